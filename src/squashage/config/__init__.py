@@ -1,0 +1,1 @@
+"""Typed config and refinement files, and their loading."""

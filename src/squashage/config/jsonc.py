@@ -1,0 +1,90 @@
+"""JSON with comments and trailing commas: reading it, and writing it with comments."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from squashage.errors import ConfigError, reason
+
+_STRING = r'("(?:[^"\\\n]|\\.)*")'
+_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*(?s:.)*?\*/")
+_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[\]}])")
+_LINE_WIDTH = 110
+
+
+def _blank(found: re.Match[str]) -> str:
+    # Blanking, unlike removing, keeps the decoder's lines and columns true.
+    return found[1] or re.sub(r"[^\n]", " ", found[0])
+
+
+def loads(text: str, place: str, *, exact: bool = False) -> Any:
+    plain = _TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, text))
+    try:
+        value = json.loads(plain, parse_float=Decimal if exact else float)
+        json.dumps(value, ensure_ascii=False, default=str).encode()
+    except json.JSONDecodeError as error:
+        place = f"{place}, line {error.lineno}, column {error.colno}"
+        cause = f"not JSON: {error.msg.removesuffix(' at').lower()}"
+        raise ConfigError("JSON_INVALID", cause, place, "Mend the text there.") from None
+    except (ValueError, RecursionError) as error:
+        raise ConfigError("JSON_INVALID", str(error), place, "Mend the file.") from None
+    return value
+
+
+def read(path: Path, *, exact: bool = False) -> Any:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise ConfigError("FILE_UNREADABLE", reason(error), str(path), "Check the path.") from None
+    except UnicodeDecodeError as error:
+        cause = f"byte {error.start} is not UTF-8"
+        raise ConfigError("FILE_NOT_UTF8", cause, str(path), "Save it as UTF-8.") from None
+    return loads(text, str(path), exact=exact)
+
+
+@dataclass(frozen=True)
+class Noted:
+    """A value with a comment above it. A doubtful one is written commented out."""
+
+    value: Any
+    comment: str
+    doubtful: bool = False
+
+
+def dumps(value: Any) -> str:
+    return "\n".join(_member_lines("", value, "", last=True)) + "\n"
+
+
+def _has_notes(value: Any) -> bool:
+    children = value.values() if isinstance(value, dict) else value
+    return isinstance(value, Noted) or (
+        isinstance(value, dict | list) and any(map(_has_notes, children))
+    )
+
+
+def _member_lines(lead: str, value: Any, indent: str, *, last: bool) -> Iterator[str]:
+    if isinstance(value, Noted):
+        for line in value.comment.splitlines():
+            yield f"{indent}// {line}"
+        for line in _member_lines(lead, value.value, indent, last=last and not value.doubtful):
+            yield f"{indent}// {line.removeprefix(indent)}" if value.doubtful else line
+        return
+    comma = "" if last else ","
+    if not _has_notes(value):
+        line = f"{indent}{lead}{json.dumps(value, ensure_ascii=False)}{comma}"
+        if len(line) <= _LINE_WIDTH or not isinstance(value, dict | list):
+            yield line
+            return
+    if isinstance(value, dict):
+        brackets = "{}"
+        members = [(json.dumps(key, ensure_ascii=False) + ": ", value[key]) for key in value]
+    else:
+        brackets, members = "[]", [("", item) for item in value]
+    yield f"{indent}{lead}{brackets[0]}"
+    for number, (key, member) in enumerate(members, 1):
+        yield from _member_lines(key, member, indent + "  ", last=number == len(members))
+    yield f"{indent}{brackets[1]}{comma}"

@@ -1,0 +1,77 @@
+"""The config file's root, and its smaller sections."""
+
+from typing import Literal
+
+import msgspec
+
+from squashage.config.classification import Classification
+from squashage.config.enrichment import Enrichment
+from squashage.config.output import Output
+from squashage.config.section import Iri, Pointer, Positive, Section, Text
+
+
+class Input(Section):
+    base_path: Text | list[Text]
+    format: Literal["json", "jsonl"] | None = None
+    records: Pointer | list[Pointer] | None = None
+    include: Text | list[Text] | None = None
+    exclude: Text | list[Text] | None = None
+
+
+class SchemaFile(Section):
+    schema_path: Text
+
+
+class Emit(Section):
+    tbox: Text | None = None
+    shacl: Text | None = None
+
+
+class Ontology(Section):
+    engine: Literal["map", "json-tology"] = "map"
+    base_iri: Iri | None = None
+    base_iri_in_capitals: Iri | None = msgspec.field(name="baseIRI", default=None)
+    instance_base: Iri | None = None
+    schemas: list[Text | SchemaFile] = []
+    on_mismatch: Literal["project", "quarantine"] = "project"
+    prefixes: dict[str, Iri] = {}
+    classes: dict[str, Iri] = {}
+    emit: Emit | None = None
+
+
+class SubjectPolicy(Section):
+    pointer: Pointer | None = msgspec.field(name="from", default=None)
+    sanitize: Literal["verbatim", "url-tail", "url-host-path", "slug"] = "verbatim"
+    fallback: Pointer | None = None
+    scope: Literal["run", "class"] = "run"
+
+
+class SubjectIri(SubjectPolicy):
+    on_collision: Literal["merge", "separate", "quarantine"] = "merge"
+
+
+class Quarantine(Section):
+    dir: Text | None = None
+    limit: Positive = 10_000
+
+
+class SchemaPaths(Section):
+    inferred: Text = "schemas/inferred"
+    refinements: Text = "schemas/refinements"
+    finals: Text = "schemas"
+
+
+class Config(Section):
+    input: Input
+    output: Output
+    schema: str | None = msgspec.field(name="$schema", default=None)
+    name: Text | None = None
+    concurrency: Positive | None = None
+    graphs: dict[str, Iri] = {}
+    ontology: Ontology = msgspec.field(default_factory=Ontology)
+    classification: Classification = msgspec.field(default_factory=Classification)
+    enrichment: Enrichment = msgspec.field(default_factory=Enrichment)
+    subject_iri: SubjectIri = msgspec.field(default_factory=SubjectIri)
+    quarantine: Quarantine = msgspec.field(default_factory=Quarantine)
+    schema_paths: SchemaPaths = msgspec.field(default_factory=SchemaPaths)
+    plugins: list[Text] = []

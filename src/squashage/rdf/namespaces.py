@@ -1,0 +1,59 @@
+"""Well-known namespaces, and CURIEs."""
+
+from collections.abc import Mapping
+
+from squashage.errors import ConfigError
+from squashage.rdf.iris import is_iri
+from squashage.records.names import suggestion
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+SH = "http://www.w3.org/ns/shacl#"
+PROV = "http://www.w3.org/ns/prov#"
+CORE = "https://noocodec.dev/squashage/core/"
+DAG = "https://studnicky.dev/dagonizer/vocabulary#"
+SQUASHAGE = "urn:squashage:"
+
+WELL_KNOWN = {
+    "rdf": RDF,
+    "rdfs": RDFS,
+    "owl": OWL,
+    "xsd": XSD,
+    "sh": SH,
+    "prov": PROV,
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "dct": "http://purl.org/dc/terms/",
+    "core": CORE,
+}
+# Known in a CURIE, but not worth a line at the top of every graph.
+_ALSO_KNOWN = {
+    "dcterms": WELL_KNOWN["dct"],
+    "foaf": "http://xmlns.com/foaf/0.1/",
+    "schema": "https://schema.org/",
+}
+_SCHEMES = {"urn", "mailto", "tag", "did"}
+
+
+def expand(name: str, prefixes: Mapping[str, str], place: str = "") -> str:
+    """The IRI that a CURIE or an IRI stands for."""
+    known = {**_ALSO_KNOWN, **prefixes}
+    label, colon, local = name.partition(":")
+    if colon and not local.startswith("//") and (label in known or label not in _SCHEMES):
+        if label not in known:
+            raise ConfigError(
+                "PREFIX_UNKNOWN",
+                f"{name!r} has the unknown prefix {label!r}",
+                place,
+                f"Add it to ontology.prefixes, or use another. {suggestion(label, known)}",
+            )
+        name = known[label] + local
+    if not is_iri(name):
+        fix = "Write a full IRI, or a CURIE such as 'dct:source'."
+        raise ConfigError("IRI_INVALID", f"{name!r} is not an IRI", place, fix)
+    return name
+
+
+def local_name(iri: str) -> str:
+    return iri[max(map(iri.rfind, "#/:")) + 1 :]

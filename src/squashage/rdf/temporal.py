@@ -1,0 +1,40 @@
+"""Which XSD date or time type a string is valid for."""
+
+import re
+
+FORMATS = {"date": "date", "date-time": "dateTime", "time": "time", "duration": "duration"}
+"""JSON Schema's formats, and the XSD type of each."""
+
+_DAY = r"(?!0000)(\d{4})-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
+_TIME = r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?"
+_ZONE = r"(?:Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))"
+_DATED = re.compile(f"{_DAY}(T{_TIME}{_ZONE}?)?", re.ASCII)
+_CLOCK = re.compile(f"{_TIME}{_ZONE}?", re.ASCII)
+_ZONED = re.compile(f"{_ZONE}\\Z", re.ASCII)
+_DURATION = re.compile(
+    r"-?P(?=.)(\d{1,9}Y)?(\d{1,9}M)?(\d{1,9}D)?(T(?=.)(\d{1,9}H)?(\d{1,9}M)?(\d{1,9}(\.\d+)?S)?)?",
+    re.ASCII,
+)
+
+
+def _days_in(year: int, month: int) -> int:
+    if month == 2:
+        return 29 if year % 4 == 0 and (year % 100 != 0 or year % 400 == 0) else 28
+    return 30 if month in (4, 6, 9, 11) else 31
+
+
+def format_of(text: str) -> str | None:
+    """The key of `FORMATS` that the text is valid for."""
+    dated = _DATED.fullmatch(text)
+    if dated is not None:
+        year, month, day, time = dated.groups()
+        if day > "28" and int(day) > _days_in(int(year), int(month)):
+            return None
+        return "date-time" if time else "date"
+    if _CLOCK.fullmatch(text):
+        return "time"
+    return "duration" if _DURATION.fullmatch(text) else None
+
+
+def has_zone(text: str) -> bool:
+    return _ZONED.search(text) is not None

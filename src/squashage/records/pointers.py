@@ -1,0 +1,102 @@
+"""JSON Pointers (RFC 6901), and patterns made of them with `*` and `**`."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, Final
+
+from squashage.errors import ConfigError
+
+Steps = tuple[str, ...]
+ABSENT: Final = object()
+ANY: Final = "*"
+ANY_DEPTH: Final = "**"
+
+_BAD_ESCAPE = re.compile(r"~(?![01])")
+_INDEX = re.compile(r"0|[1-9][0-9]{0,17}")
+
+
+def parse(pointer: str, place: str = "") -> Steps:
+    if not pointer.startswith("/"):
+        raise ConfigError(
+            "POINTER_INVALID",
+            f"{pointer!r} is not a JSON Pointer",
+            place,
+            f"Start it with a slash, as in '/{pointer or 'id'}'.",
+        )
+    if _BAD_ESCAPE.search(pointer):
+        raise ConfigError(
+            "POINTER_INVALID",
+            f"{pointer!r} has a '~' that is not an escape",
+            place,
+            "Write '~0' for '~' and '~1' for '/'.",
+        )
+    return tuple(step.replace("~1", "/").replace("~0", "~") for step in pointer[1:].split("/"))
+
+
+def parse_field(name: str, place: str = "") -> Steps:
+    """A field given as a pointer or as a bare top-level name."""
+    return parse(name, place) if name.startswith("/") else (name,)
+
+
+def spell(steps: Iterable[str]) -> str:
+    return "".join(["/" + step.replace("~", "~0").replace("/", "~1") for step in steps])
+
+
+def is_index(step: str) -> bool:
+    return _INDEX.fullmatch(step) is not None
+
+
+def resolve(value: Any, steps: Steps) -> Any:
+    """The value at a pointer, or `ABSENT`."""
+    for step in steps:
+        if type(value) is dict:
+            value = value.get(step, ABSENT)
+        elif type(value) is list and is_index(step) and int(step) < len(value):
+            value = value[int(step)]
+        else:
+            return ABSENT
+    return value
+
+
+def find_all(value: Any, steps: Steps) -> Iterator[Any]:
+    """Every value at a pointer in which `*` is each element or member."""
+    if ANY not in steps:
+        found = resolve(value, steps)
+        if found is not ABSENT:
+            yield found
+        return
+    star = steps.index(ANY)
+    holder = resolve(value, steps[:star])
+    if type(holder) is dict:
+        holder = list(holder.values())
+    if type(holder) is list:
+        for child in holder:
+            yield from find_all(child, steps[star + 1 :])
+
+
+def into_member(pattern: Steps, key: str | None) -> list[Steps]:
+    """What is left of a pattern inside an object's member. `None` is a key that is data."""
+    if not pattern:
+        return []
+    head, rest = pattern[0], pattern[1:]
+    if head == ANY_DEPTH:
+        return [pattern, *into_member(rest, key)]
+    return [rest] if head in (ANY, key) else []
+
+
+def into_element(pattern: Steps) -> list[Steps]:
+    """What is left of a pattern inside an array. A pattern may leave an array's `*` out."""
+    if pattern[:1] == (ANY_DEPTH,):
+        return [pattern, *into_element(pattern[1:])]
+    return [pattern[1:] if pattern[:1] == (ANY,) else pattern]
+
+
+def has_arrived(pattern: Steps) -> bool:
+    return all(step == ANY_DEPTH for step in pattern)
+
+
+def without_last_stars(steps: Steps) -> Steps:
+    """What is said of a field holds for its items, so `/tags/*` is `/tags`."""
+    while len(steps) > 1 and steps[-1] == ANY:
+        steps = steps[:-1]
+    return steps

@@ -1,0 +1,48 @@
+"""A record as it leaves the reader: its place in the dump, and its data or why it has none."""
+
+from typing import Any, Literal
+
+import msgspec
+
+JsonObject = dict[str, Any]
+Bucket = Literal["parse", "unknown", "conflicts", "projection", "output"]
+
+
+class Failure(msgspec.Struct, frozen=True):
+    """Why a record goes to quarantine."""
+
+    bucket: Bucket
+    code: str
+    message: str
+    text: str | None = None
+    """The raw text, for a record that did not decode."""
+    span: tuple[int, int] | None = None
+    """The byte range in the file, when `text` is only its start."""
+
+
+class Record(msgspec.Struct, gc=False):
+    file: str
+    """Relative to the dump, written with `/`."""
+    number: int
+    """Its position among the file's records, from 1."""
+    line: int | None
+    """Known for JSON Lines, and for text that did not decode."""
+    origin: str
+    """The `input.records` pointer that led to it, if any."""
+    data: Any
+    failure: Failure | None = None
+
+    @property
+    def place(self) -> str:
+        if self.line is not None:
+            return f"{self.file}, line {self.line}"
+        return f"{self.file}, record {self.number}"
+
+
+def own_url(data: JsonObject) -> str | None:
+    """The address that a record came from: `_source.url`, else `url`."""
+    source = data.get("_source")
+    url = source.get("url") if type(source) is dict else None
+    if type(url) is not str or not url:
+        url = data.get("url")
+    return url if type(url) is str and url else None

@@ -1,0 +1,59 @@
+"""Local paths and fsspec URLs behind one door. fsspec is loaded only for a URL."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any, Literal
+
+from squashage.errors import ConfigError, SquashageError
+
+_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+# Without these a store that does not answer is retried for minutes.
+_S3_PATIENCE = {"connect_timeout": 3, "retries": {"max_attempts": 1}}
+
+
+def is_url(location: str) -> bool:
+    return _URL.match(location) is not None
+
+
+def file_system(url: str) -> tuple[Any, str]:
+    """The fsspec file system of a URL, and the path in it."""
+    import fsspec
+
+    options: dict[str, Any] = {"use_listings_cache": False}
+    if url.startswith(("s3://", "s3a://")):
+        options["config_kwargs"] = _S3_PATIENCE | fsspec.config.conf.get("s3", {}).get(
+            "config_kwargs", {}
+        )
+    try:
+        system, path = fsspec.core.url_to_fs(url, **options)
+    except (ImportError, ValueError) as error:
+        fix = "For S3, install Squashage with its extra 's3'; other stores need fsspec's driver."
+        raise ConfigError("STORE_UNSUPPORTED", str(error), url, fix) from None
+    if "config_kwargs" in options:
+        system.retries = 2
+    return system, path
+
+
+def open_file(location: str, mode: Literal["rb", "wb"] = "rb") -> IO[bytes]:
+    if not is_url(location):
+        return open(location, mode)
+    system, path = file_system(location)
+    # Reads are large and chosen by the caller, so reading far ahead only wastes the network.
+    file: IO[bytes] = system.open(path, mode, **({"block_size": 1 << 20} if mode == "rb" else {}))
+    return file
+
+
+@contextmanager
+def store_errors(location: str, kind: type[SquashageError]) -> Iterator[None]:
+    """Turns what a store's driver raises, which has no common base, into one of our errors."""
+    try:
+        yield
+    except SquashageError:
+        raise
+    except Exception as error:
+        if not is_url(location):
+            raise
+        cause = f"the store failed: {type(error).__name__}: {error}"
+        fix = "Check the address, the credentials, and that the store is up."
+        raise kind("STORE_FAILED", cause, location, fix) from error

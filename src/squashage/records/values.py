@@ -1,0 +1,71 @@
+"""JSON values with exact numbers: their types, equality and bytes."""
+
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+TYPE_NAMES: dict[type, str] = {
+    str: "string",
+    int: "integer",
+    Decimal: "number",
+    bool: "boolean",
+    dict: "object",
+    list: "array",
+    type(None): "null",
+}
+
+
+def _digits(number: Decimal) -> msgspec.Raw:
+    # The encoder's own number format refuses NaN and the infinities.
+    return msgspec.Raw(str(number).encode())
+
+
+encode = msgspec.json.Encoder(decimal_format=_digits).encode
+encode_sorted = msgspec.json.Encoder(decimal_format=_digits, order="sorted").encode
+
+
+def pretty(value: Any, *, sort: bool = False) -> bytes:
+    """Indented JSON with a last newline. It may hold no NaN."""
+    return msgspec.json.format((encode_sorted if sort else encode)(value), indent=2) + b"\n"
+
+
+def is_number(value: Any) -> bool:
+    """Whether it is a finite number. Python counts a boolean as one; JSON does not."""
+    return type(value) is int or (type(value) is Decimal and value.is_finite())
+
+
+def key_text(value: Any) -> str | None:
+    """The text of a value that can name a record: an integer, or a string that is not empty."""
+    if type(value) is str:
+        return value or None
+    return str(value) if type(value) is int else None
+
+
+def same(left: Any, right: Any) -> bool:
+    """JSON equality: 1 equals 1.0, and never `true`."""
+    if is_number(left) and is_number(right):
+        return bool(left == right)
+    if type(left) is not type(right):
+        return False
+    if type(left) is list:
+        return len(left) == len(right) and all(map(same, left, right))
+    if type(left) is dict:
+        return left.keys() == right.keys() and all(same(left[key], right[key]) for key in left)
+    return bool(left == right)
+
+
+def exact(value: Any) -> Any:
+    """A copy in which each float is the decimal that it prints as."""
+    if isinstance(value, float):
+        return Decimal(float.__repr__(value))
+    if isinstance(value, dict):
+        return {key: exact(member) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [exact(item) for item in value]
+    return value
+
+
+def excerpt(value: Any, length: int = 80) -> str:
+    text = encode(value).decode()
+    return text if len(text) <= length else text[: length - 1] + "…"
