@@ -1,0 +1,1 @@
+"""DAG documents, their routing, and scatter over workers. Knows nothing of RDF."""

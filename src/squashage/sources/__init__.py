@@ -1,0 +1,1 @@
+"""From files to batches, and from batches to records."""

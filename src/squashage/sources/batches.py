@@ -1,0 +1,141 @@
+"""Batches: the units of work. Their boundaries depend on the input alone."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from squashage.config.model import Input
+from squashage.config.section import as_list
+from squashage.errors import InputError, reason
+from squashage.records.storage import open_file, store_errors
+from squashage.sources.cutter import Cutter, Kind, Piece
+from squashage.sources.envelopes import Routes
+from squashage.sources.files import InputFile, is_data, is_zip, list_files, matches, names_ending
+from squashage.sources.own_files import OwnFiles
+from squashage.sources.scanner import Scanner
+from squashage.sources.spool import Spool
+
+BATCH_BYTES = 1 << 20
+BATCH_FILES = 1000
+
+
+class Batch(msgspec.Struct):
+    """Several small files, or one piece of a large one."""
+
+    number: int
+    files: list[InputFile]
+    piece: Piece | None = None
+    records_before: int = 0
+    """In the piece's file. The first pass over the dump fills this in."""
+    verdicts: bytes = b""
+    """What the index says of each record, if it says anything of any."""
+    limit: int | None = None
+    """Read only this many records, to find one that kills its worker."""
+    fatal: frozenset[int] = frozenset()
+    """The records, counted from 0, that do."""
+
+    @property
+    def size(self) -> int:
+        return self.piece.end - self.piece.start if self.piece else sum(f.size for f in self.files)
+
+
+class Dump(msgspec.Struct):
+    """The files of a run, in order, each readable at any offset."""
+
+    files: list[InputFile]
+    cut_short: list[tuple[str, str]]
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
+
+
+def gather(config: Input, own: OwnFiles, work: Path, records: Iterable[Any] | None = None) -> Dump:
+    spool = Spool(work)
+    if records is not None:
+        return Dump([spool.write_records(records)], [])
+    sources, include, exclude = map(as_list, (config.base_path, config.include, config.exclude))
+
+    def chosen(name: str) -> bool:
+        return (not include or matches(name, include)) and not matches(name, exclude)
+
+    def wanted_member(name: str) -> bool:
+        return (is_data(name) or names_ending(name, include)) and chosen(name)
+
+    files = [
+        unpacked
+        for file in list_files(sources, include, own)
+        if chosen(file.name) or (is_zip(file.name) and not matches(file.name, exclude))
+        for unpacked in spool.unpack(file, wanted_member)
+    ]
+    if not files:
+        raise InputError(
+            "INPUT_MISSING",
+            "no .json, .jsonl, .ndjson or .geojson file is there"
+            + (" that input.include and input.exclude allow" if include or exclude else ""),
+            ", ".join(sources),
+            "Check the path. A file with another ending is read if you name it outright.",
+        )
+    files.sort(key=lambda file: file.name)
+    return Dump(files, spool.cut_short)
+
+
+@contextmanager
+def scan(file: InputFile) -> Iterator[Scanner]:
+    """A file's bytes. It must be as it was when the run listed it, before and after."""
+    if file.content is not None:
+        yield Scanner(io.BytesIO(file.content), -file.offset, file.size)
+        return
+    try:
+        with store_errors(file.location, InputError), open_file(file.location) as opened:
+            yield Scanner(opened, file.offset, file.size)
+            if file.stamp:
+                status = os.fstat(opened.fileno())
+                if (status.st_size, status.st_mtime_ns) != (file.size, file.stamp):
+                    raise _changed(file, "changed")
+    except FileNotFoundError:
+        raise _changed(file, "was removed") from None
+    except OSError as error:
+        fix = "Mend it, or leave it out with input.exclude."
+        raise InputError("INPUT_UNREADABLE", reason(error), file.name, fix) from None
+
+
+def _changed(file: InputFile, how: str) -> InputError:
+    fix = "Run again once nothing writes to the dump."
+    return InputError("INPUT_CHANGED", f"the file {how} during the run", file.name, fix)
+
+
+def cut(files: Sequence[InputFile], routes: Routes) -> list[Batch]:
+    batches: list[Batch] = []
+    small: list[InputFile] = []
+    small_bytes = 0
+    for file in files:
+        is_large = file.size > BATCH_BYTES
+        if is_large or small_bytes + file.size > BATCH_BYTES or len(small) == BATCH_FILES:
+            small, small_bytes = [], 0
+        if is_large:
+            with scan(file) as text:
+                for piece in Cutter(text, BATCH_BYTES, routes).file():
+                    batches.append(Batch(len(batches), [file], piece))
+        else:
+            if not small:
+                batches.append(Batch(len(batches), small))
+            small.append(file)
+            small_bytes += file.size
+    return batches
+
+
+def with_content(batch: Batch) -> Batch:
+    """A copy that carries its own bytes."""
+    files = []
+    for file in batch.files:
+        piece = batch.piece or Piece(Kind.FILE, 0, file.size, 1)
+        with scan(file) as text:
+            content = piece.read(text)
+        files.append(msgspec.structs.replace(file, offset=piece.start, content=content))
+    return msgspec.structs.replace(batch, files=files)

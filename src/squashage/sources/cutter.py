@@ -1,0 +1,282 @@
+"""Cutting a file into pieces that can each be decoded alone, without decoding it."""
+
+import io
+import re
+from collections.abc import Generator, Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from squashage.records.pointers import ANY
+from squashage.sources import envelopes
+from squashage.sources.decoding import (
+    DEEPEST_RECORD,
+    LARGEST_RECORD,
+    LONGEST_KEPT_TEXT,
+    decode,
+    foreign_encoding,
+)
+from squashage.sources.envelopes import TOP_LEVEL, Routes
+from squashage.sources.scanner import Scanner
+
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_HEAD = 64 << 10
+_LINES_JUDGED = 40
+_NEWLINE = re.compile(rb"\n")
+_OPENER_AT_MARGIN = re.compile(rb"\n[{\[]")
+_AFTER_COMMA_OR_OPENER = re.compile(rb"[,\[{:]\s*\Z")
+_KEY = re.compile(rb'\s*("(?:[^"\\\n]|\\.)*")\s*:\s*')
+# Valid JSON has a comma wherever a value follows another, so this lies between top-level values.
+_BETWEEN_VALUES = re.compile(rb"(?s:.*)[}\]][ \t\r]*\n\s*?(?=[{\[])")
+
+
+class Kind(Enum):
+    FILE = "a whole small file"
+    LINES = "whole lines of JSON Lines"
+    VALUES = "whole top-level values"
+    ELEMENTS = "a run of an array's elements"
+    MEMBERS = "a run of an object's members"
+    TOP = "one top-level value"
+    CHILD = "one value inside an envelope"
+    RECORD = "one element of an array of records"
+    LEFT_OUT = "a value that no pointer leads into"
+    TOO_LARGE = "a record over the limit"
+    UNCLOSED = "the place where a container should have closed"
+    FOREIGN = "a file in another encoding"
+
+
+class Piece(NamedTuple):
+    kind: Kind
+    start: int
+    end: int
+    line: int
+    routes: Routes = ()
+    path: str = ""
+
+    def read(self, text: Scanner) -> bytes:
+        """Its bytes; of a piece that will not be decoded, as many as quarantine keeps."""
+        size = self.end - self.start
+        if self.kind in (Kind.LEFT_OUT, Kind.TOO_LARGE, Kind.UNCLOSED, Kind.FOREIGN):
+            size = min(size, LONGEST_KEPT_TEXT)
+        return text.read(self.start, size)
+
+
+def is_json_lines(head: bytes) -> bool:
+    """Whether at least half of the first lines are each one whole object or array."""
+    lines = [line.strip() for line in head.split(b"\n", _LINES_JUDGED)[:_LINES_JUDGED]]
+    lines = [line for line in lines if line]
+    whole = sum(
+        line[:1] in b"{["
+        and Scanner(io.BytesIO(line), 0, len(line)).container_end(0, _HEAD) == len(line)
+        for line in lines
+    )
+    return 2 * whole >= len(lines) > 1 and lines[0] != b"["
+
+
+class Cutter:
+    """Makes pieces of up to `reach` bytes; a value that is larger gets a piece to itself."""
+
+    def __init__(self, text: Scanner, reach: int, routes: Routes, line: int = 1) -> None:
+        self._text = text
+        self._reach = reach
+        self._routes = routes
+        self._counted = (0, line)
+
+    def file(self) -> Iterator[Piece]:
+        head = self._text.read(0, _HEAD)
+        start = len(BYTE_ORDER_MARK) if head.startswith(BYTE_ORDER_MARK) else 0
+        if foreign_encoding(head):
+            yield self._piece(Kind.FOREIGN, 0, self._text.end)
+        elif is_json_lines(head[start:]):
+            yield from self._lines(start)
+        else:
+            yield from self._values(start)
+
+    def _lines(self, start: int) -> Iterator[Piece]:
+        text = self._text
+        while start < text.end:
+            end = text.search(_NEWLINE, start + self._reach)
+            if end - start > 2 * self._reach:
+                # The last line is long. It may be an array that is too large to decode whole.
+                short_lines_end = start + text.read(start, self._reach).rfind(b"\n") + 1
+                yield self._piece(Kind.LINES, start, short_lines_end)
+                self._text = Scanner(text.file, text.base, end)
+                yield from self._values(short_lines_end)
+                self._text = text
+            else:
+                yield self._piece(Kind.LINES, start, end)
+            start = end + 1
+
+    def _values(self, start: int) -> Iterator[Piece]:
+        """Top-level values in a row."""
+        text = self._text
+        while (start := text.skip_space(start)) < text.end:
+            block = text.read(start, self._reach)
+            last_break = _BETWEEN_VALUES.match(block)
+            if start + len(block) == text.end:
+                end = text.end
+            else:
+                end = start + last_break.end() if last_break else self._whole_values_end(start)
+            if end > start:
+                yield self._piece(Kind.VALUES, start, end)
+                start = end
+            else:
+                start = yield from self._one_value(start)
+
+    def one_by_one(self) -> Iterator[Piece]:
+        """Top-level values in a row, with no two in a piece."""
+        start = 0
+        while (start := self._text.skip_space(start)) < self._text.end:
+            start = yield from self._one_value(start)
+
+    def _whole_values_end(self, start: int) -> int:
+        """How far values that follow each other on one line go, within reach."""
+        near = Scanner(self._text.file, self._text.base, start + self._reach)
+        while near.read(opener := near.skip_space(start), 1) in (b"{", b"["):
+            end = near.container_end(opener, DEEPEST_RECORD)
+            if end is None:
+                break
+            start = end
+        return start
+
+    def _one_value(self, start: int) -> Generator[Piece, None, int]:
+        text = self._text
+        opener = text.read(start, 1)
+        if self._routes and opener in (b"{", b"["):
+            counted = self._counted
+            pieces = _Collected(self.container(start, self._routes, ""))
+            if any(map(self._fits, pieces.all)):
+                yield from pieces.all
+                return pieces.end or text.end
+            self._counted = counted
+        if opener == b"[":
+            return (yield from self.container(start, TOP_LEVEL, "")) or text.end
+        end = text.container_end(start, DEEPEST_RECORD) if opener == b"{" else None
+        end = end or self._next_start(start)
+        yield self._piece(Kind.TOP, start, end)
+        return end
+
+    def _next_start(self, start: int) -> int:
+        """After broken text, the next bracket at the margin that does not look nested."""
+        text = self._text
+        end = text.search(_OPENER_AT_MARGIN, start)
+        while end < text.end:
+            before = max(end - 8, start)
+            if not _AFTER_COMMA_OR_OPENER.search(text.read(before, end - before)):
+                break
+            end = text.search(_OPENER_AT_MARGIN, end + 1)
+        return end
+
+    def _fits(self, piece: Piece) -> bool:
+        """Whether a pointer leads to records in this piece. It stops at the first that does."""
+        if piece.kind in (Kind.LEFT_OUT, Kind.UNCLOSED):
+            return False
+        if envelopes.arrived(piece.routes):
+            return True
+        if piece.kind is Kind.TOO_LARGE:
+            return False
+        walk = envelopes.Unwrapping()
+        try:
+            value = decode(wrapped(piece, piece.read(self._text)))
+        except ValueError:
+            return False
+        inside = walk.records if piece.kind is Kind.CHILD else walk.children
+        next(inside(value, piece.routes, ""), None)
+        return walk.fits
+
+    def container(
+        self, start: int, routes: Routes, path: str
+    ) -> Generator[Piece, None, int | None]:
+        """The children of what opens here. Returns its end, or `None` if it never closes."""
+        text = self._text
+        is_array = text.read(start, 1) == b"["
+        by_index = is_array and envelopes.has_index(routes) and not envelopes.arrived(routes)
+        position, number = start + 1, 0
+        while True:
+            mark = None if by_index else text.last_mark(position, self._reach)
+            if mark is not None:
+                kind = Kind.ELEMENTS if is_array else Kind.MEMBERS
+                if position == start + 1 or text.skip_space(position) < mark.offset:
+                    yield self._piece(kind, position, mark.offset, routes, path)
+            else:
+                key = str(number) if by_index else ANY if is_array else None
+                end = yield from self._child(position, key, routes, path)
+                if end is None:
+                    return None
+                if (mark := text.next_mark(end)) is None:
+                    end = text.skip_space(end)
+                    yield self._piece(Kind.UNCLOSED, end, text.end)
+                    return None
+                if text.skip_space(end) < mark.offset:
+                    yield self._piece(Kind.RECORD, text.skip_space(end), mark.offset, TOP_LEVEL)
+            if mark.closes:
+                return mark.offset + 1
+            position, number = mark.offset + 1, number + 1
+
+    def _child(
+        self, start: int, key: str | None, routes: Routes, path: str
+    ) -> Generator[Piece, None, int | None]:
+        """One child, which is an array's if `key` is known. Returns as `container` does."""
+        text = self._text
+        start = text.skip_space(start)
+        if text.read(start, 1) in (b"", b",", b"]", b"}"):
+            return start
+        kind, in_array = Kind.RECORD, key is not None
+        if key is None and (named := key_at(text.read(start, _HEAD))):
+            key, start = named[0], start + named[1]
+        if key is not None and not envelopes.arrived(routes):
+            path += envelopes.label_of(routes, key, in_array=in_array)
+            routes = envelopes.step_into(routes, key)
+            kind = Kind.CHILD if routes else Kind.LEFT_OUT
+        opener = text.read(start, 1)
+        is_record = envelopes.arrived(routes) and opener == b"{"
+        if kind is Kind.CHILD and opener in (b"{", b"[") and not is_record:
+            return (yield from self.container(start, routes, path))
+        mark = text.next_mark(start)
+        if mark is None and opener in (b"{", b"["):
+            end = text.container_end(start, LARGEST_RECORD)
+        else:
+            end = mark.offset if mark else None
+        if end is None:
+            # What is cut off may hide records, so it is kept even where no pointer leads.
+            yield self._piece(Kind.UNCLOSED, start, text.end)
+        else:
+            yield self._piece(kind, start, end, routes, path)
+        return end
+
+    def _piece(
+        self, kind: Kind, start: int, end: int, routes: Routes = (), path: str = ""
+    ) -> Piece:
+        if kind in (Kind.TOP, Kind.CHILD, Kind.RECORD) and end - start > LARGEST_RECORD:
+            kind = Kind.TOO_LARGE
+        offset, line = self._counted
+        for block_start in range(offset, start, 1 << 20):
+            line += self._text.read(block_start, min(1 << 20, start - block_start)).count(b"\n")
+        self._counted = (start, line)
+        return Piece(kind, start, end, line, routes, path)
+
+
+class _Collected:
+    """All of a container's pieces, and its end."""
+
+    def __init__(self, pieces: Generator[Piece, None, int | None]) -> None:
+        self.end: int | None = None
+        self.all = list(self._drain(pieces))
+
+    def _drain(self, pieces: Generator[Piece, None, int | None]) -> Iterator[Piece]:
+        self.end = yield from pieces
+
+
+def key_at(text: bytes) -> tuple[str, int] | None:
+    """A member's name, and how far on its value starts."""
+    found = _KEY.match(text)
+    try:
+        return (decode(found[1]), found.end()) if found else None
+    except ValueError:
+        return None
+
+
+def wrapped(piece: Piece, text: bytes) -> bytes:
+    """A piece's text as one JSON value."""
+    if piece.kind is Kind.ELEMENTS:
+        return b"[%b]" % text
+    return b"{%b}" % text if piece.kind is Kind.MEMBERS else text

@@ -1,0 +1,69 @@
+"""The one decoder of records, and what to tell a user when it refuses."""
+
+import json
+import re
+from functools import partial
+
+import jiter
+
+from squashage.records.record import Failure
+
+LARGEST_RECORD = 128 << 20
+DEEPEST_RECORD = 200
+LONGEST_KEPT_TEXT = 4 << 20
+
+decode = partial(jiter.from_json, float_mode="decimal", cache_mode="keys")
+
+_POSITION = re.compile(r" at line (\d+) column (\d+)$")
+_CAUSES = [
+    ("recursion limit", "RECORD_TOO_DEEP", f"it nests more than {DEEPEST_RECORD} deep. Flatten it"),
+    (
+        "number out of range|InvalidOperation",
+        "NUMBER_TOO_LONG",
+        "a number has more than 4,300 digits, or too large an exponent. Write it as a string",
+    ),
+    (
+        "surrogate|hex escape",
+        "JSON_LONE_SURROGATE",
+        "a \\u escape is half of a surrogate pair, such as a cut emoji. Complete or remove it",
+    ),
+    ("invalid unicode", "JSON_NOT_UTF8", "the text is not UTF-8. Save the file as UTF-8"),
+    ("EOF while", "JSON_CUT_OFF", "the text is cut off before its end. Fetch or export it again"),
+    ("trailing comma", "JSON_TRAILING_COMMA", "JSON allows no trailing comma. Remove it"),
+    ("control character", "JSON_INVALID", "a string is not closed, or holds a raw control code"),
+]
+_BY_NEXT_TEXT = [
+    (rb"//|/\*|#", "JSON_COMMENT", "JSON allows no comment. Remove it"),
+    (rb"'", "JSON_INVALID", "JSON strings take double quotes, not single ones"),
+    (rb"<[!?a-zA-Z]", "JSON_INVALID", "this is HTML or XML, not JSON. Fetch it again"),
+    (rb"\x1f\x8b|PK\x03\x04", "JSON_INVALID", "this is compressed. Name the file .gz or .zip"),
+]
+
+
+def explain(error: ValueError, text: bytes, first_line: int) -> Failure:
+    """Why `text`, which starts on `first_line` of its file, did not decode."""
+    position = _POSITION.search(str(error))
+    said = _POSITION.sub("", str(error))
+    where, next_text = "", b""
+    if position:
+        line, column = int(position[1]), int(position[2])
+        where = f"column {column}: " if line == 1 else f"at line {first_line + line - 1}: "
+        next_text = text.split(b"\n", line)[line - 1][max(column - 1, 0) :]
+    known = [(code, cause) for sign, code, cause in _CAUSES if re.search(sign, said)]
+    known += [(code, cause) for sign, code, cause in _BY_NEXT_TEXT if re.match(sign, next_text)]
+    code, cause = known[0] if known else ("JSON_INVALID", f"not JSON: {said}. Mend the text")
+    return unreadable(code, f"{where}{cause}.", text)
+
+
+def unreadable(
+    code: str, message: str, text: bytes, span: tuple[int, int] | None = None
+) -> Failure:
+    if span is None or span[1] - span[0] <= LONGEST_KEPT_TEXT:
+        span = None
+    return Failure("parse", code, message, text.decode(errors="backslashreplace"), span)
+
+
+def foreign_encoding(head: bytes) -> str | None:
+    """The name of the encoding, if a file starts like UTF-16 or UTF-32."""
+    encoding = json.detect_encoding(head)
+    return None if encoding.startswith("utf-8") else encoding.upper()

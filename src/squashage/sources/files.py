@@ -1,0 +1,201 @@
+"""Which files a dump is made of, and in what order."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+
+import msgspec
+
+from squashage.errors import InputError, reason
+from squashage.records import compression
+from squashage.records.storage import file_system, is_url, store_errors
+from squashage.sources.own_files import OwnFiles
+
+STANDARD_INPUT = "-"
+DATA_ENDINGS = (".json", ".jsonl", ".ndjson", ".geojson")
+_MAGIC = re.compile(r"[*?[]")
+
+
+class InputFile(msgspec.Struct, array_like=True, gc=False):
+    name: str
+    """Relative to the dump, written with `/`."""
+    folder: str
+    entry: str
+    """With `folder`, where its bytes are. Split, so that a million files share the first half."""
+    size: int
+    stamp: int = 0
+    """When it was last changed, if that is known."""
+    offset: int = 0
+    """Where it starts, for a file that was unpacked into the spool."""
+    content: bytes | None = None
+    """The bytes from `offset` on, for a worker that cannot reach the file."""
+
+    @property
+    def location(self) -> str:
+        return self.folder + self.entry
+
+
+def without_compression(name: str) -> str:
+    return name[: len(name) - len(compression.ending_of(name))]
+
+
+def is_data(name: str) -> bool:
+    return without_compression(name).lower().endswith(DATA_ENDINGS)
+
+
+def is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def is_hidden(name: str) -> bool:
+    *folders, file = name.split("/")
+    return file.startswith("._") or any(map(_is_hidden_folder, folders))
+
+
+def _is_hidden_folder(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+@cache
+def _glob(pattern: str) -> re.Pattern[str]:
+    def translate(token: re.Match[str]) -> str:
+        text = token[0]
+        if len(text) > 2 and text[0] == "[":
+            members = re.sub(r"[\\\[&|~^]", r"\\\g<0>", text[1:-1])
+            return "[^" + members[1:] + "]" if members[0] == "!" else f"[{members}]"
+        return {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}.get(text, re.escape(text))
+
+    try:
+        return re.compile(re.sub(r"\*\*/?|\[!?[^\]!][^\]]*\]|.", translate, pattern), re.DOTALL)
+    except re.error as error:
+        raise InputError("GLOB_INVALID", error.msg, pattern, "Mend the glob.") from None
+
+
+def matches(name: str, globs: Sequence[str]) -> bool:
+    """As in .gitignore: a glob with no slash fits at any depth, and a folder's fits its files."""
+    for glob in globs:
+        bare = glob.removeprefix("./").strip("/")
+        anchored = bare if "/" in glob.rstrip("/") else f"**/{bare}"
+        if _glob(anchored).fullmatch(name) or _glob(f"{anchored}/**").fullmatch(name):
+            return True
+    return False
+
+
+def _portable(entry: str) -> str:
+    """A name that is the same under every locale, and is valid text."""
+    return entry if entry.isascii() else os.fsencode(entry).decode(errors="backslashreplace")
+
+
+def _split_glob(source: str) -> tuple[str, str]:
+    magic = _MAGIC.search(source)
+    cut = max(source.rfind(slash, 0, magic.start() if magic else None) for slash in {"/", os.sep})
+    return source[: cut + 1], source[cut + 1 :].replace(os.sep, "/")
+
+
+def _walk(root: str, own: OwnFiles, wanted: Callable[[str], bool]) -> Iterator[InputFile]:
+    seen: set[tuple[int, int]] = set()
+    real, linked = [""], []
+    # Real folders go first, so that a link to one of them never names its files.
+    while real or linked:
+        if not real:
+            linked.sort(reverse=True)
+        relative = (real or linked).pop()
+        status = os.stat(root + relative)
+        if (status.st_dev, status.st_ino) in seen:
+            continue
+        seen.add((status.st_dev, status.st_ino))
+        with os.scandir(root + relative) as listing:
+            entries = {entry.name: entry for entry in listing}
+        for name in own.others(root + relative, entries):
+            entry, path = entries[name], relative + name
+            if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
+                if not _is_hidden_folder(name):
+                    (linked if entry.is_symlink() else real).append(path + "/")
+            elif not name.startswith("._") and wanted(path):
+                status = entry.stat()
+                if entry.is_file():
+                    yield InputFile(_portable(path), root, path, status.st_size, status.st_mtime_ns)
+
+
+def _local(
+    source: str, own: OwnFiles, wanted: Callable[[str], bool]
+) -> tuple[str, list[InputFile]]:
+    path = os.path.abspath(source)
+    if os.path.isdir(path):
+        root = os.path.join(path, "")
+        return root, list(_walk(root, own, wanted))
+    if os.path.exists(path):
+        root, entry = os.path.join(os.path.dirname(path), ""), os.path.basename(path)
+        status = os.stat(path)
+        # A pipe can be read only once; no size sends it to the spool.
+        size = status.st_size if os.path.isfile(path) else -1
+        return root, [InputFile(_portable(entry), root, entry, size, status.st_mtime_ns)]
+    folder, pattern = _split_glob(source)
+    if not _MAGIC.search(pattern) or not os.path.isdir(folder or "."):
+        raise InputError("INPUT_MISSING", "no such file or folder", source, "Check the path.")
+    root = os.path.join(os.path.abspath(folder), "")
+    return root, list(_walk(root, own, _fits_glob(pattern, wanted)))
+
+
+def _fits_glob(pattern: str, wanted: Callable[[str], bool]) -> Callable[[str], bool]:
+    names_an_ending = not pattern.endswith(("*", "/"))
+
+    def fits(name: str) -> bool:
+        if _glob(pattern).fullmatch(name):
+            return names_an_ending or wanted(name)
+        return bool(_glob(pattern.rstrip("/") + "/**").fullmatch(name)) and wanted(name)
+
+    return fits
+
+
+def _remote(
+    source: str, own: OwnFiles, wanted: Callable[[str], bool]
+) -> tuple[str, list[InputFile]]:
+    with store_errors(source, InputError):
+        system, path = file_system(source)
+        if system.isfile(path):
+            root, _, entry = source.rpartition("/")
+            size = system.size(path)
+            return root + "/", [InputFile(entry, root + "/", entry, -1 if size is None else size)]
+        root = source.rstrip("/") + "/"
+        if _MAGIC.search(source):
+            root, pattern = _split_glob(source)
+            path, wanted = file_system(root)[1], _fits_glob(pattern, wanted)
+        listing = system.find(path, detail=True)
+    sizes = {key[len(path.rstrip("/")) + 1 :]: info["size"] for key, info in listing.items()}
+    names = [name for name in own.others_in_tree(sizes) if wanted(name) and not is_hidden(name)]
+    return root, [InputFile(name, root, name, sizes[name]) for name in names]
+
+
+def list_files(sources: Sequence[str], include: Sequence[str], own: OwnFiles) -> list[InputFile]:
+    """Every candidate, packed or not, named relative to what the sources have in common."""
+
+    def wanted(name: str) -> bool:
+        return is_data(name) or is_zip(name) or (bool(include) and names_ending(name, include))
+
+    found: list[tuple[str, list[InputFile]]] = []
+    for source in sources:
+        try:
+            if source == STANDARD_INPUT:
+                found.append(("", [InputFile("stdin", "", STANDARD_INPUT, -1)]))
+            else:
+                found.append((_remote if is_url(source) else _local)(source, own, wanted))
+        except OSError as error:
+            place, fix = str(error.filename or source), "Mend it, or name other files."
+            raise InputError("INPUT_UNREADABLE", reason(error), place, fix) from None
+    roots = [root.replace(os.sep, "/") for root, _ in found]
+    shared = os.path.commonprefix([root for root in roots if root]).rfind("/") + 1
+    files: dict[str, InputFile] = {}
+    for root, (_, listed) in zip(roots, found, strict=True):
+        for file in listed:
+            if root[shared:]:
+                file.name = _portable(root[shared:].lstrip("/")) + file.name
+            files.setdefault(file.name, file)
+    return list(files.values())
+
+
+def names_ending(name: str, include: Sequence[str]) -> bool:
+    """Whether a glob such as `*.log` asks for this file by an ending that is not JSON's."""
+    ending = os.path.splitext(name)[1]
+    return bool(ending) and matches(name, [glob for glob in include if glob.endswith(ending)])

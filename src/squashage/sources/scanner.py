@@ -1,0 +1,131 @@
+"""Finding where JSON values end without decoding them.
+
+The text is read in short stretches. For most of them it is enough to know how the depth of
+brackets changes, which `bytes` methods work out at C speed; only the stretch that holds the
+answer is walked token by token. A raw newline always ends a string, as it cannot be in one: so
+a missing quote damages one line, not the rest of the file.
+"""
+
+import re
+from array import array
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import IO, NamedTuple
+
+STRETCH = 16 << 10
+
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{}[]\n'))
+_UP, _DOWN = b"\x01", b"\xff"
+_AS_STEPS = bytes.maketrans(b"{[}]", _UP + _UP + _DOWN + _DOWN)
+_STRING = re.compile(rb'"[^"\n]*"?')
+_TOKEN = re.compile(rb'"[^"\n]*"?|[{}\[\],]')
+_NOT_SPACE = re.compile(rb"[^ \t\r\n]")
+
+
+class Mark(NamedTuple):
+    """A comma between a container's children, or the bracket that closes it."""
+
+    offset: int
+    closes: bool
+
+
+class _Stretch(NamedTuple):
+    offset: int
+    text: bytes
+    depth: int
+    lowest: int
+
+    def marks(self) -> Iterator[Mark]:
+        depth = self.depth
+        for token in _TOKEN.finditer(self.text):
+            first = token[0][:1]
+            if first == b",":
+                if depth == 0:
+                    yield Mark(self.offset + token.start(), closes=False)
+            elif first in b"{[":
+                depth += 1
+            elif first in b"}]":
+                depth -= 1
+                if depth < 0:
+                    yield Mark(self.offset + token.start(), closes=True)
+                    return
+
+
+class Scanner:
+    """A range of a file. Offsets count from `base`, and nothing is read past `end`."""
+
+    def __init__(self, file: IO[bytes], base: int, end: int) -> None:
+        self.file = file
+        self.base = base
+        self.end = end
+
+    def read(self, start: int, size: int) -> bytes:
+        self.file.seek(self.base + start)
+        return self.file.read(max(0, min(size, self.end - start)))
+
+    def search(self, pattern: re.Pattern[bytes], start: int) -> int:
+        """Where a pattern of one or two bytes next matches, or the end."""
+        size = 256
+        while start < self.end:
+            found = pattern.search(self.read(start, size + 1))
+            if found:
+                return start + found.start()
+            start += size
+            size = min(size * 4, 1 << 20)
+        return self.end
+
+    def skip_space(self, start: int) -> int:
+        return self.search(_NOT_SPACE, start)
+
+    def next_mark(self, start: int) -> Mark | None:
+        """The mark after the child that starts here; `None` if the text runs out first."""
+        for stretch in self._stretches(start, self.end):
+            if stretch.lowest <= 0 and (mark := next(stretch.marks(), None)):
+                return mark
+        return None
+
+    def last_mark(self, start: int, reach: int) -> Mark | None:
+        """The furthest mark within reach, for children that start here."""
+        candidates = []
+        for stretch in self._stretches(start, min(start + reach, self.end)):
+            if stretch.lowest <= 0:
+                candidates.append(stretch)
+            if stretch.lowest < 0:
+                break
+        for stretch in reversed(candidates):
+            if marks := list(stretch.marks()):
+                return marks[-1]
+        return None
+
+    def container_end(self, start: int, deepest: int) -> int | None:
+        """The end of the object or array that starts here, unless it goes deeper than that."""
+        for stretch in self._stretches(start + 1, self.end):
+            if stretch.lowest < 0:
+                return list(stretch.marks())[-1].offset + 1
+            if stretch.depth > deepest:
+                break
+        return None
+
+    def _stretches(self, start: int, stop: int) -> Iterator[_Stretch]:
+        depth, in_string, size = 0, False, 512
+        while start < stop:
+            text = self.read(start, min(size, stop - start))
+            if not text:
+                return
+            if b"\\" in text:
+                text = text.replace(b"\\\\", b"__").replace(b'\\"', b"__")
+                if len(text) > 1:
+                    text = text.removesuffix(b"\\")
+            offset, start = start, start + len(text)
+            if in_string:
+                offset, text = offset - 1, b'"' + text
+            # Two quotes with no bracket between them change nothing, whichever opens a string.
+            skeleton = text.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+            in_string = skeleton.count(b'"', skeleton.rfind(b"\n") + 1) % 2 == 1
+            steps = _STRING.sub(b"", skeleton).translate(_AS_STEPS, b"\n")
+            for _ in range(4):
+                steps = steps.replace(_UP + _DOWN, b"")
+            depths = list(accumulate(array("b", steps), initial=depth))
+            yield _Stretch(offset, text, depth, min(depths))
+            depth = depths[-1]
+            size = min(size * 4, STRETCH)

@@ -1,0 +1,119 @@
+"""Input that cannot be read at an offset is unpacked, once, into one plain file."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from squashage.errors import InputError, OutputError, SquashageError, reason
+from squashage.records import compression, values
+from squashage.records.storage import open_file
+from squashage.sources.files import STANDARD_INPUT, InputFile, is_hidden, is_zip
+
+_BLOCK = 1 << 20
+
+
+class Spool:
+    def __init__(self, folder: Path) -> None:
+        self._folder = os.path.join(folder, "")
+        self.cut_short: list[tuple[str, str]] = []
+        """Each file whose unpacking failed part-way, and why."""
+
+    def unpack(self, file: InputFile, wanted: Callable[[str], bool]) -> Iterator[InputFile]:
+        """The file itself if it is plain; else its content, or each wanted member of a zip."""
+        ending = compression.ending_of(file.name)
+        if file.entry == STANDARD_INPUT and not file.folder:
+            yield self._add(file.name, _blocks(sys.stdin.buffer, ""))
+        elif is_zip(file.name):
+            with _reading(file.name), open_file(file.location) as packed:
+                yield from self._members(file.name, packed, wanted)
+        elif ending or file.size < 0:
+            with _reading(file.name), open_file(file.location) as packed:
+                yield self._add(file.name, _blocks(packed, ending))
+        else:
+            yield file
+
+    def _members(
+        self, name: str, packed: IO[bytes], wanted: Callable[[str], bool]
+    ) -> Iterator[InputFile]:
+        import zipfile
+
+        with zipfile.ZipFile(packed) as archive:
+            for member in archive.infolist():
+                inner = member.filename.removeprefix("./")
+                if not member.is_dir() and not is_hidden(inner) and wanted(inner):
+                    with archive.open(member) as content:
+                        blocks = _blocks(content, compression.ending_of(inner))
+                        yield self._add(f"{name}/{inner}", blocks)
+
+    def write_records(self, records: Iterable[Any]) -> InputFile:
+        return self._add("records", map(_as_line, records), salvage=False)
+
+    def _add(self, name: str, blocks: Iterator[bytes], *, salvage: bool = True) -> InputFile:
+        with _writing(self._folder):
+            spool = open(self._folder + "spool", "ab")  # noqa: SIM115
+        with spool:
+            start = spool.tell()
+            while True:
+                try:
+                    block = next(blocks, None)
+                except EOFError as error:
+                    # A download that broke off: what came before the break is still good.
+                    if not salvage:
+                        raise
+                    self.cut_short.append((name, str(error)))
+                    break
+                if block is None:
+                    break
+                with _writing(self._folder):
+                    spool.write(block)
+            with _writing(self._folder):
+                spool.flush()
+            return InputFile(name, self._folder, "spool", spool.tell() - start, offset=start)
+
+
+def _blocks(file: IO[bytes], ending: str) -> Iterator[bytes]:
+    with compression.decompressed(file, ending) as plain:
+        # `read1` hands over what it has before it meets a break; `read` would drop that.
+        read = getattr(plain, "read1", plain.read)
+        while block := read(_BLOCK):
+            yield block
+
+
+def _as_line(record: Any) -> bytes:
+    try:
+        plain = dict(record) if isinstance(record, Mapping) else record
+        return values.encode(values.exact(plain)) + b"\n"
+    except (TypeError, ValueError, RecursionError) as error:
+        # As a string it is quarantined, with the cause in its text.
+        return values.encode(f"cannot be written as JSON ({error}): {_describe(record)}") + b"\n"
+
+
+def _describe(record: Any) -> str:
+    try:
+        return ascii(record)
+    except (RecursionError, ValueError):
+        return type(record).__name__
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SquashageError:
+        raise
+    except Exception as error:  # Each decompressor has error types of its own.
+        cause = reason(error) if isinstance(error, OSError) else str(error)
+        fix = "Check that the file is whole and is what its ending says, or exclude it."
+        raise InputError("INPUT_UNREADABLE", f"cannot be unpacked: {cause}", name, fix) from None
+
+
+@contextmanager
+def _writing(folder: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"{reason(error)}, while unpacking the input"
+        raise OutputError("OUTPUT_FAILED", cause, folder, "Free some space there.") from None
