@@ -1,0 +1,1 @@
+"""The classifiers, and the choice between their proposals."""

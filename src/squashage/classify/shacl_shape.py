@@ -1,0 +1,131 @@
+"""The class is the one whose SHACL shape the record conforms to."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from squashage.classify.proposal import Proposal, strongest
+from squashage.errors import ConfigError
+from squashage.rdf import temporal, terms
+from squashage.rdf.namespaces import RDF, SH, XSD, local_name
+from squashage.rdf.shacl import Shapes
+from squashage.records.names import class_name
+from squashage.records.record import Record
+
+NODE = "classify:shacl-shape"
+_FOCUS = "<urn:record:0>"
+_TARGETS = {f"<{SH}target{kind}>" for kind in ("Class", "Node", "SubjectsOf", "ObjectsOf")}
+_TEMPORAL = {f"<{XSD}{name}>" for name in temporal.FORMATS.values()}
+
+
+class _Voter(NamedTuple):
+    shape: str
+    required: frozenset[str]
+    proposal: Proposal
+
+
+def _key_of(term: str) -> str:
+    return unquote(local_name(term[1:-1]))
+
+
+class _Graph:
+    def __init__(self, triples: bytes) -> None:
+        self.lines = triples.decode().split("\n")[:-1]
+        self.objects: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for line in self.lines:
+            subject, predicate, value = line.removesuffix(" .").split(" ", 2)
+            self.objects[predicate][subject].append(value)
+
+    def of(self, subject: str, name: str) -> list[str]:
+        return self.objects[f"<{SH}{name}>"].get(subject, [])
+
+    def paths(self, shape: str) -> list[str]:
+        return [path for path in self.of(shape, "path") if path.startswith("<")]
+
+    def reachable(self, subject: str) -> set[str]:
+        found, waiting = {subject}, [subject]
+        while waiting:
+            node = waiting.pop()
+            new = {o for by_subject in self.objects.values() for o in by_subject.get(node, ())}
+            waiting += new - found
+            found |= new
+        return found
+
+    def voting_shapes(self) -> Iterator[tuple[str, str]]:
+        """Each shape with its class: those with a target class, else those that no shape uses."""
+        targeted = self.objects[f"<{SH}targetClass>"]
+        yield from ((shape, target) for shape in sorted(targeted) for target in targeted[shape])
+        used = {o for by in self.objects.values() for values in by.values() for o in values}
+        for shape, types in sorted(self.objects[f"<{RDF}type>"].items()):
+            is_named = shape.startswith("<") and f"<{SH}NodeShape>" in types
+            if is_named and shape not in targeted and shape not in used:
+                yield shape, shape
+
+
+class ShaclShapeClassifier:
+    """The record is given to the engine with each key under every `sh:path` of that local name."""
+
+    def __init__(self, triples: bytes, priority: float, place: str, names: dict[str, str]) -> None:
+        """`names` gives the class for an IRI whose local name does not."""
+        graph = _Graph(triples)
+        self._paths: dict[str, set[str]] = defaultdict(set)
+        self._dated: set[str] = set()
+        for shape in graph.objects[f"<{SH}path>"]:
+            is_dated = not _TEMPORAL.isdisjoint(graph.reachable(shape))
+            for path in graph.paths(shape):
+                self._paths[_key_of(path)].add(path)
+                self._dated |= {path} if is_dated else set()
+        lines = [line for line in graph.lines if line.split(" ", 2)[1] not in _TARGETS]
+        self._voters = []
+        for shape, target in graph.voting_shapes():
+            voter = f"urn:squashage:voter:{len(self._voters)}"
+            lines += [f"<{voter}> <{SH}targetNode> {_FOCUS} .", f"<{voter}> <{SH}node> {shape} ."]
+            name = names.get(target[1:-1]) or class_name(_key_of(target))
+            reasons = (f"shacl:targetClass={target[1:-1]}", "shacl:conforms=true")
+            proposal = Proposal(name, priority, reasons, source=NODE)
+            self._voters.append(_Voter(voter, _required_keys(graph, shape), proposal))
+        if not self._voters:
+            fix = "Give a node shape an sh:targetClass."
+            raise ConfigError("SHAPES_INVALID", "there is no node shape to classify by", place, fix)
+        self._shapes = Shapes("\n".join(lines).encode(), place)
+        self._shapes.violations(b"")
+
+    def __call__(self, record: Record) -> Sequence[Proposal]:
+        keys = record.data.keys()
+        # Most shapes fail for a missing key, which needs no engine to see.
+        voters = [voter for voter in self._voters if keys >= voter.required]
+        if not voters:
+            return ()
+        lines: list[str] = []
+        self._describe(_FOCUS, record.data, lines)
+        triples = "".join(lines).encode()
+        return strongest([v.proposal for v in voters if self._shapes.conforms(triples, v.shape)])
+
+    def _describe(self, subject: str, fields: dict[str, Any], lines: list[str]) -> None:
+        for key in fields.keys() & self._paths.keys():
+            values = fields[key] if type(fields[key]) is list else (fields[key],)
+            for value in values:
+                if value is None or value in ([], {}):
+                    continue
+                for path in self._paths[key]:
+                    if type(value) in (dict, list):
+                        node = f"<urn:record:{len(lines) + 1}>"
+                        lines.append(f"{subject} {path} {node} .\n")
+                        self._describe(node, value if type(value) is dict else {}, lines)
+                    else:
+                        lines.append(f"{subject} {path} {self._literal(value, path)} .\n")
+
+    def _literal(self, value: Any, path: str) -> str:
+        found = temporal.format_of(value) if path in self._dated and type(value) is str else None
+        return terms.typed(value, XSD + temporal.FORMATS[found]) if found else terms.literal(value)
+
+
+def _required_keys(graph: _Graph, shape: str) -> frozenset[str]:
+    return frozenset(
+        _key_of(path)
+        for inner in graph.of(shape, "property")
+        if not graph.of(inner, "deactivated") and not graph.of(shape, "deactivated")
+        if any(not count.startswith('"0"') for count in graph.of(inner, "minCount"))
+        for path in graph.paths(inner)
+    )

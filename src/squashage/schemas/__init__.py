@@ -1,0 +1,1 @@
+"""JSON Schemas: the core classes, induction, refinement and loading."""

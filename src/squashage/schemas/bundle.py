@@ -1,0 +1,146 @@
+"""Schema files as one self-contained whole, in which every `$ref` is a local pointer.
+
+References are settled here, once, among the files at hand. So no validator ever has an address
+that it could fetch.
+"""
+
+import copy
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote, urldefrag, urljoin
+
+from squashage.config import jsonc
+from squashage.errors import ConfigError
+from squashage.records import pointers
+from squashage.schemas import keywords
+from squashage.schemas.keywords import Schema
+
+_LOCAL = "#/$defs/"
+
+
+class Source(NamedTuple):
+    schema: Schema
+    place: str
+    path: Path | None = None
+
+
+def read_source(path: Path) -> Source:
+    schema = jsonc.read(path, exact=True)
+    if not isinstance(schema, dict):
+        fix = "Write the schema as a JSON object."
+        raise ConfigError("SCHEMA_INVALID", "this is not a JSON Schema", str(path), fix)
+    return Source(schema, str(path), path)
+
+
+class Bundle:
+    def __init__(self) -> None:
+        self.documents: dict[str, Schema] = {}
+        self.places: dict[str, str] = {}
+        self.dialects: dict[str, str | None] = {}
+        self.uses: dict[str, set[str]] = {}
+
+    def target(self, reference: str) -> tuple[str | None, Any]:
+        """What a settled `$ref` points at, and the document's key if it is a whole one."""
+        steps = pointers.parse(unquote(reference[1:]))[1:]
+        return steps[0] if len(steps) == 1 else None, pointers.resolve(self.documents, steps)
+
+    def standalone(self, key: str, default_dialect: str) -> Schema:
+        """One document with all that it uses."""
+        needed, waiting = {key}, [key]
+        while waiting:
+            new = self.uses[waiting.pop()] - needed
+            needed |= new
+            waiting += new
+        return {
+            "$schema": self.dialects[key] or default_dialect,
+            "allOf": [{"$ref": _LOCAL + key}],
+            "$defs": {name: self.documents[name] for name in sorted(needed)},
+        }
+
+
+class Bundler:
+    def __init__(self) -> None:
+        self.bundle = Bundle()
+        self.by_file_name: dict[str, str] = {}
+        """Documents that `<any base>/<this name>` may refer to, as `parents` writes it."""
+        self._addresses: dict[str, str] = {}
+        self._by_path: dict[Path, str] = {}
+        self._unsettled: list[tuple[str, Schema, str, Path | None]] = []
+
+    def add(self, source: Source) -> str:
+        if source.path and source.path.resolve() in self._by_path:
+            return self._by_path[source.path.resolve()]
+        bundle = self.bundle
+        key = f"d{len(bundle.documents)}"
+        document = bundle.documents[key] = copy.deepcopy(source.schema)
+        bundle.places[key] = source.place
+        dialect = document.pop("$schema", None)
+        bundle.dialects[key] = dialect if isinstance(dialect, str) else None
+        bundle.uses[key] = set()
+        base = f"file:///{key}"
+        if source.path:
+            self._by_path[source.path.resolve()] = key
+            base = source.path.absolute().as_uri()
+        self._addresses[base] = _LOCAL + key
+        self._register(document, key, _LOCAL + key, base, source.path)
+        return key
+
+    def _register(self, schema: Schema, key: str, here: str, base: str, path: Path | None) -> None:
+        own_id = schema.pop("$id", None)
+        if isinstance(own_id, str):
+            address = _joined(base, own_id).removesuffix("#")
+            self._addresses.setdefault(address, here)
+            base = urldefrag(address).url
+            self._addresses.setdefault(base, here)
+        for keyword in ("$anchor", "$dynamicAnchor"):
+            if keyword in schema:
+                self._addresses[f"{base}#{schema.pop(keyword)}"] = here
+        if "$dynamicRef" in schema:
+            schema.setdefault("$ref", schema.pop("$dynamicRef"))
+        if "$ref" in schema:
+            self._unsettled.append((key, schema, base, path))
+        for steps, inner in keywords.subschemas(schema):
+            self._register(inner, key, here + quote(pointers.spell(steps), safe="/$~"), base, path)
+
+    def finish(self) -> Bundle:
+        while self._unsettled:
+            key, schema, base, path = self._unsettled.pop()
+            reference = str(schema["$ref"])
+            settled = next(self._candidates(reference, base, path), None)
+            if settled is None or self.bundle.target(settled)[1] is pointers.ABSENT:
+                raise ConfigError(
+                    "SCHEMA_REF_UNRESOLVED",
+                    f"the $ref {reference!r} is in no schema at hand, and is never fetched",
+                    self.bundle.places[key],
+                    "Save that schema beside this one, or list it in ontology.schemas.",
+                )
+            schema["$ref"] = settled
+            self.bundle.uses[key].add(settled.removeprefix(_LOCAL).partition("/")[0])
+        return self.bundle
+
+    def _candidates(self, reference: str, base: str, path: Path | None) -> Iterator[str]:
+        address = _joined(base, reference)
+        if address in self._addresses:
+            yield self._addresses[address]
+        document, fragment = urldefrag(address)
+        if fragment and not fragment.startswith("/"):
+            return
+        fragment = quote(unquote(fragment), safe="/$~")
+        if document in self._addresses:
+            yield self._addresses[document] + fragment
+        relative = unquote(urldefrag(reference).url)
+        file_name = document.rpartition("/")[2]
+        if file_name in self.by_file_name:
+            yield _LOCAL + self.by_file_name[file_name] + fragment
+        # A parent's address is absolute, and its file lies beside its child's.
+        nearby = unquote(file_name) if ":" in relative else relative
+        if path and nearby and (path.parent / nearby).is_file() and path.name != nearby:
+            yield _LOCAL + self.add(read_source(path.parent / nearby)) + fragment
+
+
+def _joined(base: str, reference: str) -> str:
+    try:
+        return base + reference if reference.startswith("#") else urljoin(base, reference)
+    except ValueError:
+        return reference
