@@ -1,0 +1,1 @@
+"""Subjects, content hashes, and the index that settles duplicates and holds link keys."""

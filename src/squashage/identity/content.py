@@ -1,0 +1,18 @@
+"""The content hash. It ends up in permanent IRIs, so its bytes may never change."""
+
+from hashlib import sha256
+from typing import Any
+
+from squashage.rdf.iris import HASH_DIGITS
+from squashage.records.values import encode_sorted
+
+DIGEST_BYTES = HASH_DIGITS // 2
+
+
+def content_digest(class_name: str, content: Any) -> bytes:
+    """SHA-256 over `[class,content]` as compact JSON with sorted keys, cut short."""
+    return sha256(encode_sorted((class_name, content))).digest()[:DIGEST_BYTES]
+
+
+def hashed_subject(instances: str, digest: bytes) -> str:
+    return f"{instances}record/{digest.hex()}"

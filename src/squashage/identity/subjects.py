@@ -1,0 +1,67 @@
+"""Subject policies: from a record's field to its IRI."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from squashage.config.model import SubjectPolicy
+from squashage.rdf.iris import escape_name, escape_subject, is_web_or_urn
+from squashage.records import pointers
+from squashage.records.values import key_text
+
+_URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/?#@]*@)?([^/?#]*)([^?#]*)([^#]*)", re.IGNORECASE)
+_NOT_IN_SLUG = re.compile(r"[^a-z0-9]+")
+
+
+def _url_tail(text: str) -> str:
+    url = _URL.match(text)
+    return url[2] + url[3] if url else text
+
+
+def _url_host_path(text: str) -> str:
+    url = _URL.match(text)
+    return url[1].lower() + url[2] if url else text
+
+
+SANITIZERS: dict[str, Callable[[str], str]] = {
+    "verbatim": str,
+    "url-tail": _url_tail,
+    "url-host-path": _url_host_path,
+    "slug": lambda text: _NOT_IN_SLUG.sub("-", text.lower()).strip("-"),
+}
+
+
+class Subjects:
+    """One class's policy."""
+
+    def __init__(self, policy: SubjectPolicy, class_name: str, instances: str) -> None:
+        self.fields = [pointers.parse(p) for p in (policy.pointer, policy.fallback) if p]
+        self.prefix = instances + (f"{escape_name(class_name)}/" if policy.scope == "class" else "")
+        self.is_scoped = policy.scope == "class"
+        self._cuts_urls = policy.sanitize.startswith("url-")
+        self._sanitize = SANITIZERS[policy.sanitize]
+
+    def iri(self, key: str) -> str | None:
+        """The subject of the record that has this identity."""
+        text = self._sanitize(key)
+        if text.isascii() and text.isalnum() and len(text) < 512:
+            return self.prefix + text
+        if ":" in text and is_web_or_urn(text):
+            return text
+        text = text.removeprefix("/")
+        return self.prefix + escape_subject(text) if text else None
+
+    def identify(self, data: Any) -> tuple[str, str] | None:
+        """The record's identity, as links write it, and its subject."""
+        for steps in self.fields:
+            key = key_text(pointers.resolve(data, steps))
+            if key is not None and (subject := self.iri(key)) is not None:
+                return key, subject
+        return None
+
+    def spellings(self, identity: str) -> Iterable[str]:
+        """Where the policy cuts a URL down, a link may give it whole or cut down."""
+        if not self._cuts_urls:
+            return (identity,)
+        text = self._sanitize(identity)
+        return dict.fromkeys(filter(None, (identity, text, text.removeprefix("/"))))

@@ -1,0 +1,30 @@
+"""The run's link engines, compiled from its config."""
+
+from squashage.config.enrichment import HrefEngine, ReferenceEngine
+from squashage.config.settings import Settings
+from squashage.linking.href import HrefReconciler
+from squashage.linking.prose import ProseLinker
+from squashage.linking.reference import Reference
+
+
+class Engines:
+    def __init__(self, settings: Settings) -> None:
+        self.references: list[Reference] = []
+        self.hrefs: list[HrefReconciler] = []
+        self.prose: list[ProseLinker] = []
+        for place, engine in settings.config.enrichment.engines:
+            if isinstance(engine, ReferenceEngine):
+                self.references += [
+                    Reference(rule, f"{place}.links[{n}]") for n, rule in enumerate(engine.links)
+                ]
+            elif isinstance(engine, HrefEngine):
+                self.hrefs.append(HrefReconciler(engine, settings.prefixes, place))
+            else:
+                self.prose.append(ProseLinker(engine, settings.prefixes, place))
+
+    def __bool__(self) -> bool:
+        return bool(self.references or self.hrefs or self.prose)
+
+    @property
+    def mint(self) -> bool:
+        return any(rule.mints for rule in self.references)

@@ -1,0 +1,12 @@
+"""How a reference can end. These are the codes of the notes that the report adds up."""
+
+RESOLVED = "LINK_RESOLVED"
+DANGLING = "LINK_DANGLING"
+AMBIGUOUS = "LINK_AMBIGUOUS"
+MINTED = "LINK_MINTED"
+"""It dangles, and links to the IRI that its target would have."""
+UNMATCHED = "LINK_UNMATCHED"
+"""No rule takes the value for a reference."""
+FIELDS_DISCARDED = "LINK_FIELDS_DISCARDED"
+STUB_KEPT = "LINK_STUB_KEPT"
+"""A stub's node is in the graph, with its reference as an edge or as it was."""

@@ -1,0 +1,187 @@
+"""The `reference` engine: a value is the key of another record."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from hashlib import blake2b
+from typing import Any
+
+from squashage.config.enrichment import LinkRule
+from squashage.config.section import as_list
+from squashage.errors import ConfigError
+from squashage.identity import index
+from squashage.identity.index import Index
+from squashage.identity.subjects import Subjects
+from squashage.linking import outcomes
+from squashage.records import pointers
+from squashage.records.names import class_name, name_key
+from squashage.records.regexes import Regex
+from squashage.records.values import encode_sorted, key_text
+
+_LONGEST_KEPT_WHOLE = 96
+_MOST_REMEMBERED = 40_000
+
+
+def field_mark(value: Any) -> str | bytes:
+    """Equal for equal values, and short."""
+    if type(value) is str and len(value) <= _LONGEST_KEPT_WHOLE:
+        return value
+    return blake2b(encode_sorted(value), digest_size=12).digest()
+
+
+class Reference:
+    """One rule, compiled."""
+
+    def __init__(self, rule: LinkRule, place: str) -> None:
+        self.steps = pointers.parse(rule.pointer)
+        self.within = frozenset(map(class_name, as_list(rule.within)))
+        self.to = [class_name(name) for name in as_list(rule.to)]
+        self.by = rule.by or ""
+        self.collapse = None if rule.collapse is None else frozenset(rule.collapse)
+        self.mints = rule.on_dangling == "mint"
+        self.regex = Regex(rule.match, f"{place}.match") if rule.match is not None else None
+        self.names_class = self.regex is not None and "class" in self.regex.groups
+        if self.collapse is not None and self.steps[-1] in (pointers.ANY, pointers.ANY_DEPTH):
+            fix = "End 'from' with the stub's key that holds the reference, such as /url."
+            raise ConfigError("CONFIG_INVALID", "'collapse' needs a named field", place, fix)
+        if self.mints and self.by:
+            cause = "a target that is looked for by another field has no IRI to mint"
+            raise ConfigError("CONFIG_INVALID", cause, place, "Remove 'by' or 'onDangling'.")
+
+    @property
+    def is_scoped(self) -> bool:
+        return bool(self.to) or self.names_class
+
+    def index_key(self, target_class: str, key: str) -> str:
+        return f"{self.by}\n{target_class if self.is_scoped else ''}\n{key}"
+
+
+class ReferenceKeys:
+    """The keys by which the records of one class can be found."""
+
+    def __init__(self, references: Sequence[Reference], target_class: str) -> None:
+        reaching = [rule for rule in references if not rule.to or target_class in rule.to]
+        self._prefixes = [
+            (prefix, pointers.parse(by) if by else None)
+            for prefix, by in {r.index_key(target_class, ""): r.by for r in reaching}.items()
+        ]
+        self._repeated = sorted({name for rule in reaching for name in rule.collapse or ()})
+
+    def keys(self, data: Any, identities: Iterable[str]) -> list[str]:
+        keys = []
+        for prefix, by in self._prefixes:
+            if by is None:
+                keys += [prefix + identity for identity in identities]
+                continue
+            for found in pointers.find_all(data, by):
+                values = map(key_text, found if type(found) is list else (found,))
+                keys += [prefix + value for value in values if value is not None]
+        return keys
+
+    def fields(self, data: Any) -> dict[str, str | bytes]:
+        return {name: field_mark(data[name]) for name in self._repeated if name in data}
+
+
+class Link:
+    """What became of one value."""
+
+    __slots__ = ("code", "collapse", "fields", "stub", "target_class", "term")
+
+    def __init__(self, code: str, term: str = "", target_class: str = "") -> None:
+        self.code = code
+        self.term = term
+        self.target_class = target_class
+        self.collapse: frozenset[str] | None = None
+        self.fields: dict[str, Any] | None = None
+        """The target's fields that a stub may repeat. `None` for a minted target."""
+        self.stub: dict[str, Any] | None = None
+        """A stub of this value that is known to add nothing, so that the next is one comparison."""
+
+
+_UNMATCHED, _DANGLING = Link(outcomes.UNMATCHED), Link(outcomes.DANGLING)
+_AMBIGUOUS = Link(outcomes.AMBIGUOUS)
+
+
+class Targets:
+    """Everything that can be linked to."""
+
+    index: Index
+
+    def __init__(self, subjects: Callable[[str], Subjects]) -> None:
+        self.subjects = subjects
+        self._classes: set[str] = set()
+        self._by_name_key: dict[str, list[str]] = {}
+
+    def attach(self, table: Index, classes: Collection[str]) -> None:
+        """Once the index pass has found them."""
+        self.index = table
+        self._classes = set(classes)
+        for name in sorted(classes):
+            self._by_name_key.setdefault(name_key(name), []).append(name)
+
+    def classes_called(self, text: str) -> list[str]:
+        """`egg-groups` in a URL names the class EggGroup."""
+        return [text] if text in self._classes else self._by_name_key.get(name_key(text), [])
+
+    def mint(self, classes: Sequence[str], key: str) -> str | None:
+        """The one IRI that a record of these classes would have."""
+        policies = [self.subjects(name) for name in classes or sorted(self._classes)]
+        if not classes and "/" in key:
+            policies = [policy for policy in policies if not policy.is_scoped]
+        iris = {policy.iri(key) for policy in policies if policy.fields}
+        iri = iris.pop() if len(iris) == 1 else None
+        return None if iri is None or self.index.has_subject(iri) else iri
+
+
+class Resolver:
+    """The rules that apply to one field, tried in order."""
+
+    def __init__(self, references: Sequence[Reference], targets: Targets) -> None:
+        self._references = references
+        self._targets = targets
+        self.known: dict[str | int, Link] = {}
+
+    def resolve(self, value: Any) -> Link:
+        if type(value) is not str and type(value) is not int:
+            return _UNMATCHED
+        link = self.known.get(value)
+        if link is None:
+            if len(self.known) >= _MOST_REMEMBERED:
+                self.known.clear()
+            link = self.known[value] = self._look_up(str(value))
+        return link
+
+    def _look_up(self, text: str) -> Link:
+        missed: list[tuple[Reference, list[str], str]] = []
+        for rule in self._references:
+            key, classes = self._parse(rule, text)
+            if not key:
+                continue
+            keys = [rule.index_key(name, key) for name in (classes if rule.is_scoped else [""])]
+            found = [target for target in map(self._targets.index.find, keys) if target is not None]
+            if not found:
+                missed.append((rule, classes, key))
+            elif index.AMBIGUOUS in found or any(t.subject != found[0].subject for t in found):
+                return _AMBIGUOUS
+            else:
+                link = Link(outcomes.RESOLVED, f"<{found[0].subject}>", found[0].class_name)
+                link.collapse, link.fields = rule.collapse, found[0].fields
+                return link
+        for rule, classes, key in missed:
+            knows_class = bool(classes) or not rule.is_scoped
+            if rule.mints and knows_class and (iri := self._targets.mint(classes, key)):
+                link = Link(outcomes.MINTED, f"<{iri}>")
+                link.collapse = rule.collapse
+                return link
+        return _DANGLING if missed else _UNMATCHED
+
+    def _parse(self, rule: Reference, text: str) -> tuple[str | None, list[str]]:
+        """The key in a value, and the classes that its target may have."""
+        if rule.regex is None:
+            return text, rule.to
+        found = rule.regex.search(text)
+        if found is None:
+            return None, []
+        key = found["key"] if "key" in rule.regex.groups else text
+        if not rule.names_class or found["class"] is None:
+            return key, rule.to
+        named = self._targets.classes_called(found["class"])
+        return key, [name for name in named if not rule.to or name in rule.to]

@@ -1,0 +1,1 @@
+"""OWL and SHACL, from the same rules that projected the records."""

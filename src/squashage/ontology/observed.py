@@ -1,0 +1,55 @@
+"""What the run saw that the schemas could not know: how links ended, and where records strayed."""
+
+from collections import defaultdict
+
+from squashage.linking import outcomes
+from squashage.projection.projector import NOT_A_DATE, NOT_AN_IRI
+from squashage.projection.rules import UNDECLARED, UNDESCRIBED, Rule
+from squashage.records.tally import OTHER_FIELDS, Tally
+
+MISMATCH = "SCHEMA_MISMATCH"
+MERGED = "SUBJECT_COLLISION"
+MIXED = "SUBJECT_SHARED_BY_CLASSES"
+
+_ENDINGS = frozenset(
+    {
+        *(outcomes.RESOLVED, outcomes.MINTED, outcomes.DANGLING, outcomes.AMBIGUOUS),
+        *(outcomes.UNMATCHED, outcomes.STUB_KEPT, NOT_AN_IRI),
+    }
+)
+
+
+class Observed:
+    def __init__(self, tally: Tally, *, merges: bool = False, expects_links: bool = False) -> None:
+        """Before a run, `expects_links` takes every reference to resolve."""
+        self._expected = (outcomes.MINTED,) if expects_links else ()
+        self._endings: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._targets: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self.undescribed: set[str] = set()
+        self.mismatched: set[str] = set()
+        self.merged: set[str] = set()
+        self.mixed: set[str] = set()
+        self.is_partial = False
+        """The tally ran out of room, so anything that the plan allows may have happened."""
+        by_class = {MISMATCH: self.mismatched, MIXED: self.mixed}
+        if merges:
+            by_class[MERGED] = self.merged
+        for note in tally.notes:
+            if note.path == OTHER_FIELDS and note.code in (*_ENDINGS, UNDECLARED, UNDESCRIBED):
+                self.is_partial = True
+            if note.code in _ENDINGS:
+                self._endings[note.owner, note.predicate].add(note.code)
+            if note.code == outcomes.RESOLVED:
+                self._targets[note.owner, note.predicate].add(note.detail)
+            if note.code in (UNDECLARED, UNDESCRIBED, NOT_A_DATE):
+                self.undescribed.add(note.predicate)
+            if note.code in by_class:
+                by_class[note.code].add(note.owner)
+
+    def endings(self, rule: Rule) -> frozenset[str]:
+        if self.is_partial:
+            return _ENDINGS
+        return frozenset(self._endings.get((rule.setting.owner, rule.iri), self._expected))
+
+    def targets(self, rule: Rule) -> list[str]:
+        return sorted(self._targets.get((rule.setting.owner, rule.iri), ()))

@@ -1,0 +1,153 @@
+"""What the objects of a field's triples can be. OWL, SHACL and the JSON-LD context all ask this."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from squashage.linking import outcomes
+from squashage.ontology.observed import Observed
+from squashage.projection import scalars
+from squashage.projection.plan import Plan
+from squashage.projection.projector import NOT_AN_IRI
+from squashage.projection.rules import Rule
+from squashage.rdf import temporal, terms
+from squashage.rdf.namespaces import RDF, XSD
+from squashage.records.values import TYPE_NAMES, is_number
+from squashage.schemas.view import ALL_TYPES
+
+_KEPT = {outcomes.DANGLING, outcomes.AMBIGUOUS, outcomes.UNMATCHED}
+_DAYS = {"date", "date-time"}
+_DATATYPES = {"integer": ["integer"], "number": ["decimal", "double"], "boolean": ["boolean"]}
+_TEXT_FACETS = {"minLength": "minLength", "maxLength": "maxLength", "pattern": "pattern"}
+_NUMBER_FACETS = {
+    "minimum": "minInclusive",
+    "maximum": "maxInclusive",
+    "exclusiveMinimum": "minExclusive",
+    "exclusiveMaximum": "maxExclusive",
+}
+
+
+class Value(NamedTuple):
+    """A literal of `datatype`, or else an IRI."""
+
+    datatype: str = ""
+    of_class: str = ""
+    fields: Rule | None = None
+    """The rule of a nested node that holds one object's fields and no more."""
+    one_of: tuple[str, ...] | None = None
+    facets: tuple[tuple[str, str], ...] = ()
+
+
+ANY_IRI = Value()
+
+
+class Values:
+    def __init__(self, plan: Plan, observed: Observed) -> None:
+        self._plan = plan
+        self._observed = observed
+
+    def of(self, rule: Rule) -> list[Value] | None:
+        """`None` if they can be anything."""
+        if rule.skolem is not None:
+            return [Value(of_class=rule.skolem.iri)]
+        found = self._single(rule)
+        if found is None or "array" not in rule.view.types:
+            return found
+        items = self._single(rule.item)
+        if items is None:
+            return None
+        if "array" in rule.item.view.types:
+            items += [ANY_IRI, Value(f"{RDF}JSON")]
+        return list(dict.fromkeys(found + items))
+
+    def _single(self, rule: Rule) -> list[Value] | None:
+        types = rule.view.types
+        if types == ALL_TYPES:
+            choices = rule.view.enum("string")
+            if choices is None or any(type(choice) in (dict, list) for choice in choices):
+                return None
+            types = frozenset(TYPE_NAMES[type(choice)] for choice in choices)
+        found = list(self._objects(rule)) if "object" in types else []
+        kinds = sorted(types - {"object", "array", "null"})
+        endings = self._observed.endings(rule) if rule.resolver and kinds else frozenset()
+        found += self._targets(rule, endings)
+        if endings & _KEPT or not endings - {NOT_AN_IRI}:
+            for kind in kinds:
+                found += self._scalars(rule, kind)
+        return found
+
+    def _targets(self, rule: Rule, endings: frozenset[str]) -> Iterator[Value]:
+        if endings & {outcomes.MINTED, outcomes.STUB_KEPT}:
+            yield ANY_IRI
+        elif outcomes.RESOLVED in endings:
+            record_type = self._plan.vocabulary.record_type
+            yield from (Value(of_class=record_type(name)) for name in self._observed.targets(rule))
+
+    def _objects(self, rule: Rule) -> Iterator[Value]:
+        endings = self._observed.endings(rule) if rule.stubs or rule.href else frozenset()
+        yield from self._targets(rule, endings - {outcomes.STUB_KEPT})
+        view = rule.view
+        always_refers = rule.href or any(
+            stub.key in view.required and view.member(stub.key).types <= {"string", "integer"}
+            for stub in rule.stubs
+        )
+        if always_refers and endings and not endings & {*_KEPT, outcomes.STUB_KEPT}:
+            return
+        if rule.is_map:
+            yield ANY_IRI
+        elif rule.entity is not None:
+            yield Value(of_class=rule.entity.iri)
+        else:
+            yield Value(of_class=rule.node_type or "", fields=rule)
+
+    def _scalars(self, rule: Rule, kind: str) -> Iterator[Value]:
+        choices = rule.view.enum(kind)
+        if choices is not None:
+            choices = [c for c in choices if c is not None and type(c) not in (dict, list)]
+        if rule.term_class is not None:
+            term_class = rule.term_class
+            one_of = choices and tuple(scalars.vocabulary_term(term_class, c) for c in choices)
+            yield Value(of_class=term_class.iri, one_of=one_of or None)
+        elif kind == "string" and rule.promoted:
+            yield ANY_IRI
+            if NOT_AN_IRI in self._observed.endings(rule):
+                yield Value(f"{XSD}string")
+        elif kind == "string" and rule.formats:
+            formats = set(rule.formats)
+            if rule.iri in self._observed.undescribed and formats & _DAYS:
+                formats |= _DAYS
+            yield from (Value(XSD + temporal.FORMATS[name]) for name in sorted(formats))
+        elif choices:
+            for name in _DATATYPES.get(kind, ["string"]):
+                yield Value(XSD + name, one_of=tuple(map(terms.literal, choices)))
+        else:
+            facets = tuple(self._facets(rule, kind))
+            yield from (
+                Value(XSD + name, facets=facets) for name in _DATATYPES.get(kind, ["string"])
+            )
+
+    def _facets(self, rule: Rule, kind: str) -> Iterator[tuple[str, str]]:
+        known = {"string": _TEXT_FACETS, "boolean": {}}.get(kind, _NUMBER_FACETS)
+        for keyword, name in known.items():
+            given: list[Any] = rule.view.constraints(keyword, kind)
+            if given and (is_number(given[0]) or keyword == "pattern"):
+                yield name, terms.literal(given[0])
+
+
+def declared_members(rule: Rule) -> list[Rule]:
+    members = [] if rule.is_map else [rule.members[key] for key in rule.view.keys]
+    return [member for member in members if not member.dropped]
+
+
+def all_fields(root: Rule) -> Iterator[tuple[Rule, Rule]]:
+    """Each declared field of a class, after the rule of the object that has it."""
+    seen = set()
+    waiting = [root]
+    for rule in waiting:
+        if rule.state in seen or not rule.view.is_described:
+            continue
+        seen.add(rule.state)
+        for member in declared_members(rule):
+            yield rule, member
+            waiting.append(member)
+        if rule is not root:
+            waiting += [rule.item] * ("array" in rule.view.types) + [rule.entry] * rule.is_map

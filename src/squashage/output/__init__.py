@@ -1,0 +1,1 @@
+"""Formats, staging, and the files that stand beside a graph."""

@@ -1,0 +1,129 @@
+"""Which files a run writes, in which format, and which quads go in each."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from squashage.config import jsonc
+from squashage.config.settings import Settings
+from squashage.errors import OutputError
+from squashage.output import buckets
+from squashage.output.formats import TurtleWriter, Writer
+from squashage.output.jsonld import JsonLdWriter, check_context
+from squashage.rdf.namespaces import DAG, SQUASHAGE
+from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, WITH_GRAPHS, GraphName
+from squashage.records.names import file_stem
+from squashage.records.storage import is_url
+
+STANDARD_OUTPUT = "-"
+
+
+class Place(NamedTuple):
+    file: str
+    graph: str | None
+
+
+@dataclass
+class Layout:
+    folder: str
+    """With its last slash. It may be a URL."""
+    name: GraphName
+    format: str
+    prefixes: dict[str, str]
+    instances: str
+    to_standard_output: bool
+    canonical: bool
+    bucket_stems: dict[str | None, str] | None = None
+    context: dict[str, Any] = field(default_factory=dict)
+    context_is_given: bool = False
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Layout":
+        output = settings.config.output
+        name = GraphName.of(output.path)
+        given = FORMAT_BY_SPELLING.get(output.format or "")
+        streams = output.path == STANDARD_OUTPUT
+        if output.bucketing.enabled or streams:
+            given = given or "nquads"
+            folder = "" if streams else output.path.rstrip("/\\") + "/"
+            name = GraphName(folder, file_stem(settings.name), EXTENSIONS[given], "")
+        format_name = given or name.format
+        if format_name is None or (
+            output.path.endswith(("/", os.sep)) and not output.bucketing.enabled
+        ):
+            cause = f"{output.path!r} is not a file name that tells a format"
+            fix = f"End it with one of {', '.join(EXTENSIONS.values())}, or give the format."
+            raise OutputError("FORMAT_UNKNOWN", cause, fix=fix)
+        folder = (
+            name.folder if is_url(name.folder) else os.path.join(os.path.abspath(name.folder), "")
+        )
+        prefixes = settings.prefixes | {"sq": settings.prefixes.get("sq", SQUASHAGE)}
+        layout = cls(
+            folder, name, format_name, prefixes, settings.instances, streams, output.canonicalize
+        )
+        if output.bucketing.enabled:
+            layout._add_buckets(settings)
+        layout._add_context(settings)
+        return layout
+
+    def _add_buckets(self, settings: Settings) -> None:
+        if self.to_standard_output:
+            raise settings.fault(
+                "output.bucketing", "buckets are files", "Give a folder as the path."
+            )
+        graphs = set(settings.config.graphs.values())
+        taken = [f"{self.name.stem}.{kind}" for kind in ("prov", "ontology")]
+        self.bucket_stems = buckets.stems(settings.config.output.bucketing, graphs, taken)
+
+    def _add_context(self, settings: Settings) -> None:
+        given = settings.config.output.jsonld_context
+        if given == "auto":
+            labels = {k: v for k, v in self.prefixes.items() if k and v.endswith(("/", "#", ":"))}
+            self.context = {"@vocab": settings.vocabulary} | labels
+        elif self.format == "jsonld":
+            path = settings.path(given) if isinstance(given, str) else None
+            place = str(path or f"{settings.label}, output.jsonldContext")
+            self.context = check_context(jsonc.read(path) if path else given, place)
+            self.context_is_given = True
+
+    @property
+    def graph_file(self) -> str:
+        return f"{self.name.stem}{self.name.extension}{self.name.compression}"
+
+    @property
+    def report_file(self) -> str:
+        return f"{self.name.stem}.report.json"
+
+    @property
+    def prefixes_file(self) -> str:
+        return f"{self.name.stem}.prefixes.json"
+
+    @property
+    def provenance_file(self) -> str:
+        return self.name.beside("prov")
+
+    @property
+    def ontology_file(self) -> str:
+        return self.name.beside("ontology")
+
+    def written(self, graph: str | None) -> str | None:
+        return graph if self.format in WITH_GRAPHS else None
+
+    def place_of(self, graph: str | None) -> Place | None:
+        """Where a graph's quads go; `None` if the bucketing drops them."""
+        if self.bucket_stems is None:
+            return Place(self.graph_file, self.written(graph))
+        if graph not in self.bucket_stems:
+            cause, fix = f"the graph <{graph}> has no bucket", "Add it to output.bucketing.buckets."
+            raise OutputError("BUCKET_UNMAPPED", cause, fix=fix)
+        stem = self.bucket_stems[graph]
+        return Place(stem + self.name.extension, self.written(graph)) if stem else None
+
+    def writer(self, file: str) -> Writer:
+        if self.format in ("nquads", "ntriples"):
+            return Writer()
+        is_data = file not in (self.provenance_file, self.ontology_file)
+        prefixes = {"dag": DAG} | self.prefixes if file == self.provenance_file else self.prefixes
+        if self.format != "jsonld":
+            return TurtleWriter(prefixes, self.instances)
+        return JsonLdWriter(self.context if is_data else {k: v for k, v in prefixes.items() if k})

@@ -1,0 +1,125 @@
+"""The report: what a run read and wrote, and what it wants its user to know."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from squashage.linking import outcomes
+from squashage.output.quarantine import Causes
+from squashage.records.tally import Tally
+
+FORMAT_VERSION = 1
+_MOST_FIELDS_NAMED = 200
+
+WARNINGS = {
+    "INPUT_CUT_OFF": "A compressed file ends early. What came before the break was read.",
+    "ENVELOPE_KEYS_LEFT_OUT": "input.records leaves these parts of the envelopes out: {fields}.",
+    "CLASSIFY_GENERIC_FALLBACK": "No classifier proposed a class, so these records are Generic.",
+    "PROJECTION_GENERIC_FALLBACK": "These classes have no schema and are not in the class map, "
+    "so their records are typed Generic: {fields}. Run 'squashage bootstrap' to add them.",
+    "SUBJECT_MISSING": "Records lack the field that their subject comes from, so they are named "
+    "by their content: {fields}.",
+    "SUBJECT_COLLISION": "Different records have the same subject: {fields}. "
+    "subjectIri.onCollision chooses between merge, separate and quarantine.",
+    "SUBJECT_SHARED_BY_CLASSES": "Records of different classes were merged into one subject: "
+    "{fields}. To keep them apart, set subjectIri.scope to 'class'.",
+    "SCHEMA_MISMATCH": "Values do not fit the schema: {fields}.",
+    "SCHEMA_NEW_VALUE": "Values are not among those that induction saw: {fields}.",
+    "FIELD_UNDECLARED": "Fields are not in the schema, and were projected anyway: {fields}.",
+    "DATE_INVALID": "Values are not valid dates or times, and stay plain strings: {fields}.",
+    "IRI_NOT_PROMOTED": "Values cannot be IRIs, and stay strings: {fields}.",
+    "ARRAY_REPEATS": "Repeated items count once: {fields}. "
+    "To keep them and their order, list the field under 'ordered' in its class's refinement.",
+    outcomes.DANGLING: "References lead to no record, and stay as they were: {fields}.",
+    outcomes.MINTED: "References lead to no record, and link to the IRI that it would have: "
+    "{fields}.",
+    outcomes.AMBIGUOUS: "References fit more than one record, and stay as they were: {fields}.",
+    outcomes.FIELDS_DISCARDED: "href-reconcile discarded these fields of link items: {fields}.",
+    "LINK_CLASS_UNKNOWN": "Link rules name classes that no record has: {fields}.",
+    "GRAPH_NAMES_DROPPED": "This format has no graphs, so graph names were dropped. "
+    "N-Quads, TriG and JSON-LD keep them.",
+    "BUCKET_DROPPED": "output.bucketing.onUnmapped dropped the quads of these classes: {fields}.",
+    "CONFIG_WITHOUT_EFFECT": "These keys are accepted and change nothing: {fields}.",
+}
+
+
+@dataclass
+class Counts:
+    """What a batch adds to the report."""
+
+    read: int = 0
+    duplicates: int = 0
+    duplicate_quads: int = 0
+    classes: Counter[str] = field(default_factory=Counter)
+    tally: Tally = field(default_factory=Tally)
+
+    def absorb(self, later: "Counts") -> None:
+        self.read += later.read
+        self.duplicates += later.duplicates
+        self.duplicate_quads += later.duplicate_quads
+        self.classes.update(later.classes)
+        self.tally.absorb(later.tally)
+
+
+def _links(tally: Tally) -> dict[str, Any]:
+    kinds = {
+        "resolved": (outcomes.RESOLVED,),
+        "dangling": (outcomes.DANGLING, outcomes.MINTED),
+        "minted": (outcomes.MINTED,),
+        "ambiguous": (outcomes.AMBIGUOUS,),
+    }
+    fields: dict[str, dict[str, int]] = {}
+    for kind, codes in kinds.items():
+        for code in codes:
+            for name, count in tally.by_field(code).items():
+                fields.setdefault(name, dict.fromkeys(kinds, 0))[kind] += count
+    totals = {kind: sum(counts[kind] for counts in fields.values()) for kind in kinds}
+    return totals | {"fields": dict(sorted(fields.items()))}
+
+
+def warnings_of(tally: Tally) -> list[dict[str, Any]]:
+    warnings = []
+    for code, message in WARNINGS.items():
+        fields = tally.by_field(code)
+        if not fields:
+            continue
+        names = [name for name in fields if name]
+        shown = 12 if code == "ENVELOPE_KEYS_LEFT_OUT" else 3
+        more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+        warnings.append(
+            {
+                "code": code,
+                "count": sum(fields.values()),
+                "message": message.format(fields=", ".join(names[:shown]) + more),
+                "example": tally.examples.get(code, ""),
+                "fields": {name: fields[name] for name in names[:_MOST_FIELDS_NAMED]},
+            }
+        )
+    return warnings
+
+
+def make_report(name: str, counts: Counts, causes: Causes, quads: int) -> dict[str, Any]:
+    return {
+        "formatVersion": FORMAT_VERSION,
+        "name": name,
+        "records": {
+            "read": counts.read,
+            "projected": counts.classes.total(),
+            "duplicates": counts.duplicates,
+            "quarantined": causes.counts.total(),
+        },
+        "classes": dict(sorted(counts.classes.items())),
+        "quads": quads,
+        "duplicateQuads": counts.duplicate_quads,
+        "links": _links(counts.tally),
+        "quarantine": [
+            {
+                "code": code,
+                "bucket": first.bucket,
+                "count": causes.counts[code],
+                "example": first.message,
+            }
+            for code, first in causes.first.items()
+        ],
+        "warnings": warnings_of(counts.tally),
+    }

@@ -1,0 +1,1 @@
+"""The plan, and the walk from a record to its triples."""

@@ -1,0 +1,251 @@
+"""Projecting one record: the walk, with what links and refinements add to it."""
+
+from typing import Any
+
+from squashage.identity import index
+from squashage.identity.content import content_digest, hashed_subject
+from squashage.linking import outcomes
+from squashage.linking.href import HrefReconciler
+from squashage.linking.reference import Link, field_mark
+from squashage.projection import scalars
+from squashage.projection.marks import EntityRule, SkolemRule
+from squashage.projection.plan import ClassPlan, Plan
+from squashage.projection.rules import UNDESCRIBED, Rule, Stub
+from squashage.projection.walk import Walk
+from squashage.rdf import temporal, terms
+from squashage.rdf.iris import absolute, escape_name, escape_subject
+from squashage.rdf.namespaces import SQUASHAGE
+from squashage.rdf.terms import Node, quote
+from squashage.records import pointers
+from squashage.records.record import Record, own_url
+from squashage.records.tally import Note
+from squashage.records.values import excerpt, key_text
+
+NOT_A_DATE = "DATE_INVALID"
+NOT_AN_IRI = "IRI_NOT_PROMOTED"
+_DETAIL, _PROPERTY, _TARGET = (f"<{SQUASHAGE}{n}> " for n in ("linkDetail", "property", "target"))
+
+
+class Projector(Walk):
+    record: Record
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self._plan = plan
+        self.shared: list[Node] = []
+        """Triples that other records may give too, and that are checked across the run."""
+        self.examples: dict[str, str] = {}
+
+    def reset(self) -> None:
+        """Before each batch."""
+        self.nodes, self.shared, self.notes, self.examples, self.repeats = [], [], [], {}, 0
+
+    def project(self, record: Record, of: ClassPlan, root: Node, anchor: str) -> None:
+        """`anchor` is the IRI that the record's nested nodes are fragments of."""
+        self.record = record
+        pairs, data = root[1], record.data
+        pairs += of.type_pairs
+        self.describe(f"<{anchor}#", data, of.rule, root)
+        if of.provenance:
+            source = pointers.resolve(data, of.provenance[1])
+            if type(source) is str and source:
+                iri = absolute(source, own_url(data))
+                pairs.append(f"<{of.provenance[0]}> {f'<{iri}>' if iri else quote(source)}")
+        if of.prose:
+            self._link_mentions(of, root)
+        if of.provenance or of.prose:
+            self.drop_repeats(pairs)
+
+    def warn(self, note: Note, value: Any, count: int = 1) -> None:
+        self.notes += [note] * count
+        if note.code not in self.examples:
+            self.examples[note.code] = f"{self.record.place}, {note.path}: {excerpt(value)}"
+
+    def scalar(self, value: Any, rule: Rule) -> str:
+        if rule.resolver is not None:
+            link = rule.resolver.resolve(value)
+            self._count(link, value, rule)
+            if link.term:
+                return link.term
+        return self._unlinked(value, rule)
+
+    def _count(self, link: Link, value: Any, rule: Rule) -> None:
+        if link.code == outcomes.RESOLVED:
+            self.notes.append(rule.resolved[link.target_class])
+        else:
+            self.warn(rule.notes[link.code], value)
+
+    def _unlinked(self, value: Any, rule: Rule) -> str:
+        if rule.term_class is not None:
+            term = scalars.vocabulary_term(rule.term_class, value)
+            label = terms.LABEL + quote(scalars.text_of(value))
+            self.shared.append((term, [f"{terms.TYPE}<{rule.term_class.iri}>", label]))
+            return term
+        if type(value) is not str:
+            return terms.literal(value)
+        if rule.promoted:
+            if iri := absolute(value, own_url(self.record.data)):
+                return f"<{iri}>"
+            self.warn(rule.notes[NOT_AN_IRI], value)
+        elif rule.formats:
+            found = temporal.format_of(value)
+            if found not in rule.formats:
+                self.warn(rule.notes[UNDESCRIBED if found else NOT_A_DATE], value)
+            if found:
+                return scalars.dated(value, found)
+        return quote(value)
+
+    def refined_field(self, at: str, value: Any, rule: Rule, node: Node) -> None:
+        if rule.dropped or _is_empty(value):
+            return
+        subject, pairs = node
+        if rule.unexpected is not None:
+            self.warn(rule.unexpected, value)
+        if rule.run_wide:
+            pairs = []
+            self.shared.append((subject, pairs))
+        first = len(pairs)
+        if rule.skolem is not None:
+            pairs.append(rule.predicate + self._skolem(at, value, rule, rule.skolem))
+        else:
+            self.values(at + rule.step, value, rule, pairs)
+        if rule.inverse is not None:
+            edges = [pair for pair in pairs[first:] if pair.startswith(rule.predicate + "<")]
+            back = [f"<{rule.inverse}> {subject}"]
+            self.shared += [(edge[len(rule.predicate) :], back) for edge in edges]
+        for predicate in rule.also:
+            for item in value if type(value) is list else (value,):
+                if item is not None and type(item) not in (dict, list):
+                    node[1].append(predicate + quote(scalars.text_of(item)))
+
+    def _describe_shared(self, at: str, fields: dict[str, Any], rule: Rule, node: Node) -> None:
+        own, self.nodes = self.nodes, self.shared
+        try:
+            self.shared.append(node)
+            self.describe(at, fields, rule, node)
+        finally:
+            self.nodes = own
+
+    def _skolem(self, at: str, value: Any, rule: Rule, skolem: SkolemRule) -> str:
+        subject = f"{at}{'' if at.endswith('#') else ':'}{skolem.fragment}>"
+        node = (subject, [f"{terms.TYPE}<{skolem.iri}>"])
+        if type(value) is dict:
+            cast = {k: scalars.cast(value[k], kind) for k, kind in skolem.properties if k in value}
+            fields = value | cast
+        else:
+            fields = {name: scalars.cast(value, kind) for name, kind in skolem.properties}
+        if not fields:
+            self.values(at + rule.step, value, rule.entry, node[1])
+        self.notes += [
+            Note(UNDESCRIBED, predicate=rule.members[k].iri) for k, _ in skolem.properties
+        ]
+        self._describe_shared(at + rule.step, fields, rule, node)
+        return subject
+
+    def refined_object(self, at: str, fields: dict[str, Any], rule: Rule, parent: list[str]) -> str:
+        for stub in rule.stubs:
+            if fields.get(stub.key) is not None and type(fields[stub.key]) not in (dict, list):
+                return self._stub(at, fields, rule, stub, parent)
+        if rule.href is not None and (target := self._href(fields, rule, rule.href)):
+            return target
+        return self._object(at, fields, rule, [])
+
+    def _object(self, at: str, fields: dict[str, Any], rule: Rule, pairs: list[str]) -> str:
+        if rule.node_type is not None:
+            pairs.append(f"{terms.TYPE}<{rule.node_type}>")
+        if rule.entity is not None:
+            pairs.append(f"{terms.TYPE}<{rule.entity.iri}>")
+            if subject := self._entity(fields, rule, rule.entity, pairs):
+                return subject
+        at, node = self.open(at, pairs)
+        self.describe(at, fields, rule, node)
+        if rule.node_type and rule.entity:
+            self.drop_repeats(pairs)
+        return node[0]
+
+    def _entity(
+        self, fields: dict[str, Any], rule: Rule, entity: EntityRule, pairs: list[str]
+    ) -> str | None:
+        keys = [key_text(pointers.resolve(fields, steps)) or "" for steps in entity.keys]
+        if not all(keys):
+            return None
+        tail = escape_subject(keys[0]) if len(keys) == 1 else "/".join(map(escape_name, keys))
+        subject = f"<{entity.prefix}{tail}>"
+        self._describe_shared(self._anchor(entity.name, fields), fields, rule, (subject, pairs))
+        return subject
+
+    def _anchor(self, class_name: str, fields: dict[str, Any]) -> str:
+        """Several records speak of this subject, so its nested nodes go by its content."""
+        digest = content_digest(class_name, fields)
+        return f"<{hashed_subject(self._plan.vocabulary.instances, digest)}#"
+
+    def _stub(
+        self, at: str, fields: dict[str, Any], rule: Rule, stub: Stub, parent: list[str]
+    ) -> str:
+        reference, field = fields[stub.key], rule.members[stub.key]
+        link = stub.resolver.resolve(reference)
+        if link.collapse is None:
+            # The object stays, and its own rule for the key resolves or counts the reference.
+            self.notes.append(rule.notes[outcomes.STUB_KEPT])
+            return self._object(at, fields, rule, [])
+        self._count(link, reference, rule)
+        rest = {key: value for key, value in fields.items() if key != stub.key}
+        said = {k: v for k, v in rest.items() if v is not None and not _is_empty(v)}
+        if link.fields is None:
+            listed = {key: value for key, value in said.items() if key in link.collapse}
+            if listed:
+                self._describe_shared(
+                    self._anchor(link.term, listed), listed, rule, (link.term, [])
+                )
+        else:
+            listed = {
+                key: value
+                for key, value in said.items()
+                if key in link.collapse and link.fields.get(key) == field_mark(value)
+            }
+            if len(listed) == len(said) and all(map(_compares_exactly, fields.values())):
+                link.stub = fields
+        if any(key not in listed and not rule.members[key].dropped for key in said):
+            self.notes.append(field.notes[outcomes.STUB_KEPT])
+            about = [_PROPERTY + f"<{rule.iri}>", _TARGET + link.term, field.predicate + link.term]
+            at, node = self.open(at, about)
+            self.describe(at, rest, rule, node)
+            parent.append(_DETAIL + node[0])
+        return link.term
+
+    def _href(self, fields: dict[str, Any], rule: Rule, engine: HrefReconciler) -> str | None:
+        key = next((k for k in fields if rule.members[k].iri == engine.href_predicate), None)
+        if key is None or type(fields[key]) is not str:
+            self.notes.append(rule.notes[outcomes.UNMATCHED])
+            return None
+        target = engine.find(self._plan.targets.index, fields[key], own_url(self.record.data))
+        if target is None or target is index.AMBIGUOUS:
+            self.warn(rule.notes[outcomes.AMBIGUOUS if target else outcomes.DANGLING], fields[key])
+            return None
+        self.notes.append(rule.resolved[target.class_name])
+        for other, value in fields.items():
+            if other != key and value is not None and not _is_empty(value):
+                self.warn(rule.members[other].notes[outcomes.FIELDS_DISCARDED], value)
+        return f"<{target.subject}>"
+
+    def _link_mentions(self, of: ClassPlan, root: Node) -> None:
+        for engine in of.prose:
+            linked = {root[0]}
+            for key in engine.fields:
+                note = Note(outcomes.RESOLVED, of.name, pointers.spell([key]), engine.predicate)
+                for target in engine.mentions(self._plan.targets.index, self.record.data.get(key)):
+                    if target is index.AMBIGUOUS:
+                        self.warn(note._replace(code=outcomes.AMBIGUOUS), self.record.data[key])
+                    elif (term := f"<{target.subject}>") not in linked:
+                        linked.add(term)
+                        root[1].append(f"<{engine.predicate}> {term}")
+                        self.notes.append(note._replace(detail=target.class_name))
+
+
+def _is_empty(value: Any) -> bool:
+    return not value and type(value) in (dict, list)
+
+
+def _compares_exactly(value: Any) -> bool:
+    """Python takes 1 for `true` and for 1.0, so a stub with a number is checked in full each time."""
+    return value is None or type(value) is str

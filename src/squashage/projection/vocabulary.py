@@ -1,0 +1,56 @@
+"""The IRIs of classes, predicates and terms."""
+
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from squashage.classify.proposal import GENERIC
+from squashage.config.settings import Settings
+from squashage.rdf.iris import escape_name
+from squashage.rdf.namespaces import expand, local_name
+from squashage.schemas.catalogue import Catalogue, ClassSchema
+
+
+class TermClass(NamedTuple):
+    """A class that a refinement names."""
+
+    name: str
+    iri: str
+    term_prefix: str
+
+
+class Vocabulary:
+    def __init__(self, settings: Settings, catalogue: Catalogue) -> None:
+        self.base = settings.vocabulary
+        self.instances = settings.instances
+        self._prefixes = settings.prefixes
+        self._class_map = settings.class_map
+        self._schemas = catalogue.classes
+
+    def expand(self, name: str) -> str:
+        return expand(name, self._prefixes)
+
+    def predicate(self, key: str) -> str:
+        return self.base + escape_name(key)
+
+    def is_known(self, name: str) -> bool:
+        """Without a class map or schemas, every class is."""
+        listed = name in self._class_map or name in self._schemas
+        return listed or name == GENERIC or not (self._class_map or self._schemas)
+
+    def class_iri(self, name: str) -> str:
+        schema = self._schemas.get(name)
+        return self._class_map.get(name) or (schema and schema.iri) or self.base + escape_name(name)
+
+    def record_type(self, name: str) -> str:
+        return self.class_iri(name if self.is_known(name) else GENERIC)
+
+    def described_iri(self, described: ClassSchema) -> str:
+        return described.iri or "" if described.is_core else self.class_iri(described.name)
+
+    def names_by_iri(self) -> dict[str, str]:
+        return {self.class_iri(name): name for name in (*self._schemas, *self._class_map)}
+
+    def term_class(self, name: str) -> TermClass:
+        iri = self.expand(name) if ":" in name else self.class_iri(name)
+        name = unquote(local_name(iri)) if ":" in name else name
+        return TermClass(name, iri, f"{self.base}{escape_name(name)}-")
