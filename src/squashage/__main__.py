@@ -1,0 +1,3 @@
+from squashage.cli.main import main
+
+main()

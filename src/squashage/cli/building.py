@@ -1,0 +1,221 @@
+"""The commands that read a dump. Each returns its exit status."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from squashage.cli import summaries, terminal
+from squashage.cli.failures import COULD_NOT_RUN, DONE, DONE_WITH_FINDINGS
+from squashage.cli.terminal import ProgressBar, count, tell
+from squashage.config.settings import CONFIG_NAMES, Settings, find_config
+from squashage.dag import mermaid
+from squashage.errors import ConfigError, OutputError
+from squashage.flows import explaining, registry
+from squashage.flows.surveying import Request, Survey
+from squashage.flows.workspace import Resources
+from squashage.output.staging import write_whole
+from squashage.records.names import suggestion
+from squashage.records.values import pretty
+from squashage.run import Run, override, surveyed_run
+from squashage.schemas.folder import FINGERPRINTS, SchemaFolder
+
+Plugins = tuple[str, ...]
+
+
+@contextmanager
+def _resources(workers: int | None, cluster: str | None, quiet: bool) -> Iterator[Resources]:
+    bar = ProgressBar()
+    try:
+        yield Resources(workers, cluster, None if quiet else bar)
+    finally:
+        bar.clear()
+
+
+def _settings(config: str | None) -> Settings:
+    return Settings.load(Path(config) if config else find_config())
+
+
+def _has_config() -> bool:
+    return any(map(os.path.isfile, CONFIG_NAMES))
+
+
+def _tell_built(run: Run, report: dict[str, Any], started: float) -> None:
+    config = run.settings.config
+    path = config.output.path
+    graph = "Dry run" if config.output.dry_run else "Standard output" if path == "-" else path
+    beside = path if config.output.bucketing.enabled else os.path.dirname(path)
+    quarantine = config.quarantine.dir or os.path.join(beside, "quarantine")
+    tell(*summaries.built(report, graph, time.monotonic() - started, quarantine))
+
+
+def build(
+    sources: tuple[str, ...],
+    out: str | None,
+    format_name: str | None,
+    config: str | None,
+    workers: int | None,
+    cluster: str | None,
+    plugins: Plugins,
+    quiet: bool,
+    dry_run: bool,
+    as_json: bool,
+    **guesses: Any,
+) -> int:
+    started = time.monotonic()
+    if sources and config:
+        raise ConfigError(
+            "USAGE", "a config names its own input", fix="Give a DUMP or --config, not both."
+        )
+    if not sources and (given := [name for name, value in guesses.items() if value]):
+        cause = f"--{given[0].replace('_', '-')} replaces a guess, and a config is not guessed"
+        raise ConfigError("USAGE", cause, fix="Name a DUMP, or edit the config.")
+    with _resources(workers, cluster, quiet) as resources:
+        if sources:
+            request = Request(sources, out, **guesses)
+            run = surveyed_run(request, resources, format_name, dry_run=dry_run, plugins=plugins)
+        else:
+            settings = _settings(config)
+            override(settings, out, format_name, dry_run=dry_run)
+            run = Run(settings, resources, plugins=plugins)
+        path = run.settings.config.output.path
+        if as_json and path == "-":
+            raise ConfigError(
+                "USAGE",
+                "the graph and the report cannot share standard output",
+                fix="Name a file with -o.",
+            )
+        report = run.execute().result()
+    if not quiet:
+        _tell_built(run, report, started)
+        if run.survey is not None:
+            tell(*summaries.guesses(run.survey))
+            tell(*summaries.next_steps(sources, path, has_graph=bool(report["files"])))
+    if as_json:
+        terminal.write(pretty(report))
+    return DONE_WITH_FINDINGS if report["records"]["quarantined"] else DONE
+
+
+def _files_of(survey: Survey, folder: SchemaFolder) -> Iterator[tuple[Path, bytes]]:
+    yield from ((folder.drafts / name, pretty(s, sort=True)) for name, s in survey.drafts.items())
+    yield from ((folder.refinements / name, pretty(r)) for name, r in survey.refinements.items())
+    yield from ((folder.finals / name, pretty(s, sort=True)) for name, s in survey.finals.items())
+    yield folder.finals / FINGERPRINTS, pretty(survey.fingerprints)
+    yield Path(CONFIG_NAMES[0]), survey.config_text.encode(errors="backslashreplace")
+
+
+def init(
+    sources: tuple[str, ...],
+    workers: int | None,
+    cluster: str | None,
+    plugins: Plugins,
+    quiet: bool,
+    force: bool,
+    **guesses: Any,
+) -> int:
+    with _resources(workers, cluster, quiet) as resources:
+        run = surveyed_run(Request(sources, **guesses), resources, plugins=plugins)
+        folder = run.schema_folder
+        earlier = folder.earlier_files()
+        for path in [] if force else [*filter(os.path.exists, CONFIG_NAMES), *earlier[:1]]:
+            raise OutputError(
+                "INIT_WOULD_OVERWRITE",
+                "this is already there",
+                os.path.relpath(path),
+                "Add --force to overwrite.",
+            )
+        with run.prepared(writes_graph=False):
+            survey = run.survey
+    assert survey is not None
+    if plugins:
+        survey.findings.config["plugins"] = list(plugins)
+    files = dict(_files_of(survey, folder))
+    # Schemas of another dump's classes would load with these, and change the graph.
+    for stale in set(earlier) - set(files):
+        stale.unlink()
+    for file, content in files.items():
+        write_whole(file, content)
+    if not quiet:
+        records, kinds = (
+            sum(survey.classes.values()),
+            count(len(survey.classes), "class", "classes"),
+        )
+        tell(f"{CONFIG_NAMES[0]} and schemas/: {count(records, 'record')} in {kinds}")
+        tell(*summaries.classes_row(survey.classes), *summaries.guesses(survey))
+        tell(
+            "Edit the config or schemas/refinements, then run: squashage refine && squashage build"
+        )
+    return DONE
+
+
+def _schema_flow(
+    flow: str,
+    config: str | None,
+    out: str | None,
+    plugins: Plugins,
+    quiet: bool,
+    workers: int | None = None,
+    cluster: str | None = None,
+    skip_induce: bool = False,
+) -> int:
+    started = time.monotonic()
+    with _resources(workers, cluster, quiet) as resources:
+        run = Run(_settings(config), resources, plugins=plugins, flow=flow)
+        run.schema_folder = SchemaFolder.of(run.settings, Path(out) if out else None)
+        run.skips_induction = skip_induce
+        result = run.execute().result()
+    errors = result.get("refine", {}).get("errors")
+    if "induce" in result and not quiet:
+        tell(*summaries.induced(result["induce"]))
+    if "refine" in result and (errors or result["refine"]["warnings"] or not quiet):
+        tell(*summaries.refined(result["refine"]))
+    if "records" in result and not quiet:
+        _tell_built(run, result, started)
+    if errors:
+        return COULD_NOT_RUN
+    return DONE_WITH_FINDINGS if result.get("records", {}).get("quarantined") else DONE
+
+
+def induce(**options: Any) -> int:
+    return _schema_flow(registry.INDUCE, **options)
+
+
+def refine(**options: Any) -> int:
+    return _schema_flow(registry.REFINE, **options)
+
+
+def bootstrap(**options: Any) -> int:
+    return _schema_flow(registry.BOOTSTRAP, **options)
+
+
+def explain(record: str, config: str | None, plugins: Plugins) -> int:
+    numbered = (
+        None if os.path.exists(record) else re.fullmatch(r"(.+):(\d{1,18})", record, re.DOTALL)
+    )
+    path, number = (numbered[1], int(numbered[2])) if numbered else (record, 1)
+    if config or _has_config():
+        run = Run(_settings(config), Resources(), plugins=plugins)
+    else:
+        run = surveyed_run(Request([path]), Resources(), plugins=plugins)
+    with run.prepared(writes_graph=False) as state:
+        found = explaining.explain(state, path, number)
+    terminal.write(
+        "".join(f"{terminal.safe(line)}\n" for line in summaries.explained(found)).encode()
+    )
+    return DONE
+
+
+def dag(name: str, config: str | None, plugins: Plugins) -> int:
+    if config or _has_config():
+        run = Run(_settings(config), Resources(), plugins=plugins)
+    else:
+        run = surveyed_run(Request(["-"]), Resources(), plugins=plugins)
+    flows = {full.removeprefix("squashage:"): flow for full, flow in run.flows().items()}
+    flow = flows.get(name.removeprefix("squashage:"))
+    if flow is None:
+        raise ConfigError("USAGE", f"there is no flow {name!r}", fix=suggestion(name, flows))
+    terminal.write(mermaid.render(flow, marks_idle=bool(config) or _has_config()).encode())
+    return DONE

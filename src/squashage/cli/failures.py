@@ -1,0 +1,48 @@
+"""How a command that cannot go on ends."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from squashage.cli.terminal import tell
+from squashage.errors import SquashageError, reason
+
+DONE, DONE_WITH_FINDINGS, COULD_NOT_RUN, INTERRUPTED = 0, 1, 2, 130
+
+
+@contextmanager
+def reported(*, debug: bool) -> Iterator[None]:
+    if debug:
+        import logging
+
+        logging.basicConfig(format="%(name)s: %(message)s")
+        logging.getLogger("squashage").setLevel(logging.DEBUG)
+    try:
+        yield
+    except KeyboardInterrupt:
+        tell("Interrupted. Earlier output is intact.")
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        # Python would fail again when it flushes standard output on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        tell("error: standard output was closed before all was written. [OUTPUT_CLOSED]")
+        sys.exit(COULD_NOT_RUN)
+    except Exception as error:
+        if debug:
+            import traceback
+
+            traceback.print_exc()
+        tell(f"error: {_described(error)}")
+        is_finding = getattr(error, "code", "") == "SHACL_VIOLATIONS"
+        sys.exit(DONE_WITH_FINDINGS if is_finding else COULD_NOT_RUN)
+
+
+def _described(error: Exception) -> str:
+    if isinstance(error, SquashageError):
+        return f"{error} [{error.code}]"
+    if isinstance(error, MemoryError):
+        return "out of memory. Use fewer workers, or split very large records. [OUT_OF_MEMORY]"
+    if isinstance(error, OSError):
+        return f"{error.filename or 'the system'}: {reason(error)} [SYSTEM_ERROR]"
+    return f"{type(error).__name__}: {error}. Run with --debug to see where. [UNEXPECTED]"

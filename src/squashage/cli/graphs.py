@@ -1,0 +1,59 @@
+"""The commands that read a graph. Each returns its exit status."""
+
+import os
+from pathlib import Path
+
+from squashage.cli import terminal
+from squashage.cli.failures import DONE, DONE_WITH_FINDINGS
+from squashage.cli.terminal import count, tell
+from squashage.errors import InputError
+from squashage.rdf import sparql as engine
+from squashage.rdf.graph_files import as_triples, prefixes_of
+from squashage.rdf.shacl import Shapes
+from squashage.rdf.syntaxes import GraphName
+from squashage.records.storage import is_url
+
+_VIOLATIONS_SHOWN = 50
+
+
+def validate(graph: str, shapes: str | None) -> int:
+    triples = as_triples(graph)
+    name = GraphName.of(graph)
+    if shapes is None:
+        shapes = name.folder + name.beside("ontology")
+        if not is_url(shapes) and not os.path.exists(shapes):
+            fix = "Name some with --shapes, or build with schemas."
+            raise InputError("SHAPES_MISSING", "the graph has no shapes beside it", shapes, fix)
+    violations = Shapes(as_triples(shapes), shapes).violations(triples)
+    lines = [f"{terminal.safe(str(violation))}\n" for violation in violations[:_VIOLATIONS_SHOWN]]
+    terminal.write("".join(lines).encode())
+    if not violations:
+        tell(f"{graph} conforms to {shapes}")
+        return DONE
+    shown = f"; the first {_VIOLATIONS_SHOWN} are shown" if len(violations) > len(lines) else ""
+    tell(f"{graph} does not conform to {shapes}: {count(len(violations), 'violation')}{shown}")
+    return DONE_WITH_FINDINGS
+
+
+def query(graph: str, sparql: str, format_name: str) -> int:
+    from squashage.cli import tables
+
+    if os.path.isfile(sparql) or sparql.endswith((".rq", ".sparql")):
+        try:
+            sparql = Path(sparql).read_text(encoding="utf-8-sig")
+        except (OSError, UnicodeDecodeError) as error:
+            fix = "Check the path, and that the file is UTF-8."
+            raise InputError("QUERY_UNREADABLE", str(error), sparql, fix) from None
+    prefixes = prefixes_of(graph)
+    if "vocab" in prefixes:
+        prefixes.setdefault("", prefixes["vocab"])
+    results = engine.query(graph, sparql, prefixes)
+    terminal.write(tables.render(results, format_name, prefixes))
+    return DONE
+
+
+def viz(graph: str, out: str | None, title: str | None) -> int:
+    from squashage.viewer.page import write_page
+
+    tell(*write_page(graph, out, title))
+    return DONE

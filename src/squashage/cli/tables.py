@@ -1,0 +1,73 @@
+"""A query's results as a table, CSV or JSON."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pyoxigraph import Literal, NamedNode, QueryBoolean, QueryResultsFormat, QueryTriples
+
+from squashage.cli.terminal import safe
+from squashage.output.formats import Names
+
+_WIDEST_PADDED = 60
+_STARTS_A_FORMULA = re.compile(r"[=+\-@\t\r]")
+_NUMBER = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?|-INF")
+
+
+def render(results: Any, format_name: str, prefixes: Mapping[str, str]) -> bytes:
+    if isinstance(results, QueryTriples):
+        header: list[str] = ["subject", "predicate", "object"]
+        if format_name != "csv":
+            return _graph(results, format_name, prefixes)
+    elif format_name == "json":
+        return bytes(results.serialize(format=QueryResultsFormat.JSON)) + b"\n"
+    elif isinstance(results, QueryBoolean):
+        return b"true\n" if results else b"false\n"
+    else:
+        header = [variable.value for variable in results.variables]
+    if format_name == "csv":
+        text = io.StringIO()
+        csv.writer(text).writerows([header, *([_cell(term) for term in row] for row in results)])
+        return text.getvalue().encode()
+    names = Names(prefixes)
+    rows = [[safe(_shown(term, names)) for term in row] for row in results]
+    return "".join(f"{line.rstrip()}\n" for line in _table(header, rows)).encode()
+
+
+def _graph(triples: QueryTriples, format_name: str, prefixes: Mapping[str, str]) -> bytes:
+    from pyoxigraph import RdfFormat, serialize
+
+    syntax = RdfFormat.JSON_LD if format_name == "json" else RdfFormat.TURTLE
+    return serialize(triples, format=syntax, prefixes=dict(prefixes)) or b""
+
+
+def _cell(term: Any) -> str:
+    """A spreadsheet would run a text that starts like a formula, so that gets a quote in front."""
+    text = _shown(term, None)
+    is_formula = _STARTS_A_FORMULA.match(text) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if is_formula else text
+
+
+def _shown(term: Any, names: Names | None) -> str:
+    if isinstance(term, NamedNode):
+        return (names is not None and names.shorten(term.value)) or term.value
+    if isinstance(term, Literal):
+        return term.value
+    return "" if term is None else str(term)
+
+
+def _width(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    return len(text) + wide - sum(unicodedata.combining(character) > 0 for character in text)
+
+
+def _table(header: list[str], rows: list[list[str]]) -> Iterator[str]:
+    columns = zip(header, *rows, strict=True)
+    widths = [min(max(map(_width, column)), _WIDEST_PADDED) for column in columns]
+    for row in (header, ["-" * width for width in widths], *rows):
+        yield "  ".join(
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+        )

@@ -1,0 +1,51 @@
+"""Writing to a terminal: users' text stays text, and cannot move the cursor or change colours."""
+
+import re
+import shutil
+import sys
+import time
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def safe(text: str) -> str:
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def tell(*lines: str) -> None:
+    """Messages go to standard error, so that standard output holds only what was asked for."""
+    for line in lines:
+        print(safe(line), file=sys.stderr)
+
+
+def write(content: bytes) -> None:
+    """Data is UTF-8, whatever the locale."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.flush()
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+class ProgressBar:
+    """One line, redrawn in place, on a terminal only."""
+
+    def __init__(self) -> None:
+        self._drawn = 0.0
+
+    def __call__(self, name: str, done: int, total: int) -> None:
+        if not sys.stderr.isatty() or (time.monotonic() - self._drawn < 0.1 and done < total):
+            return
+        self._drawn = time.monotonic()
+        width = max(10, min(40, shutil.get_terminal_size().columns - 36))
+        share = done / max(total, 1)
+        bar = ("#" * round(share * width)).ljust(width, "-")
+        sys.stderr.write(f"\r{name:<7}[{bar}] {share:4.0%} of {total / 1e6:,.1f} MB")
+        sys.stderr.flush()
+
+    def clear(self) -> None:
+        if self._drawn:
+            sys.stderr.write("\r" + " " * (shutil.get_terminal_size().columns - 1) + "\r")
+            self._drawn = 0.0

@@ -1,0 +1,1 @@
+"""The DAG documents, the plugin registry, and the nodes that call the other folders."""

@@ -1,0 +1,81 @@
+"""One record's way through a run, for `explain`."""
+
+import os
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from squashage.classify.proposal import Classification, Proposal
+from squashage.config.model import Input
+from squashage.errors import InputError
+from squashage.flows.build_pass import Builder
+from squashage.flows.run_nodes import index_entities
+from squashage.flows.run_state import RunState
+from squashage.identity.index import Verdict
+from squashage.output.provenance import Passage
+from squashage.rdf.terms import Node
+from squashage.records.record import Failure
+from squashage.sources import batches
+from squashage.sources.files import InputFile
+from squashage.sources.own_files import OwnFiles
+from squashage.sources.reader import Reader
+
+
+@dataclass
+class Explanation:
+    place: str
+    route: list[Passage]
+    proposals: list[Proposal]
+    classification: Classification | None
+    failure: Failure | None
+    is_duplicate: bool
+    nodes: list[Node]
+    prefixes: dict[str, str]
+
+
+def _is(file: InputFile, path: str) -> bool:
+    if file.entry == "spool":
+        return os.path.abspath(path).replace(os.sep, "/").endswith("/" + file.name)
+    return file.entry.endswith(os.path.basename(path)) and os.path.realpath(
+        file.location
+    ) == os.path.realpath(path)
+
+
+def explain(run: RunState, path: str, number: int) -> Explanation:
+    """The whole dump is indexed first, as a record's links and subject depend on the others."""
+    settings, workspace = run.job.settings, run.workspace
+    index_entities(run)
+    worker = replace(run.job, classes=run.classes).start(workspace.staging.work)
+    found = [b for b in workspace.batches(settings) if any(_is(file, path) for file in b.files)]
+    name = next((file.name for batch in found for file in batch.files if _is(file, path)), None)
+    if name is None:
+        files = batches.gather(Input(path), OwnFiles(), workspace.staging.work).files
+        found, name = batches.cut(files[:1], worker.routes), files[0].name
+    count = 0
+    for batch in found:
+        batch.records_before = count
+        for ordinal, state in worker.states(batch, Reader(worker.routes)):
+            count += state.record.file == name
+            if count == number:
+                verdict = next(islice(batch.verdicts, ordinal, None), Verdict.ALONE)
+                builder = Builder(worker)
+                builder.take(state, verdict)
+                is_duplicate = verdict == Verdict.DUPLICATE
+                nodes = [] if state.failure else [*worker.projector.nodes, *worker.projector.shared]
+                nodes.sort(key=lambda node: node is not state.root)
+                route = builder.route_of(state)
+                return Explanation(
+                    state.place,
+                    route,
+                    state.proposals,
+                    state.classification,
+                    state.failure,
+                    is_duplicate,
+                    nodes,
+                    run.job.layout.prefixes,
+                )
+    raise InputError(
+        "RECORD_MISSING",
+        f"it has {count:,} records, and so no record {number}",
+        path,
+        "Count from 1.",
+    )

@@ -1,0 +1,43 @@
+"""The induction pass over one batch: a summary of each class's records."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from squashage.flows.index_pass import brief
+from squashage.flows.worker import MOST_CLASSES, Worker, too_many_classes
+from squashage.records.record import Failure, Record
+from squashage.schemas.summary import ClassSummary
+from squashage.sources.batches import Batch
+from squashage.sources.reader import Reader
+
+
+@dataclass
+class Summarised:
+    read: int = 0
+    summaries: dict[str, ClassSummary] = field(default_factory=dict)
+    failed: list[tuple[Record, Failure]] = field(default_factory=list)
+    answer: Any = None
+    """To the survey's question."""
+
+
+def summarise_batch(worker: Worker, batch: Batch) -> Summarised:
+    result = Summarised()
+    by_class: dict[str, list[dict[str, Any]]] = {}
+    for _, state in worker.states(batch, Reader(worker.routes)):
+        result.read += 1
+        name = worker.classify(state)
+        # A plugin's record flow stands in for the induction flow, and its `squash` must not run.
+        if name is not None and not worker.gate.runs("squash"):
+            worker.go(state, worker.gate, None)
+        if state.failure is not None:
+            result.failed.append(brief(state.record, state.failure))
+        elif name is not None:
+            by_class.setdefault(name, []).append(state.record.data)
+    if len(by_class) > MOST_CLASSES:
+        raise too_many_classes(max(by_class))
+    for name, records in by_class.items():
+        summary = result.summaries[name] = ClassSummary()
+        summary.observe(records)
+    if worker.job.question is not None:
+        result.answer = worker.job.question.answer(by_class)
+    return result

@@ -1,0 +1,78 @@
+"""Reading and checking all that a config names, before any record is read."""
+
+from collections.abc import Sequence
+
+from squashage.classify.cascade import FROM_ONTOLOGY, Materials
+from squashage.config.settings import Settings
+from squashage.errors import ConfigError, InputError
+from squashage.flows.plugin_loading import Plugin
+from squashage.flows.worker import Job
+from squashage.ontology import owl
+from squashage.ontology.observed import Observed
+from squashage.ontology.shapes import ShapeMaker
+from squashage.output.formats import Writer
+from squashage.output.layout import Layout
+from squashage.projection.plan import Plan
+from squashage.rdf.namespaces import XSD, local_name
+from squashage.records.tally import Tally
+from squashage.schemas.catalogue import Catalogue
+
+_COERCED = {XSD + name for name in ("integer", "decimal", "date", "dateTime", "time", "duration")}
+
+
+def make_job(
+    settings: Settings, catalogue: Catalogue, plugins: Sequence[Plugin], started: str
+) -> Job:
+    layout = Layout.of(settings)
+    try:
+        plan = Plan(settings, catalogue)
+    except ConfigError as error:
+        raise error.at(settings.label) from None
+    try:
+        materials = _materials(plan)
+    except InputError as error:
+        raise ConfigError(*error.args) from None
+    if layout.format == "jsonld" and not layout.context_is_given:
+        layout.context |= _context_terms(plan, set(layout.context))
+    return Job(settings, catalogue, materials, layout, started, list(plugins))
+
+
+def check_schemas(plan: Plan) -> None:
+    for name in plan.catalogue.classes:
+        if validator := plan.classes[name].validator:
+            validator.check()
+    owl.refinement_classes(plan)
+
+
+def _materials(plan: Plan) -> Materials:
+    settings, catalogue = plan.settings, plan.catalogue
+    config = settings.config.classification
+    materials = Materials(plan.vocabulary.names_by_iri())
+    materials.read_files(config, settings.folder)
+    if config.shacl_shape and config.shacl_shape.shapes_from == FROM_ONTOLOGY and catalogue.classes:
+        # The classifier sees a record as it came, so these know no links and no refinements.
+        plain = Plan(settings, catalogue, refined=False)
+        materials.shapes = Writer().text(ShapeMaker(plain, Observed(Tally()), 0).shapes(), None)
+    if config.taxonomic_narrowing and config.taxonomic_narrowing.tbox_from == FROM_ONTOLOGY:
+        materials.hierarchy = [
+            (described.name, parent.name)
+            for described in catalogue.by_document.values()
+            for parent in catalogue.parents(described)
+        ]
+    return materials
+
+
+def _context_terms(plan: Plan, taken: set[str]) -> dict[str, dict[str, str]]:
+    """A term for each predicate whose values are all of one kind, so that they are written bare."""
+    observed = Observed(Tally(), expects_links=True)
+    terms = {}
+    for iri, usage in sorted(owl.usages(plan, observed).items()):
+        key = iri.removeprefix(plan.vocabulary.base)
+        ranges = usage.ranges - {f"{XSD}double", f"{XSD}integer"} or usage.ranges
+        if key == iri or ":" in key or key in taken:
+            continue
+        if usage.is_edge:
+            terms[key] = {"@type": "@id"}
+        elif len(ranges) == 1 and ranges <= _COERCED:
+            terms[key] = {"@type": f"xsd:{local_name(min(ranges))}"}
+    return terms if plan.settings.prefixes["xsd"] == XSD else {}

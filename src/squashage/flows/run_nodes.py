@@ -1,0 +1,215 @@
+"""The nodes of `squashage:run`."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+
+from squashage.config.enrichment import ReferenceEngine
+from squashage.config.section import as_list
+from squashage.config.settings import Settings
+from squashage.dag.flow import Node
+from squashage.dag.observer import Observer
+from squashage.errors import ConfigError, InputError, OutputError, RecordError
+from squashage.flows.build_pass import RecordEvent, Told, build_batch
+from squashage.flows.index_pass import index_batch
+from squashage.flows.run_state import RunState
+from squashage.flows.worker import MOST_CLASSES, too_many_classes
+from squashage.identity.index import IndexBuilder
+from squashage.ontology import owl
+from squashage.ontology.observed import Observed
+from squashage.ontology.shapes import ShapeMaker
+from squashage.output.publication import nothing_projected
+from squashage.output.quarantine import Causes
+from squashage.output.staging import refuse_special
+from squashage.rdf.graph_files import as_triples
+from squashage.rdf.namespaces import OWL
+from squashage.rdf.shacl import Shapes
+from squashage.rdf.syntaxes import WITH_GRAPHS
+from squashage.rdf.terms import LABEL, TYPE, quote
+from squashage.records.names import class_name
+from squashage.records.storage import is_url
+from squashage.records.tally import Note
+
+
+def _walk_input(state: RunState) -> str:
+    settings, layout = state.job.settings, state.job.layout
+    dump = state.workspace.dump(settings, has_plugins=bool(state.job.plugins))
+    target = layout.folder + layout.graph_file
+    if any(
+        file.entry.endswith(layout.graph_file) and file.location == target for file in dump.files
+    ):
+        raise OutputError(
+            "OUTPUT_IS_INPUT", "this is one of the input files", target, "Name another."
+        )
+    return "walked" if state.workspace.batches(settings) else "empty"
+
+
+def index_entities(state: RunState) -> str:
+    settings, workspace = state.job.settings, state.workspace
+    builder = IndexBuilder(
+        workspace.staging.work, settings.config.subject_iri.on_collision, settings.instances
+    )
+    causes = Causes(settings.config.quarantine.limit)
+    classes: set[str] = set()
+    for _, indexed in workspace.sweep("index", index_batch, state.job, causes):
+        builder.add(indexed.rows, indexed.read)
+        classes |= indexed.classes
+        if len(classes) > MOST_CLASSES:
+            raise too_many_classes(max(indexed.classes))
+    if not classes and causes.counts:
+        raise nothing_projected(causes)
+    files = builder.finish(keep_subjects=state.worker.plan.engines.mint)
+    if workspace.scatter.workers is not None:
+        workspace.scatter.workers.share(files)
+    for batch in workspace.batches(settings):
+        batch.verdicts = bytes(builder.verdicts.pop(batch.number, b""))
+    state.classes = sorted(classes)
+    return "indexed"
+
+
+def _record_fold(state: RunState, body: str) -> Generator[RecordEvent, None, str]:
+    if state.classes is None:
+        cause = "records are scattered before 'index-entities' has run"
+        raise ConfigError("DAG_INVALID", cause, "squashage:run", "Route through it first.")
+    output = state.output
+    job = replace(
+        state.job,
+        body=body,
+        classes=state.classes,
+        parts_folder=state.workspace.parts_folder(),
+        tells_records=state.tells_records or state.observer is not None,
+    )
+    for _, built in state.workspace.sweep("build", build_batch, job):
+        output.counts.absorb(built.counts)
+        for part in built.parts:
+            output.assembly.add(part)
+        if built.shared is not None:
+            output.assembly.add_shared(built.shared)
+        output.shared_given += built.shared_given
+        for failed in built.failed:
+            output.quarantine.add(failed)
+        for told in built.told:
+            if state.observer is not None:
+                _replay(told, body, state.observer)
+            yield told.event
+    if not output.counts.classes:
+        return "all-error" if output.counts.read else "empty"
+    return "partial" if output.quarantine.causes.counts else "all-success"
+
+
+def _replay(told: Told, flow: str, observer: Observer) -> None:
+    place, raised = told.event.place, told.raised
+    observer.on_flow_start(flow, place)
+    for passage in [*told.route, None]:
+        if raised and (passage is None or passage.output == "recorded"):
+            observer.on_node_start(raised[0], place)
+            observer.on_error(raised[0], RecordError("NODE_FAILED", raised[1], place), place)
+            raised = None
+        if passage is not None:
+            observer.on_node_start(passage.node, place)
+            observer.on_node_end(passage.node, passage.output, place)
+    observer.on_flow_end(flow, told.event.outcome, place)
+
+
+def _enrich(state: RunState) -> str:
+    """Links are made as records are projected. What is left is to check the rules' classes."""
+    named = {
+        class_name(name)
+        for _, engine in state.job.settings.config.enrichment.engines
+        if isinstance(engine, ReferenceEngine)
+        for rule in engine.links
+        for name in (*as_list(rule.within), *as_list(rule.to))
+    }
+    for name in sorted(named - set(state.classes or ())):
+        state.output.counts.tally.add(Note("LINK_CLASS_UNKNOWN", name), 1, name)
+    return "enriched" if state.worker.plan.engines else "skipped"
+
+
+def _ontology(state: RunState) -> str:
+    plan, settings, counts = state.worker.plan, state.job.settings, state.output.counts
+    if not plan.catalogue.classes:
+        return "skipped"
+    observed = Observed(counts.tally, merges=settings.config.subject_iri.on_collision == "merge")
+    head = (f"<{settings.vocabulary}>", [f"{TYPE}<{OWL}Ontology>", LABEL + quote(settings.name)])
+    nodes: dict[str, list[str]] = {}
+    for subject, pairs in (
+        head,
+        *owl.classes(plan, counts.classes),
+        *owl.properties(plan, observed),
+        *ShapeMaker(plan, observed).shapes(),
+    ):
+        # A class and a key may share an IRI.
+        nodes[subject] = list(dict.fromkeys(nodes.get(subject, []) + pairs))
+    state.output.add_ontology(list(nodes.items()))
+    return "emitted"
+
+
+def given_shapes(settings: Settings, *, has_schemas: bool) -> Shapes | None:
+    """The shapes that `output.validate` names. `None` stands for the run's own."""
+    config = settings.config.output.validate
+    if config is None:
+        return None
+    if config.shapes not in (None, "ontology"):
+        try:
+            return Shapes(as_triples(config.shapes or ""), config.shapes or "")
+        except InputError as error:
+            raise ConfigError(*error.args) from None
+    if not has_schemas:
+        fix = "Give a file as 'shapes', or run 'squashage bootstrap'."
+        raise settings.fault("output.validate", "the run has no schemas, and so no shapes", fix)
+    Shapes(b"", "output.validate")
+    return None
+
+
+def check_destination(state: RunState) -> None:
+    layout = state.job.layout
+    if not layout.to_standard_output and not is_url(layout.folder) and layout.bucket_stems is None:
+        refuse_special(layout.folder + layout.graph_file)
+
+
+def _run_notes(state: RunState) -> Iterator[tuple[Note, str]]:
+    settings, layout, plan = state.job.settings, state.job.layout, state.worker.plan
+    config = settings.config
+    for file, cause in state.workspace.dump(settings).cut_short:
+        yield Note("INPUT_CUT_OFF", path=file), f"{file}: {cause}"
+    if layout.format not in WITH_GRAPHS and layout.bucket_stems is None:
+        for graph in sorted(
+            {plan.classes[name].graph or "" for name in state.classes or ()} - {""}
+        ):
+            yield Note("GRAPH_NAMES_DROPPED", path=graph), graph
+    idle = {
+        "ontology.emit": config.ontology.emit is not None,
+        "output.provenance.encoding": config.output.provenance.encoding == "rdf-star",
+        "output.jsonldContext": config.output.jsonld_context != "auto"
+        and layout.format != "jsonld",
+    }
+    yield from (
+        (Note("CONFIG_WITHOUT_EFFECT", path=key), key) for key, is_set in idle.items() if is_set
+    )
+
+
+def _finalize(state: RunState) -> str:
+    output, settings = state.output, state.job.settings
+    output.finish_graph()
+    for note, example in _run_notes(state):
+        output.counts.tally.add(note, 1, example)
+    if settings.config.output.validate is not None:
+        output.validate(given_shapes(settings, has_schemas=bool(state.job.catalogue.classes)))
+    return "written"
+
+
+def _catalog(state: RunState) -> str:
+    if not state.job.settings.config.output.catalog.enabled:
+        return "skipped"
+    state.output.add_catalog()
+    return "emitted"
+
+
+NODES = {
+    "walk-input": Node(_walk_input, ("walked", "empty")),
+    "index-entities": Node(index_entities, ("indexed", "skipped")),
+    "enrich-entity-link": Node(_enrich, ("enriched", "skipped")),
+    "ontology-emit": Node(_ontology, ("emitted", "skipped")),
+    "rdfjs-finalize": Node(_finalize, ("written", "empty")),
+    "catalog-emit": Node(_catalog, ("emitted", "skipped")),
+}
+GATHERS = {"squashage:record-fold": _record_fold}

@@ -1,0 +1,206 @@
+"""The nodes of the induce, refine and bootstrap flows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from squashage.config.refinement import Refinement
+from squashage.dag.flow import Node
+from squashage.dag.runner import NodeRaisedError, walk
+from squashage.errors import ConfigError, InputError, RunError, SquashageError
+from squashage.flows.induce_pass import summarise_batch
+from squashage.flows.run_state import RunState
+from squashage.flows.services import Services
+from squashage.flows.worker import MOST_CLASSES, Job, too_many_classes
+from squashage.flows.workspace import Workspace
+from squashage.output.publication import nothing_projected
+from squashage.output.quarantine import Causes
+from squashage.output.staging import output_errors, write_whole
+from squashage.records.names import suggestion
+from squashage.records.values import pretty
+from squashage.schemas import folder as files
+from squashage.schemas import induction, structure
+from squashage.schemas.keywords import Schema
+from squashage.schemas.refinement import RefineWarning, Surroundings, refine
+from squashage.schemas.summary import ClassSummary
+
+
+def summarise(
+    workspace: Workspace, job: Job, name: str, into: dict[str, ClassSummary], causes: Causes
+) -> Iterator[Any]:
+    """One pass that adds every record to its class's summary. Yields the survey's answers."""
+    for _, result in workspace.sweep(name, summarise_batch, job, causes):
+        for class_name, summary in result.summaries.items():
+            if into.setdefault(class_name, summary) is not summary:
+                into[class_name].absorb(summary)
+        if len(into) > MOST_CLASSES:
+            raise too_many_classes(max(result.summaries))
+        yield result.answer
+    if not into:
+        raise nothing_projected(causes)
+
+
+def _shape_fold(state: RunState, body: str) -> str:
+    causes = Causes(state.job.settings.config.quarantine.limit)
+    for _ in summarise(
+        state.workspace, replace(state.job, body=body), "induce", state.summaries, causes
+    ):
+        pass
+    state.results["induce"] = {
+        "classes": {name: state.summaries[name].records for name in sorted(state.summaries)},
+        "skipped": causes.counts.total(),
+        "cause": causes.commonest() if causes.counts else "",
+    }
+    return "partial" if causes.counts else "all-success"
+
+
+def _merge_shapes(state: RunState) -> str:
+    if not state.summaries:
+        raise nothing_projected(Causes(1))
+    state.roots = {name: structure.settle(summary) for name, summary in state.summaries.items()}
+    return "merged"
+
+
+def _induce(state: RunState) -> str:
+    state.drafts = induction.induce(state.roots, state.job.settings.vocabulary)
+    return "induced"
+
+
+def _write_drafts(state: RunState) -> str:
+    folder = state.folder
+    stale = set(folder.draft_files()) - set(state.drafts)
+    # Stale ones go first: where case is ignored, one of them may be the same file as a new one.
+    for name in stale:
+        with output_errors(str(folder.drafts)):
+            (folder.drafts / name).unlink()
+    for name, draft in state.drafts.items():
+        write_whole(folder.drafts / name, pretty(draft, sort=True))
+    write_whole(folder.finals / files.FINGERPRINTS, pretty(induction.fingerprints(state.roots)))
+    state.results["induce"] |= {"drafts": len(state.drafts), "folder": str(folder.drafts)}
+    return "written"
+
+
+def _walk_drafts(state: RunState) -> str:
+    state.drafts = state.folder.read_drafts()
+    if not state.drafts:
+        fix = "Run 'squashage induce' first."
+        raise InputError(
+            "DRAFTS_MISSING", "there are no drafts here", str(state.folder.drafts), fix
+        )
+    return "walked"
+
+
+@dataclass
+class DraftState:
+    name: str
+    schema: Schema
+    folder: files.SchemaFolder
+    around: Surroundings
+    services: Services
+    is_hand_written: bool
+    refinement: Refinement = field(default_factory=Refinement)
+    outcome: str = "refined"
+    warnings: list[RefineWarning] = field(default_factory=list)
+
+
+def _read_draft(state: DraftState) -> str:
+    if files.is_extracted(state.name):
+        state.outcome = "shared"
+        return "shared"
+    if not state.is_hand_written:
+        return "loaded"
+    state.outcome = "handWritten"
+    message = f"{files.final_of(state.name)} is hand-written, and was left alone."
+    state.warnings.append(RefineWarning("FINAL_HAND_WRITTEN", message))
+    return "hand-written"
+
+
+def _read_refinement(state: DraftState) -> str:
+    refinement = state.folder.read_refinement(state.name)
+    if refinement is None:
+        return "missing"
+    state.refinement = refinement
+    return "loaded"
+
+
+def _warn_missing(state: DraftState) -> str:
+    state.outcome = "passthrough"
+    return "warned"
+
+
+def _apply(state: DraftState) -> str:
+    try:
+        state.schema, state.warnings = refine(state.schema, state.refinement, state.around)
+    except ConfigError as error:
+        raise error.at(str(state.folder.refinements / files.refinement_of(state.name))) from None
+    return "applied"
+
+
+def _write_final(state: DraftState) -> str:
+    write_whole(state.folder.finals / files.final_of(state.name), pretty(state.schema, sort=True))
+    return "written"
+
+
+def _refine_fold(state: RunState, body: str) -> str:
+    """A broken refinement costs its class alone; the others' finals are still written."""
+    folder, flow = state.folder, state.worker.registry.flow(body, {})
+    by_hand = folder.hand_written()
+    around = files.surroundings(state.drafts, state.job.settings.prefixes, list(by_hand.values()))
+    result: dict[str, Any] = {"refined": [], "passthrough": [], "warnings": [], "errors": []}
+    state.results["refine"] = result | {"folder": str(folder.finals)}
+    for name, draft in state.drafts.items():
+        one = DraftState(
+            name, draft, folder, around, state.services, files.final_of(name) in by_hand
+        )
+        try:
+            walk(flow.entry, None, one, [])
+        except NodeRaisedError as raised:
+            result["errors"].append(_refinement_error(raised))
+            continue
+        result.get(one.outcome, []).append(draft.get("title", name))
+        result["warnings"] += [_warning(files.refinement_of(name), w) for w in one.warnings]
+    expected = [files.refinement_of(name) for name in state.drafts if not files.is_extracted(name)]
+    for name in sorted(set(folder.refinement_files()) - set(expected)):
+        message = f"no draft has this name, so it was not applied. {suggestion(name, expected)}"
+        result["warnings"].append(_warning(name, RefineWarning("REFINEMENT_UNUSED", message)))
+    return "partial" if result["errors"] else "all-success"
+
+
+def _warning(file: str, warning: RefineWarning) -> dict[str, str]:
+    return {"file": file, "code": warning.code, "message": warning.message}
+
+
+def _refinement_error(raised: NodeRaisedError) -> ConfigError:
+    error = raised.__cause__
+    if isinstance(error, ConfigError):
+        return error
+    if isinstance(error, SquashageError):
+        raise error
+    raise RunError(
+        "NODE_FAILED", f"{type(error).__name__}: {error}", f"node {raised.step!r}"
+    ) from error
+
+
+def _build_gate(state: RunState) -> str:
+    if state.results["refine"]["errors"]:
+        return "blocked"
+    state.worker = state.reload()
+    return "ready"
+
+
+NODES = {
+    "merge-shape-cache": Node(_merge_shapes, ("merged",)),
+    "induce-schemas": Node(_induce, ("induced",)),
+    "write-drafts": Node(_write_drafts, ("written",)),
+    "walk-drafts": Node(_walk_drafts, ("walked",)),
+    "read-draft": Node(_read_draft, ("loaded", "shared", "hand-written")),
+    "read-refinement": Node(_read_refinement, ("loaded", "missing")),
+    "refinement-missing-warn": Node(_warn_missing, ("warned",)),
+    "apply-refinement": Node(_apply, ("applied",)),
+    "write-final": Node(_write_final, ("written",)),
+    "induce-gate": Node(
+        lambda state: "skip" if state.skips_induction else "induce", ("induce", "skip")
+    ),
+    "build-ready-gate": Node(_build_gate, ("ready", "blocked")),
+}
+GATHERS = {"squashage:shape-fold": _shape_fold, "squashage:refine-fold": _refine_fold}

@@ -1,0 +1,255 @@
+"""The composition root: from a config, or a dump with none, to a run."""
+
+import os
+import time
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from squashage import __version__
+from squashage.config.checking import convert
+from squashage.config.output import Format
+from squashage.config.settings import Settings
+from squashage.dag import runner
+from squashage.dag.flow import Flow, Node
+from squashage.dag.observer import NodeEvent, Observer
+from squashage.errors import ConfigError, RunError
+from squashage.execution import Event, Execution, Report
+from squashage.flows import plugin_loading, registry, run_nodes, schema_nodes
+from squashage.flows.jobs import check_schemas, make_job
+from squashage.flows.run_state import RunState
+from squashage.flows.surveying import Request, Survey, survey
+from squashage.flows.worker import Worker
+from squashage.flows.workspace import Resources, Workspace
+from squashage.output.layout import Place
+from squashage.output.provenance import Passage, Provenance, start_of_run
+from squashage.output.staging import staging_beside, temporary_staging
+from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, GraphName
+from squashage.records.storage import is_url
+from squashage.schemas.catalogue import Catalogue, load_catalogue
+from squashage.schemas.folder import SchemaFolder
+
+Location = str | os.PathLike[str]
+
+_NODES = run_nodes.NODES | schema_nodes.NODES
+_GATHERS = run_nodes.GATHERS | schema_nodes.GATHERS
+
+
+class Run:
+    """Public: `from_config` and `execute`."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        resources: Resources,
+        *,
+        observer: Observer | None = None,
+        plugins: Iterable[Any] = (),
+        request: Request | None = None,
+        flow: str = registry.RUN,
+    ) -> None:
+        """All that the config names is read and checked here, before any record is."""
+        if resources.workers is not None and resources.workers < 1:
+            raise ConfigError(
+                "CONFIG_INVALID", "there must be at least one", "workers", "Give 1 or more."
+            )
+        self.settings = settings
+        self.survey: Survey | None = None
+        self.schema_folder = SchemaFolder.of(settings)
+        self.skips_induction = False
+        self._resources, self._request, self._flow = resources, request, flow
+        self._observer = observer and _Hooks(observer)
+        self._plugins = [
+            plugin_loading.locate(name, settings.folder) for name in settings.config.plugins
+        ]
+        self._plugins += [plugin_loading.locate(plugin, Path()) for plugin in plugins]
+        self._plugins = list(dict.fromkeys(self._plugins))
+        # Induction and a survey come before the schemas, and must not be held up by stale ones.
+        uses_schemas = flow == registry.RUN and request is None
+        self._worker = self._compose(
+            settings, load_catalogue(settings) if uses_schemas else Catalogue.of(())
+        )
+        if uses_schemas:
+            run_nodes.given_shapes(settings, has_schemas=bool(self._worker.job.catalogue.classes))
+        self.flows()
+
+    @classmethod
+    def from_config(
+        cls,
+        config: Location | Mapping[str, Any],
+        *,
+        observer: Observer | None = None,
+        plugins: Iterable[Any] = (),
+        out: Location | None = None,
+        format: str | None = None,
+        workers: int | None = None,
+        cluster: str | None = None,
+        dry_run: bool = False,
+    ) -> "Run":
+        """A run of a config file, or of a dict whose paths are relative to the working directory."""
+        settings = Settings.load(config if isinstance(config, Mapping) else Path(config))
+        override(settings, out, format, dry_run=dry_run)
+        return cls(settings, Resources(workers, cluster), observer=observer, plugins=plugins)
+
+    def execute(self) -> Execution:
+        return Execution(self._steps)
+
+    def _compose(self, settings: Settings, catalogue: Catalogue) -> Worker:
+        job = make_job(settings, catalogue, self._plugins, start_of_run())
+        job.run_nodes = {name: Node(None, node.outputs) for name, node in _NODES.items()}
+        try:
+            worker = Worker(job, _NODES)
+        except ConfigError as error:
+            raise (
+                error.at(settings.label) if error.place.startswith("classification.") else error
+            ) from error.__cause__
+        if self._request is None:
+            check_schemas(worker.plan)
+        return worker
+
+    def flows(self, worker: Worker | None = None) -> dict[str, Flow]:
+        known = (worker or self._worker).registry
+        return {name: known.flow(name, _GATHERS) for name in known.dag_names}
+
+    @contextmanager
+    def prepared(self, *, writes_graph: bool) -> Iterator[RunState]:
+        """The state of a new execution, after the survey if there is one."""
+        layout = self._worker.job.layout
+        with ExitStack() as stack:
+            is_local = writes_graph and not (layout.to_standard_output or is_url(layout.folder))
+            staging = stack.enter_context(
+                staging_beside(layout.folder, layout.name.stem)
+                if is_local
+                else temporary_staging(layout.folder if writes_graph else "")
+            )
+            workspace = Workspace(stack, staging, self._resources)
+            worker = self._worker
+            worker.job.started = start_of_run()
+            state = RunState(
+                worker, workspace, self.schema_folder, self._with_finals, self._observer
+            )
+            if writes_graph:
+                run_nodes.check_destination(state)
+            if self._request is not None:
+                self.survey, settings = survey(
+                    self._request, self.settings, workspace, self._plugins, worker.job
+                )
+                state.worker = self._compose(settings, self.survey.catalogue())
+            yield state
+
+    def _with_finals(self) -> Worker:
+        paths = self.settings.config.schema_paths
+        paths.finals = str(self.schema_folder.finals.absolute())
+        return self._compose(self.settings, load_catalogue(self.settings))
+
+    def _steps(self, tells_records: bool) -> Generator[Event, None, Report]:
+        with self.prepared(writes_graph=self._flow in (registry.RUN, registry.BOOTSTRAP)) as state:
+            state.tells_records, state.skips_induction = tells_records, self.skips_induction
+            route: list[Passage] = []
+            since = time.time()
+            events = runner.run(
+                self.flows(state.worker), self._flow, state, self._observer or Observer()
+            )
+            for event in events:
+                if isinstance(event, NodeEvent) and event.flow == registry.RUN:
+                    times = (since, since := time.time()) if state.worker.provenance.timings else ()
+                    route.append(Passage(event.node, event.output, *times))
+                yield event
+            if state.publication is not None and state.publication.is_finished:
+                return state.results | _publish(state, route)
+            if self._flow == registry.RUN:
+                cause = "the run's flow ended without passing 'rdfjs-finalize'"
+                raise RunError("DAG_INVALID", cause, registry.RUN, "Route through it.")
+            return state.results
+
+
+def _publish(state: RunState, route: Sequence[Passage]) -> Report:
+    layout, provenance = state.job.layout, Provenance(state.job.settings, state.job.started)
+    if provenance.detail != "none":
+        place = Place(layout.provenance_file, layout.written(provenance.graph))
+        state.output.assembly.add_nodes(place, provenance.of_run(registry.RUN, route, __version__))
+        state.output.assembly.close(place.file)
+    return state.output.publish()
+
+
+class _Hooks(Observer):
+    """An observer need not subclass `Observer`, nor have all five hooks."""
+
+    def __init__(self, observer: object) -> None:
+        for name in vars(Observer):
+            if name.startswith("on_") and hasattr(observer, name):
+                setattr(self, name, getattr(observer, name))
+
+
+def override(
+    settings: Settings, out: Location | None, format_name: str | None, *, dry_run: bool
+) -> None:
+    output = settings.config.output
+    if out is not None:
+        output.path = os.fspath(out)
+        output.format = None if GraphName.of(output.path).format else output.format
+    if format_name is not None:
+        output.format = convert(format_name, Format, "format")  # type: ignore[arg-type]
+    output.dry_run |= dry_run
+
+
+def surveyed_run(
+    request: Request,
+    resources: Resources,
+    format_name: str | None = None,
+    *,
+    dry_run: bool = False,
+    **options: Any,
+) -> Run:
+    if format_name is not None and request.out is None:
+        stem = request.config()["output"]["path"].removesuffix(".nq")
+        request = replace(
+            request, out=stem + EXTENSIONS.get(FORMAT_BY_SPELLING.get(format_name, ""), "")
+        )
+    settings = Settings.load(request.config())
+    override(settings, None, format_name, dry_run=dry_run)
+    return Run(settings, resources, request=request, **options)
+
+
+def build(
+    source: Location | Iterable[Location] | Iterable[Mapping[str, Any]],
+    out: Location | None = None,
+    *,
+    format: str | None = None,
+    name: str | None = None,
+    base: str | None = None,
+    records: str | Sequence[str] = (),
+    class_from: str | None = None,
+    id_from: str | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    plugins: Iterable[Any] = (),
+    observer: Observer | None = None,
+    dry_run: bool = False,
+) -> Report:
+    """Surveys a dump and builds its graph. Returns the report.
+
+    `source` is a path, a glob or a URL, a list of those, or an iterable of dicts.
+    """
+    given: Any = [source] if isinstance(source, str | os.PathLike | Mapping) else source
+    are_paths = (
+        isinstance(given, list | tuple)
+        and given
+        and all(isinstance(s, str | os.PathLike) for s in given)
+    )
+    request = Request(
+        [os.fspath(path) for path in given] if are_paths else ["-"],
+        None if out is None else os.fspath(out),
+        name,
+        base,
+        [records] if isinstance(records, str) else list(records),
+        class_from,
+        id_from,
+    )
+    resources = Resources(workers, cluster, records=None if are_paths else given)
+    run = surveyed_run(
+        request, resources, format, dry_run=dry_run, plugins=plugins, observer=observer
+    )
+    return run.execute().result()

@@ -1,0 +1,1 @@
+"""Guesses about a dump that has no config."""

@@ -1,0 +1,264 @@
+"""Which fields name other records. A wrong link is worse than a missing one."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from squashage.identity.table import key_hash
+from squashage.records.names import name_key, singular, words
+from squashage.records.pointers import ANY, Steps
+from squashage.records.regexes import literal
+from squashage.schemas.evidence import ID_WORDS
+from squashage.survey import fields as forms
+from squashage.survey.fields import Field, Reading, readings
+from squashage.survey.identities import OTHER, OWN_ID, OWN_URL, Key, is_url
+from squashage.survey.question import Column, Facts
+
+_RANDOM_ID = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w:.-]{12,}|\d{9,}")
+_CODE = re.compile(r"[A-Za-z]+[-_:]?\d+\w*")
+_SELF_WORDS = {
+    "parent",
+    "child",
+    "children",
+    "previous",
+    "next",
+    "manager",
+    "reply",
+    "related",
+    "root",
+    "successor",
+    "predecessor",
+}
+
+
+class Way(NamedTuple):
+    """How a field's values lead to records."""
+
+    form: str
+    lead: str
+    by: Steps
+    to: str = ""
+    """The one class that a bare id is looked for in."""
+
+
+@dataclass
+class Finding:
+    field: Field
+    way: Way
+    hits: list[str | int] = field(default_factory=list)
+    misses: list[str | int] = field(default_factory=list)
+    targets: set[str] = field(default_factory=set)
+    doubt: str = ""
+    match: str | None = None
+
+
+def probes(every: Sequence[Field]) -> dict[str, bytes]:
+    values = {value for one in every for value in one.values.sample}
+    return {reading.key: key_hash(reading.key) for value in values for reading in readings(value)}
+
+
+class LinkFinder:
+    def __init__(
+        self, facts: Facts, hashes: Mapping[str, bytes], keys: Mapping[str, Sequence[Key]]
+    ) -> None:
+        self._keys = {(owner, key.steps): key for owner in keys for key in keys[owner]}
+        self._classes: dict[str, list[str]] = defaultdict(list)
+        for owner in keys:
+            self._classes[name_key(owner)].append(owner)
+        self._matches = {
+            text: sorted(c for c in facts.matches[hashed] if (c.owner, c.steps) in self._keys)
+            for text, hashed in hashes.items()
+            if hashed in facts.matches
+        }
+        self._known: dict[str | int, list[tuple[Way, str]]] = {}
+
+    def findings(self, every: Sequence[Field]) -> list[Finding]:
+        found = [finding for one in every if (finding := self._best(one))]
+        found += self._by_known_patterns(every, [f for f in found if not f.doubt])
+        _give_patterns(found)
+        # One object points at one record; where its URL does, its id and slug only repeat that.
+        by_address = {id(f.field.holder) for f in found if not f.way.to and f.field.holder}
+        return [
+            f
+            for f in found
+            if not f.way.to or id(f.field.holder) not in by_address or _is_foreign_key(f)
+        ]
+
+    def _ways(self, value: str | int) -> list[tuple[Way, str]]:
+        if value not in self._known:
+            self._known[value] = list(
+                dict.fromkeys(
+                    (way, column.owner)
+                    for reading in readings(value)
+                    for column in self._matches.get(reading.key, ())
+                    if (way := self._way(reading, column))
+                )
+            )
+        return self._known[value]
+
+    def _way(self, reading: Reading, column: Column) -> Way | None:
+        is_address = self._keys[column.owner, column.steps].kind == OWN_URL
+        if column.is_tail != (reading.form == forms.TAIL) or (column.is_tail and not is_address):
+            return None
+        if reading.form == forms.CLASS_AND_KEY:
+            is_named = column.owner in self._classes.get(name_key(reading.class_text), ())
+            return Way(reading.form, reading.lead, column.steps) if is_named else None
+        is_unscoped = is_address or (
+            reading.form == forms.PREFIXED and _RANDOM_ID.fullmatch(reading.key)
+        )
+        return Way(reading.form, reading.lead, column.steps, "" if is_unscoped else column.owner)
+
+    def _best(self, one: Field) -> Finding | None:
+        by_way: dict[Way, Finding] = {}
+        values = sorted(one.values.sample, key=str)
+        for value in values:
+            for way, target in self._ways(value):
+                if (target, way.by) != (one.owner, one.steps):
+                    finding = by_way.setdefault(way, Finding(one, way))
+                    finding.hits += [value] * (finding.hits[-1:] != [value])
+                    finding.targets.add(target)
+        for finding in by_way.values():
+            hits = set(finding.hits)
+            finding.misses = [value for value in values if value not in hits and value != ""]
+        rivals = sum(bool(f.way.to) and not f.misses for f in by_way.values())
+        weighed = [f for f in by_way.values() if self._is_plausible(f, rivals)]
+        return min(weighed, key=self._rank, default=None)
+
+    def _rank(self, finding: Finding) -> tuple[bool, bool, int, int, bool]:
+        kind = self._keys[min(finding.targets), finding.way.by].kind
+        return (
+            bool(finding.doubt),
+            bool(finding.way.to),
+            -len(finding.hits),
+            kind,
+            finding.way.form != forms.WHOLE,
+        )
+
+    def _is_plausible(self, finding: Finding, rivals: int) -> bool:
+        """Sets the doubt of a finding that is worth writing down and not worth acting on."""
+        one, way = finding.field, finding.way
+        is_own_field = (one.owner, one.steps) in self._keys
+        if not way.to:
+            # A record's second address, such as its API URL beside its id, names itself.
+            names_itself = finding.targets == {one.owner} and _is_own_address(one)
+            return not names_itself and not (
+                is_own_field and self._keys[one.owner, one.steps].kind == OWN_URL
+            )
+        if is_own_field and self._keys[one.owner, one.steps].kind != OTHER:
+            return False
+        share = len(finding.hits) / (len(finding.hits) + len(finding.misses))
+        names, says_id = _name_evidence(one, way.to)
+        texts = list(map(str, finding.hits))
+        if way.to == one.owner and not names and not says_id:
+            return False
+        if all(map(_RANDOM_ID.fullmatch, texts)) and (says_id or names or not texts[0].isdigit()):
+            finding.doubt = "" if share >= 0.5 or names else "few of its values are ids"
+            return share >= 0.2 or names
+        is_numeric = all(text.lstrip("-").isdigit() for text in texts)
+        is_own_id = self._keys[way.to, way.by].kind == OWN_ID
+        if names and (says_id or one.array or not is_numeric):
+            finding.doubt = (
+                "" if share >= (0.5 if says_id else 0.8) else "many of its values are no ids"
+            )
+            return share >= 0.3
+        if all(map(_CODE.fullmatch, texts)) and is_own_id and share >= 0.8 and rivals < 2:
+            finding.doubt = "" if says_id or len(texts) >= 3 else "it has too few values to tell"
+            return True
+        if says_id and is_own_id and share == 1 and rivals == 1 and way.to != one.owner:
+            is_sparse = not is_numeric or min(map(int, texts)) >= 1000
+            finding.doubt = (
+                "" if is_sparse and len(texts) >= 3 else f"its name does not say {way.to}"
+            )
+            return True
+        finding.doubt = (
+            "small numbers match by accident, and its name does not say that it is an id"
+        )
+        return names and share >= 0.9
+
+    def _by_known_patterns(
+        self, every: Sequence[Field], sure: Sequence[Finding]
+    ) -> Iterator[Finding]:
+        """A URL pattern that resolves in one field counts for the others."""
+        taken = {id(finding.field) for finding in sure}
+        ways = Counter(f.way for f in sure if not f.way.to)
+        folders = {(f.way, str(hit).rstrip("/").rpartition("/")[0]) for f in sure for hit in f.hits}
+        for one in every:
+            if id(one) in taken or (one.owner, one.steps) in self._keys or _is_own_address(one):
+                continue
+            for way, _ in ways.most_common():
+                values = sorted(one.values.sample, key=str)
+                targets = [self._would_be(str(value), way, folders) for value in values]
+                if 2 * sum(target is not None for target in targets) > len(values):
+                    yield Finding(one, way, [], values, set(filter(None, targets)))
+                    break
+
+    def _would_be(self, text: str, way: Way, folders: set[tuple[Way, str]]) -> str | None:
+        if way.form != forms.CLASS_AND_KEY:
+            folder = text.rstrip("/").rpartition("/")[0]
+            return "" if folder.strip("/") and (way, folder) in folders else None
+        for reading in readings(text):
+            if (reading.form, reading.lead) == (way.form, way.lead):
+                return next(iter(self._classes.get(name_key(reading.class_text), ())), None)
+        return None
+
+
+def _is_own_address(one: Field) -> bool:
+    """A URL of the record itself, which no array or other record stands between."""
+    name = one.names[-1].lower()
+    is_self = (
+        name in ("url", "uri", "self", "href", "link", "permalink", "@id", "fullurl")
+        or "self" in one.names
+    )
+    return (
+        is_self
+        and ANY not in one.steps
+        and (len(one.steps) == 1 or one.steps[0].strip("_") in ("source", "links", "meta"))
+    )
+
+
+def _is_foreign_key(finding: Finding) -> bool:
+    return len(words(finding.field.names[-1])) > 1
+
+
+def _name_evidence(one: Field, target: str) -> tuple[bool, bool]:
+    """Whether the field's name says the target's class, and whether it says that it is an id."""
+    parts = [word.lower() for word in words(one.names[-1])]
+    says_id = bool(parts) and singular(parts[-1]) in (*ID_WORDS, "code")
+    if says_id:
+        parts = parts[:-1] or [word.lower() for name in one.names[-2:-1] for word in words(name)]
+    elif parts and singular(parts[-1]) != parts[-1] and not one.array:
+        return False, False
+    endings = {name_key(" ".join(parts[start:])) for start in range(len(parts))}
+    is_relative = target == one.owner and not _SELF_WORDS.isdisjoint(parts)
+    is_own = (
+        target == one.owner
+        and len(one.steps) == 1
+        and name_key(" ".join(parts)) == name_key(target)
+    )
+    return (name_key(target) in endings and not is_own) or is_relative, says_id and not is_own
+
+
+def _give_patterns(findings: Sequence[Finding]) -> None:
+    """The regex of each way. It pins what all its hits start with, so other sites stay out."""
+    hits: dict[Way, list[str]] = defaultdict(list)
+    for finding in findings:
+        hits[finding.way] += map(str, finding.hits)
+    for finding in findings:
+        way, texts = finding.way, hits[finding.way]
+        if way.form == forms.CLASS_AND_KEY:
+            finding.match = f"^{literal(way.lead)}(?<class>[^/?#:]+)/(?<key>[^/?#]+)/?$"
+        elif way.form == forms.PREFIXED:
+            finding.match = f"^{literal(way.lead)}(?<key>.+)$"
+        elif way.form == forms.TAIL:
+            finding.match = "^(?!\\w+:|//)(?<key>[^#]+)(?:#.*)?$"
+        elif not way.to and all(map(is_url, texts)):
+            start = re.match(r"\w+://[^/]+/|/[^/]+/|/|", os.path.commonprefix(texts))
+            lead = literal(start[0]) if start else ""
+            finding.match = (
+                f"^(?<key>{lead}[^#]+)(?:#.*)?$"
+                if any("#" in t for t in texts)
+                else (lead and f"^{lead}") or None
+            )
