@@ -1,0 +1,1 @@
+"""`squashage viz`: a graph as one HTML page."""

@@ -1,0 +1,174 @@
+// The records view: the best-linked part of the chosen classes, and the chosen record's neighbours.
+
+const FIRST_RECORDS_DRAWN = 1000;
+const MOST_RECORDS_DRAWN = 16_000;
+const LINKS_PER_RECORD = 3;
+const MOST_NEIGHBOURS_DRAWN = 500;
+
+class RecordsView {
+  constructor(app) {
+    this.app = app;
+    this.graph = app.graph;
+    this.filter(this.graph.classes);
+  }
+
+  filter(groups) {
+    this.visible = new Set(groups);
+    this.budget = FIRST_RECORDS_DRAWN;
+    this.part = null;
+  }
+
+  /** Each class has a share that grows with the root of its size, so that small ones show too. */
+  ranked() {
+    const { graph } = this;
+    const entries = [...this.visible].flatMap((group) =>
+      graph
+        .members(group)
+        .sort((one, other) => graph.degree(other) - graph.degree(one))
+        .map((record, place) => ({ record, turn: place / Math.sqrt(group.size) })),
+    );
+    entries.sort((one, other) => one.turn - other.turn || one.record - other.record);
+    return entries.map(({ record }) => record);
+  }
+
+  point(record, scale) {
+    const { colour, number } = this.graph.groupOf(record);
+    const size = scale * Math.min(15, 3.5 + 0.6 * Math.sqrt(this.graph.degree(record)));
+    return { record, colour, size, cluster: number, label: this.graph.labels[record] };
+  }
+
+  makePart() {
+    const ranked = this.ranked();
+    const records = ranked.slice(0, this.budget);
+    const room = Math.sqrt((byId("picture").clientWidth * byId("picture").clientHeight) / records.length);
+    const scale = Math.max(0.5, Math.min(3, room / 24));
+    const points = records.map((record) => this.point(record, scale));
+    const places = new Map(records.map((record, at) => [record, at]));
+    const all = records.flatMap((record, from) =>
+      this.graph.targets[record]
+        .filter((target) => places.has(target))
+        .map((target) => ({ from, to: places.get(target), width: 1 })),
+    );
+    const stride = Math.ceil(all.length / (this.budget * LINKS_PER_RECORD));
+    const links = all.filter((_, at) => at % stride === 0);
+    if (this.app.drawing.cosmos) layOut(points, links, this.app.drawing.aspect, 2.5);
+    return { ranked, points, links, places, scale, linkCount: all.length };
+  }
+
+  /** The part, with the chosen record and its neighbours added where they were left out. */
+  scene() {
+    const { graph, part, chosen } = this;
+    const points = [...part.points];
+    const onPick = (at) => this.select(points[at]?.record);
+    if (chosen === undefined) return { points, links: part.links, onPick, mostLabels: 40 };
+
+    const isVisible = (record) => this.visible.has(graph.groupOf(record));
+    const targets = graph.targets[chosen].filter(isVisible);
+    const neighbours = [...new Set([...targets, ...graph.sources[chosen].filter(isVisible)])];
+    const drawn = neighbours.slice(0, MOST_NEIGHBOURS_DRAWN);
+    // A point that is added goes beside the drawn records of its class.
+    const added = new Map();
+    const placeOf = (record) => {
+      if (part.places.has(record)) return part.places.get(record);
+      const point = this.point(record, part.scale);
+      const kin = points[part.places.get(this.firstDrawn(point.cluster))] ?? { x: 0, y: 0 };
+      added.set(point.cluster, (added.get(point.cluster) ?? 0) + 1);
+      const [x, y] = spiral(added.get(point.cluster), 0.7);
+      return points.push({ ...point, x: kin.x + x, y: kin.y + y }) - 1;
+    };
+    const focus = placeOf(chosen);
+    const outgoing = new Set(targets);
+    const own = drawn.map((record) => {
+      const [from, to] = outgoing.has(record) ? [focus, placeOf(record)] : [placeOf(record), focus];
+      return { from, to, width: 1.3 };
+    });
+    const links = [...part.links.filter(({ from, to }) => from !== focus && to !== focus), ...own];
+    const note = ` Highlighted: ${formatted(drawn.length)} of ${counted(neighbours.length, "neighbour")}.`;
+    return { points, links, onPick, focus, note, mostLabels: 60 };
+  }
+
+  firstDrawn(cluster) {
+    return this.part.points.find((point) => point.cluster === cluster)?.record;
+  }
+
+  enter(record) {
+    this.showLegend();
+    this.redraw(record);
+  }
+
+  redraw(record) {
+    this.part ??= this.makePart();
+    this.select(record);
+    this.app.drawing.fit();
+  }
+
+  showStatus({ points, note = "" }) {
+    const { ranked, links, linkCount } = this.part;
+    const total = Math.max(ranked.length, points.length);
+    const partial = this.part.points.length < ranked.length;
+    const nodes = partial
+      ? `${formatted(points.length)} of ${formatted(total)} nodes (the best linked of each class)`
+      : counted(total, "node");
+    const sampled = links.length < linkCount;
+    const edges = `${sampled ? `${formatted(links.length)} of ` : ""}${counted(linkCount, "link")}`;
+    byId("status").textContent = `Drawing ${nodes} and ${edges} among them.${note}`;
+    byId("more").hidden = !(partial || sampled) || this.budget >= MOST_RECORDS_DRAWN;
+    byId("more").onclick = () => {
+      this.budget *= 2;
+      this.part = null;
+      this.redraw(this.chosen);
+    };
+  }
+
+  showLegend() {
+    const { classes } = this.graph;
+    const refilter = (groups) => {
+      this.filter(groups);
+      this.redraw(this.visible.has(this.graph.groupOf(this.chosen)) ? this.chosen : undefined);
+    };
+    const row = (group) => {
+      const box = element("input", { type: "checkbox", checked: this.visible.has(group) });
+      box.style.accentColor = group.css;
+      box.onchange = () =>
+        refilter(classes.filter((each) => (each === group ? box.checked : this.visible.has(each))));
+      return element(
+        "label",
+        { className: "row", title: group.name },
+        box,
+        element("span", { className: "name" }, group.name),
+        element("span", { className: "count" }, formatted(group.size)),
+      );
+    };
+    const preset = (name, groups) =>
+      linkButton(() => {
+        refilter(groups);
+        this.showLegend();
+      }, name);
+    byId("legend").replaceChildren(
+      element("div", { className: "tools" }, preset("All", classes), preset("None", [])),
+      paged(element("div", {}), classes, row, 300),
+    );
+  }
+
+  async select(record) {
+    this.chosen = record;
+    const scene = this.scene();
+    this.app.drawing.show(scene);
+    this.showStatus(scene);
+    if (record === undefined) return showDetails(this.overview());
+    const values = await this.graph.valuesOf(record);
+    if (this.chosen === record && this.app.view === "records") {
+      showDetails(recordDetails(this.app, record, values));
+    }
+  }
+
+  overview() {
+    return [
+      element("h2", {}, "Records"),
+      faint("Choose a point, or search, to see a record's values and neighbours."),
+      neighbourList(this.app, "In the chosen classes", this.part.ranked, (record) =>
+        counted(this.graph.degree(record), "link"),
+      ),
+    ].flat();
+  }
+}

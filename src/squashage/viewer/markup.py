@@ -1,0 +1,57 @@
+"""The page's HTML: the template, its scripts and its data, under a policy that allows no more."""
+
+import html
+from collections.abc import Sequence
+from string import Template
+
+from squashage.viewer.library import FOLDER, Library, integrity_of
+
+# Joined into one script, in this order: a page opened from disk cannot import modules.
+_SCRIPTS = (
+    "elements",
+    "graph",
+    "layout",
+    "drawing",
+    "values",
+    "classes",
+    "records",
+    "run",
+    "main",
+)
+
+
+def _asset(name: str) -> str:
+    return (FOLDER / "assets" / name).read_text(encoding="utf-8")
+
+
+def _allowed(source: str) -> str:
+    return f"'{integrity_of(source.encode())}'"
+
+
+def markup(title: str, index: str, chunks: Sequence[str], library: Library) -> str:
+    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    style = _asset("page.css")
+    if library.source is None:
+        library_source = library.url
+        attributes = f'src="{library.url}" integrity="{library.integrity}" crossorigin="anonymous"'
+        library_element = f"<script {attributes}></script>"
+    else:
+        library_source = _allowed(library.source)
+        library_element = f"<script>{library.source}</script>"
+    policy = (
+        f"default-src 'none'; script-src {library_source} {_allowed(script)}; "
+        f"style-src {_allowed(style)}; img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    blocks = {"index": index} | {f"chunk-{number}": chunk for number, chunk in enumerate(chunks)}
+    return Template(_asset("page.html")).substitute(
+        title=html.escape(title),
+        policy=policy,
+        style=style,
+        data="\n".join(
+            f'<script type="text/plain" id="{name}">{text}</script>'
+            for name, text in blocks.items()
+        ),
+        notices=_asset("NOTICES.txt"),
+        library=library_element,
+        script=script,
+    )

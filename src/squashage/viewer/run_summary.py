@@ -1,0 +1,91 @@
+"""The run that wrote a graph, from the report and the quarantine folder beside it."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from itertools import chain, zip_longest
+from typing import Any, get_args
+
+from squashage.errors import InputError
+from squashage.rdf.syntaxes import GraphName
+from squashage.records.record import Bucket
+from squashage.records.storage import file_system, is_url, open_file, store_errors
+
+MOST_QUARANTINED = 500
+_EXCERPT_CHARACTERS = 2000
+# A quarantine file has a member on each line, so a huge record need not be read whole.
+_MEMBER = re.compile(rb'  "(source|error|input|text)": (.*?),?\r?\n?', re.DOTALL)
+_LONGEST_LINE = 1 << 16
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _counts(value: object) -> dict[str, int]:
+    return {name: count for name, count in _mapping(value).items() if type(count) is int}
+
+
+def _rows(value: object, *keys: str) -> list[dict[str, str]]:
+    rows = value if isinstance(value, list) else []
+    return [{key: str(_mapping(row).get(key, "")) for key in keys} for row in rows]
+
+
+def _own_files(folder: str, stem: str) -> list[str]:
+    own = re.compile(re.escape(stem) + r"-[0-9a-f]{16}\.json")
+    with store_errors(folder, InputError):
+        try:
+            if is_url(folder):
+                system, path = file_system(folder)
+                names = [name.rpartition("/")[2] for name in system.ls(path, detail=False)]
+            else:
+                names = os.listdir(folder)
+        except OSError:
+            return []
+    return [f"{folder}/{name}" for name in sorted(names) if own.fullmatch(name)]
+
+
+def _quarantined(location: str) -> dict[str, Any]:
+    members: dict[bytes, bytes] = {}
+    try:
+        with store_errors(location, InputError), open_file(location) as file:
+            while not members.keys() & {b"input", b"text"} and (
+                line := file.readline(_LONGEST_LINE)
+            ):
+                if found := _MEMBER.fullmatch(line):
+                    members[found[1]] = found[2]
+        source, error = (_mapping(json.loads(members[key])) for key in (b"source", b"error"))
+    except (OSError, ValueError, KeyError):
+        source = {"path": location.rpartition("/")[2]}
+        error = {"message": "This quarantine file cannot be read."}
+    excerpt = (members.get(b"input") or members.get(b"text", b"")).decode(errors="replace")
+    line_number = source.get("line")
+    return {
+        "file": str(source.get("path", "")),
+        "line": line_number if type(line_number) is int else 0,
+        "code": str(error.get("code", "")),
+        "message": str(error.get("message", "")),
+        "excerpt": excerpt[:_EXCERPT_CHARACTERS] + "…" * (len(excerpt) > _EXCERPT_CHARACTERS),
+    }
+
+
+def run_summary(graph: str, report: Mapping[str, object]) -> dict[str, Any] | None:
+    """Only known parts of the report go to the page, in known types: anyone may have edited it."""
+    if not report:
+        return None
+    name = GraphName.of(graph)
+    by_bucket = [
+        _own_files(f"{name.folder}quarantine/{bucket}", name.stem) for bucket in get_args(Bucket)
+    ]
+    # Buckets take turns, so that a flood of one kind does not hide the others.
+    files = list(filter(None, chain.from_iterable(zip_longest(*by_bucket))))
+    quarantined = map(_quarantined, files[:MOST_QUARANTINED])
+    return {
+        "records": _counts(report.get("records")),
+        "links": _counts(report.get("links")),
+        "totals": _counts(dict(report)),
+        "warnings": _rows(report.get("warnings"), "code", "count", "message", "example"),
+        "causes": _rows(report.get("quarantine"), "code", "count", "example"),
+        "quarantined": sorted(quarantined, key=lambda record: (record["file"], record["line"])),
+    }
