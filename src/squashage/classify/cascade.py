@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from squashage.classify import (
     class_map,
@@ -22,6 +23,8 @@ from squashage.config.checking import convert
 from squashage.config.classification import Classification, Fingerprint
 from squashage.rdf.graph_files import as_triples
 
+Slot = TypeVar("Slot")
+Made = TypeVar("Made")
 Reviewer = Callable[[list[Proposal]], list[Proposal]]
 """A classifier that reads the others' proposals. It returns the same list if it changes nothing."""
 
@@ -57,39 +60,45 @@ class Materials:
             self.hierarchy = narrowing.read_hierarchy(str(folder / tbox.tbox_from), self.names)
 
 
+def _if_set(slot: Slot | None, make: Callable[[Slot], Made]) -> Made | None:
+    return make(slot) if slot else None
+
+
 def classifiers(config: Classification, materials: Materials) -> dict[str, Classifier | None]:
     """By node name; `None` where the config has no slot."""
-    shape = config.shacl_shape
     return {
-        discriminator.NODE: config.discriminator
-        and discriminator.DiscriminatorClassifier(config.discriminator),
+        discriminator.NODE: _if_set(config.discriminator, discriminator.DiscriminatorClassifier),
         source.NODE: source.source_classifier if config.source else None,
-        patterns.URL_NODE: config.url_pattern and patterns.UrlPatternClassifier(config.url_pattern),
-        patterns.PATH_NODE: config.source_path
-        and patterns.SourcePathClassifier(config.source_path),
-        "classify:structural": PredicateClassifier(config.structural, "structural")
-        if config.structural
-        else None,
-        "classify:rules": PredicateClassifier(config.rules, "rules") if config.rules else None,
-        json_schema.NODE: json_schema.SchemaClassifier(config.schemas, materials.schemas)
-        if materials.schemas
-        else None,
-        shacl_shape.NODE: shape
-        and shacl_shape.ShaclShapeClassifier(
-            materials.shapes, shape.priority, shape.shapes_from, materials.names
+        patterns.URL_NODE: _if_set(config.url_pattern, patterns.UrlPatternClassifier),
+        patterns.PATH_NODE: _if_set(config.source_path, patterns.SourcePathClassifier),
+        "classify:structural": _if_set(
+            config.structural, lambda rules: PredicateClassifier(rules, "structural")
         ),
-        fingerprint.NODE: config.property_fingerprint
-        and fingerprint.FingerprintClassifier(config.property_fingerprint, materials.fingerprints),
-        token_patterns.NODE: config.winknlp_entities
-        and token_patterns.TokenPatternClassifier(config.winknlp_entities),
+        "classify:rules": _if_set(config.rules, lambda rules: PredicateClassifier(rules, "rules")),
+        json_schema.NODE: _if_set(
+            materials.schemas, lambda loaded: json_schema.SchemaClassifier(config.schemas, loaded)
+        ),
+        shacl_shape.NODE: _if_set(
+            config.shacl_shape,
+            lambda slot: shacl_shape.ShaclShapeClassifier(
+                materials.shapes, slot.priority, slot.shapes_from, materials.names
+            ),
+        ),
+        fingerprint.NODE: _if_set(
+            config.property_fingerprint,
+            lambda slot: fingerprint.FingerprintClassifier(slot, materials.fingerprints),
+        ),
+        token_patterns.NODE: _if_set(
+            config.winknlp_entities, token_patterns.TokenPatternClassifier
+        ),
     }
 
 
 def reviewers(config: Classification, materials: Materials) -> dict[str, Reviewer | None]:
-    tbox = config.taxonomic_narrowing
+    narrows = config.taxonomic_narrowing and config.taxonomic_narrowing.enabled
     return {
-        class_map.NODE: config.class_map and class_map.ClassMapCheck(config.class_map.classes),
-        narrowing.NODE: narrowing.TaxonomicNarrowing(materials.hierarchy)
-        if tbox and tbox.enabled
-        else None,
+        class_map.NODE: _if_set(
+            config.class_map, lambda slot: class_map.ClassMapCheck(slot.classes)
+        ),
+        narrowing.NODE: narrowing.TaxonomicNarrowing(materials.hierarchy) if narrows else None,
     }

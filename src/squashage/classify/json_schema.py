@@ -8,9 +8,9 @@ from squashage.classify.proposal import Proposal, strongest
 from squashage.config.classification import SchemaRule
 from squashage.records.names import class_name
 from squashage.records.record import Record
-from squashage.schemas.bundle import Bundle, read_source
+from squashage.schemas.bundle import DRAFT_7, Bundle, read_source
 from squashage.schemas.catalogue import Catalogue, extracted_files
-from squashage.schemas.validation import DRAFT_7, Validator
+from squashage.schemas.validation import Validator
 
 NODE = "classify:schema"
 

@@ -36,7 +36,8 @@ class TaxonomicNarrowing:
 
     def _ancestors(self, name: str) -> set[str]:
         if name not in self._closure:
-            found, waiting = set(), [name]
+            found: set[str] = set()
+            waiting = [name]
             while waiting:
                 new = self._parents.get(waiting.pop(), set()) - found
                 found |= new

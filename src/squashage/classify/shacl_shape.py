@@ -77,7 +77,7 @@ class ShaclShapeClassifier:
                 self._paths[_key_of(path)].add(path)
                 self._dated |= {path} if is_dated else set()
         lines = [line for line in graph.lines if line.split(" ", 2)[1] not in _TARGETS]
-        self._voters = []
+        self._voters: list[_Voter] = []
         for shape, target in graph.voting_shapes():
             voter = f"urn:squashage:voter:{len(self._voters)}"
             lines += [f"<{voter}> <{SH}targetNode> {_FOCUS} .", f"<{voter}> <{SH}node> {shape} ."]

@@ -104,7 +104,7 @@ def _files_of(survey: Survey, folder: SchemaFolder) -> Iterator[tuple[Path, byte
     yield from ((folder.refinements / name, pretty(r)) for name, r in survey.refinements.items())
     yield from ((folder.finals / name, pretty(s, sort=True)) for name, s in survey.finals.items())
     yield folder.finals / FINGERPRINTS, pretty(survey.fingerprints)
-    yield Path(CONFIG_NAMES[0]), survey.config_text.encode(errors="backslashreplace")
+    yield Path(CONFIG_NAMES[0]), survey.config_text.encode(errors="surrogateescape")
 
 
 def init(
@@ -120,7 +120,7 @@ def init(
         run = surveyed_run(Request(sources, **guesses), resources, plugins=plugins)
         folder = run.schema_folder
         earlier = folder.earlier_files()
-        for path in [] if force else [*filter(os.path.exists, CONFIG_NAMES), *earlier[:1]]:
+        for path in [] if force else [*filter(Path.exists, map(Path, CONFIG_NAMES)), *earlier[:1]]:
             raise OutputError(
                 "INIT_WOULD_OVERWRITE",
                 "this is already there",

@@ -25,7 +25,8 @@ def loads(text: str, place: str, *, exact: bool = False) -> Any:
     plain = _TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, text))
     try:
         value = json.loads(plain, parse_float=Decimal if exact else float)
-        json.dumps(value, ensure_ascii=False, default=str).encode()
+        # Refuses half a surrogate pair. Those that stand for a file name's raw bytes pass.
+        json.dumps(value, ensure_ascii=False, default=str).encode(errors="surrogateescape")
     except json.JSONDecodeError as error:
         place = f"{place}, line {error.lineno}, column {error.colno}"
         cause = f"not JSON: {error.msg.removesuffix(' at').lower()}"

@@ -17,7 +17,7 @@ from squashage.errors import ConfigError
 from squashage.rdf.iris import escape_name
 from squashage.rdf.namespaces import WELL_KNOWN
 from squashage.rdf.syntaxes import GraphName
-from squashage.records.names import class_name
+from squashage.records.names import class_name, portable
 from squashage.records.values import encode_sorted
 
 CONFIG_NAMES = ("squashage.config.jsonc", "squashage.config.json")
@@ -42,7 +42,7 @@ class Settings:
         content = jsonc.read(source, exact=True) if isinstance(source, Path) else dict(source)
         config = convert(content, Config, str(file or "the config"))
         path = config.output.path
-        name = config.name or ("dump" if path == "-" else GraphName.of(path).stem)
+        name = portable(config.name or ("dump" if path == "-" else GraphName.of(path).stem))
         settings = cls(config, name, (file.parent if file else Path()).absolute(), file)
         settings._check()
         return settings

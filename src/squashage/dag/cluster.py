@@ -23,7 +23,7 @@ def _local_folder(worker: Any, run: str) -> Path:
     return Path(worker.local_directory, f"squashage-{run}")
 
 
-class _SharedChunk(WorkerPlugin):
+class _SharedChunk(WorkerPlugin):  # type: ignore[misc]
     """Part of a shared file. As a plugin it reaches each worker once, also one that joins later."""
 
     def __init__(self, run: str, file: str, offset: int, content: bytes) -> None:

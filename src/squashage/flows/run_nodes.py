@@ -22,7 +22,7 @@ from squashage.output.quarantine import Causes
 from squashage.output.staging import refuse_special
 from squashage.rdf.graph_files import as_triples
 from squashage.rdf.namespaces import OWL
-from squashage.rdf.shacl import Shapes
+from squashage.rdf.shacl import Shapes, require_engine
 from squashage.rdf.syntaxes import WITH_GRAPHS
 from squashage.rdf.terms import LABEL, TYPE, quote
 from squashage.records.names import class_name
@@ -156,7 +156,7 @@ def given_shapes(settings: Settings, *, has_schemas: bool) -> Shapes | None:
     if not has_schemas:
         fix = "Give a file as 'shapes', or run 'squashage bootstrap'."
         raise settings.fault("output.validate", "the run has no schemas, and so no shapes", fix)
-    Shapes(b"", "output.validate")
+    require_engine("output.validate")
     return None
 
 

@@ -22,6 +22,7 @@ from squashage.flows.workspace import Workspace
 from squashage.output.quarantine import Causes
 from squashage.rdf.iris import is_iri
 from squashage.records import pointers
+from squashage.records.names import portable
 from squashage.records.record import Record
 from squashage.records.storage import is_url
 from squashage.schemas import folder, induction, structure
@@ -91,7 +92,7 @@ def _name_of(source: str) -> str:
     if not os.path.exists(source) and (magic := re.search(r"[*?[]", source)):
         source = source[: max(source.rfind(slash, 0, magic.start()) for slash in "/\\") + 1] or "."
     last = source.rstrip("/").rpartition("/")[2] if is_url(source) else Path(source).resolve().name
-    last = os.fsencode(last).decode(errors="replace")
+    last = portable(last)
     stem = _FILE_ENDINGS.sub("", last, 1)
     return (Path(last).stem if stem == last and os.path.isfile(source) else stem) or "dump"
 

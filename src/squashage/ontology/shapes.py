@@ -63,7 +63,10 @@ class ShapeMaker:
         """Things that have the class's type, and are not the records that its schema came from."""
         exempt = []
         if of.iri in self._not_only_records:
-            is_record = self._shared("record", [_sh("class", f"<{THING}>")])
+            # Only a record is stated to be a Thing; sh:class would follow subclasses too.
+            stated = [_sh("path", f"<{RDF}type>"), _sh("hasValue", f"<{THING}>")]
+            is_thing = self._shared("thing", stated, "PropertyShape")
+            is_record = self._shared("record", [_sh("property", is_thing)])
             exempt.append(self._shared("no-record", [_sh("not", is_record)]))
         if of.schema is not None and of.schema.document in self._plan.catalogue.induced:
             others = [self._plan.classes[name] for name in sorted(self._plan.catalogue.classes)]
@@ -162,9 +165,9 @@ class ShapeMaker:
         digest = hashlib.sha256("\n".join(pairs).encode()).hexdigest()[:8]
         return f"<{self._base}{escape_name(label)}:{digest}>"
 
-    def _shared(self, label: str, pairs: list[str]) -> str:
+    def _shared(self, label: str, pairs: list[str], kind: str = "NodeShape") -> str:
         shape = self._name(label, pairs)
-        self._nodes.setdefault(shape, [f"{TYPE}<{SH}NodeShape>", *pairs])
+        self._nodes.setdefault(shape, [f"{TYPE}<{SH}{kind}>", *pairs])
         return shape
 
     def _list(self, members: Iterable[str]) -> str:

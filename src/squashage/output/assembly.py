@@ -88,7 +88,9 @@ class Assembly:
         """Writes each shared triple once, and returns how many there were."""
         written = 0
         for rows in self._shared.drain():
-            cells = [row[1:].decode().split("\0") for row in dict.fromkeys(rows)]
+            cells = [
+                row[1:].decode(errors="surrogateescape").split("\0") for row in dict.fromkeys(rows)
+            ]
             written += len(cells)
             for (file, graph), in_place in groupby(cells, itemgetter(0, 1)):
                 by_subject = groupby(in_place, itemgetter(2))

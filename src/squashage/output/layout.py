@@ -12,7 +12,7 @@ from squashage.output.formats import TurtleWriter, Writer
 from squashage.output.jsonld import JsonLdWriter, check_context
 from squashage.rdf.namespaces import DAG, SQUASHAGE
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, WITH_GRAPHS, GraphName
-from squashage.records.names import file_stem
+from squashage.records.names import file_stem, for_the_system
 from squashage.records.storage import is_url
 
 STANDARD_OUTPUT = "-"
@@ -40,7 +40,7 @@ class Layout:
     @classmethod
     def of(cls, settings: Settings) -> "Layout":
         output = settings.config.output
-        name = GraphName.of(output.path)
+        name = GraphName.of(for_the_system(output.path))
         given = FORMAT_BY_SPELLING.get(output.format or "")
         streams = output.path == STANDARD_OUTPUT
         if output.bucketing.enabled or streams:

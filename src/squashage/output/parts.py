@@ -75,7 +75,10 @@ class Parts:
         ]
         rows = [
             b"%c%b"
-            % (crc32(subject.encode()) & 255, f"{file}\0{graph or ''}\0{subject}\0{pair}".encode())
+            % (
+                crc32(subject.encode()) & 255,
+                f"{file}\0{graph or ''}\0{subject}\0{pair}".encode(errors="surrogateescape"),
+            )
             for (file, graph), triples in self._shared.items()
             for subject, pair in triples
         ]

@@ -17,7 +17,7 @@ from squashage.rdf.graph_files import as_triples, report_of
 from squashage.rdf.iris import escape_name
 from squashage.rdf.shacl import Shapes
 from squashage.rdf.terms import Node
-from squashage.records.names import file_stem
+from squashage.records.names import file_stem, portable
 from squashage.records.values import pretty
 
 VIOLATIONS = "SHACL_VIOLATIONS"
@@ -137,7 +137,8 @@ class Publication:
             staging.to_standard_output(layout.graph_file)
         else:
             staging.path(layout.prefixes_file).write_bytes(pretty(layout.prefixes))
-            report["files"] = files = [*staging.names(), layout.report_file]
+            files = [*staging.names(), layout.report_file]
+            report["files"] = list(map(portable, files))
             staging.path(layout.report_file).write_bytes(pretty(report))
             moves += [(staging.path(file), layout.folder + file) for file in files]
             staging.publish(moves, [*self.quarantine.stale(), *self._stale(files)])

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from squashage.errors import OutputError, reason
+from squashage.records.names import for_the_system
 from squashage.records.storage import file_system, is_url, store_errors
 
 
@@ -40,6 +41,7 @@ def _uninterrupted() -> Iterator[None]:
 
 def write_whole(path: Path, content: bytes) -> None:
     """For a file that stands alone, such as a schema: a reader sees the old one or the new."""
+    path = Path(for_the_system(str(path)))
     with output_errors(str(path)):
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f".{os.getpid()}.partial")

@@ -164,7 +164,7 @@ class Walk(ABC):
         else:
             found = self._items(at, items, rule, pairs)
             ordered = ordered is not False
-        distinct = dict.fromkeys(found)
+        distinct: dict[Any, None] = dict.fromkeys(found)
         distinct.pop(None, None)
         pairs += [predicate + term for term in distinct]
         if ordered and distinct:

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from importlib.util import find_spec
+from typing import Any, NamedTuple
 
 from squashage.errors import ConfigError
 from squashage.rdf.namespaces import SH
+
+# By default the engine runs rules, skips what it lacks, and reads the shapes as data too.
+_STANDARD: dict[str, Any] = {"infer": False, "on_unsupported": "error", "graph_mode": "data"}
 
 
 class Violation(NamedTuple):
@@ -20,15 +24,19 @@ class Violation(NamedTuple):
         return f"{self.focus} {self.path}: {self.message}{value}"
 
 
+def require_engine(place: str) -> None:
+    if find_spec("shifty") is None:
+        fix = "Install Squashage with its extra 'shacl'."
+        raise ConfigError("EXTRA_MISSING", "SHACL needs pyshifty", place, fix)
+
+
 class Shapes:
     """Shapes, prepared once. They and the data are N-Triples, so the engine fetches nothing."""
 
     def __init__(self, triples: bytes, place: str) -> None:
-        try:
-            from shifty import PreparedValidator
-        except ImportError:
-            fix = "Install Squashage with its extra 'shacl'."
-            raise ConfigError("EXTRA_MISSING", "SHACL needs pyshifty", place, fix) from None
+        require_engine(place)
+        from shifty import PreparedValidator
+
         self._place = place
         self._check_patterns(triples)
         with self._refusals():
@@ -56,14 +64,12 @@ class Shapes:
 
     def conforms(self, triples: bytes, shape: str) -> bool:
         with self._refusals():
-            result = self._validator.validate_algebra(
-                triples, shape_names=[shape], infer=False, on_unsupported="error"
-            )
+            result = self._validator.validate_algebra(triples, shape_names=[shape], **_STANDARD)
         return result.conforms
 
     def violations(self, triples: bytes) -> Sequence[Violation]:
         with self._refusals():
-            result = self._validator.validate_algebra(triples, infer=False, on_unsupported="error")
+            result = self._validator.validate_algebra(triples, **_STANDARD)
         return [
             Violation(
                 found.focus_node,
@@ -79,5 +85,5 @@ class Shapes:
     def report(self, triples: bytes) -> bytes:
         """The standard's validation report, in Turtle."""
         with self._refusals():
-            _, graph, _ = self._validator.validate(triples, infer=False, on_unsupported="error")
+            _, graph, _ = self._validator.validate(triples, **_STANDARD)
         return graph.serialize(format="turtle", encoding="utf-8")

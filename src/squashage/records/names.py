@@ -1,7 +1,9 @@
 """Names made from data: words, singulars, class names, file names and near misses."""
 
 import hashlib
+import os
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
@@ -25,6 +27,8 @@ _ENDINGS = [
         (r"^(f)eet", r"\1oot"),
         (r"^(t)eeth", r"\1ooth"),
         (r"(criteri|phenomen)a", r"\1on"),
+        (r"^(gen)era", r"\1us"),
+        (r"^(corp)ora", r"\1us"),
         (r"(ind|vert)ices", r"\1ex"),
         (r"(matr|append)ices", r"\1ix"),
         (r"(analy|diagno|progno|synop|the|cri)ses", r"\1sis"),
@@ -74,6 +78,21 @@ def type_name(text: str) -> str:
 def name_key(text: str) -> str:
     """What the spellings of one class's name have in common: `egg-groups` and `EggGroup`."""
     return type_name(text).casefold()
+
+
+def portable(name: str) -> str:
+    """A name from the system as valid text, and the same under a locale that is not UTF-8."""
+    return (
+        name
+        if name.isascii()
+        else name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    )
+
+
+def for_the_system(name: str) -> str:
+    """The other way: text as a file's name, in UTF-8 even where the locale knows only ASCII."""
+    is_ascii_locale = sys.getfilesystemencoding() == "ascii"
+    return os.fsdecode(name.encode(errors="surrogateescape")) if is_ascii_locale else name
 
 
 def class_name(text: str) -> str:

@@ -16,6 +16,7 @@ from squashage.records import pointers
 from squashage.schemas import keywords
 from squashage.schemas.keywords import Schema
 
+DRAFT_7 = "http://json-schema.org/draft-07/schema#"
 _LOCAL = "#/$defs/"
 
 
@@ -30,7 +31,39 @@ def read_source(path: Path) -> Source:
     if not isinstance(schema, dict):
         fix = "Write the schema as a JSON object."
         raise ConfigError("SCHEMA_INVALID", "this is not a JSON Schema", str(path), fix)
+    if keywords.CLASS not in schema and "/schemas/inferred/" not in str(schema.get("$id")):
+        _check_form(schema, str(path))
     return Source(schema, str(path), path)
+
+
+def _check_form(schema: Schema, place: str) -> None:
+    """A hand-written schema is held to its dialect before anything walks it."""
+    import jsonschema_rs
+
+    # Without `$schema` either dialect will do. An `$id` with a fragment still names a class.
+    plain = {keyword: value for keyword, value in schema.items() if keyword != "$id"}
+    if "$schema" not in plain and jsonschema_rs.meta.is_valid(plain | {"$schema": DRAFT_7}):
+        return
+    if (
+        not str(plain.get("$schema", keywords.DIALECT))
+        .partition("//")[2]
+        .startswith("json-schema.org/")
+    ):
+        fix = f"Set it to {keywords.DIALECT}."
+        raise ConfigError("SCHEMA_INVALID", "its $schema is no known dialect", place, fix)
+    try:
+        jsonschema_rs.meta.validate(plain)
+    except (ValueError, jsonschema_rs.ReferencingError) as error:
+        raise invalid(
+            error, place, pointers.spell(map(str, getattr(error, "instance_path", ())))
+        ) from None
+
+
+def invalid(error: Exception, place: str, pointer: str) -> ConfigError:
+    cause = f"not a valid JSON Schema: {getattr(error, 'message', error)}"
+    return ConfigError(
+        "SCHEMA_INVALID", cause, f"{place}, {pointer}" if pointer else place, "Mend it."
+    )
 
 
 class Bundle:

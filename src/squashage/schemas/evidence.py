@@ -86,6 +86,7 @@ def few_values(place: Summary, key: str) -> list[str | int] | None:
         or temporal_formats(place)
         or is_iri_candidate(place)
         or last_word(key) in ID_WORDS
+        or (last_word(key) in _NEVER_ENUMS and place.types.total() < 2 * len(values))
         or ("string" not in place.types and len(values) > MOST_ENUM_VALUES)
     ):
         return None

@@ -107,7 +107,7 @@ def _candidates(uses: set[Use], keys: list[str]) -> Iterator[str]:
         yield by_keys
         yield owner + by_keys
         return
-    yield _joined(owner, noun)
+    yield _joined(owner or holder, noun)
     yield _joined(owner, _joined(holder, noun))
     if by_keys:
         yield f"{_joined(owner, noun)}With{by_keys}"

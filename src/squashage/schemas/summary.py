@@ -164,7 +164,9 @@ class ClassSummary:
     def _column(self, summary: Summary, values: list[Any], depth: int) -> None:
         kinds = set(map(type, values))
         for kind in kinds:
-            column = values if len(kinds) == 1 else [v for v in values if type(v) is kind]
+            column: list[Any] = (
+                values if len(kinds) == 1 else [v for v in values if type(v) is kind]
+            )
             summary.types[TYPE_NAMES[kind]] += len(column)
             if kind is str:
                 _strings(summary, column)

@@ -6,13 +6,10 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from squashage.errors import ConfigError
 from squashage.records import pointers
 from squashage.schemas import keywords
-from squashage.schemas.bundle import Bundle
+from squashage.schemas.bundle import Bundle, invalid
 from squashage.schemas.keywords import Schema
-
-DRAFT_7 = "http://json-schema.org/draft-07/schema#"
 
 
 class Mismatch(NamedTuple):
@@ -58,11 +55,8 @@ class Validator:
             )
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             path = [str(step) for step in getattr(error, "instance_path", ())]
-            place = self._place
-            if len(path) > 2 and path[1] in self._places:
-                place = f"{self._places[path[1]]}, {pointers.spell(path[2:])}"
-            cause = f"not a valid JSON Schema: {getattr(error, 'message', error)}"
-            raise ConfigError("SCHEMA_INVALID", cause, place, "Mend the schema.") from None
+            place = self._places.get("".join(path[1:2]), self._place)
+            raise invalid(error, place, pointers.spell(path[2:])) from None
 
     @cached_property
     def _with_enums(self) -> Any:

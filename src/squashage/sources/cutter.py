@@ -61,7 +61,7 @@ class Piece(NamedTuple):
 
 
 def is_json_lines(head: bytes) -> bool:
-    """Whether at least half of the first lines are each one whole object or array."""
+    """Whether at least half of the first lines are whole values, and none opens an indented one."""
     lines = [line.strip() for line in head.split(b"\n", _LINES_JUDGED)[:_LINES_JUDGED]]
     lines = [line for line in lines if line]
     whole = sum(
@@ -69,7 +69,8 @@ def is_json_lines(head: bytes) -> bool:
         and Scanner(io.BytesIO(line), 0, len(line)).container_end(0, _HEAD) == len(line)
         for line in lines
     )
-    return 2 * whole >= len(lines) > 1 and lines[0] != b"["
+    is_indented = b"[" in lines or (b"{" in lines and b"}" in lines)
+    return 2 * whole >= len(lines) > 1 and not is_indented
 
 
 class Cutter:

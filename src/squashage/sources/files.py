@@ -9,6 +9,7 @@ import msgspec
 
 from squashage.errors import InputError, reason
 from squashage.records import compression
+from squashage.records.names import for_the_system, portable
 from squashage.records.storage import file_system, is_url, store_errors
 from squashage.sources.own_files import OwnFiles
 
@@ -82,11 +83,6 @@ def matches(name: str, globs: Sequence[str]) -> bool:
     return False
 
 
-def _portable(entry: str) -> str:
-    """A name that is the same under every locale, and is valid text."""
-    return entry if entry.isascii() else os.fsencode(entry).decode(errors="backslashreplace")
-
-
 def _split_glob(source: str) -> tuple[str, str]:
     magic = _MAGIC.search(source)
     cut = max(source.rfind(slash, 0, magic.start() if magic else None) for slash in {"/", os.sep})
@@ -95,7 +91,8 @@ def _split_glob(source: str) -> tuple[str, str]:
 
 def _walk(root: str, own: OwnFiles, wanted: Callable[[str], bool]) -> Iterator[InputFile]:
     seen: set[tuple[int, int]] = set()
-    real, linked = [""], []
+    real = [""]
+    linked: list[str] = []
     # Real folders go first, so that a link to one of them never names its files.
     while real or linked:
         if not real:
@@ -115,12 +112,13 @@ def _walk(root: str, own: OwnFiles, wanted: Callable[[str], bool]) -> Iterator[I
             elif not name.startswith("._") and wanted(path):
                 status = entry.stat()
                 if entry.is_file():
-                    yield InputFile(_portable(path), root, path, status.st_size, status.st_mtime_ns)
+                    yield InputFile(portable(path), root, path, status.st_size, status.st_mtime_ns)
 
 
 def _local(
     source: str, own: OwnFiles, wanted: Callable[[str], bool]
 ) -> tuple[str, list[InputFile]]:
+    source = for_the_system(source)
     path = os.path.abspath(source)
     if os.path.isdir(path):
         root = os.path.join(path, "")
@@ -130,7 +128,7 @@ def _local(
         status = os.stat(path)
         # A pipe can be read only once; no size sends it to the spool.
         size = status.st_size if os.path.isfile(path) else -1
-        return root, [InputFile(_portable(entry), root, entry, size, status.st_mtime_ns)]
+        return root, [InputFile(portable(entry), root, entry, size, status.st_mtime_ns)]
     folder, pattern = _split_glob(source)
     if not _MAGIC.search(pattern) or not os.path.isdir(folder or "."):
         raise InputError("INPUT_MISSING", "no such file or folder", source, "Check the path.")
@@ -190,7 +188,7 @@ def list_files(sources: Sequence[str], include: Sequence[str], own: OwnFiles) ->
     for root, (_, listed) in zip(roots, found, strict=True):
         for file in listed:
             if root[shared:]:
-                file.name = _portable(root[shared:].lstrip("/")) + file.name
+                file.name = portable(root[shared:].lstrip("/")) + file.name
             files.setdefault(file.name, file)
     return list(files.values())
 

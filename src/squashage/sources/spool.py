@@ -1,6 +1,7 @@
 """Input that cannot be read at an offset is unpacked, once, into one plain file."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -42,7 +43,7 @@ class Spool:
 
         with zipfile.ZipFile(packed) as archive:
             for member in archive.infolist():
-                inner = member.filename.removeprefix("./")
+                inner = re.sub(r"^(\.{0,2}/)+", "", member.filename)
                 if not member.is_dir() and not is_hidden(inner) and wanted(inner):
                     with archive.open(member) as content:
                         blocks = _blocks(content, compression.ending_of(inner))

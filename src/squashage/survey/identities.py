@@ -88,7 +88,14 @@ def keys_of(owner: str, root: Summary, facts: Facts) -> list[Key]:
         if present >= 0.98 * records and (is_a_handful or not key.clashes):
             found.append(key)
     return sorted(
-        found, key=lambda k: (k.kind == OTHER, bool(k.missing or k.clashes), k.kind, k.steps)
+        found,
+        key=lambda k: (
+            k.kind == OTHER,
+            bool(k.missing or k.clashes),
+            k.kind,
+            len(k.steps),
+            k.steps,
+        ),
     )
 
 

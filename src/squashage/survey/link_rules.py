@@ -1,12 +1,12 @@
 """From the fields that hold links to as few rules as say the same."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from squashage.records import pointers
 from squashage.records.pointers import ANY, ANY_DEPTH, Steps
+from squashage.records.regexes import Regex
 from squashage.schemas.summary import Summary
 from squashage.survey import fields as forms
 from squashage.survey.fields import Field
@@ -130,7 +130,7 @@ def _holds_everywhere(
     if terms.doubt or terms.match is None or key in (ANY, ANY_DEPTH):
         return False
     linked = {id(finding.field) for finding in findings if not finding.doubt}
-    regex = re.compile(terms.match.replace("(?<key>", "(").replace("(?<class>", "("))
+    regex = Regex(terms.match)
     return not any(
         regex.search(str(value))
         for one in every

@@ -1,16 +1,17 @@
 """Which fields name other records. A wrong link is worse than a missing one."""
 
+import dataclasses
 import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from squashage.identity.table import key_hash
 from squashage.records.names import name_key, singular, words
 from squashage.records.pointers import ANY, Steps
-from squashage.records.regexes import literal
+from squashage.records.regexes import Regex, literal
 from squashage.schemas.evidence import ID_WORDS
 from squashage.survey import fields as forms
 from squashage.survey.fields import Field, Reading, readings
@@ -48,9 +49,9 @@ class Way(NamedTuple):
 class Finding:
     field: Field
     way: Way
-    hits: list[str | int] = field(default_factory=list)
-    misses: list[str | int] = field(default_factory=list)
-    targets: set[str] = field(default_factory=set)
+    hits: list[str | int] = dataclasses.field(default_factory=list)
+    misses: list[str | int] = dataclasses.field(default_factory=list)
+    targets: set[str] = dataclasses.field(default_factory=set)
     doubt: str = ""
     match: str | None = None
 
@@ -77,8 +78,8 @@ class LinkFinder:
 
     def findings(self, every: Sequence[Field]) -> list[Finding]:
         found = [finding for one in every if (finding := self._best(one))]
-        found += self._by_known_patterns(every, [f for f in found if not f.doubt])
         _give_patterns(found)
+        found += self._by_known_patterns(every, [f for f in found if not f.doubt])
         # One object points at one record; where its URL does, its id and slug only repeat that.
         by_address = {id(f.field.holder) for f in found if not f.way.to and f.field.holder}
         return [
@@ -185,14 +186,20 @@ class LinkFinder:
         taken = {id(finding.field) for finding in sure}
         ways = Counter(f.way for f in sure if not f.way.to)
         folders = {(f.way, str(hit).rstrip("/").rpartition("/")[0]) for f in sure for hit in f.hits}
+        names = {(finding.way, finding.field.names[-1]) for finding in sure}
+        patterns = {finding.way: finding.match for finding in sure}
         for one in every:
             if id(one) in taken or (one.owner, one.steps) in self._keys or _is_own_address(one):
                 continue
             for way, _ in ways.most_common():
                 values = sorted(one.values.sample, key=str)
                 targets = [self._would_be(str(value), way, folders) for value in values]
-                if 2 * sum(target is not None for target in targets) > len(values):
-                    yield Finding(one, way, [], values, set(filter(None, targets)))
+                fitting = sum(target is not None for target in targets)
+                match = patterns[way]
+                if match and way.form == forms.WHOLE and (way, one.names[-1]) in names:
+                    fitting = sum(map(bool, map(Regex(match).search, map(str, values))))
+                if 2 * fitting > len(values):
+                    yield Finding(one, way, [], values, set(filter(None, targets)), match=match)
                     break
 
     def _would_be(self, text: str, way: Way, folders: set[tuple[Way, str]]) -> str | None:

@@ -80,7 +80,8 @@ def _outline(text: Scanner, start: int, end: int, depth: int) -> Any:
         or near.container_end(start, DEEPEST_RECORD)
     ):
         return _partly(head)
-    members, position = {}, start + 1
+    members: dict[str, Any] = {}
+    position = start + 1
     while len(members) < _MEMBERS_OF_A_LARGE_OBJECT and (
         named := key_at(text.read(position, 4096))
     ):

@@ -1,0 +1,215 @@
+"""The real dumps. The expected figures are those of the dumps' own descriptions."""
+
+import json
+import random
+from collections import Counter
+from pathlib import Path
+
+import pyld
+import pyoxigraph as ox
+import pytest
+from graphs import config, conforms, files_in, lines, quads_in, rdflib_graph, read_json, run, write
+from test_schemas import validator_for
+
+from squashage import Run
+
+SMALL = ["dnd5e-srd", "synthea-ndjson", "github-webhooks"]
+EXAMPLES = ["--records", "/*/examples/*"]
+
+
+def built(dump, *flags, out="out.nq"):
+    run("build", dump, "-o", out, *flags)
+    return read_json(Path(out).with_suffix(".report.json"))
+
+
+def test_dnd(corpus):
+    report = built(corpus("dnd5e-srd"))
+    assert (report["records"]["projected"], len(report["classes"]), report["classes"]["Level"]) == (
+        3653,
+        29,
+        577,
+    )
+    assert report["links"]["resolved"] >= 12_000
+    assert report["links"]["dangling"] == 32
+    sparql = 'SELECT ?name { ?spell a vocab:Spell; vocab:name "Acid Arrow"; vocab:school/vocab:name ?name }'
+    assert run("query", "out.nq", sparql, "--format", "csv").stdout.split() == ["name", "Evocation"]
+
+
+def test_synthea_and_one_more_rule(corpus):
+    run("init", corpus("synthea-ndjson"))
+    before = json.loads(run("build", "--json").stdout)
+    assert (
+        before["classes"].pop("Generic"),
+        len(before["classes"]),
+        sum(before["classes"].values()),
+    ) == (4, 13, 7160)
+    assert before["links"]["resolved"] >= 15_262
+    rule = {
+        "from": "/**/reference",
+        "match": "^(?<class>\\w+)\\?identifier=[^|]*\\|(?<key>.+)$",
+        "by": "/identifier/*/value",
+    }
+    text = Path("squashage.config.jsonc").read_text(encoding="utf-8")
+    write("squashage.config.jsonc", text.replace('"links": [', f'"links": [{json.dumps(rule)},'))
+    assert (
+        json.loads(run("build", "--json").stdout)["links"]["resolved"]
+        == before["links"]["resolved"] + 10_037
+    )
+    run("validate", "synthea-ndjson.nq")
+
+
+def test_github(corpus):
+    assert built(corpus("github-webhooks"))["records"]["projected"] == 58
+    counts = built(corpus("github-webhooks"), *EXAMPLES)["records"]
+    assert counts == {"read": 329, "projected": 324, "duplicates": 5, "quarantined": 0}
+    assert conforms()
+
+
+def test_pokeapi(corpus):
+    report = built(corpus("pokeapi"))
+    classes = {name: count for name, count in report["classes"].items() if name != "Generic"}
+    assert (len(classes), sum(classes.values()), classes["Pokemon"]) == (49, 11_268, 20)
+    assert report["links"]["resolved"] >= 590_000
+    assert (
+        sum(1 for _ in ox.parse(path="out.nq"))
+        == len(set(Path("out.nq").read_bytes().splitlines()))
+        == report["quads"]
+    )
+    run("validate", "out.nq")
+
+
+@pytest.mark.parametrize("name", [*SMALL, "pokeapi"])
+def test_init_then_build_on_one_worker_gives_the_same_bytes(corpus, name):
+    built(corpus(name), "--workers", 2, out="direct/g.nq")
+    run("init", corpus(name), "--workers", 1)
+    run("build", "-o", "configured/g.nq", "--workers", 1)
+    direct, configured = files_in("direct"), files_in("configured")
+    assert [file for file in direct if direct[file] != configured[file]] == []
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_the_graph_conforms_under_two_engines(corpus, name):
+    report = built(corpus(name))
+    assert len(rdflib_graph("out.nq")) == report["quads"]
+    assert conforms()
+    run("validate", "out.nq")
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_every_format_reads_back_to_the_same_quads(corpus, name):
+    run("init", corpus(name))
+    found = {}
+    for ending in ("nq", "nt", "ttl", "trig", "jsonld"):
+        run("build", "-o", f"out.{ending}")
+        found[ending] = Counter(quads_in(f"out.{ending}"))
+    assert [ending for ending in found if found[ending] != found["nq"]] == []
+
+    def terms(quad):
+        value = quad["object"]
+        return (
+            quad["subject"]["value"],
+            quad["predicate"]["value"],
+            value["value"],
+            value.get("datatype"),
+        )
+
+    by_pyld = {terms(quad) for quad in pyld.jsonld.to_rdf(read_json("out.jsonld"))["@default"]}
+    expected = {
+        (
+            q.subject.value,
+            q.predicate.value,
+            q.object.value,
+            q.object.datatype.value if isinstance(q.object, ox.Literal) else None,
+        )
+        for q in found["nq"]
+    }
+    assert len(by_pyld) == len(expected)
+    assert [triple for triple in by_pyld ^ expected if not str(triple[3]).endswith("#double")] == []
+
+
+def records_of(dump):
+    for path in sorted(dump.rglob("*json"), key=Path.as_posix):
+        text = path.read_text(encoding="utf-8")
+        values = (
+            map(json.loads, text.splitlines()) if path.suffix == ".ndjson" else [json.loads(text)]
+        )
+        for value in values:
+            yield from value if isinstance(value, list) else [value]
+
+
+@pytest.mark.parametrize("name", [*SMALL, "pokeapi"])
+def test_every_record_passes_its_schema_and_shuffling_changes_no_draft(corpus, name):
+    run("init", corpus(name))
+    classes = [
+        event.class_name
+        for event in Run.from_config("squashage.config.jsonc").execute()
+        if hasattr(event, "outcome")
+    ]
+    validators = {class_name: validator_for(class_name) for class_name in set(classes)}
+    labelled = list(zip(classes, records_of(corpus(name)), strict=True))
+    assert [
+        class_name for class_name, record in labelled if not validators[class_name].is_valid(record)
+    ] == []
+    records = [record | {"_type": class_name} for class_name, record in labelled]
+    for folder in ("first", "second"):
+        write("in/a.jsonl", lines(records))
+        run("induce", "--config", write(f"{folder}/c.json", config()))
+        random.Random(1).shuffle(records)
+    assert files_in("first") == files_in("second")
+
+
+def test_a_damaged_record_fails_its_schema_and_its_shapes(corpus):
+    run("init", corpus("dnd5e-srd"))
+    source = next(corpus("dnd5e-srd").glob("2014/*/*-Spells.json"))
+    whole = read_json(source)[0]
+    text = Path("squashage.config.jsonc").read_text(encoding="utf-8")
+    write("squashage.config.jsonc", text.replace(json.dumps(str(corpus("dnd5e-srd"))), '"in"'))
+    damaged = [
+        whole | {"level": "two"},
+        {k: v for k, v in whole.items() if k != "range"},
+        whole | {"area_of_effect": {"size": "big", "type": "cone"}},
+    ]
+    for record in (whole, *damaged):
+        write(f"in/{source.name}", [record])
+        run("build", "-o", "out.nq")
+        assert validator_for("Spell").is_valid(record) == conforms() == (record is whole)
+
+
+@pytest.mark.parametrize("slot", ["propertyFingerprint", "schemas"])
+def test_what_is_induced_from_half_of_a_dump_classifies_the_other_half(
+    corpus, slot, record_property
+):
+    records = [
+        record for record in records_of(corpus("synthea-ndjson")) if "resourceType" in record
+    ]
+    random.Random(1).shuffle(records)
+    truth = [record.pop("resourceType") for record in records]
+    for name in set(truth):
+        write(
+            f"in/{name}.jsonl",
+            lines(r for r, t in zip(records[::2], truth[::2], strict=True) if t == name),
+        )
+    by_file = {"sourcePath": {"patterns": [{"match": "^(?<class>\\w+)"}]}}
+    run("bootstrap", "--config", write("c.json", config(classification=by_file)))
+    slots = {
+        "propertyFingerprint": {
+            "fingerprintsFrom": "schemas/fingerprints.json",
+            "minMatchScore": 0.5,
+        },
+        "schemas": [
+            {"className": name, "priority": 1, "schemaPath": f"schemas/{name}.schema.json"}
+            for name in set(truth)
+        ],
+    }
+    section = {slot: slots[slot], "conflict": {"onConflict": "pickPriority"}}
+    unlabelled = config(
+        input={"basePath": str(write("other.jsonl", lines(records[1::2])))}, classification=section
+    )
+    guessed = [
+        event.class_name
+        for event in Run.from_config(unlabelled).execute()
+        if hasattr(event, "outcome")
+    ]
+    right = sum(map(str.__eq__, guessed, truth[1::2]))
+    record_property("right", f"{right} of {len(guessed)}")
+    assert right >= 0.95 * len(truth[1::2])
