@@ -71,5 +71,12 @@ class Statements:
         return [term for name, term in self.about(subject) if name == TYPE and type(term) is str]
 
     def label(self, subject: str) -> str:
-        labels = (term for name, term in self.about(subject) if name == LABEL)
-        return next((term.value for term in labels if isinstance(term, Text)), "")
+        """A minted link target has no `rdfs:label`, but usually the name from its stub."""
+        fallback = ""
+        for name, term in self.about(subject):
+            if isinstance(term, Text):
+                if name == LABEL:
+                    return term.value
+                if not fallback and name.endswith(("#name", "/name")):
+                    fallback = term.value
+        return fallback

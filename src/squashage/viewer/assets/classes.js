@@ -20,8 +20,8 @@ class ClassesView {
   makeScene() {
     const groups = this.graph.classes.slice(0, MOST_CLASSES_DRAWN);
     const largest = Math.max(...groups.map((group) => group.size));
-    const room = Math.sqrt((byId("picture").clientWidth * byId("picture").clientHeight) / groups.length);
-    const widest = Math.min(54, room * 0.4);
+    const room = this.app.drawing.roomFor(groups.length);
+    const widest = Math.min(54, room * 0.33);
     const points = groups.map(({ name, colour, size, number }) => ({
       label: name,
       colour,

@@ -4,6 +4,10 @@
 
 const SPACE = 4096;
 const LONGEST_LABEL = 28;
+/** With more points than this, a chosen one is hard to see unless the rest recede. */
+const CROWD = 100;
+const PICK_REACH = 8;
+const FRAMES_BEFORE_REST = 6;
 
 class Drawing {
   static async start() {
@@ -33,25 +37,61 @@ class Drawing {
       transitionDuration: 0,
       backgroundColor: "#11151c",
       pixelRatio: window.devicePixelRatio,
-      pointGreyoutOpacity: 0.16,
-      linkGreyoutOpacity: 0.12,
       linkVisibilityMinTransparency: 1,
-      linkArrowsSizeScale: 1.2,
-      hoveredPointCursor: "pointer",
-      renderHoveredPointRing: true,
-      hoveredPointRingColor: "#ffffff",
       focusedPointRingColor: "#ffffff",
-      onClick: (point) => this.scene?.onPick(point),
-      onZoom: () => this.placeLabels(),
-      onPointMouseOver: (point) => this.hover(point),
-      onPointMouseOut: () => this.hover(undefined),
+      onClick: (_point, _position, event) => this.scene?.onPick(this.pointAt(event)),
+      onZoom: () => this.refresh(),
     });
     await cosmos.ready;
     this.cosmos = cosmos;
     byId("fit").onclick = () => this.fit();
-    // The library learns its new size in the frame after a resize.
-    const refit = () => requestAnimationFrame(() => requestAnimationFrame(() => this.fit()));
-    new ResizeObserver(refit).observe(byId("picture"));
+    byId("canvas").onpointermove = (event) => this.hover(this.pointAt(event));
+    byId("canvas").onpointerleave = () => this.hover(undefined);
+    new ResizeObserver(() => this.resized()).observe(byId("picture"));
+  }
+
+  /** A change of height alone keeps the zoom: it comes from a longer status line. */
+  resized() {
+    const width = byId("picture").clientWidth;
+    if (!width) return;
+    const widened = width !== this.width;
+    this.width = width;
+    this.cosmos.resizeCanvas();
+    if (widened) this.fit(this.fitted);
+    this.refresh();
+  }
+
+  /**
+   * The library draws for ever, which keeps a core busy where there is no GPU. So it runs for a
+   * few frames after a change. Its frame loop is not public: check this when the pin moves.
+   */
+  refresh() {
+    if (!this.scene) return;
+    this.placeLabels();
+    this.cosmos.startFrames();
+    cancelAnimationFrame(this.countdown);
+    const rest = (frames) => {
+      if (frames) this.countdown = requestAnimationFrame(() => rest(frames - 1));
+      else this.cosmos.stopFrames();
+    };
+    rest(FRAMES_BEFORE_REST);
+  }
+
+  /** The library picks only what was hovered in an earlier frame, which a quick tap is not. */
+  pointAt({ clientX, clientY }) {
+    const { left, top } = byId("picture").getBoundingClientRect();
+    let [nearest, least] = [undefined, PICK_REACH];
+    this.positions?.forEach((position, at) => {
+      const [x, y] = this.cosmos.spaceToScreenPosition(position);
+      const gap = Math.hypot(left + x - clientX, top + y - clientY) - this.scene.points[at].size / 2;
+      if (gap < least) [nearest, least] = [at, gap];
+    });
+    return nearest;
+  }
+
+  /** The side of the square that each of `count` points would have to itself, in pixels. */
+  roomFor(count) {
+    return Math.sqrt((byId("picture").clientWidth * byId("picture").clientHeight) / count);
   }
 
   get aspect() {
@@ -68,10 +108,14 @@ class Drawing {
     const touches = (link) => link.from === focus || link.to === focus;
     const near = new Set([focus, ...links.filter(touches).flatMap(({ from, to }) => [from, to])]);
     const focused = focus !== undefined;
-    this.labelled = (focused ? [...near] : [...points.keys()]).sort(
-      (one, other) => (other === focus) - (one === focus) || points[other].size - points[one].size,
+    const crowded = points.length > CROWD;
+    this.labelled = (focused && crowded ? [...near] : [...points.keys()]).sort(
+      (one, other) =>
+        (other === focus) - (one === focus) ||
+        near.has(other) - near.has(one) ||
+        points[other].size - points[one].size,
     );
-    const opacity = Math.max(0.1, Math.min(0.45, 9 / Math.sqrt(links.length)));
+    const opacity = Math.max(0.14, Math.min(0.75, 5 / Math.sqrt(links.length)));
     const colourOfLink = (link) => [...points[link.from].colour, touches(link) ? 0.8 : opacity];
 
     this.cosmos.setPointPositions(new Float32Array(this.positions.flat()), true);
@@ -81,7 +125,10 @@ class Drawing {
     this.cosmos.setLinkWidths(Float32Array.from(links, (link) => link.width));
     this.cosmos.setLinkColors(new Float32Array(links.flatMap(colourOfLink)));
     this.cosmos.setConfigPartial({
+      pointGreyoutOpacity: crowded ? 0.18 : 0.6,
+      linkGreyoutOpacity: crowded ? 0.12 : 0.55,
       linkDefaultArrows: links.length <= 400,
+      linkArrowsSizeScale: links.length <= 100 ? 2.2 : 1.2,
       focusedPointIndex: focus,
       highlightedPointIndices: focused ? [...near] : undefined,
       highlightedLinkIndices: focused
@@ -91,20 +138,26 @@ class Drawing {
     this.cosmos.render(undefined, 0);
     // The library leaves its last frame on the canvas when it is given no points.
     byId("canvas").style.visibility = points.length ? "" : "hidden";
-    this.placeLabels();
+    this.refresh();
   }
 
-  fit() {
+  /** Brings all points into view, or with `"focus"` those that may have labels. */
+  fit(what) {
     if (!this.positions?.length || !byId("picture").clientWidth) return;
-    // Two corners around the middle keep a lone point from filling the view.
-    const [x, y] = this.positions[0];
-    const corners = [x - 5, y - 5, x + 5, y + 5];
-    this.cosmos.fitViewByPointPositions([...this.positions.flat(), ...corners], 0, 0.09);
-    this.placeLabels();
+    this.fitted = what;
+    const positions =
+      what === "focus" ? this.labelled.map((at) => this.positions[at]) : this.positions;
+    // A lone point has no extent to fit, so two corners are put around it.
+    const [x, y] = positions[0];
+    const corners = [x - 12, y - 12, x + 12, y + 12];
+    this.cosmos.fitViewByPointPositions([...positions.flat(), ...corners], 0, 0.09);
+    this.refresh();
   }
 
   hover(point) {
+    if (point === this.hovered) return;
     this.hovered = point;
+    byId("canvas").classList.toggle("pointing", point !== undefined);
     this.placeLabels();
   }
 

@@ -19,11 +19,10 @@ class App {
   showTotals() {
     const groups = this.graph.classes.filter(({ kind }) => kind === "record");
     const records = groups.reduce((sum, { size }) => sum + size, 0);
-    byId("totals").textContent = [
-      counted(records, "record"),
-      counted(groups.length, "class", "classes"),
-      counted(this.graph.quads, "quad"),
-    ].join(" · ");
+    byId("totals").replaceChildren(
+      `${counted(records, "record")} · ${counted(groups.length, "class", "classes")}`,
+      element("span", { className: "quads" }, ` · ${counted(this.graph.quads, "quad")}`),
+    );
   }
 
   switchTo(view) {

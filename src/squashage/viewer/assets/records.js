@@ -40,7 +40,7 @@ class RecordsView {
   makePart() {
     const ranked = this.ranked();
     const records = ranked.slice(0, this.budget);
-    const room = Math.sqrt((byId("picture").clientWidth * byId("picture").clientHeight) / records.length);
+    const room = this.app.drawing.roomFor(records.length);
     const scale = Math.max(0.5, Math.min(3, room / 24));
     const points = records.map((record) => this.point(record, scale));
     const places = new Map(records.map((record, at) => [record, at]));
@@ -60,7 +60,9 @@ class RecordsView {
     const { graph, part, chosen } = this;
     const points = [...part.points];
     const onPick = (at) => this.select(points[at]?.record);
-    if (chosen === undefined) return { points, links: part.links, onPick, mostLabels: 40 };
+    const mostLabels =
+      points.length > CROWD ? Math.max(12, this.app.drawing.roomFor(1) ** 2 / 20_000) : CROWD;
+    if (chosen === undefined) return { points, links: part.links, onPick, mostLabels };
 
     const isVisible = (record) => this.visible.has(graph.groupOf(record));
     const targets = graph.targets[chosen].filter(isVisible);
@@ -71,12 +73,13 @@ class RecordsView {
     const placeOf = (record) => {
       if (part.places.has(record)) return part.places.get(record);
       const point = this.point(record, part.scale);
-      const kin = points[part.places.get(this.firstDrawn(point.cluster))] ?? { x: 0, y: 0 };
+      const kin = part.points.find(({ cluster }) => cluster === point.cluster) ?? { x: 0, y: 0 };
       added.set(point.cluster, (added.get(point.cluster) ?? 0) + 1);
       const [x, y] = spiral(added.get(point.cluster), 0.7);
       return points.push({ ...point, x: kin.x + x, y: kin.y + y }) - 1;
     };
     const focus = placeOf(chosen);
+    points[focus] = { ...points[focus], size: Math.max(12, points[focus].size) };
     const outgoing = new Set(targets);
     const own = drawn.map((record) => {
       const [from, to] = outgoing.has(record) ? [focus, placeOf(record)] : [placeOf(record), focus];
@@ -87,10 +90,6 @@ class RecordsView {
     return { points, links, onPick, focus, note, mostLabels: 60 };
   }
 
-  firstDrawn(cluster) {
-    return this.part.points.find((point) => point.cluster === cluster)?.record;
-  }
-
   enter(record) {
     this.showLegend();
     this.redraw(record);
@@ -99,7 +98,7 @@ class RecordsView {
   redraw(record) {
     this.part ??= this.makePart();
     this.select(record);
-    this.app.drawing.fit();
+    this.app.drawing.fit("focus");
   }
 
   showStatus({ points, note = "" }) {
@@ -107,7 +106,7 @@ class RecordsView {
     const total = Math.max(ranked.length, points.length);
     const partial = this.part.points.length < ranked.length;
     const nodes = partial
-      ? `${formatted(points.length)} of ${formatted(total)} nodes (the best linked of each class)`
+      ? `${formatted(points.length)} of ${formatted(total)} nodes, the best linked of each class,`
       : counted(total, "node");
     const sampled = links.length < linkCount;
     const edges = `${sampled ? `${formatted(links.length)} of ` : ""}${counted(linkCount, "link")}`;
