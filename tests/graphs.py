@@ -87,8 +87,8 @@ def build(records=None, plugins=(), **sections):
     return Graph(settings["output"]["path"], report)
 
 
-def surveyed(records, name="dump.json", **options):
-    report = squashage.build(write(name, records), "out.nq", base="https://e.org/", **options)
+def surveyed(dump, name="dump.json", **options):
+    report = squashage.build(write(name, dump), "out.nq", base="https://e.org/", **options)
     return Graph("out.nq", report, vocabulary="https://e.org/vocab/")
 
 

@@ -83,7 +83,7 @@ STUB = {"name": "Wizard", "url": "/class/wizard"}
 def test_a_stub_collapses():
     graph = linked({"one": STUB, "many": [STUB, STUB], "again": STUB}, STUB_RULE)
     assert graph.all("one") == graph.all("many") == graph.all("again") == [Iri(I + "Class/wizard")]
-    assert (set(graph.nodes), totals(graph)) == ({I + "Spell/1", I + "Class/wizard"}, [4, 0, 0])
+    assert (graph.all(DETAIL), graph.all("url"), totals(graph)) == ([], [], [4, 0, 0])
 
 
 @pytest.mark.parametrize("change", [{"name": "Mage"}, {"note": "only at night"}])

@@ -114,7 +114,7 @@ def test_generated_json_ld_is_compact():
         node for node in read_json("out.jsonld")["@graph"] if node.get("name") == "Undertow"
     )
     assert (spell["@type"], spell["level"]) == (["Spell", "core:Thing"], "2")
-    assert spell["school"] == "https://lanternmoor.example/Schools.aspx?ID=2"
+    assert spell["school"] == "https://squashage.dev/instance/catalogue/Schools.aspx?ID=2"
 
 
 @pytest.mark.parametrize(

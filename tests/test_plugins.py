@@ -205,9 +205,10 @@ class Diary(Observer):
 def test_an_observer_gets_all_five_hooks():
     write("in/a.jsonl", lines(RECORDS))
     diary = Diary()
-    plugin = lambda registry: registry.add_classifier(
-        "odd", lambda state: 1 / (state.input["id"] - 1) and None
-    )  # noqa: E731
+
+    def plugin(registry):
+        registry.add_classifier("odd", lambda state: 1 / (state.input["id"] - 1) and None)
+
     Run.from_config(config(), observer=diary, plugins=[plugin]).execute().result()
     assert diary.entries[:3] == [
         ("flow", "squashage:run", None),

@@ -45,9 +45,8 @@ def query(graph: str, sparql: str, format_name: str) -> int:
             fix = "Check the path, and that the file is UTF-8."
             raise InputError("QUERY_UNREADABLE", str(error), sparql, fix) from None
     prefixes = prefixes_of(graph)
-    if "vocab" in prefixes:
-        prefixes.setdefault("", prefixes["vocab"])
-    results = engine.query(graph, sparql, prefixes)
+    shorthand = {"": prefixes["vocab"]} if "vocab" in prefixes else {}
+    results = engine.query(graph, sparql, shorthand | prefixes)
     terminal.write(tables.render(results, format_name, prefixes))
     return DONE
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +103,7 @@ class Registry:
                 SingleNode(
                     name=node, node=node, outputs=dict.fromkeys(CLASSIFIER_OUTPUTS, following)
                 )
-                for node, following in zip(chain, chain[1:], strict=False)
+                for node, following in pairwise(chain)
             ],
         ]
         return msgspec.structs.replace(built_in, nodes=nodes)

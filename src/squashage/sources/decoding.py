@@ -48,11 +48,11 @@ def explain(error: ValueError, text: bytes, first_line: int) -> Failure:
     if position:
         line, column = int(position[1]), int(position[2])
         where = f"column {column}: " if line == 1 else f"at line {first_line + line - 1}: "
-        next_text = text.split(b"\n", line)[line - 1][max(column - 1, 0) :]
+        next_text = b"".join(text.split(b"\n", line)[line - 1 : line])[max(column - 1, 0) :]
     known = [(code, cause) for sign, code, cause in _CAUSES if re.search(sign, said)]
     known += [(code, cause) for sign, code, cause in _BY_NEXT_TEXT if re.match(sign, next_text)]
     code, cause = known[0] if known else ("JSON_INVALID", f"not JSON: {said}. Mend the text")
-    return unreadable(code, f"{where}{cause}.", text)
+    return unreadable(code, f"{where}{cause}.", text.rstrip(b"\r\n"))
 
 
 def unreadable(

@@ -105,7 +105,7 @@ class Reader:
             if not any(type(value) is Failure for _, _, value in found):
                 yield from ((number, origin, value) for _, origin, value in found)
                 return
-        yield number, "", explain(error, line.rstrip(b"\r"), number)
+        yield number, "", explain(error, line, number)
 
     def _values(self, text: bytes, line: int) -> Iterator[_Found]:
         start = 0
@@ -141,7 +141,7 @@ class Reader:
                 pieces = self._cutter(text, piece.line).container(0, piece.routes, piece.path)
                 yield from self._recut(text, pieces)
             else:
-                yield piece.line, origin, explain(error, text.rstrip(), piece.line)
+                yield piece.line, origin, explain(error, text, piece.line)
             return
         del text
         if piece.kind is Kind.TOP:

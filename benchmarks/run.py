@@ -1,0 +1,214 @@
+"""Squashage against its peers. docs/performance.md gives the method and the figures.
+
+python benchmarks/run.py [--rounds N] [SUITE...]
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from inputs import CORPORA, KINDS
+from timing import Contender, race, table
+
+HERE = Path(__file__).parent.absolute()
+WORK = HERE / "work"
+PEERS = {
+    "pyoxigraph": "pyoxigraph==0.5.13",
+    "maplib": "maplib==0.20.26",
+    "morph-kgc": "morph-kgc==2.10.0",
+}
+SQUASHAGE = [Path(sys.executable).with_name("squashage")]
+
+
+def made(name):
+    if not (WORK / name).exists():
+        subprocess.run([sys.executable, HERE / "inputs.py", name, WORK], check=True)
+    return WORK / name
+
+
+def peer(name, script):
+    """Each peer has an environment of its own, so that their dependencies cannot clash."""
+    home = WORK / f"env-{name}"
+    if not (home / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        subprocess.run([home / "bin/pip", "install", "-q", PEERS[name]], check=True)
+        (home / "ready").touch()
+    return [home / "bin/python", HERE / "peers" / script]
+
+
+def initialised(name):
+    """A folder with the config and schemas that `init` writes for this input."""
+    folder = WORK / f"init-{name}"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    subprocess.run([*SQUASHAGE, "init", made(name), "-q"], cwd=folder, check=True)
+    return folder
+
+
+def build(name, folder, *arguments, out="out.nq", workers=2):
+    return Contender(
+        name, [*SQUASHAGE, "build", *arguments, "-q", "-o", out, "--workers", workers], folder, out
+    )
+
+
+def against_peers(name, rounds):
+    folder, array = initialised(f"{name}.jsonl"), initialised(f"{name}.json")
+    ours = build("`build` from its config", folder)
+    ours.run()
+    contenders = [
+        ours,
+        build("`build DUMP`", folder, made(f"{name}.jsonl")),
+        build("one worker", folder, workers=1),
+        build("one array", array),
+        build("one array, one worker", array, workers=1),
+        *[
+            build(title, folder, out=f"out.{ending}")
+            for title, ending in (("Turtle", "ttl"), ("TriG", "trig"), ("JSON-LD", "jsonld"))
+        ],
+        Contender(
+            "floor",
+            [
+                sys.executable,
+                HERE / "peers/floor.py",
+                made(f"{name}.jsonl"),
+                "out.bin",
+                ours.bytes_written,
+            ],
+            folder,
+        ),
+        Contender(
+            "pyoxigraph",
+            [*peer("pyoxigraph", "pyoxigraph_json_ld.py"), made(f"{name}.jsonld"), "out.nq"],
+            folder,
+            "out.nq",
+        ),
+        Contender(
+            "maplib",
+            [*peer("maplib", "maplib_map_json.py"), made(f"{name}.json"), "out.nt"],
+            folder,
+            "out.nt",
+        ),
+    ]
+    if name == "catalogue":
+        contenders.append(
+            Contender(
+                "Morph-KGC",
+                [*peer("morph-kgc", "morph_kgc_mapping.py"), made(f"{name}.json"), "out.nt"],
+                folder,
+                "out.nt",
+            )
+        )
+    ours.times.clear()
+    race(contenders, rounds)
+    return table(name, contenders, ours)
+
+
+def pokeapi(rounds):
+    if not (CORPORA / "pokeapi.tar.xz").exists():
+        return ["pokeapi is skipped: SQUASHAGE_CORPORA names no folder with pokeapi.tar.xz.", ""]
+    return against_peers("pokeapi", rounds)
+
+
+def growth(rounds):
+    one, ten = initialised("catalogue.jsonl"), initialised("catalogue10.jsonl")
+    contenders = [
+        build("13,653 records", one),
+        build("136,530 records", ten),
+        build("136,530 records, `build DUMP`", ten, made("catalogue10.jsonl")),
+    ]
+    race(contenders, rounds)
+    return table("Ten times the records", contenders, contenders[0])
+
+
+def small_records(_):
+    """One round: this suite is about memory."""
+    contenders = [
+        build(f"`build DUMP`, {form}", WORK, made(name))
+        for form, name in (("JSON Lines", "small.jsonl"), ("one array", "small.json"))
+    ]
+    race(contenders, 1)
+    return table("Five million small linked records", contenders, contenders[0])
+
+
+def start_up(rounds):
+    contenders = [
+        Contender("bare Python", [sys.executable, "-c", "import json"], WORK),
+        Contender("`--help`", [*SQUASHAGE, "--help"], WORK),
+        build("`build DUMP`, one record", WORK, made("one.json")),
+    ]
+    race(contenders, 5 * rounds)
+    return table("Start-up", contenders, contenders[0])
+
+
+def all_classifiers():
+    def rules(test):
+        return [
+            {"className": kind.title(), "priority": 10, "predicate": test(kind), "reasons": [kind]}
+            for kind in KINDS
+        ]
+
+    names = [kind.title() for kind in KINDS]
+    return {
+        "source": True,
+        "urlPattern": {
+            "patterns": [{"className": name, "match": f"/{name}s\\.aspx"} for name in names]
+        },
+        "structural": rules(lambda kind: {"path": f"/{kind}_rank", "exists": True}),
+        "rules": rules(
+            lambda kind: {
+                "all": [{"path": "/_type", "equals": kind}, {"path": "/level", "range": {"gte": 1}}]
+            }
+        ),
+        "schemas": [
+            {"className": name, "priority": 30, "schemaPath": f"schemas/{name}.schema.json"}
+            for name in names
+        ],
+        "shaclShape": {"shapesFrom": "ontology"},
+        "propertyFingerprint": {"fingerprintsFrom": "schemas/fingerprints.json"},
+        "winknlpEntities": {
+            "patterns": [
+                {"name": n, "className": n, "patterns": [f"[this|the] [|rare] {n}"]} for n in names
+            ]
+        },
+        "ontologyClassifier": {
+            "classes": {name: f"https://vocabulary.example/{name}" for name in names}
+        },
+        "taxonomicNarrowing": {"tboxFrom": "ontology"},
+    }
+
+
+def classifiers(rounds):
+    from squashage.config import jsonc
+
+    folder = initialised("catalogue.jsonl")
+    config = jsonc.read(folder / "squashage.config.jsonc")
+    config["classification"] |= all_classifiers()
+    (folder / "all.json").write_text(json.dumps(config))
+    contenders = [
+        build("the discriminator alone", folder),
+        build("all eleven", folder, "--config", "all.json"),
+    ]
+    race(contenders, rounds)
+    return table("Classifiers", contenders, contenders[0])
+
+
+SUITES = {
+    "catalogue": lambda rounds: against_peers("catalogue", rounds),
+    "pokeapi": pokeapi,
+    "classifiers": classifiers,
+    "start-up": start_up,
+    "growth": growth,
+    "small-records": small_records,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"Default: {', '.join(SUITES)}")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    WORK.mkdir(exist_ok=True)
+    for suite in arguments.suites or SUITES:
+        print(*SUITES[suite](arguments.rounds), sep="\n", flush=True)

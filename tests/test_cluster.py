@@ -1,0 +1,200 @@
+"""A real dask scheduler with two workers, and a real S3 store, all on 127.0.0.1."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import zipfile
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import needs
+import pytest
+from graphs import COMMAND, files_in, lines, many_records, spawn, write
+from test_failures import PAUSE, wait_for
+
+from squashage import build
+from squashage.dag.cluster import Cluster
+
+HOST = "127.0.0.1"
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        sockets = [stack.enter_context(socket.create_server((HOST, 0))) for _ in range(count)]
+        return [one.getsockname()[1] for one in sockets]
+
+
+def answers(port):
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
+
+
+@contextmanager
+def serving(command, folder, env=None):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(
+        list(map(str, command)),
+        cwd=folder,
+        env=os.environ | (env or {}),
+        start_new_session=True,
+        **quiet,
+    ) as process:
+        try:
+            yield process
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def store_settings(port):
+    return {
+        "FSSPEC_S3_ENDPOINT_URL": f"http://{HOST}:{port}",
+        "AWS_ACCESS_KEY_ID": "test",
+        "AWS_SECRET_ACCESS_KEY": "test",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+
+
+@pytest.fixture
+def store(tmp_path):
+    import s3fs
+
+    ports = free_ports(8)
+    names = [
+        f"{part}.port{kind}"
+        for part in ("s3", "master", "volume", "filer")
+        for kind in ("", ".grpc")
+    ]
+    flags = [f"-{name}={port}" for name, port in zip(names, ports, strict=True)]
+    local = [f"-ip={HOST}", f"-ip.bind={HOST}", "-master.telemetry=false", "-s3.port.iceberg=0"]
+    (tmp_path / "weed").mkdir()
+    settings = store_settings(ports[0])
+    with serving(
+        [
+            needs.program("weed"),
+            "server",
+            "-s3",
+            "-dir=.",
+            "-master.volumeSizeLimitMB=64",
+            *local,
+            *flags,
+        ],
+        tmp_path / "weed",
+        settings,
+    ):
+        wait_for(lambda: answers(ports[0]))
+        system = s3fs.S3FileSystem(
+            endpoint_url=settings["FSSPEC_S3_ENDPOINT_URL"],
+            key="test",
+            secret="test",
+            use_listings_cache=False,
+        )
+        system.mkdir("bucket")
+        system.settings = settings
+        yield system
+
+
+@contextmanager
+def cluster(env=None, workers=2):
+    from distributed import Client
+
+    port, *pages = free_ports(1 + 1 + workers)
+    dask, address = [sys.executable, "-m", "dask"], f"tcp://{HOST}:{port}"
+    with ExitStack() as stack:
+        common = ["--host", HOST, "--no-dashboard", "--dashboard-address"]
+        stack.enter_context(
+            serving([*dask, "scheduler", "--port", port, *common, f"{HOST}:{pages[0]}"], ".")
+        )
+        for page in pages[1:]:
+            options = [
+                "--nthreads",
+                1,
+                "--local-directory",
+                Path("dask").absolute(),
+                *common,
+                f"{HOST}:{page}",
+            ]
+            stack.enter_context(serving([*dask, "worker", address, *options], ".", env))
+        wait_for(lambda: answers(port))
+        with Client(address, set_as_default=False) as client:
+            if workers:
+                client.wait_for_workers(workers, timeout=60)
+        yield address
+
+
+@pytest.fixture
+def local():
+    write("in/a.jsonl", lines(many_records(9000)) + "junk\n")
+    write("in/b.json", many_records(2500))
+    with zipfile.ZipFile("in/c.zip", "w") as archive:
+        archive.writestr("c.json", '{"_type": "C", "id": 1}')
+    spawn("build", "in", "-o", "local/g.nq", status=1)
+    return files_in("local")
+
+
+def test_a_cluster_gives_the_same_bytes_with_or_without_shared_storage(local, monkeypatch):
+    with cluster() as address:
+        spawn("build", "in", "-o", "shared/g.nq", "--cluster", address, status=1)
+        monkeypatch.setattr(Cluster, "can_see", lambda *_: False)
+        build("in", "apart/g.nq", cluster=address)
+    assert files_in("shared") == files_in("apart") == local
+
+
+@pytest.mark.usefixtures("local")
+def test_a_worker_that_is_killed_part_way_changes_nothing():
+    command = [*COMMAND, "build", "in", "--plugin", write("pause.py", PAUSE), "-q", "-o"]
+    with (
+        cluster() as address,
+        subprocess.Popen([*command, "far/g.nq", "--cluster", address]) as process,
+    ):
+        marker = wait_for(lambda: next(Path().glob("paused-*"), None))
+        os.kill(int(marker.name.partition("-")[2]), signal.SIGKILL)
+        Path("go").touch()
+        assert process.wait() == 1
+    subprocess.run([*command, "near/g.nq"], check=False)
+    assert files_in("far") == files_in("near") != {}
+
+
+def test_input_and_output_on_a_store(local, store):
+    store.put("in", "bucket/in", recursive=True)
+
+    def stored(folder):
+        return {
+            name.removeprefix(f"bucket/{folder}/"): store.cat_file(name)
+            for name in store.find(f"bucket/{folder}")
+        }
+
+    spawn("build", "s3://bucket/in", "-o", "s3://bucket/pool/g.nq", env=store.settings, status=1)
+    with cluster(store.settings) as address:
+        spawn(
+            "build",
+            "s3://bucket/in/*",
+            "-o",
+            "s3://bucket/far/g.nq",
+            "--cluster",
+            address,
+            env=store.settings,
+            status=1,
+        )
+    assert stored("pool") == stored("far") == local
+    assert (
+        b"INPUT_MISSING" in spawn("build", "s3://bucket/none", env=store.settings, status=2).stderr
+    )
+
+
+def test_what_cannot_be_reached_gets_a_clear_error():
+    write("in/a.json", {"id": 1})
+    # Bound and not listening: the port is ours, and nothing answers on it.
+    with socket.socket() as closed:
+        closed.bind((HOST, 0))
+        port = closed.getsockname()[1]
+        for arguments, code in [
+            (["in", "--cluster", f"tcp://{HOST}:{port}"], b"CLUSTER_UNAVAILABLE"),
+            (["s3://bucket/in"], b"STORE_FAILED"),
+            (["in", "-o", "s3://bucket/g.nq"], b"STORE_FAILED"),
+        ]:
+            said = spawn("build", *arguments, env=store_settings(port), status=2, timeout=60).stderr
+            assert (code in said, said.count(b"\n")) == (True, 1), said
+    with cluster(workers=0) as address:
+        assert b"has no workers" in spawn("build", "in", "--cluster", address, status=2).stderr

@@ -1,0 +1,225 @@
+"""Runs that are killed, starved or crossed. What was published before stays whole."""
+
+import errno
+import os
+import random
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from graphs import (
+    COMMAND,
+    build,
+    config,
+    files_in,
+    lines,
+    many_records,
+    quarantined,
+    read_json,
+    run,
+    spawn,
+    write,
+)
+
+from squashage import Run, SquashageError
+from squashage.dag.pool import cores
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="these send POSIX signals")
+needs_two_cores = pytest.mark.skipif(cores() < 2, reason="one core means no worker processes")
+
+PAUSE = """
+import os, time
+from squashage.plugins import squash
+
+def slow(state):
+    if state.input["id"] == 5000 and not os.path.exists("go"):
+        open(f"paused-{os.getpid()}", "w").close()
+        while not os.path.exists("go"):
+            time.sleep(0.02)
+    return squash(state)
+
+def register(registry):
+    registry.add_node("squash", slow)
+"""
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.fixture
+def paused():
+    """A run that is half-way through its build pass, with an earlier run's output in `out`."""
+    write("c.json", config(output={"path": "out/g.nq"}))
+    write("in/a.jsonl", lines(many_records(10)))
+    run("build", "--config", "c.json")
+    write("in/a.jsonl", lines(many_records(30_000)))
+    command = [*COMMAND, "build", "--config", "c.json", "--plugin", write("pause.py", PAUSE)]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as process:
+        process.before = files_in("out")
+        marker = wait_for(lambda: next(Path().glob("paused-*"), None))
+        process.worker = int(marker.name.partition("-")[2])
+        family = psutil.Process(process.pid).children(recursive=True)
+        yield process
+        process.kill()
+    wait_for(lambda: all(map(is_gone, family)))
+
+
+def published():
+    return {name: content for name, content in files_in("out").items() if not name.startswith(".")}
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_says_so_and_leaves_nothing(paused, how):
+    os.killpg(paused.pid, how)
+    assert paused.stderr.read() == "Interrupted. Earlier output is intact.\n"
+    assert paused.wait() == 130
+    assert (files_in("out"), sorted(os.listdir("out"))) == (published(), sorted(published()))
+    assert b"/i/11>" not in published()["g.nq"]
+
+
+def test_the_next_run_clears_up_after_a_killed_one(paused):
+    paused.kill()
+    paused.wait()
+    assert b"/i/11>" not in published()["g.nq"]
+    assert files_in("out") != published()
+    run("build", "--config", "c.json")
+    assert sorted(os.listdir("out")) == ["g.nq", "g.prefixes.json", "g.report.json"]
+
+
+def test_a_second_run_on_one_output_is_refused(paused):
+    assert "another run is writing" in run("build", "--config", "c.json", status=2).stderr
+    Path("go").touch()
+    assert paused.wait() == 0
+
+
+def test_an_input_that_changes_part_way_stops_the_run(paused):
+    write("in/a.jsonl", lines(many_records(29_000)))
+    Path("go").touch()
+    assert "a.jsonl: the file changed during the run" in paused.stderr.read()
+    assert paused.wait() == 2
+    assert b"/i/11>" not in published()["g.nq"]
+
+
+@needs_two_cores
+def test_a_dead_workers_batch_is_tried_again(paused):
+    os.kill(paused.worker, signal.SIGKILL)
+    Path("go").touch()
+    assert paused.wait() == 0
+    after_the_kill = published()
+    spawn("build", "--config", "c.json", "--plugin", "pause.py")
+    assert published() == after_the_kill
+
+
+@needs_two_cores
+def test_a_record_that_always_kills_its_worker_is_quarantined():
+    code = "import os\ndef register(r):\n    r.add_classifier('k', lambda s: os._exit(9) if s.input['id'] == 6 else None)"
+    graph = build([{"_type": "A", "id": n} for n in range(9)], plugins=[write("killer.py", code)])
+    (entry,) = quarantined()
+    assert (entry["error"]["code"], entry["input"]["id"], len(graph.subjects())) == (
+        "WORKER_KILLED",
+        6,
+        8,
+    )
+
+
+def test_kills_at_random_moments_leave_whole_files():
+    versions = {}
+    for count in (10, 12_000):
+        write("in/a.jsonl", lines(many_records(count)))
+        started = time.monotonic()
+        spawn("build", "in", "-o", f"v{count}/g.nq")
+        versions[count] = files_in(f"v{count}")
+    duration, chance = time.monotonic() - started, random.Random(1)
+    for _ in range(6):
+        for name, content in versions[10].items():
+            write(f"out/{name}", content)
+        with subprocess.Popen([*COMMAND, "build", "in", "-o", "out/g.nq", "-q"]) as process:
+            time.sleep(chance.uniform(0, duration))
+            process.kill()
+        found = published()
+        assert all(found[name] in (versions[10][name], versions[12_000][name]) for name in found)
+        assert found["g.report.json"] == versions[10]["g.report.json"] or found == versions[12_000]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_no_room_to_write(workers):
+    import resource
+
+    write("in/a.jsonl", lines(many_records(9000)))
+    spawn("build", "in", "-o", "out/g.nq")
+    before = files_in("out")
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+    said = spawn(
+        "build", "in", "-o", "out/g.nq", "--workers", workers, status=2, preexec_fn=limit_file_size
+    ).stderr
+    assert b"cannot write: File too large" in said
+    assert files_in("out") == before
+
+
+def test_a_folder_that_cannot_be_written(monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    write("in/a.jsonl", lines(many_records(2)))
+    monkeypatch.setattr(Path, "mkdir", refuse)
+    with pytest.raises(SquashageError, match="cannot write: Read-only file system"):
+        Run.from_config(config()).execute().result()
+
+
+def test_a_device_or_a_folder_is_never_replaced():
+    write("in/a.jsonl", lines(many_records(2)))
+    os.mkfifo("pipe.nq")
+    Path("folder.nq").mkdir()
+    for target in ("pipe.nq", "folder.nq"):
+        assert "a folder or a device" in run("build", "in", "-o", target, status=2).stderr
+
+
+def test_a_closed_pipe():
+    write("in/a.jsonl", lines(many_records(3000)))
+    with subprocess.Popen(
+        [*COMMAND, "build", "in", "-o", "-"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.read(10)
+        process.stdout.close()
+        assert (
+            process.stderr.read()
+            == b"error: standard output was closed before all was written. [OUTPUT_CLOSED]\n"
+        )
+    assert process.returncode == 2
+
+
+def test_a_huge_compressed_record_is_refused_within_a_memory_cap():
+    import gzip
+    import resource
+
+    with gzip.open(write("in/a.jsonl.gz", b""), "wb", compresslevel=1) as file:
+        file.writelines(
+            [b'{"id":1}\n{"id":2}\n{"a":"', *[b"x" * (1 << 20)] * 300, b'"}\n{"id":3}\n']
+        )
+
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_DATA, (256 << 20, 256 << 20))
+
+    spawn("build", "in", "--workers", 1, status=1, preexec_fn=limit_memory)
+    assert read_json("in.report.json")["records"]["projected"] == 3
+    assert [entry["error"]["code"] for entry in quarantined()] == ["RECORD_TOO_LARGE"]
