@@ -1,0 +1,96 @@
+"""The docs' commands and examples run, and the docs cover what the product has."""
+
+import ast
+import re
+import shlex
+import shutil
+
+import pytest
+from graphs import ROOT, run, write
+from msgspec import inspect
+
+import squashage
+import squashage.plugins
+from squashage.cli.main import cli
+from squashage.config.model import Config
+from squashage.config.refinement import Refinement
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TEXT = {page: page.read_text(encoding="utf-8") for page in PAGES}
+IN_CODE = set(re.findall(r"[\w$-]+", " ".join(re.findall(r"`([^`\n]+)`", "\n".join(TEXT.values())))))
+BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
+RUNNABLE = [page for page in PAGES if re.search(r"```(python\n|sh\nsquashage )", TEXT[page])]
+
+
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
+def test_the_commands_and_examples_run(page):
+    shutil.copytree(ROOT / "examples", "examples")
+    shown = ""
+    for file, language, body in BLOCK.findall(TEXT[page]):
+        if file:
+            write(file, body)
+        elif language == "python":
+            exec(compile(body, page.name, "exec"), {})
+        elif language == "console":
+            assert body.strip() in shown
+        for line in body.splitlines() if language == "sh" else ():
+            if line.startswith("squashage "):
+                result = run(*shlex.split(line, comments=True)[1:])
+                shown = result.stdout
+                assert "warning" not in result.stderr
+                assert " query " not in line or len(shown.splitlines()) > 2
+
+
+def test_every_command_and_flag_is_documented():
+    page = TEXT[ROOT / "docs" / "commands.md"]
+    flags = {flag for command in cli.commands.values() for p in command.params for flag in p.opts if flag[0] == "-"}
+    assert [name for name in cli.commands if f"squashage {name}" not in page] == []
+    assert flags - set(re.findall(r"-[\w-]+", page)) == set()
+
+
+def keys_of(kind):
+    if isinstance(kind, inspect.StructType):
+        for field in kind.fields:
+            yield field.encode_name
+            yield from keys_of(field.type)
+    for name in ("type", "item_type", "value_type"):
+        if hasattr(kind, name):
+            yield from keys_of(getattr(kind, name))
+    for member in getattr(kind, "types", ()):
+        yield from keys_of(member)
+
+
+def test_every_config_key_and_public_name_is_documented():
+    keys = {key for model in (Config, Refinement) for key in keys_of(inspect.type_info(model))}
+    assert len(keys) > 100
+    assert {*keys, *squashage.__all__, *squashage.plugins.__all__} - IN_CODE == set()
+
+
+def test_the_diagrams_are_current():
+    diagrams = re.findall(r"### (\S+)\n\n```mermaid\n(.*?)```", TEXT[ROOT / "docs" / "architecture.md"], re.DOTALL)
+    assert len(diagrams) == 6
+    for name, diagram in diagrams:
+        assert diagram == run("dag", name).stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, _, heading in re.findall(r"\]\((?!http)([^)#]*)(#([^)]*))?\)", TEXT[page]):
+        path = (page.parent / target).resolve() if target else page
+        assert path.exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", TEXT[path], re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+    assert page.name == "README.md" or f"docs/{page.name}" in TEXT[ROOT / "README.md"]
+
+
+def test_each_folder_imports_only_from_those_below_it():
+    table = TEXT[ROOT / "docs" / "architecture.md"].partition("## Folders")[2].partition("## Flows")[0]
+    rows = [re.findall(r"`(\w+)", row.split("|")[1]) for row in table.splitlines() if row.startswith("| `")]
+    level = {name: number for number, names in enumerate(rows) for name in names}
+    package = ROOT / "src" / "squashage"
+    for path in package.rglob("*.py"):
+        own = path.relative_to(package).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))) if own[0] != "_" else ():
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("squashage."):
+                assert level[node.module.split(".")[1]] >= level[own], f"{path} imports {node.module}"
