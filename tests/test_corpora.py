@@ -30,7 +30,11 @@ def test_dnd(corpus):
         577,
     )
     assert report["links"]["resolved"] >= 12_000
-    in_stubs = [counts for field, counts in report["links"]["fields"].items() if field != "Feature /reference"]
+    in_stubs = [
+        counts
+        for field, counts in report["links"]["fields"].items()
+        if field != "Feature /reference"
+    ]
     assert sum(counts["dangling"] for counts in in_stubs) == 32
     sparql = 'SELECT ?name { ?spell a vocab:Spell; vocab:name "Acid Arrow"; vocab:school/vocab:name ?name }'
     assert run("query", "out.nq", sparql, "--format", "csv").stdout.split() == ["name", "Evocation"]

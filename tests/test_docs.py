@@ -17,7 +17,9 @@ from squashage.config.refinement import Refinement
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXT = {page: page.read_text(encoding="utf-8") for page in PAGES}
-IN_CODE = set(re.findall(r"[\w$-]+", " ".join(re.findall(r"`([^`\n]+)`", "\n".join(TEXT.values())))))
+IN_CODE = set(
+    re.findall(r"[\w$-]+", " ".join(re.findall(r"`([^`\n]+)`", "\n".join(TEXT.values()))))
+)
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
 RUNNABLE = [page for page in PAGES if re.search(r"```(python\n|sh\nsquashage )", TEXT[page])]
 
@@ -43,7 +45,13 @@ def test_the_commands_and_examples_run(page):
 
 def test_every_command_and_flag_is_documented():
     page = TEXT[ROOT / "docs" / "commands.md"]
-    flags = {flag for command in cli.commands.values() for p in command.params for flag in p.opts if flag[0] == "-"}
+    flags = {
+        flag
+        for command in cli.commands.values()
+        for p in command.params
+        for flag in p.opts
+        if flag[0] == "-"
+    }
     assert [name for name in cli.commands if f"squashage {name}" not in page] == []
     assert flags - set(re.findall(r"-[\w-]+", page)) == set()
 
@@ -67,7 +75,9 @@ def test_every_config_key_and_public_name_is_documented():
 
 
 def test_the_diagrams_are_current():
-    diagrams = re.findall(r"### (\S+)\n\n```mermaid\n(.*?)```", TEXT[ROOT / "docs" / "architecture.md"], re.DOTALL)
+    diagrams = re.findall(
+        r"### (\S+)\n\n```mermaid\n(.*?)```", TEXT[ROOT / "docs" / "architecture.md"], re.DOTALL
+    )
     assert len(diagrams) == 6
     for name, diagram in diagrams:
         assert diagram == run("dag", name).stdout
@@ -80,17 +90,27 @@ def test_links_lead_somewhere(page):
         assert path.exists()
         if heading:
             titles = re.findall(r"^#+ (.*)", TEXT[path], re.MULTILINE)
-            assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+            assert heading in [
+                re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles
+            ]
     assert page.name == "README.md" or f"docs/{page.name}" in TEXT[ROOT / "README.md"]
 
 
 def test_each_folder_imports_only_from_those_below_it():
-    table = TEXT[ROOT / "docs" / "architecture.md"].partition("## Folders")[2].partition("## Flows")[0]
-    rows = [re.findall(r"`(\w+)", row.split("|")[1]) for row in table.splitlines() if row.startswith("| `")]
+    table = (
+        TEXT[ROOT / "docs" / "architecture.md"].partition("## Folders")[2].partition("## Flows")[0]
+    )
+    rows = [
+        re.findall(r"`(\w+)", row.split("|")[1])
+        for row in table.splitlines()
+        if row.startswith("| `")
+    ]
     level = {name: number for number, names in enumerate(rows) for name in names}
     package = ROOT / "src" / "squashage"
     for path in package.rglob("*.py"):
         own = path.relative_to(package).parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))) if own[0] != "_" else ():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("squashage."):
-                assert level[node.module.split(".")[1]] >= level[own], f"{path} imports {node.module}"
+                assert level[node.module.split(".")[1]] >= level[own], (
+                    f"{path} imports {node.module}"
+                )

@@ -25,7 +25,7 @@ from graphs import (
 )
 
 from squashage import Run, SquashageError
-from squashage.dag.pool import cores
+from squashage.dag.scatter import cores
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these send POSIX signals")
 needs_two_cores = pytest.mark.skipif(cores() < 2, reason="one core means no worker processes")

@@ -137,6 +137,7 @@ class Run:
                     self._request, self.settings, workspace, self._plugins, worker.job
                 )
                 state.worker = self._compose(settings, self.survey.catalogue())
+                state.job.schemas_fit = not self._plugins
             yield state
 
     def _with_finals(self) -> Worker:

@@ -30,7 +30,9 @@ Plugins = tuple[str, ...]
 def _resources(workers: int | None, cluster: str | None, quiet: bool) -> Iterator[Resources]:
     bar = ProgressBar()
     try:
-        yield Resources(workers, cluster, None if quiet else bar)
+        yield Resources(
+            workers, cluster, None if quiet else bar, owns_process=terminal.is_own_process
+        )
     finally:
         bar.clear()
 

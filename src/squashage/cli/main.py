@@ -1,5 +1,6 @@
 """The commands and their flags. What they do is in `actions`, which loads only when one runs."""
 
+import gc
 import io
 import os
 import signal
@@ -10,6 +11,7 @@ from typing import Any
 import click
 
 from squashage import __version__
+from squashage.cli import terminal
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 _FORMATS = ["nquads", "ntriples", "turtle", "trig", "jsonld", "nq", "nt", "ttl"]
@@ -209,4 +211,7 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Being told to stop is handled as Ctrl-C is, so that workers and staged files are cleared up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    terminal.is_own_process = True
+    # Start-up makes many objects and no garbage; the default threshold would collect all through it.
+    gc.set_threshold(100_000)
     cli(prog_name=os.path.basename(sys.argv[0]).replace("__main__.py", "squashage"))

@@ -6,6 +6,8 @@ import sys
 import time
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+is_own_process = False
+"""Set when the command is the program, and is not called from other code."""
 
 
 def safe(text: str) -> str:

@@ -44,6 +44,12 @@ class Workers(Protocol):
     def close(self) -> None: ...
 
 
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 _started = threading.local()
 
 

@@ -68,6 +68,8 @@ class Job:
     parts_folder: str | None = None
     """Where workers write their parts. Without one they hand back bytes."""
     tells_records: bool = False
+    schemas_fit: bool = False
+    """They were induced from this very dump, so there is no need to check its records."""
     question: Any = None
     """What the survey wants to know of each batch."""
 
@@ -180,7 +182,7 @@ class Worker:
 
     def fits_schema(self, state: RecordState, of: ClassPlan) -> bool:
         """Notes each mismatch. False if the record must be quarantined for one."""
-        if of.validator is None:
+        if self.job.schemas_fit or of.validator is None:
             return True
         projector, refusal = self.projector, None
         for mismatch in of.validator.mismatches(state.record.data):

@@ -11,8 +11,7 @@ from msgspec.structs import replace
 
 from squashage.config.section import as_list
 from squashage.config.settings import Settings
-from squashage.dag.pool import Pool, cores
-from squashage.dag.scatter import Scatter, Workers
+from squashage.dag.scatter import Scatter, Workers, cores
 from squashage.errors import ConfigError, RunError
 from squashage.flows.worker import Job, RecordStopError, Worker
 from squashage.output.quarantine import Causes, Quarantined
@@ -54,6 +53,8 @@ class Resources:
     progress: Progress | None = None
     records: Iterable[Any] | None = None
     """In place of the config's input."""
+    owns_process: bool = False
+    """No other code runs in this process, so forking it is safe."""
 
 
 class Workspace:
@@ -76,7 +77,12 @@ class Workspace:
             count = min(self._resources.workers or settings.config.concurrency or cores(), cores())
             is_worth_it = has_plugins or self._dump.size > _WORTH_WORKERS
             if self.scatter.workers is None and count > 1 and is_worth_it:
-                self._use(Pool(count, self.staging.work, preload="squashage.flows.build_pass"))
+                from squashage.dag.pool import Pool
+
+                may_fork = self._resources.owns_process and not has_plugins
+                self._use(
+                    Pool(count, self.staging.work, "squashage.flows.build_pass", may_fork=may_fork)
+                )
         return self._dump
 
     def _use(self, workers: Workers) -> None:

@@ -11,6 +11,7 @@ from squashage.identity import index
 from squashage.identity.index import Index
 from squashage.identity.subjects import Subjects
 from squashage.linking import outcomes
+from squashage.rdf.terms import Node
 from squashage.records import pointers
 from squashage.records.names import class_name, name_key
 from squashage.records.regexes import Regex
@@ -83,7 +84,7 @@ class ReferenceKeys:
 class Link:
     """What became of one value."""
 
-    __slots__ = ("code", "collapse", "fields", "stub", "target_class", "term")
+    __slots__ = ("code", "collapse", "fields", "minted", "stub", "target_class", "term")
 
     def __init__(self, code: str, term: str = "", target_class: str = "") -> None:
         self.code = code
@@ -94,6 +95,8 @@ class Link:
         """The target's fields that a stub may repeat. `None` for a minted target."""
         self.stub: dict[str, Any] | None = None
         """A stub of this value that is known to add nothing, so that the next is one comparison."""
+        self.minted: tuple[object, dict[str, Any], Node] | None = None
+        """The last stub of a minted target: its rule, its fields, and what it says of the target."""
 
 
 _UNMATCHED, _DANGLING = Link(outcomes.UNMATCHED), Link(outcomes.DANGLING)

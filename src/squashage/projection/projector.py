@@ -182,30 +182,31 @@ class Projector(Walk):
     def _stub(
         self, at: str, fields: dict[str, Any], rule: Rule, stub: Stub, parent: list[str]
     ) -> str:
-        reference, field = fields[stub.key], rule.members[stub.key]
+        reference = fields[stub.key]
         link = stub.resolver.resolve(reference)
         if link.collapse is None:
             # The object stays, and its own rule for the key resolves or counts the reference.
             self.notes.append(rule.notes[outcomes.STUB_KEPT])
             return self._object(at, fields, rule, [])
         self._count(link, reference, rule)
+        if link.minted is not None and link.minted[0] is rule and link.minted[1] == fields:
+            self.shared.append(link.minted[2])
+            return link.term
         rest = {key: value for key, value in fields.items() if key != stub.key}
         said = {k: v for k, v in rest.items() if v is not None and not _is_empty(v)}
+        listed = {key: value for key, value in said.items() if key in link.collapse}
+        if link.fields is not None:
+            listed = {k: v for k, v in listed.items() if link.fields.get(k) == field_mark(v)}
+        is_bare = len(listed) == len(said) and all(map(_compares_exactly, fields.values()))
         if link.fields is None:
-            listed = {key: value for key, value in said.items() if key in link.collapse}
-            if listed:
-                self._describe_shared(
-                    self._anchor(link.term, listed), listed, rule, (link.term, [])
-                )
-        else:
-            listed = {
-                key: value
-                for key, value in said.items()
-                if key in link.collapse and link.fields.get(key) == field_mark(value)
-            }
-            if len(listed) == len(said) and all(map(_compares_exactly, fields.values())):
-                link.stub = fields
+            node: Node = (link.term, [])
+            self._describe_shared(self._anchor(link.term, listed), listed, rule, node)
+            if is_bare and all(rule.members[key].plain_text for key in listed):
+                link.minted = rule, fields, node
+        elif is_bare:
+            link.stub = fields
         if any(key not in listed and not rule.members[key].dropped for key in said):
+            field = rule.members[stub.key]
             self.notes.append(field.notes[outcomes.STUB_KEPT])
             about = [_PROPERTY + f"<{rule.iri}>", _TARGET + link.term, field.predicate + link.term]
             at, node = self.open(at, about)

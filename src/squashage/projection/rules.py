@@ -61,6 +61,7 @@ class Rule:
     __slots__ = (
         *("also", "dropped", "entity", "formats", "href", "inverse", "iri", "is_map", "is_plain"),
         *(
+            "known_links",
             "known_stubs",
             "marks",
             "may_repeat",
@@ -115,6 +116,7 @@ class Rule:
         self.resolver = setting.resolver(references, "") if links else None
         if not (self.promoted or self.resolver):
             self.term_class = self.term_class or ranged
+        self.known_links: dict[Any, Link] = self.resolver.known if self.resolver else {}
         self.stubs = self._stubs() if path and not self.is_map else []
         self.stub_key = self.stubs[0].key if self.stubs else ""
         self.known_stubs: dict[Any, Link] | None = (
@@ -166,6 +168,7 @@ class Rule:
             or rule.run_wide
         ):
             rule.is_plain = rule.plain_text = rule.plain_integer = False
+            rule.known_links = {}
         self.may_repeat |= bool(rule.also) or name != key or iri != own
         return rule
 

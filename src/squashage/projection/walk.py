@@ -45,6 +45,11 @@ class Walk(ABC):
                 if field.plain_text:
                     pairs.append(field.predicate + quote(value))
                     continue
+                link = field.known_links.get(value)
+                if link is not None and link.target_class:
+                    pairs.append(field.predicate + link.term)
+                    self.notes.append(field.resolved[link.target_class])
+                    continue
             elif kind is int:
                 if field.plain_integer:
                     pairs.append(f'{field.predicate}"{value}{INTEGER_END}')

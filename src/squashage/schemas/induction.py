@@ -122,6 +122,7 @@ class _Drafts:
         seen = Summary()
         for place in dict.fromkeys(places):
             seen.absorb_values(place)
+        seen.trim_sample()
         named: list[Schema] = []
         if first.fields:
             named.append({"$ref": self._id_of(self._path_of(self._shapes[first]))})

@@ -20,6 +20,7 @@ def settle(summary: ClassSummary) -> Summary:
     while _Pass().changes(root):
         pass
     for place in reachable(root):
+        place.trim_sample()
         place.fields = {key: place.fields[key].current() for key in sorted(place.fields)}
         place.items = place.items and place.items.current()
         place.entry = place.entry and place.entry.current()

@@ -8,7 +8,7 @@ import heapq
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, compress, repeat
 from operator import itemgetter
 from typing import Any
 from zlib import crc32
@@ -28,16 +28,13 @@ NOT_TEMPORAL = "text"
 WITHOUT_ZONE = "no zone"
 
 
-def _rank(value: str | int) -> tuple[int, str, bool]:
-    text = str(value)
-    return crc32(text.encode()), text, type(value) is int
-
-
 class Summary:
     def __init__(self) -> None:
         self.types: Counter[str] = Counter()
         self.sample: dict[str | int, int] = {}
         """The strings and integers with the smallest hashes, and how often each was seen."""
+        self._hashes: list[int] = []
+        self._cutoff = 1 << 32
         self.sample_is_whole = True
         self.characters = 0
         self.web_addresses = 0
@@ -60,17 +57,29 @@ class Summary:
             summary = summary.merged_into
         return summary
 
-    def add_sample(self, counts: dict[Any, int]) -> None:
-        sample = self.sample
-        if len(counts) > SAMPLE_SIZE:
-            hashes = list(map(crc32, map(str.encode, map(str, counts))))
-            limit = sorted(hashes)[SAMPLE_SIZE]
-            counts = {v: counts[v] for v, h in zip(counts, hashes, strict=True) if h <= limit}
-        for value, count in counts.items():
-            sample[value] = sample.get(value, 0) + count
-        if len(sample) > SAMPLE_SIZE:
-            self.sample = {v: sample[v] for v in sorted(sample, key=_rank)[:SAMPLE_SIZE]}
+    def add_sample(self, counts: dict[Any, int], hashes: Iterable[int] | None = None) -> None:
+        sample, own_hashes, cutoff = self.sample, self._hashes, self._cutoff
+        if hashes is None:
+            hashes = map(crc32, map(str.encode, map(str, counts)))
+        for (value, count), hashed in zip(counts.items(), hashes, strict=True):
+            if hashed > cutoff:
+                continue
+            if value in sample:
+                sample[value] += count
+            else:
+                sample[value] = count
+                own_hashes.append(hashed)
+        if len(sample) > 2 * SAMPLE_SIZE:
+            self.trim_sample()
+
+    def trim_sample(self) -> None:
+        """Between trims the sample holds some values too many, which depend on the order."""
+        if len(self.sample) > SAMPLE_SIZE:
             self.sample_is_whole = False
+            cutoff = self._cutoff = sorted(self._hashes)[SAMPLE_SIZE - 1]
+            kept = [hashed <= cutoff for hashed in self._hashes]
+            self.sample = dict(compress(self.sample.items(), kept))
+            self._hashes = list(compress(self._hashes, kept))
 
     def widen(self, low: int | Decimal, high: int | Decimal) -> None:
         # Normalising makes 1 and 1.0 the same bound, whichever came first.
@@ -79,8 +88,8 @@ class Summary:
 
     def absorb_values(self, other: "Summary") -> None:
         """Takes in everything but the other's children."""
-        self.types += other.types
-        self.add_sample(other.sample)
+        self.types.update(other.types)
+        self.add_sample(other.sample, other._hashes)
         self.sample_is_whole &= other.sample_is_whole
         self.characters += other.characters
         self.web_addresses += other.web_addresses
@@ -245,6 +254,9 @@ def _repeats(array: list[Any]) -> bool:
     try:
         if type(first) is not dict:
             return len(set(array)) < len(array)
+        # One key that tells the objects apart settles it, at a fraction of the cost.
+        if len(set(map(dict.get, array, repeat(next(iter(first), ""))))) == len(array):
+            return False
         return len(set(map(frozenset, map(dict.items, array)))) < len(array)
     except TypeError:
         return False
@@ -253,9 +265,8 @@ def _repeats(array: list[Any]) -> bool:
 def _strings(summary: Summary, strings: list[str]) -> None:
     counts = Counter(strings)
     summary.characters += sum(map(len, strings))
-    summary.web_addresses += sum(
-        [count for text, count in counts.items() if text.startswith(("http://", "https://"))]
-    )
+    is_address = map(str.startswith, counts, repeat(("http://", "https://")))
+    summary.web_addresses += sum(compress(counts.values(), is_address))
     if NOT_TEMPORAL not in summary.formats:
         summary.formats |= _formats(counts)
     if max(map(len, counts)) > LONGEST_SAMPLED:

@@ -128,7 +128,7 @@ class LinkFinder:
         weighed = [f for f in by_way.values() if self._is_plausible(f, rivals)]
         return min(weighed, key=self._rank, default=None)
 
-    def _rank(self, finding: Finding) -> tuple[bool, bool, int, int, bool]:
+    def _rank(self, finding: Finding) -> tuple[int, ...]:
         kind = self._keys[min(finding.targets), finding.way.by].kind
         return (
             bool(finding.doubt),
@@ -136,6 +136,7 @@ class LinkFinder:
             -len(finding.hits),
             kind,
             finding.way.form != forms.WHOLE,
+            len(finding.way.by),
         )
 
     def _is_plausible(self, finding: Finding, rivals: int) -> bool:
