@@ -4,6 +4,7 @@ python benchmarks/run.py [--rounds N] [SUITE...]
 """
 
 import argparse
+import compileall
 import json
 import shutil
 import subprocess
@@ -210,5 +211,7 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     WORK.mkdir(exist_ok=True)
+    # pip compiles what it installs, the peers too, but not a package that is installed in place.
+    compileall.compile_dir(HERE.parent / "src", quiet=1)
     for suite in arguments.suites or SUITES:
         print(*SUITES[suite](arguments.rounds), sep="\n", flush=True)

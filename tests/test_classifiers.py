@@ -363,3 +363,15 @@ def test_explain_shows_the_route_the_proposals_the_winner_and_the_triples():
     assert "\x1b" not in shown
     assert "no record 3" in run("explain", "in/a.jsonl:3", status=2).stderr
     assert "Winner: Conformer" in run("explain", write("elsewhere.json", RECORD)).stdout
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["^(a|aa)+$", "^(?:a?){60}a{60}b$", "^a*a*a*a*a*a*a*a*a*[^!]$", "^" + "(?:a|a|aa)" * 40 + "b$"],
+)
+def test_the_clock_is_on_for_any_pattern_that_could_run_away(pattern):
+    assert (
+        regexes.Regex(pattern)._harmless
+        < 20
+        < regexes.Regex("^/(?<class>[^/]+)/(?<key>[^/]+)/?$")._harmless
+    )

@@ -125,7 +125,7 @@ def cluster(env=None, workers=2):
 
 @pytest.fixture
 def local():
-    write("in/a.jsonl", lines(many_records(9000)) + "junk\n")
+    write("in/a.jsonl", lines(many_records(12_000)) + "junk\n")
     write("in/b.json", many_records(2500))
     with zipfile.ZipFile("in/c.zip", "w") as archive:
         archive.writestr("c.json", '{"_type": "C", "id": 1}')

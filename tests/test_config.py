@@ -30,7 +30,7 @@ from squashage.config import json_schemas, jsonc
             "subjectIri.from: 'id' is not a JSON Pointer. Start it with a slash",
         ),
         ({"graphs": {"default": "not an iri"}}, "graphs.default"),
-        ({"concurrency": 0}, "concurrency: expected int >= 1"),
+        ({"concurrency": 0}, "concurrency: expected integer >= 1"),
         ({"ontology": {"instanceBase": "https://e.org/#"}}, "ontology.instanceBase"),
         ({"ontology": {"prefixes": {"a b": "urn:a:"}}}, "cannot be a prefix"),
         ({"ontology": {"schemas": ["none/*.json"]}}, "ontology.schemas[0]: no file matches"),
@@ -105,3 +105,34 @@ def test_every_error_is_ours_and_has_a_code():
 def test_an_input_file_is_never_overwritten():
     with pytest.raises(SquashageError, match="one of the input files"):
         build([{"id": 1}], output={"path": "in/a.jsonl", "format": "jsonld"})
+
+
+def test_a_report_that_is_not_ours_is_never_overwritten():
+    write("out.report.json", {"sales": 1})
+    with pytest.raises(SquashageError, match="not a report of ours"):
+        build([{"id": 1}])
+
+
+def test_config_that_does_nothing_gets_a_warning():
+    write("in/empty.json", "")
+    links = {
+        "entityLink": {
+            "engine": "reference",
+            "links": [{"from": "/nmae"}, {"from": "/**/id", "collapse": []}],
+        }
+    }
+    graph = build(
+        [{"id": 1, "to": [{"id": 1}]}],
+        enrichment=links,
+        graphs={"Aa": "urn:g"},
+        input={"records": "/nope"},
+    )
+    found = {warning["code"]: warning["example"] for warning in graph.report["warnings"]}
+    expected = {
+        "INPUT_EMPTY": "empty.json",
+        "LINK_RULE_UNUSED": "/nmae",
+        "GRAPH_CLASS_UNKNOWN": "Aa",
+        "RECORDS_POINTER_UNUSED": "input.records",
+    }
+    assert found.items() >= expected.items()
+    assert graph.warning("LINK_RULE_UNUSED")["count"] == 1

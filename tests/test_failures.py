@@ -162,7 +162,7 @@ def test_kills_at_random_moments_leave_whole_files():
 def test_no_room_to_write(workers):
     import resource
 
-    write("in/a.jsonl", lines(many_records(9000)))
+    write("in/a.jsonl", lines(many_records(12_000)))
     spawn("build", "in", "-o", "out/g.nq")
     before = files_in("out")
 

@@ -250,7 +250,7 @@ def test_too_many_failures_or_classes_stop_the_run():
 
 
 def test_the_same_bytes_on_any_workers_hash_seed_and_folder():
-    write("in/a.jsonl", lines(many_records(9000)) + "junk\n")
+    write("in/a.jsonl", lines(many_records(12_000)) + "junk\n")
     write("in/b.json", many_records(3000))
     spawn("build", "in", "-o", "one/g.trig", "--workers", 1, env={"PYTHONHASHSEED": "1"}, status=1)
     spawn(

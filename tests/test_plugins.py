@@ -244,14 +244,14 @@ def test_an_execution_is_iterable_awaitable_and_async_iterable():
 
 
 def test_an_execution_that_is_left_early_publishes_nothing():
-    write("in/a.jsonl", lines(many_records(9000)))
+    write("in/a.jsonl", lines(many_records(12_000)))
     with Run.from_config(config()).execute() as execution:
         next(event for event in execution if hasattr(event, "outcome"))
     assert os.listdir() == ["in"]
 
 
 def test_the_library_prints_nothing_and_needs_no_main_guard():
-    write("in/a.jsonl", lines(many_records(9000)))
+    write("in/a.jsonl", lines(many_records(12_000)))
     script = write("script.py", "import squashage\nsquashage.build('in', 'out.nq', workers=2)\n")
     done = subprocess.run([sys.executable, script], capture_output=True, check=True)
     assert (done.stdout, done.stderr, os.path.exists("out.nq")) == (b"", b"", True)

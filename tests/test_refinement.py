@@ -275,3 +275,11 @@ def test_inducing_again_touches_no_refinement():
     refined(drop=["name"])
     run("induce")
     assert read_json("schemas/refinements/A.refine.json") == {"drop": ["name"]}
+
+
+def test_a_build_warns_of_a_refinement_that_was_edited_and_not_applied():
+    refined(rdfsLabel="name")
+    write("schemas/refinements/A.refine.json", {"drop": ["name"]})
+    assert "REFINEMENT_NOT_APPLIED (1)" in run("build").stderr
+    run("refine")
+    assert "REFINEMENT_NOT_APPLIED" not in run("build").stderr

@@ -310,3 +310,15 @@ def test_validate_takes_other_shapes():
     )
     with pytest.raises(SquashageError, match="breaks its shapes"):
         build(output={"validate": {"shapes": "s.ttl"}})
+
+
+def test_whole_numbers_fit_the_shapes_with_or_without_a_point():
+    properties = {"a": {"type": "integer"}, "b": {"type": "number", "enum": [1.0, 2]}}
+    schemas = {"schemas": [str(write("a.json", {"title": "A", "properties": properties}))]}
+    build(
+        [{"_type": "A", "id": 1, "a": 1.0, "b": 1}, {"_type": "A", "id": 2, "b": 2.0}],
+        ontology=schemas,
+    )
+    assert conforms()
+    build([{"_type": "A", "id": 1, "a": 1.5}], ontology=schemas)
+    assert not conforms()

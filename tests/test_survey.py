@@ -286,3 +286,62 @@ def test_init_then_build_gives_the_same_bytes_and_overwrites_nothing():
     assert "--force" in run("init", write("users.json", USERS), status=2).stderr
     run("init", "users.json", "--force")
     assert [name for name in files_in("schemas") if "Feat" in name] == []
+
+
+def test_another_systems_ids_and_polymorphic_parents_are_not_false_links():
+    comments = [
+        {
+            "id": n,
+            "text": "t",
+            "parent_id": n % 9 + 1,
+            "parent_type": "Post",
+            "stripe_user_id": n % 9 + 1,
+            "owner_user_id": 2,
+        }
+        for n in range(1, 40)
+    ]
+    graph = folder({"users.jsonl": USERS, "posts.jsonl": POSTS, "comments.jsonl": comments})
+    assert graph.values(ID + "Comment/1", "parent_id") == [Iri(ID + "Post/2")]
+    assert linked_fields(graph) == {"Post /user_id", "Comment /parent_id", "Comment /owner_user_id"}
+    comments[0]["parent_type"] = "User"
+    assert "Comment /parent_id" not in linked_fields(folder({"comments.jsonl": comments}))
+
+
+def test_json_api_and_json_ld_references():
+    people = [
+        {"type": "people", "id": str(n), "attributes": {"name": "N", "age": 3}} for n in range(1, 5)
+    ]
+    author = {"author": {"data": {"type": "people", "id": "3"}}}
+    articles = [
+        {"type": "articles", "id": str(n), "attributes": {"title": "T"}, "relationships": author}
+        for n in range(1, 5)
+    ]
+    assert set(surveyed({"data": articles, "included": people}).all("data")) == {
+        Iri(ID + "Person/3")
+    }
+    graph = surveyed(
+        [{"@id": f"#p{n}", "name": "N", "knows": {"@id": f"#p{(n + 1) % 3}"}} for n in range(3)]
+    )
+    assert graph.values(ID + "Dump/%23p0", "knows") == [Iri(ID + "Dump/%23p1")]
+
+
+def test_digits_inside_a_name_are_part_of_it():
+    graph = folder(
+        {"ipv4_addresses.jsonl": USERS, "ipv6_addresses.jsonl": POSTS, "s3_buckets.jsonl": USERS}
+    )
+    assert list(graph.report["classes"]) == ["Ipv4Address", "Ipv6Address", "S3Bucket"]
+
+
+def test_one_record_without_an_id_does_not_cost_the_others_theirs():
+    graph = surveyed([*USERS, {"name": "Nobody", "email": "n@e.org"}])
+    assert (ID + "Dump/1" in graph.subjects(), graph.warning("SUBJECT_MISSING")["count"]) == (
+        True,
+        1,
+    )
+
+
+def test_ids_that_only_number_an_array_make_no_entities():
+    graph = surveyed(
+        [{"id": n, "variants": [{"id": 1, "size": "S"}, {"id": 2, "size": "L"}]} for n in range(5)]
+    )
+    assert len(set(graph.all("variants"))) == 10

@@ -15,7 +15,7 @@ from squashage.config.settings import Settings
 from squashage.dag import runner
 from squashage.dag.flow import Flow, Node
 from squashage.dag.observer import NodeEvent, Observer
-from squashage.errors import ConfigError, RunError
+from squashage.errors import ConfigError, InputError, RunError
 from squashage.execution import Event, Execution, Report
 from squashage.flows import plugin_loading, registry, run_nodes, schema_nodes
 from squashage.flows.jobs import check_schemas, make_job
@@ -234,6 +234,9 @@ def build(
 
     `source` is a path, a glob or a URL, a list of those, or an iterable of dicts.
     """
+    if not isinstance(source, Iterable | os.PathLike) or isinstance(source, bytes):
+        fix = "Give a path, a URL or an iterable of dicts."
+        raise InputError("INPUT_MISSING", f"a {type(source).__name__} is not a dump", fix=fix)
     given: Any = [source] if isinstance(source, str | os.PathLike | Mapping) else source
     are_paths = (
         isinstance(given, list | tuple)

@@ -45,13 +45,18 @@ def _has_config() -> bool:
     return any(map(os.path.isfile, CONFIG_NAMES))
 
 
-def _tell_built(run: Run, report: dict[str, Any], started: float) -> None:
+def _tell_built(run: Run, report: dict[str, Any], started: float, quiet: bool) -> None:
     config = run.settings.config
     path = config.output.path
     graph = "Dry run" if config.output.dry_run else "Standard output" if path == "-" else path
     beside = path if config.output.bucketing.enabled else os.path.dirname(path)
     quarantine = config.quarantine.dir or os.path.join(beside, "quarantine")
-    tell(*summaries.built(report, graph, time.monotonic() - started, quarantine))
+    seconds = time.monotonic() - started
+    tell(
+        *summaries.failures(report, quarantine)
+        if quiet
+        else summaries.built(report, graph, seconds, quarantine)
+    )
 
 
 def build(
@@ -91,11 +96,10 @@ def build(
                 fix="Name a file with -o.",
             )
         report = run.execute().result()
-    if not quiet:
-        _tell_built(run, report, started)
-        if run.survey is not None:
-            tell(*summaries.guesses(run.survey))
-            tell(*summaries.next_steps(sources, path, has_graph=bool(report["files"])))
+    _tell_built(run, report, started, quiet)
+    if run.survey is not None and not quiet:
+        tell(*summaries.guesses(run.survey))
+        tell(*summaries.next_steps(sources, path, has_graph=bool(report["files"])))
     if as_json:
         terminal.write(pretty(report))
     return DONE_WITH_FINDINGS if report["records"]["quarantined"] else DONE
@@ -125,9 +129,9 @@ def init(
         for path in [] if force else [*filter(Path.exists, map(Path, CONFIG_NAMES)), *earlier[:1]]:
             raise OutputError(
                 "INIT_WOULD_OVERWRITE",
-                "this is already there",
+                "a config or schemas are already here",
                 os.path.relpath(path),
-                "Add --force to overwrite.",
+                "Use another folder, or add --force to replace the config and all of schemas/.",
             )
         with run.prepared(writes_graph=False):
             survey = run.survey
@@ -174,8 +178,8 @@ def _schema_flow(
         tell(*summaries.induced(result["induce"]))
     if "refine" in result and (errors or result["refine"]["warnings"] or not quiet):
         tell(*summaries.refined(result["refine"]))
-    if "records" in result and not quiet:
-        _tell_built(run, result, started)
+    if "records" in result:
+        _tell_built(run, result, started, quiet)
     if errors:
         return COULD_NOT_RUN
     return DONE_WITH_FINDINGS if result.get("records", {}).get("quarantined") else DONE

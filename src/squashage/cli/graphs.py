@@ -6,7 +6,7 @@ from pathlib import Path
 from squashage.cli import terminal
 from squashage.cli.failures import DONE, DONE_WITH_FINDINGS
 from squashage.cli.terminal import count, tell
-from squashage.errors import InputError
+from squashage.errors import InputError, reason
 from squashage.rdf import sparql as engine
 from squashage.rdf.graph_files import as_triples, prefixes_of
 from squashage.rdf.shacl import Shapes
@@ -42,8 +42,8 @@ def query(graph: str, sparql: str, format_name: str) -> int:
         try:
             sparql = Path(sparql).read_text(encoding="utf-8-sig")
         except (OSError, UnicodeDecodeError) as error:
-            fix = "Check the path, and that the file is UTF-8."
-            raise InputError("QUERY_UNREADABLE", str(error), sparql, fix) from None
+            cause = reason(error) if isinstance(error, OSError) else "it is not UTF-8"
+            raise InputError("QUERY_UNREADABLE", cause, sparql, "Check the file.") from None
     prefixes = prefixes_of(graph)
     shorthand = {"": prefixes["vocab"]} if "vocab" in prefixes else {}
     results = engine.query(graph, sparql, shorthand | prefixes)

@@ -16,7 +16,7 @@ _WIDTH = 100
 
 
 def _row(topic: str, text: str) -> list[str]:
-    lead = f"  {topic:<10}"
+    lead = f"  {topic:<9} "
     return textwrap.wrap(
         text,
         _WIDTH,
@@ -61,6 +61,10 @@ def built(report: Mapping[str, Any], graph: str, seconds: float, quarantine: str
         yield from _row(
             "warning", f"{warning['code']} ({warning['count']:,}): {warning['message']}"
         )
+    yield from failures(report, quarantine)
+
+
+def failures(report: Mapping[str, Any], quarantine: str) -> Iterator[str]:
     for cause in report["quarantine"][:5]:
         yield from _row("failed", f"{cause['code']} ({cause['count']:,}): {cause['example']}")
     if report["quarantine"]:
@@ -95,7 +99,7 @@ def refined(result: Mapping[str, Any]) -> Iterator[str]:
     if result["passthrough"]:
         names = result["passthrough"]
         yield from _row(
-            "as drafted",
+            "unrefined",
             ", ".join(names[:_CLASSES_SHOWN]) + ", ..." * (len(names) > _CLASSES_SHOWN),
         )
     for warning in result["warnings"]:

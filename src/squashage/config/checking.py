@@ -23,10 +23,24 @@ def convert(value: Any, kind: type[T], file: str) -> T:
         raise error.at(file) from None
     except msgspec.ValidationError as error:
         cause, _, path = str(error).partition(" - at `$")
-        cause = re.sub(r"\bstr\b", "string", cause.replace("`", ""))
+        cause = re.sub(r"`([^`]*)`", lambda quoted: _in_json_words(quoted[1]), cause)
         fix = "Add it." if "missing" in cause else "Change the value."
         problem = ConfigError("CONFIG_INVALID", cause[0].lower() + cause[1:], path.strip(".`"), fix)
         raise problem.at(file) from None
+
+
+def _in_json_words(types: str) -> str:
+    names = {
+        "str": "string",
+        "int": "integer",
+        "bool": "boolean",
+        "decimal": "number",
+        "float": "number",
+    }
+    return (
+        " or ".join(names.get(name, name) for name in types.split(" | ") if name != "null")
+        or "null"
+    )
 
 
 def _below(place: str, key: object) -> str:

@@ -24,7 +24,7 @@ def walk(step: Step | None, stop: Step | None, state: Any, route: list[Edge]) ->
             edge = step.edges.get(port := step.run(state)) or _no_such_port(step, port)
             route.append(edge)
             step = edge.to
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise NodeRaisedError(step.name if step else "") from error
     return step
 

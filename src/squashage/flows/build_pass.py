@@ -83,6 +83,7 @@ def build_batch(worker: Worker, batch: Batch) -> Built:
         )
     tally.examples |= worker.projector.examples
     built.counts.duplicate_quads = worker.projector.repeats
+    built.counts.pointers_fit = reader.pointers_fit
     built.shared_given = builder.parts.shared_given
     # A worker that is taken for dead may still be writing, so each try has a name of its own.
     stem = folder and f"{folder}part-{batch.number}-{worker.token}"

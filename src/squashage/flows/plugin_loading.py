@@ -55,7 +55,7 @@ def _failures(label: str) -> Iterator[None]:
         yield
     except SquashageError as error:
         raise error.at(f"plugin {label}") from error
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         cause, fix = f"{type(error).__name__}: {error}", "Mend it; --debug shows the traceback."
         raise ConfigError("PLUGIN_INVALID", cause, f"plugin {label}", fix) from error
 

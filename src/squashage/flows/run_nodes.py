@@ -1,14 +1,14 @@
 """The nodes of `squashage:run`."""
 
-from collections.abc import Generator, Iterator
+import os
+from collections.abc import Generator
 from dataclasses import replace
 
-from squashage.config.enrichment import ReferenceEngine
-from squashage.config.section import as_list
 from squashage.config.settings import Settings
 from squashage.dag.flow import Node
 from squashage.dag.observer import Observer
 from squashage.errors import ConfigError, InputError, OutputError, RecordError
+from squashage.flows import run_warnings
 from squashage.flows.build_pass import RecordEvent, Told, build_batch
 from squashage.flows.index_pass import index_batch
 from squashage.flows.run_state import RunState
@@ -20,26 +20,21 @@ from squashage.ontology.shapes import ShapeMaker
 from squashage.output.publication import nothing_projected
 from squashage.output.quarantine import Causes
 from squashage.output.staging import refuse_special
-from squashage.rdf.graph_files import as_triples
+from squashage.rdf.graph_files import as_triples, report_of
 from squashage.rdf.namespaces import OWL
 from squashage.rdf.shacl import Shapes, require_engine
-from squashage.rdf.syntaxes import WITH_GRAPHS
 from squashage.rdf.terms import LABEL, TYPE, quote
-from squashage.records.names import class_name
 from squashage.records.storage import is_url
-from squashage.records.tally import Note
 
 
 def _walk_input(state: RunState) -> str:
     settings, layout = state.job.settings, state.job.layout
     dump = state.workspace.dump(settings, has_plugins=bool(state.job.plugins))
-    target = layout.folder + layout.graph_file
-    if any(
-        file.entry.endswith(layout.graph_file) and file.location == target for file in dump.files
-    ):
-        raise OutputError(
-            "OUTPUT_IS_INPUT", "this is one of the input files", target, "Name another."
-        )
+    names = (layout.graph_file, layout.report_file, layout.prefixes_file)
+    for file in dump.files:
+        if file.entry.endswith(names) and file.location.removeprefix(layout.folder) in names:
+            cause, fix = "the run would overwrite one of the input files", "Name another output."
+            raise OutputError("OUTPUT_IS_INPUT", cause, file.location, fix)
     return "walked" if state.workspace.batches(settings) else "empty"
 
 
@@ -111,16 +106,10 @@ def _replay(told: Told, flow: str, observer: Observer) -> None:
 
 
 def _enrich(state: RunState) -> str:
-    """Links are made as records are projected. What is left is to check the rules' classes."""
-    named = {
-        class_name(name)
-        for _, engine in state.job.settings.config.enrichment.engines
-        if isinstance(engine, ReferenceEngine)
-        for rule in engine.links
-        for name in (*as_list(rule.within), *as_list(rule.to))
-    }
-    for name in sorted(named - set(state.classes or ())):
-        state.output.counts.tally.add(Note("LINK_CLASS_UNKNOWN", name), 1, name)
+    """Links are made as records are projected. What is left is to check the rules themselves."""
+    tally = state.output.counts.tally
+    for note in list(run_warnings.about_links(state)):
+        tally.add(note, 1, note.field)
     return "enriched" if state.worker.plan.engines else "skipped"
 
 
@@ -163,35 +152,21 @@ def given_shapes(settings: Settings, *, has_schemas: bool) -> Shapes | None:
 def check_destination(state: RunState) -> None:
     layout = state.job.layout
     if not layout.to_standard_output and not is_url(layout.folder) and layout.bucket_stems is None:
-        refuse_special(layout.folder + layout.graph_file)
-
-
-def _run_notes(state: RunState) -> Iterator[tuple[Note, str]]:
-    settings, layout, plan = state.job.settings, state.job.layout, state.worker.plan
-    config = settings.config
-    for file, cause in state.workspace.dump(settings).cut_short:
-        yield Note("INPUT_CUT_OFF", path=file), f"{file}: {cause}"
-    if layout.format not in WITH_GRAPHS and layout.bucket_stems is None:
-        for graph in sorted(
-            {plan.classes[name].graph or "" for name in state.classes or ()} - {""}
-        ):
-            yield Note("GRAPH_NAMES_DROPPED", path=graph), graph
-    idle = {
-        "ontology.emit": config.ontology.emit is not None,
-        "output.provenance.encoding": config.output.provenance.encoding == "rdf-star",
-        "output.jsonldContext": config.output.jsonld_context != "auto"
-        and layout.format != "jsonld",
-    }
-    yield from (
-        (Note("CONFIG_WITHOUT_EFFECT", path=key), key) for key, is_set in idle.items() if is_set
-    )
+        graph, report = layout.folder + layout.graph_file, layout.folder + layout.report_file
+        refuse_special(graph)
+        if os.path.exists(report) and "duplicateQuads" not in report_of(graph):
+            cause, fix = (
+                "this is not a report of ours, and would be overwritten",
+                "Move it, or name another output.",
+            )
+            raise OutputError("OUTPUT_FAILED", cause, report, fix)
 
 
 def _finalize(state: RunState) -> str:
     output, settings = state.output, state.job.settings
     output.finish_graph()
-    for note, example in _run_notes(state):
-        output.counts.tally.add(note, 1, example)
+    for note in run_warnings.about_the_run(state):
+        output.counts.tally.add(note, 1, note.field)
     if settings.config.output.validate is not None:
         output.validate(given_shapes(settings, has_schemas=bool(state.job.catalogue.classes)))
     return "written"

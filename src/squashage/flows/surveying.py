@@ -151,8 +151,8 @@ def survey(
                 "as --records says",
             )
         )
-    elif guess := envelope.guess_records(sampling.tops(dump.files)):
-        found.note_records(guess)
+    else:
+        found.note_records(envelope.guess_records(sampling.tops(dump.files)))
     settings = _settings(found, start)
     origins = as_list(settings.config.input.records)
     sample = sampling.records(workspace.batches(settings), routes_of(origins))

@@ -30,7 +30,7 @@ Progress = Callable[[str, int, int], None]
 """Takes the pass's name, and the bytes done and in all."""
 
 # Below this, starting workers takes longer than the work.
-_WORTH_WORKERS = 3 * BATCH_BYTES
+_WORTH_WORKERS = 3 * BATCH_BYTES // 2
 
 
 class _Counted(Protocol):

@@ -121,11 +121,8 @@ def properties(plan: Plan, observed: Observed) -> Iterator[Node]:
 
 def refinement_classes(plan: Plan) -> dict[str, str]:
     """The classes of terms, entities and nested nodes: the name of each IRI."""
-    named = {
-        e.iri: e.name for effect in (Effect.ENTITY, Effect.TERM) for e in plan.operands(effect)
-    }
-    for skolem in plan.operands(Effect.SKOLEM):
-        named[skolem.iri] = plan.vocabulary.term_class(skolem.iri).name
+    effects = (Effect.ENTITY, Effect.TERM, Effect.SKOLEM)
+    named = {kind.iri: kind.name for effect in effects for kind in plan.operands(effect)}
     for name in plan.catalogue.classes:
         for _, rule in all_fields(plan.classes[name].rule):
             named |= {m.operand.iri: m.operand.name for m in rule.marks if m.effect is Effect.RANGE}

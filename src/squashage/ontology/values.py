@@ -1,6 +1,7 @@
 """What the objects of a field's triples can be. OWL, SHACL and the JSON-LD context all ask this."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from squashage.linking import outcomes
@@ -67,6 +68,8 @@ class Values:
                 return None
             types = frozenset(TYPE_NAMES[type(choice)] for choice in choices)
         found = list(self._objects(rule)) if "object" in types else []
+        if "integer" in types and rule.iri in self._observed.undescribed:
+            types |= {"number"}
         kinds = sorted(types - {"object", "array", "null"})
         endings = self._observed.endings(rule) if rule.resolver and kinds else frozenset()
         found += self._targets(rule, endings)
@@ -118,7 +121,10 @@ class Values:
             yield from (Value(XSD + temporal.FORMATS[name]) for name in sorted(formats))
         elif choices:
             for name in _DATATYPES.get(kind, ["string"]):
-                yield Value(XSD + name, one_of=tuple(map(terms.literal, choices)))
+                yield Value(
+                    XSD + name,
+                    one_of=tuple(map(terms.literal, _spellings(choices, rule.view.types))),
+                )
         else:
             facets = tuple(self._facets(rule, kind))
             yield from (
@@ -131,6 +137,12 @@ class Values:
             given: list[Any] = rule.view.constraints(keyword, kind)
             if given and (is_number(given[0]) or keyword == "pattern"):
                 yield name, terms.literal(given[0])
+
+
+def _spellings(choices: list[Any], types: frozenset[str]) -> list[Any]:
+    """To JSON Schema 2 and 2.0 are one value; to `sh:in` they are two."""
+    whole = [int(c) for c in choices if "number" in types and is_number(c) and c == int(c)]
+    return [*choices, *whole, *[Decimal(f"{number}.0") for number in whole]]
 
 
 def declared_members(rule: Rule) -> list[Rule]:

@@ -81,7 +81,7 @@ class Assembly:
 
     def _write(self, place: Place, nodes: Sequence[Node]) -> None:
         writer = self._writers[place.file]
-        block = writer.block([writer.text(nodes, place.graph)], place.graph)
+        block = b"".join(writer.block([writer.text(nodes, place.graph)], place.graph))
         self._append(place.file, compress(block, self._layout.name.compression), count_quads(nodes))
 
     def write_shared(self) -> int:

@@ -32,8 +32,9 @@ class Writer:
         text = self._text(nodes, graph)
         return (text if text.isascii() else escape_line_breaks(text)).encode()
 
-    def block(self, texts: Sequence[bytes], graph: str | None) -> bytes:
-        return self.separator.join(texts)
+    def block(self, texts: list[bytes], graph: str | None) -> list[bytes]:
+        """In chunks: joining megabytes only to write them costs more than writing them."""
+        return texts
 
 
 class Names(dict[str, str]):
@@ -90,8 +91,8 @@ class TurtleWriter(Writer):
             ]
         )
 
-    def block(self, texts: Sequence[bytes], graph: str | None) -> bytes:
-        return b"".join([f"\n<{graph}> {{".encode(), *texts, b"}\n"] if graph else texts)
+    def block(self, texts: list[bytes], graph: str | None) -> list[bytes]:
+        return [f"\n<{graph}> {{".encode(), *texts, b"}\n"] if graph else texts
 
 
 _TYPE = f"<{RDF}type>"

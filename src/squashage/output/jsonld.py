@@ -147,6 +147,6 @@ class JsonLdWriter(Writer):
     def _text(self, nodes: Sequence[Node], graph: str | None) -> str:
         return ",\n".join([self._node(subject, pairs) for subject, pairs in nodes if pairs])
 
-    def block(self, texts: Sequence[bytes], graph: str | None) -> bytes:
+    def block(self, texts: list[bytes], graph: str | None) -> list[bytes]:
         nodes = self.separator.join(texts)
-        return b'{"@id": "%b", "@graph": [\n%b\n]}' % (graph.encode(), nodes) if graph else nodes
+        return [f'{{"@id": "{graph}", "@graph": [\n'.encode(), nodes, b"\n]}"] if graph else [nodes]

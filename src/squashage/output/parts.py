@@ -85,21 +85,23 @@ class Parts:
         if not rows:
             return parts, None
         return parts, Part(
-            "", len(rows), _put(msgspec.msgpack.encode(rows), stem and f"{stem}-shared")
+            "", len(rows), _put([msgspec.msgpack.encode(rows)], stem and f"{stem}-shared")
         )
 
-    def _content(self, file: str) -> bytes:
+    def _content(self, file: str) -> list[bytes]:
         places = {place: texts for place, texts in self._texts.items() if place.file == file}
         if self._is_sorted(file):
-            return b"".join(sorted([line for lines in places.values() for line in lines]))
-        writer = self._writers[file]
-        blocks = [writer.block(texts, place.graph) for place, texts in places.items()]
-        return compress(writer.separator.join(blocks), self._layout.name.compression)
+            return sorted([line for lines in places.values() for line in lines])
+        writer, ending = self._writers[file], self._layout.name.compression
+        chunks: list[bytes] = []
+        for place, texts in places.items():
+            chunks += [writer.separator] * bool(chunks) + writer.block(texts, place.graph)
+        return [compress(b"".join(chunks), ending)] if ending else chunks
 
 
-def _put(content: bytes, location: str | None) -> bytes | str:
+def _put(chunks: list[bytes], location: str | None) -> bytes | str:
     if location is None:
-        return content
+        return b"".join(chunks)
     with open_file(location, "wb") as file:
-        file.write(content)
+        file.writelines(chunks)
     return location

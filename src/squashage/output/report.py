@@ -12,7 +12,11 @@ FORMAT_VERSION = 1
 _MOST_FIELDS_NAMED = 200
 
 WARNINGS = {
-    "INPUT_CUT_OFF": "A compressed file ends early. What came before the break was read.",
+    "INPUT_CUT_OFF": "These compressed files end early, and were read up to the break: {fields}.",
+    "INPUT_EMPTY": "These files are empty: {fields}.",
+    "RECORDS_POINTER_UNUSED": "No value has anything at --records or input.records, so each was read whole.",
+    "REFINEMENT_NOT_APPLIED": "The refinements of these classes have changed, and the graph does not "
+    "show it: {fields}. Run 'squashage refine', and build again.",
     "ENVELOPE_KEYS_LEFT_OUT": "input.records leaves these parts of the envelopes out: {fields}.",
     "CLASSIFY_GENERIC_FALLBACK": "No classifier proposed a class, so these records are Generic.",
     "PROJECTION_GENERIC_FALLBACK": "These classes have no schema and are not in the class map, "
@@ -36,6 +40,8 @@ WARNINGS = {
     outcomes.AMBIGUOUS: "References fit more than one record, and stay as they were: {fields}.",
     outcomes.FIELDS_DISCARDED: "href-reconcile discarded these fields of link items: {fields}.",
     "LINK_CLASS_UNKNOWN": "Link rules name classes that no record has: {fields}.",
+    "LINK_RULE_UNUSED": "No record has a value at these link rules' fields: {fields}.",
+    "GRAPH_CLASS_UNKNOWN": "'graphs' names classes that no record has: {fields}.",
     "GRAPH_NAMES_DROPPED": "This format has no graphs, so graph names were dropped. "
     "N-Quads, TriG and JSON-LD keep them.",
     "BUCKET_DROPPED": "output.bucketing.onUnmapped dropped the quads of these classes: {fields}.",
@@ -50,6 +56,7 @@ class Counts:
     read: int = 0
     duplicates: int = 0
     duplicate_quads: int = 0
+    pointers_fit: bool = False
     classes: Counter[str] = field(default_factory=Counter)
     tally: Tally = field(default_factory=Tally)
 
@@ -57,6 +64,7 @@ class Counts:
         self.read += later.read
         self.duplicates += later.duplicates
         self.duplicate_quads += later.duplicate_quads
+        self.pointers_fit |= later.pointers_fit
         self.classes.update(later.classes)
         self.tally.absorb(later.tally)
 

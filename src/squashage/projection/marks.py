@@ -53,6 +53,7 @@ class EntityRule:
 @dataclass(frozen=True)
 class SkolemRule:
     fragment: str
+    name: str
     iri: str
     properties: tuple[tuple[str, str], ...]
 
@@ -117,10 +118,9 @@ def of_class(view: View, vocabulary: Vocabulary) -> Iterator[Mark]:
         iri = vocabulary.expand(inverse) if ":" in inverse else vocabulary.predicate(inverse)
         yield Mark(_steps(name), Effect.INVERSE, iri)
     for name, skolem in _entries(view, keywords.SKOLEM, Skolem):
-        iri, properties = vocabulary.term_class(skolem.type).iri, tuple(skolem.properties.items())
-        yield Mark(
-            _steps(name), Effect.SKOLEM, SkolemRule(escape_name(skolem.fragment), iri, properties)
-        )
+        kind, properties = vocabulary.term_class(skolem.type), tuple(skolem.properties.items())
+        node = SkolemRule(escape_name(skolem.fragment), kind.name, kind.iri, properties)
+        yield Mark(_steps(name), Effect.SKOLEM, node)
     for name, entity in _entries(view, keywords.ENTITIES, Entity):
         named = vocabulary.term_class(entity.class_name)
         prefix = f"{vocabulary.instances}{escape_name(named.name)}/"

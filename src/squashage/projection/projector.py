@@ -1,6 +1,9 @@
 """Projecting one record: the walk, with what links and refinements add to it."""
 
+from decimal import Decimal
 from typing import Any
+
+from msgspec.structs import replace
 
 from squashage.identity import index
 from squashage.identity.content import content_digest, hashed_subject
@@ -82,6 +85,13 @@ class Projector(Walk):
             self.shared.append((term, [f"{terms.TYPE}<{rule.term_class.iri}>", label]))
             return term
         if type(value) is not str:
+            if (
+                "number" not in rule.view.types
+                and type(value) is Decimal
+                and value == value.to_integral()
+            ):
+                # JSON Schema counts 1.0 as an integer, and the graph keeps its point.
+                self.notes.append(rule.notes[UNDESCRIBED])
             return terms.literal(value)
         if rule.promoted:
             if iri := absolute(value, own_url(self.record.data)):
@@ -236,11 +246,11 @@ class Projector(Walk):
                 note = Note(outcomes.RESOLVED, of.name, pointers.spell([key]), engine.predicate)
                 for target in engine.mentions(self._plan.targets.index, self.record.data.get(key)):
                     if target is index.AMBIGUOUS:
-                        self.warn(note._replace(code=outcomes.AMBIGUOUS), self.record.data[key])
+                        self.warn(replace(note, code=outcomes.AMBIGUOUS), self.record.data[key])
                     elif (term := f"<{target.subject}>") not in linked:
                         linked.add(term)
                         root[1].append(f"<{engine.predicate}> {term}")
-                        self.notes.append(note._replace(detail=target.class_name))
+                        self.notes.append(replace(note, detail=target.class_name))
 
 
 def _is_empty(value: Any) -> bool:

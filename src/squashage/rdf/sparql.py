@@ -42,7 +42,12 @@ def query(
         # An empty store finds a syntax error before a large graph is loaded for nothing.
         Store().query(text, prefixes=dict(prefixes))
     except SyntaxError as error:
-        cause = re.sub(r"expected one of .{120,}", "unexpected text", str(error), flags=re.DOTALL)
-        fix = f"The known prefixes are {', '.join(f'{label}:' for label in prefixes)}"
+        cause = re.sub(
+            r"expected (one of .{120,}|\[_\])", "unexpected text", str(error), flags=re.DOTALL
+        )
+        fix = (
+            "Write a SELECT, ASK, CONSTRUCT or DESCRIBE query, with these prefixes or your own: "
+            + " ".join(f"{label}:" for label in prefixes)
+        )
         raise InputError("QUERY_INVALID", cause, "the query", fix) from None
     return _load(graph).query(text, prefixes=dict(prefixes))

@@ -1,5 +1,6 @@
 """Users' regexes: JavaScript's dialect, run with a time limit."""
 
+import math
 import re
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
     import regex
 
 TIME_LIMIT_SECONDS = 2.0
+_HARMLESS_STEPS = 100_000_000
 
 _SPACE = r"\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
 _WORD = "A-Za-z0-9_"
@@ -43,6 +45,18 @@ def _translate(token: re.Match[str]) -> str:
     return "[" + _SET_TOKEN.sub(lambda part: _INSIDE_SETS.get(part[0], part[0]), text[1:])
 
 
+def _longest_harmless_text(source: str) -> float:
+    """Up to this length the pattern cannot take long, so the clock, which is slow, can stay off."""
+    shape = re.sub(r"\(\?", "(", _TOKEN.sub("x", source))
+    if re.search(
+        r"\)[*+{]|\\[1-9kg]|\(\?[^:<=!]", shape + "".join(re.findall(r"\\.|\(\?.", source))
+    ):
+        return -1
+    repeats, choices = len(re.findall(r"[*+{]", shape)), len(re.findall(r"[?|]", shape))
+    steps: float = _HARMLESS_STEPS / 2 ** min(choices, 64)
+    return math.pow(steps, 1 / (repeats + 1)) - 1
+
+
 class Regex:
     def __init__(self, source: str, place: str = "") -> None:
         import regex
@@ -55,8 +69,11 @@ class Regex:
             fix = "Mend it; in JSON each backslash is written twice."
             raise ConfigError("REGEX_INVALID", cause, place, fix) from None
         self.groups = frozenset(self._compiled.groupindex)
+        self._harmless = _longest_harmless_text(source)
 
     def search(self, text: str) -> "regex.Match[str] | None":
+        if len(text) <= self._harmless:
+            return self._compiled.search(text)
         try:
             return self._compiled.search(text, timeout=TIME_LIMIT_SECONDS)
         except TimeoutError:

@@ -37,7 +37,7 @@ def file_system(url: str) -> tuple[Any, str]:
 
 def open_file(location: str, mode: Literal["rb", "wb"] = "rb") -> IO[bytes]:
     if not is_url(location):
-        return open(location, mode)
+        return open(location, mode, buffering=1 << 18 if mode == "wb" else -1)
     system, path = file_system(location)
     # Reads are large and chosen by the caller, so reading far ahead only wastes the network.
     file: IO[bytes] = system.open(path, mode, **({"block_size": 1 << 20} if mode == "rb" else {}))

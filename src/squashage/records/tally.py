@@ -1,13 +1,14 @@
 """Counts that workers make and the run adds up, in the order of the input."""
 
 from collections import Counter
-from typing import NamedTuple
+
+import msgspec
 
 MOST_FIELDS = 20_000
 OTHER_FIELDS = "(others)"
 
 
-class Note(NamedTuple):
+class Note(msgspec.Struct, frozen=True, cache_hash=True):
     """Something that happened at a field. The code is a warning's or a link outcome's."""
 
     code: str

@@ -1,6 +1,7 @@
 """Applying a refinement to a draft. A field that is not there gets a warning, and the rest goes on."""
 
 import copy
+import hashlib
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from squashage.config.refinement import Refinement
 from squashage.rdf.namespaces import CORE, XSD, expand
 from squashage.records import pointers
 from squashage.records.names import file_stem, suggestion
+from squashage.records.values import encode_sorted
 from squashage.schemas import keywords
 from squashage.schemas.core import CORE_CLASSES
 from squashage.schemas.editing import Editor, Field
@@ -43,7 +45,15 @@ def refine(
     final = refiner.schema
     if keywords.CLASS in final:
         final["$id"] = final[keywords.CLASS]
+    final[keywords.REFINEMENT] = digest_of(refinement)
+    if refinement.applies_to not in (None, draft.get("title")):
+        message = f"appliesTo says {refinement.applies_to!r}, but the file's name decides."
+        refiner.warnings.append(RefineWarning("APPLIES_TO_MISMATCH", message))
     return final, refiner.warnings
+
+
+def digest_of(refinement: Refinement) -> str:
+    return hashlib.sha256(encode_sorted(refinement)).hexdigest()[:12]
 
 
 def _code(operation: str, fault: str) -> str:

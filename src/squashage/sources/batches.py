@@ -20,7 +20,7 @@ from squashage.sources.own_files import OwnFiles
 from squashage.sources.scanner import Scanner
 from squashage.sources.spool import Spool
 
-BATCH_BYTES = 1 << 20
+BATCH_BYTES = 2 << 20
 BATCH_FILES = 1000
 
 
@@ -48,7 +48,7 @@ class Dump(msgspec.Struct):
     """The files of a run, in order, each readable at any offset."""
 
     files: list[InputFile]
-    cut_short: list[tuple[str, str]]
+    cut_short: list[str]
 
     @property
     def size(self) -> int:

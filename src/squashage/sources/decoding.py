@@ -34,6 +34,7 @@ _CAUSES = [
 ]
 _BY_NEXT_TEXT = [
     (rb"//|/\*|#", "JSON_COMMENT", "JSON allows no comment. Remove it"),
+    (rb"```", "JSON_INVALID", "this is a Markdown fence. Remove the line"),
     (rb"'", "JSON_INVALID", "JSON strings take double quotes, not single ones"),
     (rb"<[!?a-zA-Z]", "JSON_INVALID", "this is HTML or XML, not JSON. Fetch it again"),
     (rb"\x1f\x8b|PK\x03\x04", "JSON_INVALID", "this is compressed. Name the file .gz or .zip"),

@@ -29,6 +29,7 @@ _BETWEEN_VALUES = re.compile(rb"(?<=[}\]])[ \t\r]*\n\s*?(?=[{\[])")
 class Reader:
     def __init__(self, routes: Routes) -> None:
         self._routes = routes
+        self.pointers_fit = False
         self.left_out: Counter[str] = Counter()
         """What unwrapping the envelopes left out, by pointer."""
 
@@ -79,6 +80,7 @@ class Reader:
             walk = Unwrapping()
             found = [(line, *record) for record in walk.records(value, self._routes, "")]
             if walk.fits:
+                self.pointers_fit = True
                 self.left_out += walk.left_out
                 return iter(found)
         return ((line, "", record) for record in (value if type(value) is list else (value,)))
@@ -133,6 +135,8 @@ class Reader:
         is_run = piece.kind in (Kind.ELEMENTS, Kind.MEMBERS)
         route = envelopes.arrived(piece.routes)
         origin = route.origin if route else ""
+        # The cutter follows pointers into a value only if one of them fits.
+        self.pointers_fit |= any(route.origin for route in piece.routes)
         text = wrapped(piece, text)
         try:
             value = decode(text)

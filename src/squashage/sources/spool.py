@@ -11,7 +11,13 @@ from typing import IO, Any
 from squashage.errors import InputError, OutputError, SquashageError, reason
 from squashage.records import compression, values
 from squashage.records.storage import open_file
-from squashage.sources.files import STANDARD_INPUT, InputFile, is_hidden, is_zip
+from squashage.sources.files import (
+    STANDARD_INPUT,
+    InputFile,
+    is_hidden,
+    is_zip,
+    without_compression,
+)
 
 _BLOCK = 1 << 20
 
@@ -19,12 +25,15 @@ _BLOCK = 1 << 20
 class Spool:
     def __init__(self, folder: Path) -> None:
         self._folder = os.path.join(folder, "")
-        self.cut_short: list[tuple[str, str]] = []
-        """Each file whose unpacking failed part-way, and why."""
+        self.cut_short: list[str] = []
+        """The files whose unpacking broke off."""
 
     def unpack(self, file: InputFile, wanted: Callable[[str], bool]) -> Iterator[InputFile]:
         """The file itself if it is plain; else its content, or each wanted member of a zip."""
         ending = compression.ending_of(file.name)
+        if without_compression(file.name).lower().endswith((".tar", ".tgz")):
+            fix = "Unpack it, and name the folder."
+            raise InputError("INPUT_UNREADABLE", "tar archives are not read", file.name, fix)
         if file.entry == STANDARD_INPUT and not file.folder:
             yield self._add(file.name, _blocks(sys.stdin.buffer, ""))
         elif is_zip(file.name):
@@ -60,11 +69,11 @@ class Spool:
             while True:
                 try:
                     block = next(blocks, None)
-                except EOFError as error:
+                except EOFError:
                     # A download that broke off: what came before the break is still good.
                     if not salvage:
                         raise
-                    self.cut_short.append((name, str(error)))
+                    self.cut_short.append(name)
                     break
                 if block is None:
                     break

@@ -50,7 +50,7 @@ def _arrays(value: dict[str, Any], path: Steps = ()) -> Iterator[tuple[Steps, li
             and 2 * sum(type(i) is dict for i in member) > len(member)
         ):
             yield (*path, key), member
-        elif type(member) is dict and len(path) < 2 and _OWN_ID.isdisjoint(map(_plain, member)):
+        elif type(member) is dict and len(path) < 4 and _OWN_ID.isdisjoint(map(_plain, member)):
             yield from _arrays(member, (*path, key))
 
 

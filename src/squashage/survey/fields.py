@@ -13,6 +13,19 @@ _CLASS_AND_KEY = re.compile(r"(|\S*/)([^/\s?#:]+)/([^/\s?#]+)(/?)")
 _PREFIXED = re.compile(r"(urn:uuid:|#)(\S+)")
 _ABSOLUTE = re.compile(r"(https?://[^/\s]+)(/\S+)")
 _WITH_FRAGMENT = re.compile(r"([^#\s]*/[^#\s]*|[^#\s]+\?[^#\s]*)#\S*")
+_SAYS_NOTHING = {
+    "id",
+    "oid",
+    "uuid",
+    "url",
+    "uri",
+    "href",
+    "ref",
+    "reference",
+    "data",
+    "value",
+    "identifier",
+}
 
 
 class Field(NamedTuple):
@@ -22,6 +35,15 @@ class Field(NamedTuple):
     holder: Summary | None
     """The nested object that has the field as a member; the stub, if it is one."""
     array: Summary | None
+    siblings: Mapping[str, Summary] = {}
+
+    @property
+    def noun(self) -> str:
+        """The last key that says what is pointed at: `author` in `/author/data/id`."""
+        return next(
+            (n for n in reversed(self.names) if n.strip("_$@").lower() not in _SAYS_NOTHING),
+            self.names[-1],
+        )
 
     @property
     def names(self) -> list[str]:
@@ -36,7 +58,10 @@ def fields_of(roots: Mapping[str, Summary]) -> Iterator[Field]:
             for inner in filter(None, (*place.fields.values(), place.items, place.entry)):
                 ways_in[inner] = ways_in.get(inner, 0) + 1
         seen: set[tuple[Summary, Steps]] = set()
-        waiting = [Field(owner, (key,), place, None, None) for key, place in root.fields.items()]
+        waiting = [
+            Field(owner, (key,), place, None, None, root.fields)
+            for key, place in root.fields.items()
+        ]
         for field in waiting:
             place, steps = field.values, field.steps
             if ways_in[place] > 1 and (place.fields or place.items or place.entry):
@@ -52,7 +77,7 @@ def fields_of(roots: Mapping[str, Summary]) -> Iterator[Field]:
                 yield field
             for key, inner in place.fields.items():
                 if key not in (ANY, ANY_DEPTH):
-                    waiting.append(Field(owner, (*steps, key), inner, place, None))
+                    waiting.append(Field(owner, (*steps, key), inner, place, None, place.fields))
             if place.items:
                 waiting.append(Field(owner, (*steps, ANY), place.items, None, place))
             if place.entry:

@@ -53,12 +53,13 @@ class Findings:
     summary: list[tuple[str, str, str]] = field(default_factory=list)
     """For each guess: what about, what was guessed, and how to change it."""
 
-    def note_records(self, guess: Guess) -> None:
-        self.config["input"]["records"] = Noted(
-            guess.value, _sentence("Records", guess), guess.doubtful
-        )
-        if not guess.doubtful:
-            self.summary.append(("records", guess.summary, "--records"))
+    def note_records(self, guess: Guess | None) -> None:
+        if guess is not None:
+            self.config["input"]["records"] = Noted(
+                guess.value, _sentence("Records", guess), guess.doubtful
+            )
+        said = guess.summary if guess and not guess.doubtful else "at the top level, in no envelope"
+        self.summary.append(("records", said, "--records"))
 
     def note_classes(self, guess: Guess) -> None:
         self.config["classification"] = Noted(guess.value, _sentence("Classes", guess))
@@ -133,7 +134,7 @@ class Findings:
             self.config["enrichment"] = {"entityLink": {"engine": "reference", "links": noted}}
         doubtful = sum(rule.doubtful for rule in rules)
         said = (
-            f"in {_few(list(dict.fromkeys(f.field.names[-1] for f in sure)), 4)}"
+            f"in {_few(list(dict.fromkeys(f.field.noun for f in sure)), 4)}"
             if sure
             else "none found"
         )
@@ -170,12 +171,9 @@ class Findings:
                 is_link = (owner, steps) in linked or (
                     id(place) in stubs and len(place.fields) <= 4 if place else True
                 )
-                if (
-                    facts.recurring[name]
-                    and name not in facts.contradicted
-                    and name not in roots
-                    and not is_link
-                ):
+                is_shared = facts.recurring[name] and name not in facts.contradicted
+                is_local = _numbers_its_items(roots[owner], steps)
+                if is_shared and name not in roots and not is_link and not is_local:
                     entity = {"class": name, "from": [pointers.spell(steps[-1:])]}
                     self.refinements[owner].setdefault("entities", {})[
                         pointers.spell(steps[:-1])
@@ -190,6 +188,14 @@ def _place(root: Summary, steps: Steps) -> Summary | None:
     for step in steps:
         place = place and (place.items if step == ANY else place.fields.get(step))
     return place
+
+
+def _numbers_its_items(root: Summary, steps: Steps) -> bool:
+    """Ids that never pass the length of their array are positions in it, whatever they hold."""
+    array, ids = _place(root, steps[:-2]), _place(root, steps)
+    return bool(
+        steps[-2] == ANY and array and ids and ids.bounds and ids.bounds[1] <= array.longest_array
+    )
 
 
 def _identities(

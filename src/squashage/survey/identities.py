@@ -17,7 +17,7 @@ USUAL: Sequence[Steps] = (("url",), ("id",), ("_id",), ("uuid",))
 LABELS = ("name", "title", "label", "displayname", "fullname", "headline", "login", "username")
 
 _URL_KEYS = {"url", "uri", "href", "self", "link", "permalink", "canonicalurl", "iri", "id"}
-_ID_KEYS = {"id", "uuid", "guid", "pk", "oid"}
+_ID_KEYS = {"id", "uuid", "uid", "guid", "pk", "oid"}
 _NATURAL_KEYS = {"slug", "key", "index", "code", "sku", "isbn", "doi", "identifier"}
 _HOLDERS = {"_source", "_id", "properties", "sys", "meta", "metadata", "links"}
 _NEVER = {*LABELS[:6], "text", "description", "body", "message", "summary"}
@@ -84,8 +84,9 @@ def keys_of(owner: str, root: Summary, facts: Facts) -> list[Key]:
         if column.owner != owner or column.is_tail:
             continue
         key = describe(column, root, facts)
+        is_present = records - present <= max(records // 50, min(3, records // 10))
         is_a_handful = key.clashes <= max(3, records // 100) and 2 * key.clashes < records
-        if present >= 0.98 * records and (is_a_handful or not key.clashes):
+        if is_present and (is_a_handful or not key.clashes):
             found.append(key)
     return sorted(
         found,

@@ -19,7 +19,8 @@ _MARKERS = {"_type", "@type", "__typename", "_class", "__type", "$type", "_table
 _MARKER_WORDS = {"resourcetype", "objecttype", "recordtype", "entitytype", "typename"}
 _TYPE_WORDS = {"type", "kind", "class", "object", "model", "entity", "table", "event"}
 _ENDINGS = re.compile(r"(\.(json|jsonl|ndjson|geojson))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
-_NUMBERING = re.compile(r"(?<![A-Za-z])[0-9a-f]{8,}(?![A-Za-z])|\d+")
+_NUMBERING = re.compile(r"(?<![A-Za-z])(?:[0-9a-f]{8,}(?![A-Za-z])|(?<!\d)\d+)|\d+$")
+_NUMBER = "\0"
 _SAYS_NOTHING = {
     "page",
     "part",
@@ -230,23 +231,23 @@ def by_file_names(
     files: Sequence[str], sample: Sequence[Sampled], dump: str
 ) -> Iterator[Labelling]:
     stems = sorted(
-        {_NUMBERING.sub("0", _ENDINGS.sub("", file.rpartition("/")[2], 1)) for file in files}
+        {_NUMBERING.sub(_NUMBER, _ENDINGS.sub("", file.rpartition("/")[2], 1)) for file in files}
     )
     if not 1 < len(stems) <= _MOST_CLASSES:
         return
-    split = _without_shared_words([stem.replace("0", " ") for stem in stems])
+    split = _without_shared_words([stem.replace(_NUMBER, " ") for stem in stems])
     has_hashes = any(not number.isdigit() for file in files for number in _NUMBERING.findall(file))
     number = "(?:[0-9a-f]{8,}|\\d+)" if has_hashes else "\\d+"
     endings = sorted({file[len(_ENDINGS.sub("", file, 1)) :] for file in files})
     ending = f"(?:{'|'.join(map(literal, endings))})$" if endings[1:] else f"{literal(endings[0])}$"
     patterns, texts = [], []
     for stem in stems:
-        parts = split[stem.replace("0", " ")]
+        parts = split[stem.replace(_NUMBER, " ")]
         name = type_name(" ".join(parts))
         patterns.append(
             {
-                "className": dump if not name or name.lower() in _SAYS_NOTHING else name,
-                "match": f"(?:^|/){literal(stem).replace('0', number)}{ending}",
+                "className": dump if len(name) < 2 or name.lower() in _SAYS_NOTHING else name,
+                "match": f"(?:^|/){literal(stem).replace(_NUMBER, number)}{ending}",
             }
         )
         texts += parts[-1:] or [""]

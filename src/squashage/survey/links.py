@@ -9,30 +9,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from squashage.identity.table import key_hash
-from squashage.records.names import name_key, singular, words
+from squashage.records.names import name_key, words
 from squashage.records.pointers import ANY, Steps
 from squashage.records.regexes import Regex, literal
-from squashage.schemas.evidence import ID_WORDS
 from squashage.survey import fields as forms
+from squashage.survey.bare_ids import RANDOM_ID, Candidate, Clues, may_link, weigh
 from squashage.survey.fields import Field, Reading, readings
 from squashage.survey.identities import OTHER, OWN_ID, OWN_URL, Key, is_url
 from squashage.survey.question import Column, Facts
-
-_RANDOM_ID = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w:.-]{12,}|\d{9,}")
-_CODE = re.compile(r"[A-Za-z]+[-_:]?\d+\w*")
-_SELF_WORDS = {
-    "parent",
-    "child",
-    "children",
-    "previous",
-    "next",
-    "manager",
-    "reply",
-    "related",
-    "root",
-    "successor",
-    "predecessor",
-}
 
 
 class Way(NamedTuple):
@@ -66,6 +50,7 @@ class LinkFinder:
         self, facts: Facts, hashes: Mapping[str, bytes], keys: Mapping[str, Sequence[Key]]
     ) -> None:
         self._keys = {(owner, key.steps): key for owner in keys for key in keys[owner]}
+        self._class_names = list(keys)
         self._classes: dict[str, list[str]] = defaultdict(list)
         for owner in keys:
             self._classes[name_key(owner)].append(owner)
@@ -108,24 +93,27 @@ class LinkFinder:
             is_named = column.owner in self._classes.get(name_key(reading.class_text), ())
             return Way(reading.form, reading.lead, column.steps) if is_named else None
         is_unscoped = is_address or (
-            reading.form == forms.PREFIXED and _RANDOM_ID.fullmatch(reading.key)
+            reading.form == forms.PREFIXED and RANDOM_ID.fullmatch(reading.key)
         )
         return Way(reading.form, reading.lead, column.steps, "" if is_unscoped else column.owner)
 
     def _best(self, one: Field) -> Finding | None:
+        clues = Clues(one)
+        if not may_link(one, clues, self._class_names):
+            return None
         by_way: dict[Way, Finding] = {}
         values = sorted(one.values.sample, key=str)
         for value in values:
             for way, target in self._ways(value):
                 if (target, way.by) != (one.owner, one.steps):
-                    finding = by_way.setdefault(way, Finding(one, way))
+                    finding = by_way.get(way) or by_way.setdefault(way, Finding(one, way))
                     finding.hits += [value] * (finding.hits[-1:] != [value])
                     finding.targets.add(target)
         for finding in by_way.values():
             hits = set(finding.hits)
             finding.misses = [value for value in values if value not in hits and value != ""]
         rivals = sum(bool(f.way.to) and not f.misses for f in by_way.values())
-        weighed = [f for f in by_way.values() if self._is_plausible(f, rivals)]
+        weighed = [f for f in by_way.values() if self._is_plausible(f, rivals, clues)]
         return min(weighed, key=self._rank, default=None)
 
     def _rank(self, finding: Finding) -> tuple[int, ...]:
@@ -139,7 +127,7 @@ class LinkFinder:
             len(finding.way.by),
         )
 
-    def _is_plausible(self, finding: Finding, rivals: int) -> bool:
+    def _is_plausible(self, finding: Finding, rivals: int, clues: Clues) -> bool:
         """Sets the doubt of a finding that is worth writing down and not worth acting on."""
         one, way = finding.field, finding.way
         is_own_field = (one.owner, one.steps) in self._keys
@@ -152,33 +140,11 @@ class LinkFinder:
         if is_own_field and self._keys[one.owner, one.steps].kind != OTHER:
             return False
         share = len(finding.hits) / (len(finding.hits) + len(finding.misses))
-        names, says_id = _name_evidence(one, way.to)
-        texts = list(map(str, finding.hits))
-        if way.to == one.owner and not names and not says_id:
-            return False
-        if all(map(_RANDOM_ID.fullmatch, texts)) and (says_id or names or not texts[0].isdigit()):
-            finding.doubt = "" if share >= 0.5 or names else "few of its values are ids"
-            return share >= 0.2 or names
-        is_numeric = all(text.lstrip("-").isdigit() for text in texts)
-        is_own_id = self._keys[way.to, way.by].kind == OWN_ID
-        if names and (says_id or one.array or not is_numeric):
-            finding.doubt = (
-                "" if share >= (0.5 if says_id else 0.8) else "many of its values are no ids"
-            )
-            return share >= 0.3
-        if all(map(_CODE.fullmatch, texts)) and is_own_id and share >= 0.8 and rivals < 2:
-            finding.doubt = "" if says_id or len(texts) >= 3 else "it has too few values to tell"
-            return True
-        if says_id and is_own_id and share == 1 and rivals == 1 and way.to != one.owner:
-            is_sparse = not is_numeric or min(map(int, texts)) >= 1000
-            finding.doubt = (
-                "" if is_sparse and len(texts) >= 3 else f"its name does not say {way.to}"
-            )
-            return True
-        finding.doubt = (
-            "small numbers match by accident, and its name does not say that it is an id"
-        )
-        return names and share >= 0.9
+        by_own_id = self._keys[way.to, way.by].kind == OWN_ID
+        candidate = Candidate(one, way.to, list(map(str, finding.hits)), share, by_own_id, rivals)
+        doubt = weigh(candidate, clues)
+        finding.doubt = doubt or ""
+        return doubt is not None
 
     def _by_known_patterns(
         self, every: Sequence[Field], sure: Sequence[Finding]
@@ -190,7 +156,8 @@ class LinkFinder:
         names = {(finding.way, finding.field.names[-1]) for finding in sure}
         patterns = {finding.way: finding.match for finding in sure}
         for one in every:
-            if id(one) in taken or (one.owner, one.steps) in self._keys or _is_own_address(one):
+            is_own = (one.owner, one.steps) in self._keys or _is_own_address(one)
+            if id(one) in taken or is_own or "string" not in one.values.types:
                 continue
             for way, _ in ways.most_common():
                 values = sorted(one.values.sample, key=str)
@@ -229,24 +196,6 @@ def _is_own_address(one: Field) -> bool:
 
 def _is_foreign_key(finding: Finding) -> bool:
     return len(words(finding.field.names[-1])) > 1
-
-
-def _name_evidence(one: Field, target: str) -> tuple[bool, bool]:
-    """Whether the field's name says the target's class, and whether it says that it is an id."""
-    parts = [word.lower() for word in words(one.names[-1])]
-    says_id = bool(parts) and singular(parts[-1]) in (*ID_WORDS, "code")
-    if says_id:
-        parts = parts[:-1] or [word.lower() for name in one.names[-2:-1] for word in words(name)]
-    elif parts and singular(parts[-1]) != parts[-1] and not one.array:
-        return False, False
-    endings = {name_key(" ".join(parts[start:])) for start in range(len(parts))}
-    is_relative = target == one.owner and not _SELF_WORDS.isdisjoint(parts)
-    is_own = (
-        target == one.owner
-        and len(one.steps) == 1
-        and name_key(" ".join(parts)) == name_key(target)
-    )
-    return (name_key(target) in endings and not is_own) or is_relative, says_id and not is_own
 
 
 def _give_patterns(findings: Sequence[Finding]) -> None:

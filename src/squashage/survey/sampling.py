@@ -22,7 +22,7 @@ _HEAD = 128 << 10
 _FILES_LOOKED_AT = 40
 _VALUES_OF_A_FILE = 20
 _MEMBERS_OF_A_LARGE_OBJECT = 200
-_FILES, _PIECES, _RECORDS, _BYTES = 120, 12, 3000, 24 << 20
+_FILES, _PIECES, _RECORDS, _BYTES = 120, 8, 3000, 24 << 20
 _DIGITS = re.compile(r"\d+")
 
 
@@ -75,7 +75,7 @@ def _outline(text: Scanner, start: int, end: int, depth: int) -> Any:
     near = Scanner(text.file, text.base, start + len(head))
     if (
         head[:1] != b"{"
-        or depth > 2
+        or depth > 4
         or end - start <= _HEAD
         or near.container_end(start, DEEPEST_RECORD)
     ):

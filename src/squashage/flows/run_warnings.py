@@ -1,0 +1,86 @@
+"""What only the whole run can notice: config that did nothing, and files that gave nothing."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from squashage.config.refinement import Refinement
+from squashage.errors import ConfigError
+from squashage.flows.run_state import RunState
+from squashage.linking.reference import Reference
+from squashage.rdf.syntaxes import WITH_GRAPHS
+from squashage.records import pointers
+from squashage.records.tally import Note
+from squashage.schemas import keywords
+from squashage.schemas.catalogue import FINAL_ENDING
+from squashage.schemas.induction import DRAFT_ENDING
+from squashage.schemas.refinement import digest_of
+
+
+def about_links(state: RunState) -> Iterator[Note]:
+    rules = state.worker.plan.engines.references
+    named = {name for rule in rules for name in (*rule.within, *rule.to)}
+    for name in sorted(named - set(state.classes or ())):
+        yield Note("LINK_CLASS_UNKNOWN", name)
+    notes = state.output.counts.tally.notes
+    paths = {note.path for note in notes if note.code.startswith("LINK_") and note.path[:1] == "/"}
+    for rule in rules:
+        if not any(_reaches(rule, pointers.parse(path)) for path in paths):
+            yield Note("LINK_RULE_UNUSED", path=pointers.spell(rule.steps))
+
+
+def _reaches(rule: Reference, path: pointers.Steps) -> bool:
+    """A stub's links are counted at the stub, one step short of the rule's field."""
+    left = {rule.steps}
+    for step in path:
+        in_array = [pointers.into_element(steps) for steps in left if step == pointers.ANY]
+        in_object = [pointers.into_member(steps, step) for steps in left]
+        left = {steps for found in in_array + in_object for steps in found}
+    if rule.collapse is not None:
+        left |= {rest for steps in left for rest in pointers.into_member(steps, rule.steps[-1])}
+    return any(map(pointers.has_arrived, left))
+
+
+def about_the_run(state: RunState) -> Iterator[Note]:
+    settings, layout, plan = state.job.settings, state.job.layout, state.worker.plan
+    config, classes = settings.config, state.classes or []
+    dump = state.workspace.dump(settings)
+    yield from (Note("INPUT_CUT_OFF", path=name) for name in dump.cut_short)
+    yield from (Note("INPUT_EMPTY", path=file.name) for file in dump.files if not file.size)
+    if config.input.records and not state.output.counts.pointers_fit:
+        yield Note("RECORDS_POINTER_UNUSED", path="input.records")
+    yield from (
+        Note("GRAPH_CLASS_UNKNOWN", name)
+        for name in config.graphs
+        if name not in (*classes, "default")
+    )
+    if layout.format not in WITH_GRAPHS and layout.bucket_stems is None:
+        for graph in sorted({plan.classes[name].graph or "" for name in classes} - {""}):
+            yield Note("GRAPH_NAMES_DROPPED", path=graph)
+    idle = {
+        "ontology.emit": config.ontology.emit is not None,
+        "output.provenance.encoding": config.output.provenance.encoding == "rdf-star",
+        "output.jsonldContext": config.output.jsonld_context != "auto"
+        and layout.format != "jsonld",
+    }
+    yield from (Note("CONFIG_WITHOUT_EFFECT", path=key) for key, is_set in idle.items() if is_set)
+    yield from (Note("REFINEMENT_NOT_APPLIED", name) for name in _stale_classes(state))
+
+
+def _stale_classes(state: RunState) -> Iterator[str]:
+    """Those whose refinement has changed since `refine` wrote their final."""
+    bundle = state.job.catalogue.bundle
+    for name, described in state.job.catalogue.classes.items():
+        final = Path(bundle.places[described.document])
+        applied = bundle.documents[described.document].get(keywords.REFINEMENT)
+        if applied is None or final.parent != state.folder.finals.absolute():
+            continue
+        try:
+            current = state.folder.read_refinement(
+                final.name.removesuffix(FINAL_ENDING) + DRAFT_ENDING
+            )
+        except ConfigError:
+            yield name
+            continue
+        # Finals may be shipped without the refinements that they came from.
+        if digest_of(current or Refinement()) != applied and state.folder.refinements.is_dir():
+            yield name
