@@ -11,7 +11,9 @@ import tarfile
 from pathlib import Path
 
 CATALOGUE_RECORDS = 13_653
-KINDS = "action ancestry armor background condition equipment feat hazard monster rule spell weapon".split()
+KINDS = (
+    "action ancestry armor background condition equipment feat hazard monster rule spell weapon"
+).split()
 SITE = "https://catalogue.example"
 CORPORA = Path(os.environ.get("SQUASHAGE_CORPORA") or Path(__file__).parents[2] / "shared/corpora")
 

@@ -67,5 +67,6 @@ def table(title, contenders, baseline):
     )
     for one in contenders:
         quads = f"{one.lines:,}" if one.output.endswith((".nq", ".nt")) else ""
-        yield f"| {one.name} | {one.seconds:.2f} s | {one.seconds / baseline.seconds:.2f} | {one.peak_mb:,.0f} MB | {quads} |"
+        times = f"{one.seconds:.2f} s | {one.seconds / baseline.seconds:.2f}"
+        yield f"| {one.name} | {times} | {one.peak_mb:,.0f} MB | {quads} |"
     yield ""

@@ -375,3 +375,17 @@ def test_the_clock_is_on_for_any_pattern_that_could_run_away(pattern):
         < 20
         < regexes.Regex("^/(?<class>[^/]+)/(?<key>[^/]+)/?$")._harmless
     )
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "sh:path e:_source; sh:node [sh:property [sh:path e:target; sh:hasValue 't']]",
+        "sh:path (e:_source e:target); sh:hasValue 't'",
+    ],
+)
+def test_a_shape_can_look_into_nested_objects(shape):
+    write("shapes.ttl", PREFIXES + f"e:A sh:targetClass e:Deep; sh:property [{shape}] .")
+    section = {"shaclShape": {"shapesFrom": "shapes.ttl"}}
+    assert outcome(section).class_name == "Deep"
+    assert outcome(section, {"_source": {"target": "u"}}).class_name == "Generic"

@@ -45,7 +45,7 @@ def classifier_node_for(
 
 
 def load_schema(path: str | Path) -> Callable[[Any], Sequence[str]]:
-    """A check that lists a record's faults under a schema, which may use core and shared schemas."""
+    """A check that lists a record's faults. The schema may use core and shared ones."""
     shared: Iterable[Path] = extracted_files([Path(path).parent])
     bundle, (document,) = Catalogue.bundle_only([read_source(Path(path))], map(read_source, shared))
     validator = Validator(bundle, document, dialect=DIALECT)

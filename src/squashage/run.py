@@ -88,7 +88,7 @@ class Run:
         cluster: str | None = None,
         dry_run: bool = False,
     ) -> "Run":
-        """A run of a config file, or of a dict whose paths are relative to the working directory."""
+        """A run of a config file, or of a dict with paths relative to the working directory."""
         settings = Settings.load(config if isinstance(config, Mapping) else Path(config))
         override(settings, out, format, dry_run=dry_run)
         return cls(settings, Resources(workers, cluster), observer=observer, plugins=plugins)

@@ -71,11 +71,18 @@ class ShaclShapeClassifier:
         graph = _Graph(triples)
         self._paths: dict[str, set[str]] = defaultdict(set)
         self._dated: set[str] = set()
-        for shape in graph.objects[f"<{SH}path>"]:
-            is_dated = not _TEMPORAL.isdisjoint(graph.reachable(shape))
-            for path in graph.paths(shape):
+        self._entered: set[str] = set()
+        """The paths that some shape looks behind. Other nested objects are bare nodes."""
+        with_paths = graph.objects[f"<{SH}path>"]
+        for shape in with_paths:
+            below, simple = graph.reachable(shape), graph.paths(shape)
+            steps = {term for path in with_paths[shape] for term in graph.reachable(path)}
+            for path in simple or [term for term in steps if term.startswith("<")]:
                 self._paths[_key_of(path)].add(path)
-                self._dated |= {path} if is_dated else set()
+                if not _TEMPORAL.isdisjoint(below):
+                    self._dated.add(path)
+                if not simple or len(below & with_paths.keys()) > 1:
+                    self._entered.add(path)
         lines = [line for line in graph.lines if line.split(" ", 2)[1] not in _TARGETS]
         self._voters: list[_Voter] = []
         for shape, target in graph.voting_shapes():
@@ -112,7 +119,8 @@ class ShaclShapeClassifier:
                     if type(value) in (dict, list):
                         node = f"<urn:record:{len(lines) + 1}>"
                         lines.append(f"{subject} {path} {node} .\n")
-                        self._describe(node, value if type(value) is dict else {}, lines)
+                        if path in self._entered and type(value) is dict:
+                            self._describe(node, value, lines)
                     else:
                         lines.append(f"{subject} {path} {self._literal(value, path)} .\n")
 

@@ -212,6 +212,6 @@ def main() -> None:
     # Being told to stop is handled as Ctrl-C is, so that workers and staged files are cleared up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     terminal.is_own_process = True
-    # Start-up makes many objects and no garbage; the default threshold would collect all through it.
+    # Start-up makes many objects and no garbage, so collecting during it is a waste.
     gc.set_threshold(100_000)
     cli(prog_name=os.path.basename(sys.argv[0]).replace("__main__.py", "squashage"))

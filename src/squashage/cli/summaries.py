@@ -44,7 +44,8 @@ def guesses(survey: Survey) -> Iterator[str]:
 def built(report: Mapping[str, Any], graph: str, seconds: float, quarantine: str) -> Iterator[str]:
     records, links = report["records"], report["links"]
     kinds = count(len(report["classes"]), "class", "classes")
-    yield f"{graph}: {count(report['quads'], 'quad')} from {count(records['projected'], 'record')} in {kinds}, {seconds:.1f} s"
+    quads, projected = count(report["quads"], "quad"), count(records["projected"], "record")
+    yield f"{graph}: {quads} from {projected} in {kinds}, {seconds:.1f} s"
     yield from classes_row(report["classes"])
     if records["duplicates"] or records["quarantined"]:
         yield from _row(
@@ -83,7 +84,8 @@ def induced(result: Mapping[str, Any]) -> Iterator[str]:
         sum(result["classes"].values()),
         count(len(result["classes"]), "class", "classes"),
     )
-    yield f"{os.path.relpath(result['folder'])}: {count(result['drafts'], 'draft')} from {count(records, 'record')} in {kinds}"
+    folder, drafts = os.path.relpath(result["folder"]), count(result["drafts"], "draft")
+    yield f"{folder}: {drafts} from {count(records, 'record')} in {kinds}"
     yield from classes_row(result["classes"])
     if result["skipped"]:
         yield from _row(
@@ -113,7 +115,8 @@ def explained(found: Explanation) -> Iterator[str]:
     yield from (f"  {passage.node} -> {passage.output}" for passage in found.route)
     yield from ("", "Proposals:", *["  none"] * (not found.proposals))
     for proposal in found.proposals:
-        yield f"  {proposal.class_name} from {proposal.source}, priority {proposal.priority:g}, confidence {proposal.confidence:.3g}"
+        weight = f"priority {proposal.priority:g}, confidence {proposal.confidence:.3g}"
+        yield f"  {proposal.class_name} from {proposal.source}, {weight}"
         yield from (f"    {reason}" for reason in proposal.reasons)
     if won := found.classification:
         yield from ("", f"Winner: {won.type}, by {won.engine}", f"  {_why(found)}")

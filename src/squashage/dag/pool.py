@@ -1,8 +1,8 @@
 """Workers on this machine.
 
 loky starts them afresh, without `fork` and without importing the caller's `__main__`. So a script
-that calls `squashage.build` needs no `if __name__ == "__main__"`, and a notebook works. Only a caller
-that owns its whole process may allow forking, which saves each worker its imports.
+that calls `squashage.build` needs no `if __name__ == "__main__"`, and a notebook works.
+Only a caller that owns its whole process may allow forking, which saves each worker its imports.
 """
 
 import os

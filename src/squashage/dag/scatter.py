@@ -62,12 +62,14 @@ def _call(folder: Path, job_name: str, function: Callable[[Any, Any], Result], i
 
 
 def _without_collection(function: Callable[[Any, Any], Result], context: Any, item: Any) -> Result:
-    # Decoding makes a great many containers and no cycles; collecting meanwhile costs a third.
+    # Decoding makes a great many containers, which a collection meanwhile would only walk.
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         return function(context, item)
     finally:
+        # What the batch left in cycles may be large, and too few objects to set a collection off.
+        gc.collect(0)
         if was_enabled:
             gc.enable()
 

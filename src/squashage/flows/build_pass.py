@@ -100,11 +100,11 @@ class Builder:
         layout, provenance = worker.job.layout, worker.provenance
         self.built = Built()
         self.parts = Parts(layout, worker.writers)
-        self._places = OnDemand(lambda name: layout.place_of(self._plan.classes[name].graph))
+        self._places = OnDemand(lambda name: layout.place_of(worker.plan.classes[name].graph))
         self._traces = provenance.detail in ("record", "node") and not layout.to_standard_output
         self._traces_nodes = self._traces and provenance.detail == "node"
         self._provenance = Place(layout.provenance_file, layout.written(provenance.graph))
-        # A plugin may say anything about any record, so with one every record's own node is checked.
+        # A plugin may say anything about any record, so then every record's node is checked.
         self._shared_prefixes = ("",) if worker.job.plugins else self._plan.shared_prefixes
         self._passages: dict[Edge, Passage] = {}
 

@@ -187,7 +187,7 @@ def survey(
 
 
 def _by_class(sample: Sequence[Sampled], job: Job) -> dict[str, list[Sampled]]:
-    """The sample, classed by the config that was just guessed, which reads no more than it holds."""
+    """The sample, classed by the config just guessed, which reads no more than it holds."""
     worker = Worker(replace(job, plugins=[]))
     by_class = defaultdict(list)
     for sampled in sample:

@@ -96,7 +96,7 @@ class Link:
         self.stub: dict[str, Any] | None = None
         """A stub of this value that is known to add nothing, so that the next is one comparison."""
         self.minted: tuple[object, dict[str, Any], Node] | None = None
-        """The last stub of a minted target: its rule, its fields, and what it says of the target."""
+        """A minted target's last stub: its rule, its fields, and what it says of the target."""
 
 
 _UNMATCHED, _DANGLING = Link(outcomes.UNMATCHED), Link(outcomes.DANGLING)

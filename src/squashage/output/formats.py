@@ -18,19 +18,18 @@ class Writer:
     """Goes between two texts, and between two blocks."""
     foot = b""
 
-    def _text(self, nodes: Sequence[Node], graph: str | None) -> str:
+    def _texts(self, nodes: Sequence[Node], graph: str | None) -> list[str]:
         end = f" <{graph}> .\n" if graph else " .\n"
-        return "".join(
-            [
-                f"{subject} {f'{end}{subject} '.join(pairs)}{end}"
-                for subject, pairs in nodes
-                if pairs
-            ]
-        )
+        return [
+            f"{subject} {f'{end}{subject} '.join(pairs)}{end}" for subject, pairs in nodes if pairs
+        ]
 
     def text(self, nodes: Sequence[Node], graph: str | None) -> bytes:
-        text = self._text(nodes, graph)
-        return (text if text.isascii() else escape_line_breaks(text)).encode()
+        # Node by node: one wide character would otherwise widen, and slow, the whole record's text.
+        texts = self._texts(nodes, graph)
+        return self.separator.join(
+            [(t if t.isascii() else escape_line_breaks(t)).encode() for t in texts]
+        )
 
     def block(self, texts: list[bytes], graph: str | None) -> list[bytes]:
         """In chunks: joining megabytes only to write them costs more than writing them."""
@@ -81,15 +80,13 @@ class TurtleWriter(Writer):
     def _subject(self, term: str) -> str:
         return term if term.startswith((self._instances, "_")) else self._names[term]
 
-    def _text(self, nodes: Sequence[Node], graph: str | None) -> str:
+    def _texts(self, nodes: Sequence[Node], graph: str | None) -> list[str]:
         pair, between = self._pair, " ;\n  "
-        return "".join(
-            [
-                f"\n{self._subject(subject)}\n  {between.join(map(pair, pairs))} .\n"
-                for subject, pairs in nodes
-                if pairs
-            ]
-        )
+        return [
+            f"\n{self._subject(subject)}\n  {between.join(map(pair, pairs))} .\n"
+            for subject, pairs in nodes
+            if pairs
+        ]
 
     def block(self, texts: list[bytes], graph: str | None) -> list[bytes]:
         return [f"\n<{graph}> {{".encode(), *texts, b"}\n"] if graph else texts

@@ -144,8 +144,8 @@ class JsonLdWriter(Writer):
             members.append(f"{term.key}[{', '.join(texts)}]" if is_array else term.key + texts[0])
         return f"{{{', '.join(members)}}}"
 
-    def _text(self, nodes: Sequence[Node], graph: str | None) -> str:
-        return ",\n".join([self._node(subject, pairs) for subject, pairs in nodes if pairs])
+    def _texts(self, nodes: Sequence[Node], graph: str | None) -> list[str]:
+        return [self._node(subject, pairs) for subject, pairs in nodes if pairs]
 
     def block(self, texts: list[bytes], graph: str | None) -> list[bytes]:
         nodes = self.separator.join(texts)

@@ -68,7 +68,7 @@ class Parts:
         return len(triples)
 
     def finish(self, stem: str | None) -> tuple[list[Part], Part | None]:
-        """The parts, and the shared rows. Without a `stem` to write files under, they hold bytes."""
+        """The parts, and the shared rows. With no `stem` to write under, they hold bytes."""
         parts = [
             Part(file, quads, _put(self._content(file), stem and f"{stem}-{number}"))
             for number, (file, quads) in enumerate(self._quads.items())

@@ -76,7 +76,7 @@ class Publication:
         self.is_finished = True
 
     def validate(self, shapes: Shapes | None) -> None:
-        """Against the run's own shapes, if none are given. A failure publishes only its findings."""
+        """By default against the run's own shapes. A failure publishes only its findings."""
 
         def staged(file: str) -> bytes:
             return as_triples(str(self._staging.path(file)), self._layout.format)

@@ -14,9 +14,10 @@ _MOST_FIELDS_NAMED = 200
 WARNINGS = {
     "INPUT_CUT_OFF": "These compressed files end early, and were read up to the break: {fields}.",
     "INPUT_EMPTY": "These files are empty: {fields}.",
-    "RECORDS_POINTER_UNUSED": "No value has anything at --records or input.records, so each was read whole.",
-    "REFINEMENT_NOT_APPLIED": "The refinements of these classes have changed, and the graph does not "
-    "show it: {fields}. Run 'squashage refine', and build again.",
+    "RECORDS_POINTER_UNUSED": "No value has anything at --records or input.records, "
+    "so each was read whole.",
+    "REFINEMENT_NOT_APPLIED": "The refinements of these classes have changed, and the graph "
+    "does not show it: {fields}. Run 'squashage refine', and build again.",
     "ENVELOPE_KEYS_LEFT_OUT": "input.records leaves these parts of the envelopes out: {fields}.",
     "CLASSIFY_GENERIC_FALLBACK": "No classifier proposed a class, so these records are Generic.",
     "PROJECTION_GENERIC_FALLBACK": "These classes have no schema and are not in the class map, "

@@ -258,5 +258,5 @@ def _is_empty(value: Any) -> bool:
 
 
 def _compares_exactly(value: Any) -> bool:
-    """Python takes 1 for `true` and for 1.0, so a stub with a number is checked in full each time."""
+    """Python takes 1 for `true` and for 1.0, so a stub with a number is always checked."""
     return value is None or type(value) is str

@@ -96,7 +96,7 @@ class Catalogue:
                 raise ConfigError("SCHEMA_CYCLE", "the class is its own ancestor", place, fix)
 
     def views(self) -> Views:
-        """Core classes have no shapes, and one dump's class does not bind its subclass's records."""
+        """Core classes have no shapes, and an induced class does not bind its subclasses."""
         core = {key for key, described in self.by_document.items() if described.is_core}
         return Views(self.bundle, core | self.induced)
 

@@ -1,4 +1,4 @@
-"""Applying a refinement to a draft. A field that is not there gets a warning, and the rest goes on."""
+"""Applying a refinement to a draft. A missing field gets a warning, and the rest goes on."""
 
 import copy
 import hashlib

@@ -1,4 +1,4 @@
-"""What the schemas say about one place in a record, with `$ref`, `allOf` and `anyOf` seen through."""
+"""What the schemas say about one place in a record, through `$ref`, `allOf` and `anyOf`."""
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property

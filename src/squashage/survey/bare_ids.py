@@ -18,7 +18,8 @@ _RELATIVES = frozenset(
 )
 # These say what part a record plays. Another word, as in `stripe_user_id`, may name another system.
 _ROLES = _RELATIVES | frozenset(
-    "owner author creator created updated by from to in of source target billing shipping primary main "
+    "owner author creator created updated by from to in of source target billing "
+    "shipping primary main "
     "default home away assigned first last current sender recipient original base".split()
 )
 

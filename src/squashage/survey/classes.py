@@ -46,7 +46,7 @@ def _groups(labelling: Labelling, sample: Sequence[Sampled]) -> dict[str | None,
 
 
 def _explained(labelling: Labelling, sample: Sequence[Sampled], total: float) -> float | None:
-    """The share of the variation in keys that the classes explain; `None` if they are no classes."""
+    """How much of the variation in keys the classes explain; `None` if they are no classes."""
     groups = _groups(labelling, sample)
     named = [group for label, group in groups.items() if label]
     if len(named) < 2 or len(groups.get(None, ())) > 0.4 * len(sample):

@@ -1,4 +1,4 @@
-"""The survey's steps, and their result: a config and starter refinements, as a user would write them."""
+"""The survey's steps, and their result: a config and starter refinements."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -228,7 +228,7 @@ def _identity_sentence(pointer: str, owners: list[str], id_from: str | None) -> 
     if id_from:
         return f"Identity: {pointer}, as --id-from says."
     if pointer == "content":
-        return f"Identity: no id or URL is present and unique in {_few(owners, 6)}, so a hash of the content names each."
+        return f"Identity: by content in {_few(owners, 6)}, as no id or URL is present and unique."
     return f"Identity: {pointer} is present and unique in {_few(owners, 6)}."
 
 

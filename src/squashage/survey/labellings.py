@@ -1,4 +1,4 @@
-"""The ways in which a dump may say what its records are: a field, a URL, a folder or a file name."""
+"""How a dump may say what its records are: by a field, a URL, a folder or a file name."""
 
 import re
 from collections import Counter
@@ -174,7 +174,7 @@ def _without_shared_words(texts: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _not_listings(files: Sequence[str], sample: Sequence[Sampled]) -> str:
-    """A lookahead that keeps out files such as `index.json`, where they are few and unlike the rest."""
+    """A lookahead against files such as `index.json`, if they are few and unlike the rest."""
     listing = re.compile("(?:^|/)" + _LISTING)
     strays = [record for record in sample if listing.search(record.file)]
     others = [record for record in sample if not listing.search(record.file)]

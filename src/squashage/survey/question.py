@@ -1,4 +1,4 @@
-"""What the survey asks of every record, beside its summary: its possible identities and entities."""
+"""What the survey asks of every record, beside its summary: possible identities and entities."""
 
 import struct
 from collections import Counter, defaultdict

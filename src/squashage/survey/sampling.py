@@ -1,4 +1,4 @@
-"""Capped samples, spread evenly through the dump: of its files' top-level values, and of records."""
+"""Capped samples, spread evenly through the dump: of top-level values, and of records."""
 
 import re
 from collections import defaultdict
