@@ -2,6 +2,7 @@ import pytest
 from graphs import I, Iri, V, build
 
 from squashage import SquashageError
+from squashage.linking import reference
 
 DETAIL = "urn:squashage:linkDetail"
 SCOPED = {"from": "/id", "scope": "class"}
@@ -166,3 +167,11 @@ def test_names_in_prose_become_edges_and_the_longest_wins():
     )
     assert (graph.all("mentions"), graph.values("3", "mentions")) == ([Iri(I + "1")],) * 2
     assert totals(graph) == [1, 0, 1]
+
+
+def test_forgetting_resolved_links_changes_nothing(monkeypatch):
+    fields = {"one": STUB, "many": [STUB, {"name": "Bard", "url": "/class/bard"}] * 3}
+    before = linked(fields, STUB_RULE | {"onDangling": "mint"})
+    monkeypatch.setattr(reference, "_MOST_REMEMBERED", 0)
+    after = linked(fields, STUB_RULE | {"onDangling": "mint"})
+    assert (after.quads, after.report) == (before.quads, before.report)

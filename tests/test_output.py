@@ -305,3 +305,14 @@ def test_query_formats():
         "QUERY_REMOTE"
         in run("query", "out.nq", "ASK { SERVICE <urn:x> { ?s ?p ?o } }", status=2).stderr
     )
+
+
+def test_watching_a_run_changes_none_of_its_files():
+    write("in/a.jsonl", lines([*RECORDS, RECORDS[0], RECORDS[0] | {"n": 2}, {"id": 9}]))
+    sections = {"subjectIri": {"from": "/id", "onCollision": "quarantine"}}
+    Run.from_config(
+        config(output={"path": "a/g.nq", "provenance": {}}, **sections)
+    ).execute().result()
+    list(Run.from_config(config(output={"path": "b/g.nq", "provenance": {}}, **sections)).execute())
+    assert files_in("a") == files_in("b")
+    assert quarantined("a/quarantine")[0]["proposals"][0]["className"] == "A"

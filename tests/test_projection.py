@@ -69,7 +69,11 @@ def test_numbers(number, expected):
 
 def test_a_fraction_with_too_many_digits_is_quarantined():
     build('{"id":1}\n{"id":2,"n":0.' + "1" * 5000 + "}")
-    assert [entry["error"]["code"] for entry in quarantined()] == ["NUMBER_TOO_LONG"]
+    (entry,) = quarantined()
+    assert (entry["error"]["code"], entry["classification"]["type"]) == (
+        "NUMBER_TOO_LONG",
+        "Generic",
+    )
 
 
 @pytest.mark.parametrize(

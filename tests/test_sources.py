@@ -291,3 +291,7 @@ def test_names_do_not_depend_on_the_locale():
         env={"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"},
     )
     assert files_in("a") == files_in("b")
+
+
+def test_a_member_with_no_name_under_a_pointer():
+    assert read("{,1]", 1, ["/a/*"]) == ["JSON_INVALID"]

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from squashage.classify import conflict
 from squashage.dag.flow import Edge
 from squashage.errors import OutputError
+from squashage.flows.recall import Recall
 from squashage.flows.record_state import RecordState
 from squashage.flows.worker import Worker
 from squashage.identity.content import hashed_subject
@@ -68,11 +69,19 @@ class Built:
         return self.counts.read
 
 
+def _needs_no_reasons(worker: Worker) -> bool:
+    """Whether nothing will ask how a record's class came about, or needs its nodes to run."""
+    job, provenance = worker.job, worker.job.settings.config.output.provenance
+    return not (job.plugins or job.tells_records or provenance.enabled or provenance.timings)
+
+
 def build_batch(worker: Worker, batch: Batch) -> Built:
     builder, reader = Builder(worker), Reader(worker.routes)
     verdicts = batch.verdicts
+    recall = Recall(batch.outcomes if _needs_no_reasons(worker) else None, worker.flow)
     for ordinal, state in worker.states(batch, reader):
-        builder.take(state, verdicts[ordinal] if ordinal < len(verdicts) else _ALONE)
+        verdict = verdicts[ordinal] if ordinal < len(verdicts) else _ALONE
+        builder.take(state, verdict, recall.restore(state, ordinal))
     built, folder = builder.built, worker.job.parts_folder
     tally = built.counts.tally
     for note, count in Counter(worker.projector.notes).items():
@@ -108,11 +117,11 @@ class Builder:
         self._shared_prefixes = ("",) if worker.job.plugins else self._plan.shared_prefixes
         self._passages: dict[Edge, Passage] = {}
 
-    def take(self, state: RecordState, verdict: int) -> None:
+    def take(self, state: RecordState, verdict: int, recalled: str | None = None) -> None:
         worker, projector, counts = self._worker, self._projector, self.built.counts
         counts.read += 1
         notes, repeats = len(projector.notes), projector.repeats
-        name = worker.classify(state)
+        name = recalled or worker.classify(state)
         quads = 0
         if name is not None and self._identify(state, self._plan.classes[name], verdict):
             if verdict != _DUPLICATE:
@@ -122,6 +131,9 @@ class Builder:
         if state.failure is not None:
             kept = [note for note in projector.notes[notes:] if note.code in (MISMATCH, MERGED)]
             projector.notes[notes:], projector.repeats = kept, repeats
+            if recalled:
+                worker.classify(again := RecordState(worker, state.record))
+                state.proposals, state.classification = again.proposals, again.classification
             self._quarantine(state, state.failure)
         elif verdict == _DUPLICATE:
             counts.duplicates += 1

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from squashage.flows.recall import Keeper, Outcomes
 from squashage.flows.worker import MOST_CLASSES, Worker, too_many_classes
 from squashage.identity.content import hashed_subject
 from squashage.identity.index import IndexRows
@@ -13,6 +14,7 @@ from squashage.sources.reader import Reader
 @dataclass
 class Indexed:
     rows: IndexRows
+    outcomes: Outcomes
     read: int = 0
     classes: set[str] = field(default_factory=set)
     failed: list[tuple[Record, Failure]] = field(default_factory=list)
@@ -25,12 +27,14 @@ def brief(record: Record, failure: Failure) -> tuple[Record, Failure]:
 
 
 def index_batch(worker: Worker, batch: Batch) -> Indexed:
-    indexed = Indexed(IndexRows(batch.number))
+    keeper = Keeper()
+    indexed = Indexed(IndexRows(batch.number), keeper.outcomes)
     plans, classes, rows = worker.plan.classes, indexed.classes, indexed.rows
     instances, links = worker.plan.vocabulary.instances, bool(worker.plan.engines)
     ordinal = -1
     for ordinal, state in worker.states(batch, Reader(worker.routes)):
         name = worker.classify(state)
+        keeper.keep(state)
         if name is not None and name not in classes:
             classes.add(name)
             if len(classes) > MOST_CLASSES:

@@ -45,7 +45,8 @@ def index_entities(state: RunState) -> str:
     )
     causes = Causes(settings.config.quarantine.limit)
     classes: set[str] = set()
-    for _, indexed in workspace.sweep("index", index_batch, state.job, causes):
+    for batch, indexed in workspace.sweep("index", index_batch, state.job, causes):
+        batch.outcomes = indexed.outcomes
         builder.add(indexed.rows, indexed.read)
         classes |= indexed.classes
         if len(classes) > MOST_CLASSES:

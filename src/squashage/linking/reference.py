@@ -1,5 +1,6 @@
 """The `reference` engine: a value is the key of another record."""
 
+import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from hashlib import blake2b
 from typing import Any
@@ -18,7 +19,9 @@ from squashage.records.regexes import Regex
 from squashage.records.values import encode_sorted, key_text
 
 _LONGEST_KEPT_WHOLE = 96
-_MOST_REMEMBERED = 40_000
+_NO_FIELDS: dict[str, Any] = {}
+# About 100 MB. Past it a link costs a read of the index, some ten times as much.
+_MOST_REMEMBERED = 200_000
 
 
 def field_mark(value: Any) -> str | bytes:
@@ -110,6 +113,8 @@ class Targets:
 
     def __init__(self, subjects: Callable[[str], Subjects]) -> None:
         self.subjects = subjects
+        self.memories: list[dict[str | int, Link]] = []
+        self._remembered = 0
         self._classes: set[str] = set()
         self._by_name_key: dict[str, list[str]] = {}
 
@@ -119,6 +124,14 @@ class Targets:
         self._classes = set(classes)
         for name in sorted(classes):
             self._by_name_key.setdefault(name_key(name), []).append(name)
+
+    def make_room(self) -> None:
+        """For one more remembered link. All resolvers share one allowance."""
+        self._remembered += 1
+        if self._remembered > _MOST_REMEMBERED:
+            self._remembered = 0
+            for memory in self.memories:
+                memory.clear()
 
     def classes_called(self, text: str) -> list[str]:
         """`egg-groups` in a URL names the class EggGroup."""
@@ -141,14 +154,14 @@ class Resolver:
         self._references = references
         self._targets = targets
         self.known: dict[str | int, Link] = {}
+        targets.memories.append(self.known)
 
     def resolve(self, value: Any) -> Link:
         if type(value) is not str and type(value) is not int:
             return _UNMATCHED
         link = self.known.get(value)
         if link is None:
-            if len(self.known) >= _MOST_REMEMBERED:
-                self.known.clear()
+            self._targets.make_room()
             link = self.known[value] = self._look_up(str(value))
         return link
 
@@ -162,11 +175,13 @@ class Resolver:
             found = [target for target in map(self._targets.index.find, keys) if target is not None]
             if not found:
                 missed.append((rule, classes, key))
-            elif index.AMBIGUOUS in found or any(t.subject != found[0].subject for t in found):
+            elif found[0] is index.AMBIGUOUS or (found[1:] and len({t.subject for t in found}) > 1):
                 return _AMBIGUOUS
             else:
-                link = Link(outcomes.RESOLVED, f"<{found[0].subject}>", found[0].class_name)
-                link.collapse, link.fields = rule.collapse, found[0].fields
+                link = Link(
+                    outcomes.RESOLVED, f"<{found[0].subject}>", sys.intern(found[0].class_name)
+                )
+                link.collapse, link.fields = rule.collapse, found[0].fields or _NO_FIELDS
                 return link
         for rule, classes, key in missed:
             knows_class = bool(classes) or not rule.is_scoped

@@ -173,7 +173,7 @@ class Cutter:
             return False
         if envelopes.arrived(piece.routes):
             return True
-        if piece.kind is Kind.TOO_LARGE:
+        if piece.kind in (Kind.TOO_LARGE, Kind.RECORD):
             return False
         walk = envelopes.Unwrapping()
         try:
