@@ -5,7 +5,9 @@ import os
 import random
 import signal
 import subprocess
+import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -25,6 +27,7 @@ from graphs import (
 )
 
 from squashage import Run, SquashageError
+from squashage.dag.pool import Pool
 from squashage.dag.scatter import cores
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these send POSIX signals")
@@ -223,3 +226,18 @@ def test_a_huge_compressed_record_is_refused_within_a_memory_cap():
     spawn("build", "in", "--workers", 1, status=1, preexec_fn=limit_memory)
     assert read_json("in.report.json")["records"]["projected"] == 3
     assert [entry["error"]["code"] for entry in quarantined()] == ["RECORD_TOO_LARGE"]
+
+
+def test_a_worker_killed_while_it_answers_is_noticed_and_not_waited_for():
+    pool, chance = Pool(2, Path(), "os", may_fork=False), random.Random(1)
+    for _ in range(8):
+        # The folder is the first argument, and `max` returns the large second one.
+        futures = [
+            pool.submit(partial(max, key=sys.getsizeof), b"x" * (8 << 20)) for _ in range(12)
+        ]
+        futures[0].result()
+        time.sleep(chance.uniform(0, 0.02))
+        pool.recover()
+        assert all(future.done() for future in futures)
+    assert pool.submit(str).result() == "."
+    pool.close()

@@ -1,62 +1,90 @@
 """Workers on this machine.
 
+Each has a pipe of its own. The standard pools share one, and wait for ever if a worker is killed
+while it writes to it.
+
 loky starts them afresh, without `fork` and without importing the caller's `__main__`. So a script
-that calls `squashage.build` needs no `if __name__ == "__main__"`, and a notebook works.
-Only a caller that owns its whole process may allow forking, which saves each worker its imports.
+that calls `squashage.build` needs no `if __name__ == "__main__"`, and a notebook works. Only a
+caller that owns its whole process may allow forking, which saves each worker its imports.
 """
 
+import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
-from multiprocessing import get_context
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
 
-def _prepare(parent: int, preload: str) -> None:
+class WorkerDiedError(Exception):
+    pass
+
+
+def _serve(pipe: Any, parent: int, preload: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
     import_module(preload)
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send_bytes(_answer(pipe.recv_bytes()))
+
+
+def _answer(request: bytes) -> bytes:
+    try:
+        function, arguments = pickle.loads(request)
+        return pickle.dumps((function(*arguments), None))
+    except Exception as error:
+        error.add_note(f"In the worker:\n{traceback.format_exc()}")
+        return pickle.dumps((None, error))
 
 
 def _leave_with(parent: int) -> None:
     while os.getppid() == parent:
-        time.sleep(0.2)
+        time.sleep(0.1)
     os._exit(1)
 
 
 class Pool:
-    crash: type[BaseException] | tuple[type[BaseException], ...] = BrokenExecutor
+    crash: type[BaseException] | tuple[type[BaseException], ...] = WorkerDiedError
 
     def __init__(self, count: int, folder: Path, preload: str, *, may_fork: bool) -> None:
         """The workers start at once, and import `preload` while the caller cuts the input."""
         self.count = count
         self._folder = folder
-        self._options: dict[str, Any] = {
-            "initializer": _prepare,
-            "initargs": (os.getpid(), preload),
-        }
+        self._preload = preload
         self._may_fork = may_fork and sys.platform == "linux"
         self._start()
 
     def _start(self) -> None:
-        self._executor: Any
+        context: Any
         if self._may_fork and threading.active_count() == 1:
-            self._executor = ProcessPoolExecutor(self.count, get_context("fork"), **self._options)
+            context = multiprocessing.get_context("fork")
         else:
-            import loky
-
-            self._executor = loky.ProcessPoolExecutor(self.count, **self._options)
-        self._executor.submit(os.getpid)
+            context = import_module("loky.backend").get_context("loky")
+        self._idle: SimpleQueue[Any] = SimpleQueue()
+        self._workers = []
+        for _ in range(self.count):
+            ours, theirs = context.Pipe()
+            arguments = (theirs, os.getpid(), self._preload)
+            process = context.Process(target=_serve, args=arguments, daemon=True)
+            process.start()
+            theirs.close()
+            self._workers.append((process, ours))
+            self._idle.put(ours)
+        # Twice as many, so that the next request is ready while the last answer is unpickled.
+        self._couriers = ThreadPoolExecutor(2 * self.count)
 
     def share(self, files: list[Path]) -> None:
         pass
@@ -65,16 +93,34 @@ class Pool:
         return not location.startswith("memory://")
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> "Future[Result]":
-        future: Future[Result] = self._executor.submit(function, self._folder, *arguments)
-        return future
+        return self._couriers.submit(
+            self._ask, pickle.dumps((function, (self._folder, *arguments)))
+        )
+
+    def _ask(self, request: bytes) -> Any:
+        pipe = self._idle.get()
+        try:
+            pipe.send_bytes(request)
+            answer = pipe.recv_bytes()
+        except (EOFError, OSError):
+            raise WorkerDiedError from None
+        finally:
+            self._idle.put(pipe)
+        result, error = pickle.loads(answer)
+        if error is not None:
+            raise error
+        return result
 
     def recover(self) -> None:
         self.close()
         self._start()
 
     def close(self) -> None:
-        # A worker may be deep in a batch, and before Python 3.14 no public call stops it.
-        for process in list((self._executor._processes or {}).values()):
+        for process, _ in self._workers:
             with suppress(ProcessLookupError):
-                os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-        self._executor.shutdown(wait=True)
+                if process.is_alive():
+                    os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+        self._couriers.shutdown(cancel_futures=True)
+        for process, pipe in self._workers:
+            process.join()
+            pipe.close()

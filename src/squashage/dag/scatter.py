@@ -120,12 +120,7 @@ class _Window:
         )
 
     def _submit(self, item: Any) -> "Future[Any]":
-        try:
-            return self._workers.submit(_call, self._job_name, self._function, item)
-        except self._workers.crash as error:
-            broken: Future[Any] = Future()
-            broken.set_exception(error)
-            return broken
+        return self._workers.submit(_call, self._job_name, self._function, item)
 
     def results(self, items: Iterator[Any]) -> Iterator[Any]:
         flying: deque[tuple[Any, Future[Any]]] = deque()
