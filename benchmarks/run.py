@@ -15,7 +15,7 @@ from inputs import CORPORA, KINDS
 from timing import Contender, race, table
 
 HERE = Path(__file__).parent.absolute()
-WORK = HERE / "work"
+WORK = HERE / "scratch"
 PEERS = {
     "pyoxigraph": "pyoxigraph==0.5.13",
     "maplib": "maplib==0.20.26",

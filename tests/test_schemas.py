@@ -254,7 +254,7 @@ def test_hand_written_schemas_project_what_lies_behind_a_ref():
 )
 def test_a_broken_schema_is_refused_before_any_record_is_read(schema, message):
     with pytest.raises(SquashageError, match=f"bad.json.*{message}"):
-        build(ontology={"schemas": [str(write("bad.json", schema))]})
+        build(ontology={"schemas": [write("bad.json", schema)]})
 
 
 def test_a_reasoner_infers_no_false_type():

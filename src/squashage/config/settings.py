@@ -1,6 +1,7 @@
 """A config with its defaults worked out: the run's name, bases, prefixes and folders."""
 
 import hashlib
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -28,6 +29,15 @@ def _as_base(iri: str) -> str:
     return iri if iri.endswith(("/", "#", ":")) else iri + "/"
 
 
+def _as_json(value: Any) -> Any:
+    """A config that is written in Python may hold paths and tuples."""
+    if isinstance(value, Mapping):
+        return {key: _as_json(member) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_json, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
 @dataclass(frozen=True)
 class Settings:
     config: Config
@@ -39,7 +49,7 @@ class Settings:
     @classmethod
     def load(cls, source: Path | Mapping[str, Any]) -> "Settings":
         file = source if isinstance(source, Path) else None
-        content = jsonc.read(source, exact=True) if isinstance(source, Path) else dict(source)
+        content = jsonc.read(source, exact=True) if isinstance(source, Path) else _as_json(source)
         config = convert(content, Config, str(file or "the config"))
         path = config.output.path
         name = portable(config.name or ("dump" if path == "-" else GraphName.of(path).stem))
@@ -68,7 +78,7 @@ class Settings:
         given = self.config.ontology.prefixes | self.config.output.prefixes
         own = {"vocab": self.vocabulary}
         label = re.sub(r"[^a-z0-9-]+", "-", self.name.lower()).strip("-")
-        usable = label[:1].isalpha() and label not in (*WELL_KNOWN, "vocab", "dag")
+        usable = label[:1].isalpha() and label not in (*WELL_KNOWN, "vocab", "dag", "sq", "urn")
         own[label if usable else "id"] = self.instances
         return own | WELL_KNOWN | given
 
