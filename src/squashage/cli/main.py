@@ -214,4 +214,6 @@ def main() -> None:
     terminal.is_own_process = True
     # Start-up makes many objects and no garbage, so collecting during it is a waste.
     gc.set_threshold(100_000)
-    cli(prog_name=os.path.basename(sys.argv[0]).replace("__main__.py", "squashage"))
+    name = os.path.basename(sys.argv[0]).replace("__main__.py", "squashage")
+    # On Windows click would expand the `*` in pointers and queries, even inside quotes.
+    cli(prog_name=name, windows_expand_args=False)

@@ -31,6 +31,11 @@ class WorkerDiedError(Exception):
     pass
 
 
+def may_have_children() -> bool:
+    """A worker of somebody else's pool may not."""
+    return not multiprocessing.current_process().daemon
+
+
 def _serve(pipe: Any, parent: int, preload: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -69,16 +74,19 @@ class Pool:
 
     def _start(self) -> None:
         context: Any
+        options = {}
         if self._may_fork and threading.active_count() == 1:
             context = multiprocessing.get_context("fork")
         else:
             context = import_module("loky.backend").get_context("loky")
+            # Else a `random.py` in the working directory would be imported for the standard one.
+            options["env"] = {"PYTHONSAFEPATH": "1"}
         self._idle: SimpleQueue[Any] = SimpleQueue()
         self._workers = []
         for _ in range(self.count):
             ours, theirs = context.Pipe()
             arguments = (theirs, os.getpid(), self._preload)
-            process = context.Process(target=_serve, args=arguments, daemon=True)
+            process = context.Process(target=_serve, args=arguments, daemon=True, **options)
             process.start()
             theirs.close()
             self._workers.append((process, ours))
@@ -117,7 +125,7 @@ class Pool:
 
     def close(self) -> None:
         for process, _ in self._workers:
-            with suppress(ProcessLookupError):
+            with suppress(OSError):
                 if process.is_alive():
                     os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
         self._couriers.shutdown(cancel_futures=True)

@@ -24,7 +24,7 @@ from squashage.rdf.iris import is_iri
 from squashage.records import pointers
 from squashage.records.names import portable
 from squashage.records.record import Record
-from squashage.records.storage import is_url
+from squashage.records.storage import is_url, is_web, last_segment
 from squashage.schemas import folder, induction, structure
 from squashage.schemas.bundle import Source
 from squashage.schemas.catalogue import Catalogue
@@ -89,10 +89,10 @@ class Request:
 def _name_of(source: str) -> str:
     if source == "-":
         return "dump"
-    if not os.path.exists(source) and (magic := re.search(r"[*?[]", source)):
+    magic = re.search(r"[*?[]", source)
+    if magic and not is_web(source) and not os.path.exists(source):
         source = source[: max(source.rfind(slash, 0, magic.start()) for slash in "/\\") + 1] or "."
-    last = source.rstrip("/").rpartition("/")[2] if is_url(source) else Path(source).resolve().name
-    last = portable(last)
+    last = portable(last_segment(source) if is_url(source) else Path(source).resolve().name)
     stem = _FILE_ENDINGS.sub("", last, 1)
     return (Path(last).stem if stem == last and os.path.isfile(source) else stem) or "dump"
 

@@ -77,13 +77,15 @@ class Workspace:
             count = min(self._resources.workers or settings.config.concurrency or cores(), cores())
             is_worth_it = has_plugins or self._dump.size > _WORTH_WORKERS
             if self.scatter.workers is None and count > 1 and is_worth_it:
-                from squashage.dag.pool import Pool
-
-                may_fork = self._resources.owns_process and not has_plugins
-                self._use(
-                    Pool(count, self.staging.work, "squashage.flows.build_pass", may_fork=may_fork)
-                )
+                self._start_pool(count, may_fork=self._resources.owns_process and not has_plugins)
         return self._dump
+
+    def _start_pool(self, count: int, *, may_fork: bool) -> None:
+        from squashage.dag.pool import Pool, may_have_children
+
+        if may_have_children():
+            preload = "squashage.flows.build_pass"
+            self._use(Pool(count, self.staging.work, preload, may_fork=may_fork))
 
     def _use(self, workers: Workers) -> None:
         self._stack.callback(workers.close)

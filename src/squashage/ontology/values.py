@@ -12,13 +12,14 @@ from squashage.projection.projector import NOT_AN_IRI
 from squashage.projection.rules import Rule
 from squashage.rdf import temporal, terms
 from squashage.rdf.namespaces import RDF, XSD
+from squashage.records.regexes import for_shacl
 from squashage.records.values import TYPE_NAMES, is_number
 from squashage.schemas.view import ALL_TYPES
 
 _KEPT = {outcomes.DANGLING, outcomes.AMBIGUOUS, outcomes.UNMATCHED}
 _DAYS = {"date", "date-time"}
 _DATATYPES = {"integer": ["integer"], "number": ["decimal", "double"], "boolean": ["boolean"]}
-_TEXT_FACETS = {"minLength": "minLength", "maxLength": "maxLength", "pattern": "pattern"}
+_TEXT_FACETS = {"minLength": "minLength", "maxLength": "maxLength"}
 _NUMBER_FACETS = {
     "minimum": "minInclusive",
     "maximum": "maxInclusive",
@@ -119,7 +120,8 @@ class Values:
             if rule.iri in self._observed.undescribed and formats & _DAYS:
                 formats |= _DAYS
             yield from (Value(XSD + temporal.FORMATS[name]) for name in sorted(formats))
-        elif choices:
+        elif choices and not any(type(c) is Decimal and c != c.to_integral() for c in choices):
+            # A fraction has many spellings, such as 1.5 and 1.50, and `sh:in` would refuse some.
             for name in _DATATYPES.get(kind, ["string"]):
                 yield Value(
                     XSD + name,
@@ -135,8 +137,11 @@ class Values:
         known = {"string": _TEXT_FACETS, "boolean": {}}.get(kind, _NUMBER_FACETS)
         for keyword, name in known.items():
             given: list[Any] = rule.view.constraints(keyword, kind)
-            if given and (is_number(given[0]) or keyword == "pattern"):
+            if given and is_number(given[0]):
                 yield name, terms.literal(given[0])
+        patterns = rule.view.constraints("pattern", kind) if kind == "string" else []
+        if patterns and (pattern := for_shacl(patterns[0])):
+            yield "pattern", terms.literal(pattern)
 
 
 def _spellings(choices: list[Any], types: frozenset[str]) -> list[Any]:

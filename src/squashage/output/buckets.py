@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
 from squashage.config.output import Bucketing
-from squashage.records.names import file_stem
+from squashage.records.names import DEVICE_NAME, file_stem
 
 OTHER = "__other"
 DROPPED = ""
@@ -19,7 +19,8 @@ def _short_hash(iri: str) -> str:
 def _stem_of(iri: str) -> str:
     parts = urlsplit(iri)
     text = re.sub(r"[^A-Za-z0-9._]+", "-", unquote(f"{parts.path}-{parts.fragment}"))
-    return text.strip("-").lstrip(".")[:128] or _short_hash(iri)
+    stem = text.strip("-").lstrip(".")[:128] or _short_hash(iri)
+    return f"{_short_hash(iri)}-{stem}" if DEVICE_NAME.fullmatch(stem.partition(".")[0]) else stem
 
 
 def stems(config: Bucketing, graphs: Iterable[str], taken: Iterable[str]) -> dict[str | None, str]:

@@ -27,6 +27,11 @@ class _Term(NamedTuple):
     is_set: bool = False
 
 
+def _is_plain(definition: dict[str, Any]) -> bool:
+    is_set = definition.get("@container") in (None, "@set", ["@set"])
+    return definition.keys() <= _PLAIN_KEYS and is_set
+
+
 def check_context(context: Any, place: str) -> dict[str, Any]:
     """The context in a context document, or the context itself."""
     if isinstance(context, dict) and "@context" in context:
@@ -34,6 +39,10 @@ def check_context(context: Any, place: str) -> dict[str, Any]:
     if not isinstance(context, dict) or "@import" in context:
         cause = "the context must be one JSON object; a remote one is never fetched"
         raise ConfigError("CONTEXT_INVALID", cause, place, "Save its terms in the object itself.")
+    for key, definition in context.items():
+        if ":" in key and isinstance(definition, dict) and not _is_plain(definition):
+            cause = f"its definition of {key!r} would change that predicate's values"
+            raise ConfigError("CONTEXT_INVALID", cause, place, "Give the term a short name.")
     from pyoxigraph import RdfFormat, parse
 
     try:
@@ -85,8 +94,7 @@ class JsonLdWriter(Writer):
     def _define(self, key: str, definition: dict[str, Any]) -> None:
         iri, coercion = definition.get("@id", key), definition.get("@type", "")
         container = definition.get("@container")
-        is_plain = definition.keys() <= _PLAIN_KEYS and container in (None, "@set", ["@set"])
-        if key[:1] == "@" or not isinstance(iri, str) or iri[:1] == "@" or not is_plain:
+        if not isinstance(iri, str) or "@" in (key[:1], iri[:1]) or not _is_plain(definition):
             return
         if coercion == "@id" or not coercion.startswith("@"):
             coercion = coercion if coercion in ("", "@id") else self._expanded(coercion)
@@ -118,6 +126,10 @@ class JsonLdWriter(Writer):
     def _value(self, value: str, coercion: str) -> str:
         if value[0] != '"':
             iri = _identifier(value)
+            scheme, _, rest = value[1:].partition(":")
+            if scheme in self._context and value[0] == "<" and not rest.startswith("//"):
+                # Else `geo:1,2` would be read as a name under the prefix `geo`.
+                return f'{{"@context": {{"{scheme}": null}}, "@id": {iri}}}'
             return iri if coercion == "@id" else f'{{"@id": {iri}}}'
         if value[-1] == '"':
             return f'{{"@value": {value}}}' if coercion or self._has_language else value

@@ -12,6 +12,7 @@ from squashage.output.formats import TurtleWriter, Writer
 from squashage.output.jsonld import JsonLdWriter, check_context
 from squashage.rdf.namespaces import DAG, SQUASHAGE
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, WITH_GRAPHS, GraphName
+from squashage.records.compression import ending_of
 from squashage.records.names import file_stem, for_the_system
 from squashage.records.storage import is_url
 
@@ -47,12 +48,16 @@ class Layout:
             given = given or "nquads"
             folder = "" if streams else output.path.rstrip("/\\") + "/"
             name = GraphName(folder, file_stem(settings.name), EXTENSIONS[given], "")
-        format_name = given or name.format
-        if format_name is None or (
-            output.path.endswith(("/", os.sep)) and not output.bucketing.enabled
-        ):
+        format_name, is_folder = given or name.format, output.bucketing.enabled
+        if format_name is None or (output.path.endswith(("/", os.sep)) and not is_folder):
             cause = f"{output.path!r} is not a file name that tells a format"
             fix = f"End it with one of {', '.join(EXTENSIONS.values())}, or give the format."
+            raise OutputError("FORMAT_UNKNOWN", cause, fix=fix)
+        if ending_of(output.path) not in ("", name.compression.lower()) and not is_folder:
+            cause, fix = (
+                f"{output.path!r} names a compression that is only read",
+                "Use .gz or .zst.",
+            )
             raise OutputError("FORMAT_UNKNOWN", cause, fix=fix)
         folder = (
             name.folder if is_url(name.folder) else os.path.join(os.path.abspath(name.folder), "")
@@ -78,13 +83,21 @@ class Layout:
     def _add_context(self, settings: Settings) -> None:
         given = settings.config.output.jsonld_context
         if given == "auto":
-            labels = {k: v for k, v in self.prefixes.items() if k and v.endswith(("/", "#", ":"))}
-            self.context = {"@vocab": settings.vocabulary} | labels
+            self.context = {"@vocab": settings.vocabulary} | self._json_ld_prefixes()
         elif self.format == "jsonld":
             path = settings.path(given) if isinstance(given, str) else None
             place = str(path or f"{settings.label}, output.jsonldContext")
             self.context = check_context(jsonc.read(path) if path else given, place)
             self.context_is_given = True
+
+    def _json_ld_prefixes(self) -> dict[str, str]:
+        """A label that is also the scheme of the run's own IRIs would change their meaning."""
+        schemes = {iri.partition(":")[0] for iri in self.prefixes.values()}
+        return {
+            label: iri
+            for label, iri in self.prefixes.items()
+            if label and label not in schemes and iri.endswith(("/", "#", ":"))
+        }
 
     @property
     def graph_file(self) -> str:
@@ -122,8 +135,8 @@ class Layout:
     def writer(self, file: str) -> Writer:
         if self.format in ("nquads", "ntriples"):
             return Writer()
-        is_data = file not in (self.provenance_file, self.ontology_file)
-        prefixes = {"dag": DAG} | self.prefixes if file == self.provenance_file else self.prefixes
+        own = {"dag": DAG} if file == self.provenance_file else {}
         if self.format != "jsonld":
-            return TurtleWriter(prefixes, self.instances)
-        return JsonLdWriter(self.context if is_data else {k: v for k, v in prefixes.items() if k})
+            return TurtleWriter(own | self.prefixes, self.instances)
+        is_data = file not in (self.provenance_file, self.ontology_file)
+        return JsonLdWriter(self.context if is_data else own | self._json_ld_prefixes())

@@ -6,8 +6,8 @@ import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from squashage.errors import OutputError, reason
@@ -32,11 +32,14 @@ def _uninterrupted() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    handlers = {
+        kind: signal.signal(kind, signal.SIG_IGN) for kind in (signal.SIGINT, signal.SIGTERM)
+    }
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler or signal.default_int_handler)
+        for kind, handler in handlers.items():
+            signal.signal(kind, signal.SIG_DFL if handler is None else handler)
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -84,13 +87,13 @@ class Staging:
         moves = list(moves)
         for _, target in moves:
             _prepare(target)
-        with _uninterrupted():
-            for staged, target in moves[:-1]:
-                _move(staged, target)
-            for target in stale:
-                _remove(target)
-            for staged, target in moves[-1:]:
-                _move(staged, target)
+        steps = [*moves[:-1], *[(None, target) for target in stale], *moves[-1:]]
+        with _uninterrupted(), ExitStack() as undo:
+            for number, (staged, target) in enumerate(steps):
+                undo.callback(_undoing(target, self.work / f"replaced-{number}"))
+                with output_errors(target):
+                    _move(staged, target) if staged else _remove(target)
+            undo.pop_all()
 
     def to_standard_output(self, name: str) -> None:
         with self.path(name).open("rb") as staged:
@@ -108,6 +111,19 @@ def refuse_special(target: str) -> None:
     if os.path.exists(target) and not os.path.isfile(target):
         fix = "Name a file, or '-' for standard output."
         raise OutputError("OUTPUT_FAILED", "this is a folder or a device", target, fix)
+
+
+def _undoing(target: str, spare: Path) -> Callable[[], None]:
+    """What puts a local file back as it is now, should a later file refuse to be replaced."""
+    is_new = not is_url(target) and not os.path.exists(target)
+    with suppress(OSError):
+        os.link(target, spare)
+
+    def undo() -> None:
+        with suppress(OSError):
+            os.unlink(target) if is_new else spare.replace(target)
+
+    return undo
 
 
 def _move(staged: Path, target: str) -> None:

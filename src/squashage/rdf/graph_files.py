@@ -3,13 +3,15 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from squashage.errors import InputError, SquashageError, reason
+from squashage.rdf.iris import is_iri
 from squashage.rdf.namespaces import WELL_KNOWN
 from squashage.rdf.syntaxes import EXTENSIONS, GraphName
 from squashage.records.compression import decompressed
-from squashage.records.storage import open_file, store_errors
+from squashage.records.storage import is_url, open_file, store_errors
 
 if TYPE_CHECKING:
     from pyoxigraph import Quad, RdfFormat
@@ -62,7 +64,7 @@ def opened(
     try:
         with (
             store_errors(location, InputError),
-            open_file(location) as file,
+            open_file(location, in_one_go=True) as file,
             decompressed(file, GraphName.of(location).compression) as plain,
         ):
             yield plain, _syntax_of(location, format_name)
@@ -76,11 +78,17 @@ def opened(
         raise InputError("RDF_UNREADABLE", cause, location, "Check the path.") from None
 
 
+def address_of(location: str) -> str | None:
+    """What a file's relative IRIs are relative to."""
+    address = location if is_url(location) else Path(location).absolute().as_uri()
+    return address if is_iri(address) else None
+
+
 def read_quads(location: str, format_name: str | None = None) -> Iterator["Quad"]:
     from pyoxigraph import parse
 
     with opened(location, format_name) as (file, syntax):
-        yield from parse(file, syntax)
+        yield from parse(file, syntax, base_iri=address_of(location))
 
 
 def as_triples(location: str, format_name: str | None = None) -> bytes:

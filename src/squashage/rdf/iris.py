@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from urllib.parse import urljoin
 
 from squashage.records.names import percent_encoded
 
@@ -79,11 +78,14 @@ def absolute(reference: str, base: str | None) -> str | None:
     """The IRI that a value stands for, resolved against `base`; `None` if it cannot be one."""
     if is_iri(reference):
         return reference
-    # `urljoin` would drop tabs and newlines without a word.
-    if not reference or base is None or not reference.isprintable() or " " in reference:
+    if not reference or base is None or ">" in reference or "\\" in reference:
         return None
+    # This parser follows RFC 3986. `urljoin` drops empty segments, tabs and newlines.
+    from pyoxigraph import RdfFormat, parse
+
     try:
-        joined = urljoin(base, reference)
-    except ValueError:
+        (triple,) = parse(f"<a:> <{reference}> 0.", RdfFormat.TURTLE, base_iri=base)
+    except (SyntaxError, ValueError):
         return None
+    joined = triple.predicate.value
     return joined if is_iri(joined) else None

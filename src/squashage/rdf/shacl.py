@@ -46,12 +46,16 @@ class Shapes:
         # The engine takes a broken pattern for one that matches nothing.
         from pyoxigraph import RdfFormat, parse
 
-        from squashage.records.regexes import Regex
+        from squashage.records.regexes import Regex, needs_backtracking
 
         if f"<{SH}pattern>".encode() in triples:
             for quad in parse(triples, RdfFormat.N_TRIPLES):
                 if quad.predicate.value == f"{SH}pattern":
-                    Regex(getattr(quad.object, "value", ""), self._place)
+                    source = Regex(getattr(quad.object, "value", ""), self._place).source
+                    if needs_backtracking(source):
+                        cause = f"the sh:pattern {source!r} looks around or refers back"
+                        fix = "Rewrite it without that; sh:not and sh:and can help."
+                        raise ConfigError("SHAPES_INVALID", cause, self._place, fix)
 
     @contextmanager
     def _refusals(self) -> Iterator[None]:

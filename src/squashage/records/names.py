@@ -11,7 +11,7 @@ from functools import lru_cache
 _SEPARATORS = re.compile(r"[-_\s]+")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _UNSAFE_IN_FILE_NAME = re.compile(r"[^\w-]")
-_DEVICE_NAME = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+DEVICE_NAME = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 # The first ending that fits decides. English has no shorter rule.
 _ENDINGS = [
@@ -102,7 +102,7 @@ def class_name(text: str) -> str:
 def file_stem(name: str) -> str:
     """A name that is safe as one file's stem on any system, and different for different names."""
     stem = _UNSAFE_IN_FILE_NAME.sub(lambda found: percent_encoded(found[0]), name)
-    if not stem or len(stem.encode()) > 120 or _DEVICE_NAME.fullmatch(stem):
+    if not stem or len(stem.encode()) > 120 or DEVICE_NAME.fullmatch(stem):
         return f"{stem[:24]}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"
     return stem
 

@@ -31,10 +31,19 @@ _OUTSIDE_SETS = {
     r"\k": r"\g",
     "[]": "(?!)",
     "[^]": r"(?s:.)",
+    # A brace that starts no repeat is text. To `regex`, `{id}` asks for a fuzzy match.
+    "{": r"\{",
 }
 # In version 1 of the `regex` syntax sets nest, and these characters are operators in them.
 _INSIDE_SETS = {**_ANYWHERE, "[": r"\[", "&": r"\&", "|": r"\|", "~": r"\~", "--": r"-\-"}
-_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|[$.]", re.DOTALL)
+_TOKEN = re.compile(
+    r"\\[pP]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|[$.]|\{(?![0-9]+(?:,[0-9]*)?\})", re.DOTALL
+)
+_WIDE_ESCAPE = re.compile(
+    r"\\\\|\\u\{([0-9a-f]{1,6})\}|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE
+)
+_PLAIN_SETS = {r"\d": "0-9", r"\w": _WORD}
+_LOOKS_AROUND_OR_BACK = re.compile(r"\(\?<?[=!]|\\[1-9k]")
 _SET_TOKEN = re.compile(r"\\.|--|[\[&|~]", re.DOTALL)
 
 
@@ -43,6 +52,32 @@ def _translate(token: re.Match[str]) -> str:
     if text in _OUTSIDE_SETS or not text.startswith("["):
         return _OUTSIDE_SETS.get(text, text)
     return "[" + _SET_TOKEN.sub(lambda part: _INSIDE_SETS.get(part[0], part[0]), text[1:])
+
+
+def _one_code_point(escape: re.Match[str]) -> str:
+    if escape[2]:
+        return bytes.fromhex(escape[2] + escape[3]).decode("utf-16-be")
+    return f"\\U{escape[1]:0>8}" if escape[1] else escape[0]
+
+
+def needs_backtracking(source: str) -> bool:
+    """Whether it looks around or refers back, which the regexes of SHACL engines cannot."""
+    bare = _TOKEN.sub(lambda t: t[0] if _LOOKS_AROUND_OR_BACK.match(t[0]) else "x", source)
+    return _LOOKS_AROUND_OR_BACK.search(bare) is not None
+
+
+def for_shacl(source: str) -> str | None:
+    """A `sh:pattern` that takes the same texts, if there is one. There `\\w` is not just ASCII."""
+    escapes = set(re.findall(r"\\.|\(\?<", source))
+    if needs_backtracking(source) or escapes & {r"\b", r"\B", r"\D", r"\W", "(?<"}:
+        return None
+
+    def respell(token: re.Match[str]) -> str:
+        if token[0] in _PLAIN_SETS:
+            return _ANYWHERE[token[0]]
+        return re.sub(r"\\.", lambda escape: _PLAIN_SETS.get(escape[0], escape[0]), token[0])
+
+    return _TOKEN.sub(respell, source)
 
 
 def _longest_harmless_text(source: str) -> float:
@@ -63,7 +98,8 @@ class Regex:
 
         self.source = source
         try:
-            self._compiled = regex.compile(_TOKEN.sub(_translate, source), regex.VERSION1)
+            translated = _TOKEN.sub(_translate, _WIDE_ESCAPE.sub(_one_code_point, source))
+            self._compiled = regex.compile(translated, regex.VERSION1)
         except (regex.error, OverflowError, RecursionError) as error:
             cause = f"the regex {source!r} is broken: {getattr(error, 'msg', error)}"
             fix = "Mend it; in JSON each backslash is written twice."

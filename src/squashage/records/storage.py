@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any, Literal
+from urllib.parse import unquote
 
 from squashage.errors import ConfigError, SquashageError
 
@@ -16,12 +17,23 @@ def is_url(location: str) -> bool:
     return _URL.match(location) is not None
 
 
+def is_web(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))
+
+
+def last_segment(url: str) -> str:
+    """A web address's query is no part of its file's name, and may hold a secret."""
+    path = unquote(re.split("[?#]", url)[0]) if is_web(url) else url
+    return path.rstrip("/").rpartition("/")[2]
+
+
 def file_system(url: str) -> tuple[Any, str]:
     """The fsspec file system of a URL, and the path in it."""
     import fsspec
 
-    options: dict[str, Any] = {"use_listings_cache": False}
+    options: dict[str, Any] = {}
     if url.startswith(("s3://", "s3a://")):
+        options["use_listings_cache"] = False
         options["config_kwargs"] = _S3_PATIENCE | fsspec.config.conf.get("s3", {}).get(
             "config_kwargs", {}
         )
@@ -32,15 +44,21 @@ def file_system(url: str) -> tuple[Any, str]:
         raise ConfigError("STORE_UNSUPPORTED", str(error), url, fix) from None
     if "config_kwargs" in options:
         system.retries = 2
+    else:
+        system.invalidate_cache()
     return system, path
 
 
-def open_file(location: str, mode: Literal["rb", "wb"] = "rb") -> IO[bytes]:
+def open_file(
+    location: str, mode: Literal["rb", "wb"] = "rb", *, in_one_go: bool = False
+) -> IO[bytes]:
+    """A file that is read `in_one_go` can come from a web server that serves no ranges."""
     if not is_url(location):
         return open(location, mode, buffering=1 << 18 if mode == "wb" else -1)
     system, path = file_system(location)
     # Reads are large and chosen by the caller, so reading far ahead only wastes the network.
-    file: IO[bytes] = system.open(path, mode, **({"block_size": 1 << 20} if mode == "rb" else {}))
+    block = 0 if in_one_go and is_web(location) else 1 << 20
+    file: IO[bytes] = system.open(path, mode, **({"block_size": block} if mode == "rb" else {}))
     return file
 
 

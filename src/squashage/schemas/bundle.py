@@ -18,6 +18,7 @@ from squashage.schemas.keywords import Schema
 
 DRAFT_7 = "http://json-schema.org/draft-07/schema#"
 _LOCAL = "#/$defs/"
+_NOT_CONSTRAINTS = ("title", "description", "definitions")
 
 
 class Source(NamedTuple):
@@ -33,7 +34,17 @@ def read_source(path: Path) -> Source:
         raise ConfigError("SCHEMA_INVALID", "this is not a JSON Schema", str(path), fix)
     if keywords.CLASS not in schema and "/schemas/inferred/" not in str(schema.get("$id")):
         _check_form(schema, str(path))
+        if "/draft-0" in schema.get("$schema", ""):
+            _drop_siblings_of_references(schema)
     return Source(schema, str(path), path)
+
+
+def _drop_siblings_of_references(schema: Schema) -> None:
+    """Up to draft 7, what stands beside a `$ref` constrains nothing."""
+    for inner in keywords.all_schemas(schema):
+        for keyword in list(inner) if "$ref" in inner else ():
+            if not keyword.startswith(("$", "x-")) and keyword not in _NOT_CONSTRAINTS:
+                del inner[keyword]
 
 
 def _check_form(schema: Schema, place: str) -> None:
@@ -43,6 +54,8 @@ def _check_form(schema: Schema, place: str) -> None:
     # Without `$schema` either dialect will do. An `$id` with a fragment still names a class.
     plain = {keyword: value for keyword, value in schema.items() if keyword != "$id"}
     if "$schema" not in plain and jsonschema_rs.meta.is_valid(plain | {"$schema": DRAFT_7}):
+        if not jsonschema_rs.meta.is_valid(plain):
+            schema["$schema"] = DRAFT_7
         return
     if (
         not str(plain.get("$schema", keywords.DIALECT))

@@ -10,7 +10,7 @@ import msgspec
 from squashage.errors import InputError, reason
 from squashage.records import compression
 from squashage.records.names import for_the_system, portable
-from squashage.records.storage import file_system, is_url, store_errors
+from squashage.records.storage import file_system, is_url, is_web, last_segment, store_errors
 from squashage.sources.own_files import OwnFiles
 
 STANDARD_INPUT = "-"
@@ -90,7 +90,7 @@ def _split_glob(source: str) -> tuple[str, str]:
 
 
 def _walk(root: str, own: OwnFiles, wanted: Callable[[str], bool]) -> Iterator[InputFile]:
-    seen: set[tuple[int, int]] = set()
+    seen: set[tuple[int, int | str]] = set()
     real = [""]
     linked: list[str] = []
     # Real folders go first, so that a link to one of them never names its files.
@@ -99,9 +99,11 @@ def _walk(root: str, own: OwnFiles, wanted: Callable[[str], bool]) -> Iterator[I
             linked.sort(reverse=True)
         relative = (real or linked).pop()
         status = os.stat(root + relative)
-        if (status.st_dev, status.st_ino) in seen:
+        # Some network drives give every file the number 0.
+        folder = (status.st_dev, status.st_ino or os.path.realpath(root + relative))
+        if folder in seen:
             continue
-        seen.add((status.st_dev, status.st_ino))
+        seen.add(folder)
         with os.scandir(root + relative) as listing:
             entries = {entry.name: entry for entry in listing}
         for name in own.others(root + relative, entries):
@@ -152,6 +154,10 @@ def _remote(
 ) -> tuple[str, list[InputFile]]:
     with store_errors(source, InputError):
         system, path = file_system(source)
+        if is_web(source):
+            system.info(path)
+            root = re.split("[?#]", source)[0].rpartition("/")[0] + "/"
+            return root, [InputFile(last_segment(source), root, source.removeprefix(root), -1)]
         if system.isfile(path):
             root, _, entry = source.rpartition("/")
             size = system.size(path)
@@ -189,6 +195,9 @@ def list_files(sources: Sequence[str], include: Sequence[str], own: OwnFiles) ->
         for file in listed:
             if root[shared:]:
                 file.name = portable(root[shared:].lstrip("/")) + file.name
+            # Pages of one web address differ only in their queries, which are not in their names.
+            if is_web(root) and files.get(file.name, file).location != file.location:
+                file.name = f"{len(files)}/{file.name}"
             files.setdefault(file.name, file)
     return list(files.values())
 

@@ -19,8 +19,6 @@ from squashage.sources.files import (
     without_compression,
 )
 
-_BLOCK = 1 << 20
-
 
 class Spool:
     def __init__(self, folder: Path) -> None:
@@ -35,13 +33,13 @@ class Spool:
             fix = "Unpack it, and name the folder."
             raise InputError("INPUT_UNREADABLE", "tar archives are not read", file.name, fix)
         if file.entry == STANDARD_INPUT and not file.folder:
-            yield self._add(file.name, _blocks(sys.stdin.buffer, ""))
+            yield self._add(file.name, compression.plain_blocks(sys.stdin.buffer, ""))
         elif is_zip(file.name):
             with _reading(file.name), open_file(file.location) as packed:
                 yield from self._members(file.name, packed, wanted)
         elif ending or file.size < 0:
-            with _reading(file.name), open_file(file.location) as packed:
-                yield self._add(file.name, _blocks(packed, ending))
+            with _reading(file.name), open_file(file.location, in_one_go=True) as packed:
+                yield self._add(file.name, compression.plain_blocks(packed, ending))
         else:
             yield file
 
@@ -52,10 +50,11 @@ class Spool:
 
         with zipfile.ZipFile(packed) as archive:
             for member in archive.infolist():
-                inner = re.sub(r"^(\.{0,2}/)+", "", member.filename)
+                # Some Windows programs write backslashes, against the format.
+                inner = re.sub(r"^(\.{0,2}/)+", "", member.filename.replace("\\", "/"))
                 if not member.is_dir() and not is_hidden(inner) and wanted(inner):
                     with archive.open(member) as content:
-                        blocks = _blocks(content, compression.ending_of(inner))
+                        blocks = compression.plain_blocks(content, compression.ending_of(inner))
                         yield self._add(f"{name}/{inner}", blocks)
 
     def write_records(self, records: Iterable[Any]) -> InputFile:
@@ -84,14 +83,6 @@ class Spool:
             return InputFile(name, self._folder, "spool", spool.tell() - start, offset=start)
 
 
-def _blocks(file: IO[bytes], ending: str) -> Iterator[bytes]:
-    with compression.decompressed(file, ending) as plain:
-        # `read1` hands over what it has before it meets a break; `read` would drop that.
-        read = getattr(plain, "read1", plain.read)
-        while block := read(_BLOCK):
-            yield block
-
-
 def _as_line(record: Any) -> bytes:
     try:
         plain = dict(record) if isinstance(record, Mapping) else record
@@ -117,7 +108,7 @@ def _reading(name: str) -> Iterator[None]:
     except Exception as error:  # Each decompressor has error types of its own.
         cause = reason(error) if isinstance(error, OSError) else str(error)
         fix = "Check that the file is whole and is what its ending says, or exclude it."
-        raise InputError("INPUT_UNREADABLE", f"cannot be unpacked: {cause}", name, fix) from None
+        raise InputError("INPUT_UNREADABLE", f"cannot be read: {cause}", name, fix) from None
 
 
 @contextmanager
