@@ -239,6 +239,8 @@ ABSENT = object()
         ({"type": "number"}, [1, Decimal("1.5")], [True, "1", ABSENT]),
         ({"type": "null"}, [None], [ABSENT, {}]),
         ({"regex": "^\\d+$"}, ["12"], ["12\n", "١٢", 12]),
+        ({"regex": "^/{id}x{2}$"}, ["/{id}xx"], ["/xx"]),
+        ({"regex": "^\\u{1F600}\\ud83d\\ude00$"}, ["😀😀"], ["u"]),
         ({"regex": "^a|b$"}, ["ax", "xb"], ["xa"]),
         ({"regex": "^[\\w$.[]\\s.$"}, ["$\u00a0x", "[ x"], ["é x", "a \n"]),
         ({"length": {"eq": 2, "gte": 9}}, ["😀", [1, 2]], ["a", {"a": 1, "b": 2}, 22]),

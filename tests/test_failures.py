@@ -1,6 +1,7 @@
 """Runs that are killed, starved or crossed. What was published before stays whole."""
 
 import errno
+import multiprocessing
 import os
 import random
 import signal
@@ -26,6 +27,7 @@ from graphs import (
     write,
 )
 
+import squashage
 from squashage import Run, SquashageError
 from squashage.dag.pool import Pool
 from squashage.dag.scatter import cores
@@ -241,3 +243,24 @@ def test_a_worker_killed_while_it_answers_is_noticed_and_not_waited_for():
         assert all(future.done() for future in futures)
     assert pool.submit(str).result() == "."
     pool.close()
+
+
+def test_a_file_that_cannot_be_replaced_leaves_the_others_as_they_were(monkeypatch):
+    build(many_records(2), output={"path": "out/g.nq"})
+    before, replace = files_in("out"), os.replace
+
+    def refuse_the_report(source, target):
+        if str(target).endswith("g.report.json"):
+            raise PermissionError(errno.EACCES, "in use")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", refuse_the_report)
+    with pytest.raises(SquashageError, match="in use"):
+        build(many_records(3), output={"path": "out/g.nq", "provenance": {}})
+    assert files_in("out") == before
+
+
+def test_a_build_inside_a_worker_of_somebody_elses_pool():
+    write("in/a.jsonl", lines(many_records(9000)))
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(squashage.build, ("in", "out.nq"))["records"]["read"] == 9002

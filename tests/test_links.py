@@ -175,3 +175,14 @@ def test_forgetting_resolved_links_changes_nothing(monkeypatch):
     monkeypatch.setattr(reference, "_MOST_REMEMBERED", 0)
     after = linked(fields, STUB_RULE | {"onDangling": "mint"})
     assert (after.quads, after.report) == (before.quads, before.report)
+
+
+def test_a_name_does_not_run_across_paragraphs():
+    records = [
+        {"_type": "Feat", "id": 1, "name": "Power Attack"},
+        {"_type": "Feat", "id": 2, "name": "Two", "description": "Raw power\n\nAttack twice"},
+        {"_type": "Feat", "id": 3, "name": "Three", "description": "A power\nattack"},
+    ]
+    engine = {"engine": "winknlp", "edgeIri": "vocab:mentions", "linkAgainst": [V + "Feat"]}
+    graph = build(records, enrichment={"entityLink": engine})
+    assert graph.subjects("mentions", Iri(I + "1")) == [I + "3"]

@@ -123,6 +123,7 @@ def test_generated_json_ld_is_compact():
         {"@context": "https://elsewhere.invalid/c"},
         {"a": {"@id": "urn:a", "@context": "https://elsewhere.invalid/c"}},
         {"a": 3},
+        {V + "t": {"@container": "@list"}},
     ],
 )
 def test_a_remote_or_broken_context_is_refused(context):
@@ -316,3 +317,37 @@ def test_watching_a_run_changes_none_of_its_files():
     list(Run.from_config(config(output={"path": "b/g.nq", "provenance": {}}, **sections)).execute())
     assert files_in("a") == files_in("b")
     assert quarantined("a/quarantine")[0]["proposals"][0]["className"] == "A"
+
+
+def test_an_iri_whose_scheme_is_also_a_prefix_survives_json_ld():
+    field = {"type": "string", "format": "iri"}
+    write("schemas/inferred/A.draft.json", {"title": "A", "properties": {"at": field}})
+    write("schemas/refinements/A.refine.json", {"promoteIri": ["at"]})
+    ontology = {"prefixes": {"geo": "http://www.opengis.net/ont/geosparql#"}}
+    run("refine", "--config", write("c.json", config(ontology=ontology)))
+    record = {"_type": "A", "id": 1, "at": "geo:1,2"}
+    graph = build([record], ontology=ontology, output={"path": "out.jsonld"})
+    assert graph.all("at") == [Iri("geo:1,2")]
+
+
+def test_a_compression_that_is_only_read_is_refused_for_output():
+    with pytest.raises(SquashageError, match=r"Use \.gz or \.zst"):
+        build(RECORDS, output={"path": "out.nq.xz", "format": "nquads"})
+
+
+def test_buckets_are_queried_and_validated_singly_or_as_a_folder():
+    write("in/a.jsonl", lines(RECORDS))
+    output = {"path": "b", "format": "trig", "bucketing": {"enabled": True}}
+    write("squashage.config.json", config(graphs=GRAPHS, output=output))
+    run("bootstrap")
+    sparql = "SELECT (COUNT(*) AS ?n) { ?s vocab:id ?id }"
+    for graph, count in (("b", "3"), ("b/default.trig", "1")):
+        assert run("query", graph, sparql, "--format", "csv").stdout.split() == ["n", count]
+        assert "b.ontology.trig" in run("validate", graph).stderr
+
+
+def test_a_query_is_refused_for_what_is_wrong_with_it_and_no_more():
+    write("g.ttl", "<a> <b> <c> .")
+    assert run("query", "g.ttl", "ASK { ?s rdfs:a.service ?o }").stdout == "false\n"
+    assert "the prefix rdsf: is" in run("query", "g.ttl", "ASK { ?s rdsf:a ?o }", status=2).stderr
+    assert "QUERY_INVALID" in run("query", "g.ttl", "SELECT (<urn:f>(1) AS ?x) {}", status=2).stderr

@@ -9,7 +9,7 @@ from graphs import RDF, THING, Graph, I, Iri, V, build, quarantined
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from squashage.rdf.iris import escape_name, escape_subject
+from squashage.rdf.iris import absolute, escape_name, escape_subject
 
 
 def hashed(class_name, record):
@@ -254,3 +254,27 @@ def test_records_can_be_rebuilt_from_the_graph(ending, records):
     build("\n".join(map(spell, records)), output={"path": f"out.{ending}"})
     graph = Graph(f"out.{ending}")
     assert [rebuilt(graph, Iri(f"{I}{r['id']}")) for r in records] == [kept(r)[0] for r in records]
+
+
+def test_a_curie_may_name_a_class_or_a_graph():
+    ontology = {"classes": {"A": "schema:Person"}, "prefixes": {"g": "https://g.org/"}}
+    graph = build([{"_type": "A", "id": 1}], ontology=ontology, graphs={"A": "g:people"})
+    assert "https://schema.org/Person" in graph.types("1")
+    assert {quad.graph_name.value for quad in graph.quads} == {"https://g.org/people"}
+
+
+@pytest.mark.parametrize(
+    ("reference", "expected"),
+    # The first four are from RFC 3986, section 5.4.
+    [
+        ("../g", "http://a/b/g"),
+        ("?y", "http://a/b/c/d;p?y"),
+        ("//g", "http://g"),
+        ("../../../g", "http://a/g"),
+        ("g//h", "http://a/b/c/g//h"),
+        ("g\th", None),
+        ("g> <h", None),
+    ],
+)
+def test_relative_references(reference, expected):
+    assert absolute(reference, "http://a/b/c/d;p?q") == expected

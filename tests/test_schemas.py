@@ -1,5 +1,6 @@
 import random
 import shutil
+from decimal import Decimal
 from pathlib import Path
 from unittest import mock
 
@@ -322,3 +323,34 @@ def test_whole_numbers_fit_the_shapes_with_or_without_a_point():
     assert conforms()
     build([{"_type": "A", "id": 1, "a": 1.5}], ontology=schemas)
     assert not conforms()
+
+
+@pytest.mark.parametrize(
+    ("field", "good", "bad"),
+    [
+        ({"enum": ["a", 1]}, 1, "b"),
+        ({"type": "string", "pattern": "^\\w+$"}, "a_1", "é"),
+        ({"type": "string", "pattern": "^(?!x)"}, "a", 1),
+        ({"type": "number", "enum": [1.5]}, Decimal("1.50"), "a"),
+    ],
+)
+def test_the_shapes_agree_with_a_hand_written_schema(field, good, bad):
+    schemas = {"schemas": [str(write("a.json", {"title": "A", "properties": {"f": field}}))]}
+    for value, status in ((good, 0), (bad, 1)):
+        text = f'"{value}"' if type(value) is str else value
+        build(f'{{"_type": "A", "id": 1, "f": {text}}}', ontology=schemas)
+        assert conforms() == (status == 0)
+        run("validate", "out.nq", status=status)
+
+
+def test_in_draft_7_what_stands_beside_a_ref_constrains_nothing():
+    schema = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "A",
+        "properties": {"n": {"$ref": "#/definitions/n", "maximum": 1}},
+        "definitions": {"n": {"type": "integer"}},
+    }
+    record = {"_type": "A", "id": 1, "n": 2}
+    jsonschema.validate(record, schema)
+    graph = build([record], ontology={"schemas": [str(write("a.json", schema))]})
+    assert (graph.warning("SCHEMA_MISMATCH"), conforms()) == (None, True)

@@ -3,12 +3,15 @@ import gzip
 import json
 import lzma
 import os
+import threading
 import zipfile
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 from unittest import mock
 
 import pytest
-from graphs import build, files_in, lines, quarantined, run, spawn, write
+from graphs import build, files_in, lines, quads_in, quarantined, run, spawn, write
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -188,7 +191,7 @@ def test_a_compressed_file_that_broke_off_keeps_what_came_before():
 
 def test_a_file_that_is_not_what_its_ending_says_is_named():
     write("in/a.json.gz", "{}")
-    with pytest.raises(SquashageError, match=r"a\.json\.gz: cannot be unpacked"):
+    with pytest.raises(SquashageError, match=r"a\.json\.gz: cannot be read"):
         build()
 
 
@@ -196,6 +199,7 @@ def test_every_member_of_a_zip():
     Path("in").mkdir()
     with zipfile.ZipFile("in/d.zip", "w") as archive:
         archive.writestr("z.json", '{"id":3}')
+        archive.writestr("__MACOSX\\y.json", "junk")
         archive.writestr("../a/b.jsonl.gz", gzip.compress(b'{"id":1}\n{"id":2}'))
         for skipped in ("__MACOSX/z.json", "a/._b.json", "README.md"):
             archive.writestr(skipped, "junk")
@@ -269,14 +273,16 @@ def test_an_iterable_of_dicts():
 def test_build_dot_gives_the_same_graph_after_any_other_run_there():
     write("a.jsonl", lines(THREE) + "junk\n")
     write("sales.report.json", {"id": 4})
+    write("schemas/mine.json", {"id": 5})
     run("build", ".", "-o", "first.nq", status=1)
     first = files_in(".")["first.nq"]
     run("init", ".")
     run("bootstrap", status=1)
     run("build", ".", "-o", "sub/other.jsonld", status=1)
+    run("build", ".", "-o", "plain.json", "--format", "jsonld", status=1)
     run("build", ".", "-o", "first.nq", status=1)
     assert files_in(".")["first.nq"] == first
-    assert first.count(b"#id>") == 4
+    assert first.count(b"#id>") == 5
 
 
 def test_names_do_not_depend_on_the_locale():
@@ -295,3 +301,55 @@ def test_names_do_not_depend_on_the_locale():
 
 def test_a_member_with_no_name_under_a_pointer():
     assert read("{,1]", 1, ["/a/*"]) == ["JSON_INVALID"]
+
+
+@pytest.mark.parametrize(("ending", "pack"), [("xz", lzma.compress), ("bz2", bz2.compress)])
+def test_every_stream_of_a_joined_file_is_read_or_refused(ending, pack):
+    first, second = pack(lines(THREE[:1]).encode()), pack(lines(THREE[1:]).encode())
+    write(f"in/a.jsonl.{ending}", first + bytes(4) + second)
+    assert ids(build()) == [1, 2, 3]
+    write(f"in/a.jsonl.{ending}", first + b"damaged" + second[7:])
+    with pytest.raises(SquashageError, match="cannot be read"):
+        build()
+
+
+def test_a_web_address_with_a_secret_in_its_query():
+    write("site/users.jsonl.gz", gzip.compress(lines(THREE).encode()))
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory="site")) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{site.server_port}/users.jsonl.gz?token=secret"
+        try:
+            assert squashage.build(url, "out/g.nq")["classes"] == {"User": 3}
+        finally:
+            site.shutdown()
+    assert not any(b"secret" in content for content in files_in("out").values())
+
+
+@pytest.mark.parametrize("reach", [16, 1 << 20])
+def test_a_long_banner_costs_no_good_line(reach):
+    banner = "Connecting\nSigned in as:\nExporting users,\nResults:\n"
+    assert read(banner + lines(THREE) + "Done\n", reach) == [
+        *["JSON_INVALID"] * 4,
+        *THREE,
+        "JSON_INVALID",
+    ]
+
+
+def test_commas_between_top_level_values_are_named():
+    write("in/a.jsonl", '{"id":1},\n{"id":2},\n{"id":3}\n')
+    assert ids(build()) == [1]
+    assert {"put [ ] around" in entry["error"]["message"] for entry in quarantined()} == {True}
+
+
+def test_python_values_that_are_not_json_each_get_their_reason():
+    records = [*[{"id": n, "x": object()} for n in range(50)], 7, {"id": 50, "s": {"b", "c", "a"}}]
+    assert squashage.build(records, "out.nq")["records"]["quarantined"] == 51
+    errors = [entry["error"] for entry in quarantined()]
+    assert [error["code"] for error in errors] == [
+        *["RECORD_NOT_JSON"] * 50,
+        "JSON_READ_NON_OBJECT",
+    ]
+    assert "object" in errors[0]["message"]
+    assert [q.object.value for q in quads_in("out.nq") if q.predicate.value.endswith("#s")] == [
+        *"abc"
+    ]

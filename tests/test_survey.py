@@ -75,11 +75,12 @@ def test_a_large_envelope_shows_all_its_arrays():
     ("dump", "count"),
     [
         ({"id": 7, "total": 3, "items": USERS}, 1),
+        ({"customer": "Ann", "total": 31.5, "items": USERS[:3]}, 1),
         ({"name": "Team", "members": USERS[:3]}, 1),
         (lines({"day": f"d{n}", "visitors": USERS} for n in range(4)), 4),
         ([{"name": f"n{n}", "examples": USERS} for n in range(4)], 4),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_record_that_merely_holds_an_array_stays_whole(dump, count):
     assert surveyed(dump).report["records"]["read"] == count
@@ -345,3 +346,52 @@ def test_ids_that_only_number_an_array_make_no_entities():
         [{"id": n, "variants": [{"id": 1, "size": "S"}, {"id": 2, "size": "L"}]} for n in range(5)]
     )
     assert len(set(graph.all("variants"))) == 10
+
+
+def test_another_sites_urls_are_not_links():
+    issues = [
+        {
+            "id": n,
+            "state": "open",
+            "upstream": f"https://tracker.org/x/issues/{n % 9 + 1}",
+            "picture": f"https://cdn.org/users/{n % 9 + 1}",
+            "author": f"https://api.e.org/users/{n % 9 + 1}",
+        }
+        for n in range(1, 31)
+    ]
+    assert linked_fields(folder({"users.jsonl": USERS, "issues.jsonl": issues})) == {
+        "Issue /author"
+    }
+    run("init", "dump")
+    assert "tracker.org may be another site" in Path("squashage.config.jsonc").read_text()
+
+
+@pytest.mark.parametrize("count", [12, 2000])
+@pytest.mark.parametrize(("called", "links"), [("User", {"Post /user"}), ("Guest", set())])
+def test_a_stub_is_a_link_unless_its_fields_contradict_the_target(count, called, links):
+    users = [{"id": n, "name": f"User {n}", "email": f"u{n}@e.org"} for n in range(1, count + 1)]
+    posts = [
+        {"id": n, "text": "t", "user": {"id": n, "name": f"{called} {n}"}}
+        for n in range(1, min(count, 200))
+    ]
+    assert linked_fields(folder({"users.jsonl": users, "posts.jsonl": posts})) == links
+
+
+def test_a_table_may_be_called_pages():
+    assert list(folder({"users.jsonl": USERS, "pages.jsonl": POSTS}).report["classes"]) == [
+        "Page",
+        "User",
+    ]
+
+
+def test_a_url_that_a_record_only_tells_of_is_not_its_identity():
+    with_homepages = [user | {"url": f"https://site{user['id']}.org/"} for user in USERS]
+    assert surveyed(with_homepages).subjects()[0] == ID + "Dump/1"
+    requests = [{"method": "GET", "url": f"/p/{n}", "status": 200} for n in range(9)]
+    assert all("/record/" in subject for subject in surveyed(requests).subjects())
+    crawl = [{"url": f"https://site{n}.org/", "text": "t"} for n in range(9)]
+    assert surveyed(crawl).subjects()[0] == "https://site0.org/"
+
+
+def test_ids_that_differ_by_a_leading_slash_stay_apart():
+    assert len(surveyed([{"id": "about", "n": 1}, {"id": "/about", "n": 2}]).subjects()) == 2

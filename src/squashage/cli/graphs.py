@@ -8,7 +8,7 @@ from squashage.cli.failures import DONE, DONE_WITH_FINDINGS
 from squashage.cli.terminal import count, tell
 from squashage.errors import InputError, reason
 from squashage.rdf import sparql as engine
-from squashage.rdf.graph_files import as_triples, prefixes_of
+from squashage.rdf.graph_files import as_triples, prefixes_of, with_buckets
 from squashage.rdf.shacl import Shapes
 from squashage.rdf.syntaxes import GraphName
 from squashage.records.storage import is_url
@@ -17,8 +17,9 @@ _VIOLATIONS_SHOWN = 50
 
 
 def validate(graph: str, shapes: str | None) -> int:
-    triples = as_triples(graph)
-    name = GraphName.of(graph)
+    run, files = with_buckets(graph)
+    triples = b"".join(map(as_triples, files))
+    name = GraphName.of(run)
     if shapes is None:
         shapes = name.folder + name.beside("ontology")
         if not is_url(shapes) and not os.path.exists(shapes):
@@ -46,7 +47,7 @@ def query(graph: str, sparql: str, format_name: str) -> int:
             raise InputError("QUERY_UNREADABLE", cause, sparql, "Check the file.") from None
     prefixes = prefixes_of(graph)
     shorthand = {"": prefixes["vocab"]} if "vocab" in prefixes else {}
-    results = engine.query(graph, sparql, shorthand | prefixes)
+    results = engine.query(with_buckets(graph)[1], sparql, shorthand | prefixes)
     terminal.write(tables.render(results, format_name, prefixes))
     return DONE
 

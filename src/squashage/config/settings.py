@@ -16,7 +16,7 @@ from squashage.config.checking import convert
 from squashage.config.model import Config
 from squashage.errors import ConfigError
 from squashage.rdf.iris import escape_name
-from squashage.rdf.namespaces import WELL_KNOWN
+from squashage.rdf.namespaces import WELL_KNOWN, expand_if_known
 from squashage.rdf.syntaxes import GraphName
 from squashage.records.names import class_name, portable
 from squashage.records.values import encode_sorted
@@ -55,6 +55,7 @@ class Settings:
         name = portable(config.name or ("dump" if path == "-" else GraphName.of(path).stem))
         settings = cls(config, name, (file.parent if file else Path()).absolute(), file)
         settings._check()
+        config.graphs = {k: expand_if_known(v, settings.prefixes) for k, v in config.graphs.items()}
         return settings
 
     @property
@@ -86,7 +87,9 @@ class Settings:
     def class_map(self) -> dict[str, str]:
         section = self.config.classification.class_map
         given = self.config.ontology.classes | (section.classes if section else {})
-        return {class_name(name): iri for name, iri in given.items()}
+        return {
+            class_name(name): expand_if_known(iri, self.prefixes) for name, iri in given.items()
+        }
 
     def path(self, relative: str) -> Path:
         return self.folder / relative

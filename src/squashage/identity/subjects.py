@@ -48,7 +48,8 @@ class Subjects:
             return self.prefix + text
         if ":" in text and is_web_or_urn(text):
             return text
-        text = text.removeprefix("/")
+        if self._cuts_urls or not self.is_scoped:
+            text = text.removeprefix("/")
         return self.prefix + escape_subject(text) if text else None
 
     def identify(self, data: Any) -> tuple[str, str] | None:

@@ -52,7 +52,7 @@ class Values:
         if rule.skolem is not None:
             return [Value(of_class=rule.skolem.iri)]
         found = self._single(rule)
-        if found is None or "array" not in rule.view.types:
+        if found is None or "array" not in rule.view.types or rule.view.types == ALL_TYPES:
             return found
         items = self._single(rule.item)
         if items is None:

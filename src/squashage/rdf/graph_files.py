@@ -1,6 +1,7 @@
 """Reading RDF files back: graphs to query, validate or draw, and users' shapes and ontologies."""
 
-import json
+import glob
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,7 @@ from squashage.rdf.iris import is_iri
 from squashage.rdf.namespaces import WELL_KNOWN
 from squashage.rdf.syntaxes import EXTENSIONS, GraphName
 from squashage.records.compression import decompressed
-from squashage.records.storage import is_url, open_file, store_errors
+from squashage.records.storage import is_url, json_object, open_file, store_errors
 
 if TYPE_CHECKING:
     from pyoxigraph import Quad, RdfFormat
@@ -21,24 +22,32 @@ def _report_beside(name: GraphName) -> str:
     return f"{name.folder}{name.stem}.report.json"
 
 
-def _json_object(location: str) -> dict[str, object]:
-    """A file that may or may not stand beside a graph."""
-    try:
-        with open_file(location) as file:
-            found = json.load(file)
-    except (OSError, ValueError):
-        return {}
-    return found if isinstance(found, dict) else {}
-
-
 def report_of(graph: str) -> dict[str, object]:
-    return _json_object(_report_beside(GraphName.of(graph)))
+    return json_object(_report_beside(GraphName.of(graph)))
+
+
+def with_buckets(graph: str) -> tuple[str, list[str]]:
+    """The name that a run's other files go by, and the files that `graph` stands for.
+
+    A folder stands for its buckets. A bucket's report, prefixes and shapes are its run's.
+    """
+    is_folder = os.path.isdir(graph)
+    folder = os.path.join(graph, "") if is_folder else GraphName.of(graph).folder
+    if not is_folder and report_of(graph):
+        return graph, [graph]
+    for report in sorted(glob.glob(glob.escape(folder) + "*.report.json")):
+        listed = json_object(report).get("buckets")
+        files = [folder + bucket["path"] for bucket in listed] if isinstance(listed, list) else []
+        if graph in files or (is_folder and files):
+            run = report.removesuffix(".report.json") + GraphName.of(files[0]).extension
+            return run, files if is_folder else [graph]
+    return graph, [graph]
 
 
 def prefixes_of(graph: str) -> dict[str, str]:
     """The prefixes of the run that wrote a graph, or else the well-known ones."""
-    name = GraphName.of(graph)
-    found = _json_object(f"{name.folder}{name.stem}.prefixes.json")
+    name = GraphName.of(with_buckets(graph)[0])
+    found = json_object(f"{name.folder}{name.stem}.prefixes.json")
     return WELL_KNOWN | {label: iri for label, iri in found.items() if isinstance(iri, str)}
 
 
@@ -48,7 +57,7 @@ def _syntax_of(location: str, format_name: str | None) -> "RdfFormat":
     name = GraphName.of(location)
     # `--format` can put any format under any ending, and the report remembers which.
     stem = name.stem.removesuffix(".ontology").removesuffix(".prov")
-    reported = _json_object(_report_beside(name._replace(stem=stem)))
+    reported = json_object(_report_beside(name._replace(stem=stem)))
     files = reported.get("files")
     if isinstance(files, list) and location.removeprefix(name.folder) in files:
         format_name = format_name or str(reported.get("format"))

@@ -55,5 +55,11 @@ def expand(name: str, prefixes: Mapping[str, str], place: str = "") -> str:
     return name
 
 
+def expand_if_known(iri: str, prefixes: Mapping[str, str]) -> str:
+    """Where an IRI is asked for, `schema:Person` is one too, and is never what is meant."""
+    label = iri.partition(":")[0]
+    return expand(iri, prefixes) if label in prefixes or label in _ALSO_KNOWN else iri
+
+
 def local_name(iri: str) -> str:
     return iri[max(map(iri.rfind, "#/:")) + 1 :]

@@ -1,5 +1,6 @@
 """Local paths and fsspec URLs behind one door. fsspec is loaded only for a URL."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -75,3 +76,13 @@ def store_errors(location: str, kind: type[SquashageError]) -> Iterator[None]:
         cause = f"the store failed: {type(error).__name__}: {error}"
         fix = "Check the address, the credentials, and that the store is up."
         raise kind("STORE_FAILED", cause, location, fix) from error
+
+
+def json_object(location: str) -> dict[str, object]:
+    """The object in a file that may or may not be there, such as a report beside a graph."""
+    try:
+        with open_file(location) as file:
+            found = json.load(file)
+    except (OSError, ValueError):
+        return {}
+    return found if isinstance(found, dict) else {}

@@ -3,6 +3,7 @@
 import re
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 
 
 def tokens(text: str) -> list[str]:
@@ -10,7 +11,6 @@ def tokens(text: str) -> list[str]:
 
 
 def prose_in(value: object) -> list[str]:
-    """A field's text: a string, or the paragraphs in an array."""
-    if type(value) is list:
-        return [item for item in value if type(item) is str]
-    return [value] if type(value) is str else []
+    """The paragraphs of a string, or of an array of strings."""
+    texts = value if type(value) is list else [value]
+    return [part for text in texts if type(text) is str for part in _BLANK_LINE.split(text)]

@@ -56,13 +56,15 @@ def same(left: Any, right: Any) -> bool:
 
 
 def exact(value: Any) -> Any:
-    """A copy in which each float is the decimal that it prints as."""
+    """A copy in which each float is the decimal that it prints as, and each set is in order."""
     if isinstance(value, float):
         return Decimal(float.__repr__(value))
     if isinstance(value, dict):
         return {key: exact(member) for key, member in value.items()}
     if isinstance(value, list | tuple):
         return [exact(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(map(exact, value), key=encode_sorted)
     return value
 
 

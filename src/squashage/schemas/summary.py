@@ -81,6 +81,13 @@ class Summary:
             self.sample = dict(compress(self.sample.items(), kept))
             self._hashes = list(compress(self._hashes, kept))
 
+    def has(self, text: str) -> bool | None:
+        """Whether the text was seen; `None` if the sample cannot tell."""
+        if text in self.sample or self.sample_is_whole:
+            return text in self.sample
+        would_be_kept = crc32(text.encode()) < max(self._hashes, default=0)
+        return False if would_be_kept and len(text) <= LONGEST_SAMPLED else None
+
     def widen(self, low: int | Decimal, high: int | Decimal) -> None:
         # Normalising makes 1 and 1.0 the same bound, whichever came first.
         known = self.bounds or (low, high)

@@ -21,6 +21,7 @@ from squashage.sources.scanner import Scanner
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _HEAD = 64 << 10
 _LINES_JUDGED = 40
+_STARTS_LIKE_JSON = re.compile(rb'[\[\]{}",]|(?:[-+.\deE]+|true|false|null)\s*(?:[,\]}]|\Z)')
 _NEWLINE = re.compile(rb"\n")
 _OPENER_AT_MARGIN = re.compile(rb"\n[{\[]")
 _AFTER_COMMA_OR_OPENER = re.compile(rb"[,\[{:]\s*\Z")
@@ -61,7 +62,7 @@ class Piece(NamedTuple):
 
 
 def is_json_lines(head: bytes) -> bool:
-    """Whether at least half of the first lines are whole values, and none opens an indented one."""
+    """Whether half of the first lines with JSON are whole, and none opens an indented value."""
     lines = [line.strip() for line in head.split(b"\n", _LINES_JUDGED)[:_LINES_JUDGED]]
     lines = [line for line in lines if line]
     whole = sum(
@@ -70,7 +71,8 @@ def is_json_lines(head: bytes) -> bool:
         for line in lines
     )
     is_indented = b"[" in lines or (b"{" in lines and b"}" in lines)
-    return 2 * whole >= len(lines) > 1 and not is_indented
+    with_json = sum(_STARTS_LIKE_JSON.match(line) is not None for line in lines)
+    return len(lines) > 1 and 2 * whole >= max(with_json, 1) and not is_indented
 
 
 class Cutter:

@@ -11,6 +11,7 @@ from squashage.records.record import Failure
 LARGEST_RECORD = 128 << 20
 DEEPEST_RECORD = 200
 LONGEST_KEPT_TEXT = 4 << 20
+NOT_JSON = "a Python value cannot be written as JSON"
 
 decode = partial(jiter.from_json, float_mode="decimal", cache_mode="keys")
 
@@ -35,6 +36,11 @@ _CAUSES = [
 _BY_NEXT_TEXT = [
     (rb"//|/\*|#", "JSON_COMMENT", "JSON allows no comment. Remove it"),
     (rb"```", "JSON_INVALID", "this is a Markdown fence. Remove the line"),
+    (
+        rb",\s*(?:\Z|[{\[])",
+        "JSON_INVALID",
+        "a comma is out of place. Remove it, or put [ ] around the values",
+    ),
     (rb"'", "JSON_INVALID", "JSON strings take double quotes, not single ones"),
     (rb"<[!?a-zA-Z]", "JSON_INVALID", "this is HTML or XML, not JSON. Fetch it again"),
     (rb"\x1f\x8b|PK\x03\x04", "JSON_INVALID", "this is compressed. Name the file .gz or .zip"),

@@ -2,14 +2,18 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+
+from squashage.records.storage import json_object
 
 _CONFIG = re.compile(r"squashage\.config\.jsonc?")
 _IN_SCHEMAS = re.compile(r".*\.(draft|refine)\.json")
 _QUARANTINED = re.compile(
     r"(.*/)?(parse|unknown|conflicts|projection|output)/[^/]+-[0-9a-f]{16}\.json"
 )
+_SCHEMAS = re.compile(r"((?:.*/)?schemas/)(?:primitives/|objects/)?", re.DOTALL)
+_FINAL = re.compile(r".*\.schema\.json|fingerprints\.json", re.DOTALL)
 _MARKS_OF_SCHEMAS = ("inferred", "refinements")
 
 
@@ -27,24 +31,32 @@ class OwnFiles:
         named: Collection[str] = ()
         if not self._known_names.isdisjoint(names):
             named = self._known.get(os.path.realpath(folder), ())
-        return [
-            name
-            for name in names
-            if name not in named
-            and not _is_own(prefix, name, names)
-            and not (name == "schemas" and _holds_schemas(folder + name))
-        ]
+        ours = {*named, *_outputs(folder, names)}
+        if (schemas := _SCHEMAS.fullmatch(prefix)) and _holds_schemas(folder[: schemas.end(1)]):
+            ours.update(filter(_FINAL.fullmatch, names))
+        return [name for name in names if name not in ours and not _is_own(prefix, name, names)]
 
     def others_in_tree(self, paths: Collection[str]) -> list[str]:
         """The same, for a listing of whole relative paths."""
+        with_drafts = {p.partition("inferred/")[0] for p in paths if p.endswith(".draft.json")}
         kept = []
         for path in paths:
             name = path.rpartition("/")[2]
             folder = path.removesuffix(name)
             sidecars = [other for other in _sidecars(name) if folder + other in paths]
-            if not _is_own(folder, name, sidecars):
+            schemas = _SCHEMAS.fullmatch(folder)
+            is_final = schemas and schemas[1] in with_drafts and _FINAL.fullmatch(name)
+            if not is_final and not _is_own(folder, name, sidecars):
                 kept.append(path)
         return kept
+
+
+def _outputs(folder: str, names: Collection[str]) -> Iterator[str]:
+    """What the reports here list: `--format jsonld` can put a graph under `.json`."""
+    for name in names:
+        if name.endswith(".report.json") and _sidecars(name)[1] in names:
+            files = json_object(folder + name).get("files")
+            yield from map(str, files) if isinstance(files, list) else ()
 
 
 def _sidecars(name: str) -> list[str]:

@@ -161,6 +161,9 @@ class Reader:
 
 
 def _not_an_object(value: Any) -> Failure:
+    if type(value) is str and value.startswith(decoding.NOT_JSON):
+        message = f"{value.partition('): ')[0]}). Turn it into a string, number, list or dict."
+        return Failure("parse", "RECORD_NOT_JSON", message)
     message = f"a record must be an object, and this is of type {TYPE_NAMES[type(value)]}."
     return Failure("parse", "JSON_READ_NON_OBJECT", f"{message} Remove it, or set input.records.")
 

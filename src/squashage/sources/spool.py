@@ -11,6 +11,7 @@ from typing import IO, Any
 from squashage.errors import InputError, OutputError, SquashageError, reason
 from squashage.records import compression, values
 from squashage.records.storage import open_file
+from squashage.sources.decoding import NOT_JSON
 from squashage.sources.files import (
     STANDARD_INPUT,
     InputFile,
@@ -86,10 +87,12 @@ class Spool:
 def _as_line(record: Any) -> bytes:
     try:
         plain = dict(record) if isinstance(record, Mapping) else record
-        return values.encode(values.exact(plain)) + b"\n"
+        line = values.encode(values.exact(plain))
     except (TypeError, ValueError, RecursionError) as error:
         # As a string it is quarantined, with the cause in its text.
-        return values.encode(f"cannot be written as JSON ({error}): {_describe(record)}") + b"\n"
+        line = values.encode(f"{NOT_JSON} ({error!a}): {_describe(record)}")
+    # A run of lines that are all bare strings or numbers would not be taken for JSON Lines.
+    return line + b"\n" if line[:1] in b"{[" else b"[%b]\n" % line
 
 
 def _describe(record: Any) -> str:

@@ -42,6 +42,11 @@ class Clues:
             if [word.lower() for word in words(key)] == [*own, "type"]:
                 self.declared = {name_key(str(value)) for value in sibling.sample}
 
+    def fits(self, target: str) -> bool:
+        """Whether the name says the class, or a part that a record plays."""
+        is_a_role = bool(self.nouns) and _ROLES.issuperset(map(singular, self.nouns))
+        return is_a_role or self.leading_words(target) is not None
+
     def leading_words(self, target: str) -> list[str] | None:
         """What comes before the class's name in the field's; `None` if the name is not there."""
         spellings = [words(target)[start:] for start in range(len(words(target)))]

@@ -7,7 +7,7 @@ from typing import Any
 
 from squashage.records import pointers
 from squashage.records.pointers import ANY, Steps
-from squashage.records.values import encode, key_text
+from squashage.records.values import encode, is_number, key_text
 from squashage.sources.envelopes import Unwrapping, routes_of
 from squashage.survey.guess import Guess
 from squashage.survey.sampling import Top
@@ -86,10 +86,19 @@ def _contents(value: Any, varying: set[str], is_large: bool) -> list[tuple[Steps
     if any(map(_PAGING.fullmatch, keys)) and not keys & {"name", "title"}:
         return arrays
     holds_the_bulk = len(encode([array for _, array in arrays])) > 2 * len(encode(others))
+    is_about_something = keys & _OWN_NAME or _has_an_amount(others, [a for _, a in arrays])
     return (
         arrays
-        if not data or (holds_the_bulk and (longest >= _LONG or not keys & _OWN_NAME))
+        if not data or (holds_the_bulk and (longest >= _LONG or not is_about_something))
         else []
+    )
+
+
+def _has_an_amount(others: dict[str, Any], arrays: Sequence[list[Any]]) -> bool:
+    """With no paging, an envelope's total counts its items. An invoice's total does not."""
+    lengths = [*map(len, arrays), sum(map(len, arrays))]
+    return any(
+        _plain(key) == "total" and is_number(n) and n not in lengths for key, n in others.items()
     )
 
 

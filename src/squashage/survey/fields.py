@@ -12,6 +12,7 @@ from squashage.schemas.summary import Summary
 _CLASS_AND_KEY = re.compile(r"(|\S*/)([^/\s?#:]+)/([^/\s?#]+)(/?)")
 _PREFIXED = re.compile(r"(urn:uuid:|#)(\S+)")
 _ABSOLUTE = re.compile(r"(https?://[^/\s]+)(/\S+)")
+_HOST = re.compile(r"https?://([^/:?#]+)")
 _WITH_FRAGMENT = re.compile(r"([^#\s]*/[^#\s]*|[^#\s]+\?[^#\s]*)#\S*")
 _SAYS_NOTHING = {
     "id",
@@ -92,6 +93,12 @@ class Reading(NamedTuple):
     """The text before the part that varies."""
     key: str
     class_text: str = ""
+
+
+def site_of(value: str | int) -> str | None:
+    """The last two labels of a URL's host, so that `api.e.org` and `www.e.org` are one site."""
+    found = _HOST.match(str(value))
+    return ".".join(found[1].lower().split(".")[-2:]) if found else None
 
 
 WHOLE, TAIL, CLASS_AND_KEY, PREFIXED = "whole", "tail", "class and key", "prefixed"

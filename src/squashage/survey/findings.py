@@ -17,6 +17,7 @@ from squashage.survey.identities import OWN_URL, Key
 from squashage.survey.link_rules import RuleWriter
 from squashage.survey.question import Answers, Column, Facts, Question
 from squashage.survey.sampling import Sampled
+from squashage.survey.ways import Finding
 
 _MOST_EMBEDDED = 40
 
@@ -79,7 +80,7 @@ class Findings:
         hashes = links.probes(every)
         facts = answers.facts(set(hashes.values()))
         keys = {owner: identities.keys_of(owner, roots[owner], facts) for owner in sorted(roots)}
-        found = links.LinkFinder(facts, hashes, keys).findings(every)
+        found = links.LinkFinder(facts, hashes, keys).findings(every, roots)
         sure = [finding for finding in found if not finding.doubt]
         chosen = _identities(roots, keys, sure, facts, id_from)
         by_tail = {t for f in sure if f.way.form == fields.TAIL for t in f.targets}
@@ -117,7 +118,7 @@ class Findings:
         said = [p if len(ranked) == 1 else f"{p} ({_few(owners, 1)})" for p, owners in ranked[:3]]
         self.summary.append(("identity", f"from {', '.join(said)}", "--id-from"))
 
-    def _note_links(self, rules: list[Guess], sure: Sequence[links.Finding]) -> None:
+    def _note_links(self, rules: list[Guess], sure: Sequence[Finding]) -> None:
         for finding in sure:
             one = finding.field
             if (
@@ -160,7 +161,7 @@ class Findings:
         roots: Mapping[str, Summary],
         question: Question,
         facts: Facts,
-        sure: Sequence[links.Finding],
+        sure: Sequence[Finding],
     ) -> None:
         linked = {(f.field.owner, f.field.steps) for f in sure}
         stubs = {id(f.field.holder) for f in sure if not f.way.to}
@@ -201,7 +202,7 @@ def _numbers_its_items(root: Summary, steps: Steps) -> bool:
 def _identities(
     roots: Mapping[str, Summary],
     keys: Mapping[str, list[Key]],
-    sure: Sequence[links.Finding],
+    sure: Sequence[Finding],
     facts: Facts,
     id_from: str | None,
 ) -> dict[str, Key | None]:

@@ -9,6 +9,7 @@ from squashage.rdf import temporal
 from squashage.records.names import name_key, words
 from squashage.records.pointers import Steps
 from squashage.schemas.summary import Summary
+from squashage.survey.fields import site_of
 from squashage.survey.question import Column, Facts
 from squashage.survey.sampling import Sampled
 
@@ -20,6 +21,7 @@ _URL_KEYS = {"url", "uri", "href", "self", "link", "permalink", "canonicalurl", 
 _ID_KEYS = {"id", "uuid", "uid", "guid", "pk", "oid"}
 _NATURAL_KEYS = {"slug", "key", "index", "code", "sku", "isbn", "doi", "identifier"}
 _HOLDERS = {"_source", "_id", "properties", "sys", "meta", "metadata", "links"}
+_OF_A_CLIENT = {"clientip", "remoteaddr", "remoteip", "useragent"}
 _NEVER = {*LABELS[:6], "text", "description", "body", "message", "summary"}
 _LOOKS_LIKE_URL = re.compile(r"(https?://|urn:|/)\S+")
 _MOST_CANDIDATES = 4
@@ -75,6 +77,8 @@ class Key(NamedTuple):
     kind: int
     missing: int
     clashes: int
+    is_elsewhere: bool = False
+    """A URL that the record tells of, such as a homepage or a request's, and not its own."""
 
 
 def keys_of(owner: str, root: Summary, facts: Facts) -> list[Key]:
@@ -106,13 +110,25 @@ def describe(column: Column, root: Summary, facts: Facts) -> Key:
         place = place and place.fields.get(step)
     kind = kind_of(column.steps, column.owner, place.sample if place else ())
     clashes = facts.clashes[column] + facts.foreign_clashes[column] * (kind == OWN_URL)
-    return Key(column.steps, kind, root.types["object"] - facts.present[column], clashes)
+    missing = root.types["object"] - facts.present[column]
+    is_elsewhere = kind == OWN_URL and place is not None and _is_elsewhere(column, place, root)
+    return Key(column.steps, kind, missing, clashes, is_elsewhere)
+
+
+def _is_elsewhere(column: Column, place: Summary, root: Summary) -> bool:
+    keys = set(map(plain, root.fields))
+    if len(column.steps) > 1 or plain(column.steps[0]) in _ID_KEYS:
+        return False
+    sites = Counter(map(site_of, place.sample))
+    is_scattered = 2 * max(sites.values()) <= sites.total()
+    is_request = "method" in keys and keys.isdisjoint(LABELS)
+    return is_request or bool(keys & _OF_A_CLIENT) or (is_scattered and bool(keys & _ID_KEYS))
 
 
 def choose(keys: Sequence[Key], pointed_at: Counter[Steps]) -> Key | None:
     """The one that links point at, else the record's URL, else its id."""
     linked = [key for key in keys if pointed_at[key.steps] and plain(key.steps[-1]) not in LABELS]
-    own = [key for key in keys if key.kind != OTHER]
+    own = [key for key in keys if key.kind != OTHER and not key.is_elsewhere]
     return max(linked, key=lambda key: pointed_at[key.steps]) if linked else next(iter(own), None)
 
 

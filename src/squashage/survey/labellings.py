@@ -244,9 +244,10 @@ def by_file_names(
     for stem in stems:
         parts = split[stem.replace(_NUMBER, " ")]
         name = type_name(" ".join(parts))
+        says_nothing = len(name) < 2 or " ".join(parts).lower() in _SAYS_NOTHING
         patterns.append(
             {
-                "className": dump if len(name) < 2 or name.lower() in _SAYS_NOTHING else name,
+                "className": dump if says_nothing else name,
                 "match": f"(?:^|/){literal(stem).replace(_NUMBER, number)}{ending}",
             }
         )

@@ -11,7 +11,7 @@ from squashage.schemas.summary import Summary
 from squashage.survey import fields as forms
 from squashage.survey.fields import Field
 from squashage.survey.guess import Guess
-from squashage.survey.links import Finding
+from squashage.survey.ways import Finding
 
 _WORTH_ONE_RULE = 4
 

@@ -1,43 +1,22 @@
 """Which fields name other records. A wrong link is worse than a missing one."""
 
-import dataclasses
 import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 from squashage.identity.table import key_hash
 from squashage.records.names import name_key, words
-from squashage.records.pointers import ANY, Steps
+from squashage.records.pointers import ANY
 from squashage.records.regexes import Regex, literal
+from squashage.schemas.summary import Summary
+from squashage.survey import doubts
 from squashage.survey import fields as forms
 from squashage.survey.bare_ids import RANDOM_ID, Candidate, Clues, may_link, weigh
 from squashage.survey.fields import Field, Reading, readings
 from squashage.survey.identities import OTHER, OWN_ID, OWN_URL, Key, is_url
 from squashage.survey.question import Column, Facts
-
-
-class Way(NamedTuple):
-    """How a field's values lead to records."""
-
-    form: str
-    lead: str
-    by: Steps
-    to: str = ""
-    """The one class that a bare id is looked for in."""
-
-
-@dataclass
-class Finding:
-    field: Field
-    way: Way
-    hits: list[str | int] = dataclasses.field(default_factory=list)
-    misses: list[str | int] = dataclasses.field(default_factory=list)
-    targets: set[str] = dataclasses.field(default_factory=set)
-    doubt: str = ""
-    match: str | None = None
+from squashage.survey.ways import Finding, Way
 
 
 def probes(every: Sequence[Field]) -> dict[str, bytes]:
@@ -61,8 +40,10 @@ class LinkFinder:
         }
         self._known: dict[str | int, list[tuple[Way, str]]] = {}
 
-    def findings(self, every: Sequence[Field]) -> list[Finding]:
+    def findings(self, every: Sequence[Field], roots: Mapping[str, Summary]) -> list[Finding]:
         found = [finding for one in every if (finding := self._best(one))]
+        doubts.about_other_sites(found, filter(_is_own_address, every))
+        doubts.about_contradicted_stubs(found, roots)
         _give_patterns(found)
         found += self._by_known_patterns(every, [f for f in found if not f.doubt])
         # One object points at one record; where its URL does, its id and slug only repeat that.
