@@ -30,7 +30,9 @@ def about_links(state: RunState) -> Iterator[Note]:
 
 def _reaches(rule: Reference, path: pointers.Steps) -> bool:
     """A stub's links are counted at the stub, one step short of the rule's field."""
-    left = {rule.steps}
+    # A recursive shape's links are counted under one of its paths, which may not be the rule's.
+    is_deep = pointers.ANY_DEPTH in rule.steps
+    left = {(pointers.ANY_DEPTH, *rule.steps[-2:]) if is_deep else rule.steps}
     for step in path:
         in_array = [pointers.into_element(steps) for steps in left if step == pointers.ANY]
         in_object = [pointers.into_member(steps, step) for steps in left]
