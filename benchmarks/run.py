@@ -6,6 +6,7 @@ python benchmarks/run.py [--rounds N] [SUITE...]
 import argparse
 import compileall
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -144,6 +145,17 @@ def start_up(rounds):
     return table("Start-up", contenders, contenders[0])
 
 
+def two_cores(rounds):
+    """What a second core gives to work that shares nothing. Virtual cores may give little."""
+    loop = f"{shlex.quote(sys.executable)} -c 'for n in range(30_000_000): n * n'"
+    contenders = [
+        Contender("two loops at once", ["sh", "-c", f"{loop} & {loop}; wait"], WORK),
+        Contender("two loops in turn", ["sh", "-c", f"{loop}; {loop}"], WORK),
+    ]
+    race(contenders, rounds)
+    return table("Two cores", contenders, contenders[0])
+
+
 def all_classifiers():
     def rules(test):
         return [
@@ -199,6 +211,7 @@ def classifiers(rounds):
 SUITES = {
     "catalogue": lambda rounds: against_peers("catalogue", rounds),
     "pokeapi": pokeapi,
+    "two-cores": two_cores,
     "classifiers": classifiers,
     "start-up": start_up,
     "growth": growth,
