@@ -40,7 +40,8 @@ import os, time
 from squashage.plugins import squash
 
 def slow(state):
-    if state.input["id"] == 5000 and not os.path.exists("go"):
+    # Every worker stops here, or the others would read the rest of the input meanwhile.
+    if state.input["id"] >= 5000 and not os.path.exists("go"):
         open(f"paused-{os.getpid()}", "w").close()
         while not os.path.exists("go"):
             time.sleep(0.02)
@@ -74,6 +75,7 @@ def paused():
     run("build", "--config", "c.json")
     write("in/a.jsonl", lines(many_records(30_000)))
     command = [*COMMAND, "build", "--config", "c.json", "--plugin", write("pause.py", PAUSE)]
+    command += ["--workers", "2"]  # Fewer than the batches, so that some are still unread.
     # A shell's background job ignores Ctrl-C, and so would a run that it starts.
     hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(
