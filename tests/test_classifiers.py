@@ -391,3 +391,38 @@ def test_a_shape_can_look_into_nested_objects(shape):
     section = {"shaclShape": {"shapesFrom": "shapes.ttl"}}
     assert outcome(section).class_name == "Deep"
     assert outcome(section, {"_source": {"target": "u"}}).class_name == "Generic"
+
+
+@pytest.mark.parametrize(
+    ("shapes", "fits", "does_not"),
+    [
+        (
+            "sh:property [sh:path e:a; sh:minCount 1] . e:B sh:targetClass e:Old; sh:deactivated true",
+            {"a": 1},
+            {"b": 1},
+        ),
+        (
+            "sh:closed true; sh:ignoredProperties (e:b); sh:property [sh:path e:a]",
+            {"a": 1, "b": 1},
+            {"a": 1, "c": 1},
+        ),
+        ("sh:property [sh:path e:a; sh:node [sh:closed true]]", {"a": 1}, {"a": {"b": 1}}),
+        ("sh:property [sh:path e:a; sh:lessThan e:b]", {"a": 2, "b": 5}, {"a": 5, "b": 2}),
+        (
+            "sh:property [sh:path e:a; sh:minInclusive '2020-01-01'^^xsd:date]",
+            {"a": "2021-01-01"},
+            {"a": "2019-01-01"},
+        ),
+        (
+            "sh:property [sh:path e:a; sh:datatype xsd:string] . e:B sh:targetClass e:Dated;"
+            " sh:property [sh:path e:a; sh:datatype xsd:date], [sh:path e:b; sh:minCount 1]",
+            {"a": "2021-01-01"},
+            {"a": 1},
+        ),
+    ],
+)
+def test_a_shape_sees_all_that_it_constrains_and_no_other_shapes_view(shapes, fits, does_not):
+    write("shapes.ttl", PREFIXES + f"e:A sh:targetClass e:Fit; {shapes} .")
+    section = {"shaclShape": {"shapesFrom": "shapes.ttl"}}
+    assert outcome(section, fits).class_name == "Fit"
+    assert outcome(section, does_not).class_name == "Generic"

@@ -16,13 +16,9 @@ from squashage.records.record import Record
 NODE = "classify:shacl-shape"
 _FOCUS = "<urn:record:0>"
 _TARGETS = {f"<{SH}target{kind}>" for kind in ("Class", "Node", "SubjectsOf", "ObjectsOf")}
-_TEMPORAL = {f"<{XSD}{name}>" for name in temporal.FORMATS.values()}
-
-
-class _Voter(NamedTuple):
-    shape: str
-    required: frozenset[str]
-    proposal: Proposal
+_TEMPORAL = tuple(f"<{XSD}{name}>" for name in temporal.FORMATS.values())
+_COMPARISONS = ("equals", "disjoint", "lessThan", "lessThanOrEquals")
+_ANY_OTHER_KEY = "<urn:record:other>"
 
 
 def _key_of(term: str) -> str:
@@ -43,14 +39,21 @@ class _Graph:
     def paths(self, shape: str) -> list[str]:
         return [path for path in self.of(shape, "path") if path.startswith("<")]
 
-    def reachable(self, subject: str) -> set[str]:
-        found, waiting = {subject}, [subject]
+    def is_set(self, shape: str, name: str) -> bool:
+        return terms.TRUE in self.of(shape, name)
+
+    def reachable(self, *subjects: str) -> set[str]:
+        found, waiting = set(subjects), list(subjects)
         while waiting:
             node = waiting.pop()
             new = {o for by_subject in self.objects.values() for o in by_subject.get(node, ())}
             waiting += new - found
             found |= new
         return found
+
+    def named_in(self, shape: str, name: str) -> list[str]:
+        """The IRIs in a path or a list."""
+        return [term for term in self.reachable(*self.of(shape, name)) if term.startswith("<")]
 
     def voting_shapes(self) -> Iterator[tuple[str, str]]:
         """Each shape with its class: those with a target class, else those that no shape uses."""
@@ -63,59 +66,46 @@ class _Graph:
                 yield shape, shape
 
 
-class ShaclShapeClassifier:
-    """The record is given to the engine with each key under every `sh:path` of that local name."""
+class _Describer:
+    """Writes a record as the triples that one shape asks about."""
 
-    def __init__(self, triples: bytes, priority: float, place: str, names: dict[str, str]) -> None:
-        """`names` gives the class for an IRI whose local name does not."""
-        graph = _Graph(triples)
+    def __init__(self, graph: _Graph, root: str) -> None:
         self._paths: dict[str, set[str]] = defaultdict(set)
         self._dated: set[str] = set()
         self._entered: set[str] = set()
-        """The paths that some shape looks behind. Other nested objects are bare nodes."""
-        with_paths = graph.objects[f"<{SH}path>"]
+        """The paths that the shape looks behind. Other nested objects are bare nodes."""
+        shapes = graph.reachable(root)
+        closed = {shape for shape in shapes if graph.is_set(shape, "closed")}
+        with_paths = {shape for shape in shapes if graph.of(shape, "path")}
+        self._otherwise = {_ANY_OTHER_KEY} if closed else set()
+        for shape in closed:
+            self._add(graph.named_in(shape, "ignoredProperties"))
         for shape in with_paths:
             below, simple = graph.reachable(shape), graph.paths(shape)
-            steps = {term for path in with_paths[shape] for term in graph.reachable(path)}
-            for path in simple or [term for term in steps if term.startswith("<")]:
-                self._paths[_key_of(path)].add(path)
-                if not _TEMPORAL.isdisjoint(below):
-                    self._dated.add(path)
-                if not simple or len(below & with_paths.keys()) > 1:
-                    self._entered.add(path)
-        lines = [line for line in graph.lines if line.split(" ", 2)[1] not in _TARGETS]
-        self._voters: list[_Voter] = []
-        for shape, target in graph.voting_shapes():
-            voter = f"urn:squashage:voter:{len(self._voters)}"
-            lines += [f"<{voter}> <{SH}targetNode> {_FOCUS} .", f"<{voter}> <{SH}node> {shape} ."]
-            name = names.get(target[1:-1]) or class_name(_key_of(target))
-            reasons = (f"shacl:targetClass={target[1:-1]}", "shacl:conforms=true")
-            proposal = Proposal(name, priority, reasons, source=NODE)
-            self._voters.append(_Voter(voter, _required_keys(graph, shape), proposal))
-        if not self._voters:
-            fix = "Give a node shape an sh:targetClass."
-            raise ConfigError("SHAPES_INVALID", "there is no node shape to classify by", place, fix)
-        self._shapes = Shapes("\n".join(lines).encode(), place)
-        self._shapes.violations(b"")
+            paths = simple or graph.named_in(shape, "path")
+            compared = [other for name in _COMPARISONS for other in graph.of(shape, name)]
+            self._add(paths + compared)
+            # A term that ends so is the datatype itself, or a bound of that type.
+            if any(term.endswith(_TEMPORAL) for term in below):
+                self._dated.update(paths + compared)
+            if not simple or len(below & with_paths) > 1 or below & closed:
+                self._entered.update(paths)
 
-    def __call__(self, record: Record) -> Sequence[Proposal]:
-        keys = record.data.keys()
-        # Most shapes fail for a missing key, which needs no engine to see.
-        voters = [voter for voter in self._voters if keys >= voter.required]
-        if not voters:
-            return ()
+    def _add(self, paths: list[str]) -> None:
+        for path in paths:
+            self._paths[_key_of(path)].add(path)
+
+    def triples(self, fields: dict[str, Any]) -> bytes:
         lines: list[str] = []
-        self._describe(_FOCUS, record.data, lines)
-        triples = "".join(lines).encode()
-        return strongest([v.proposal for v in voters if self._shapes.conforms(triples, v.shape)])
+        self._describe(_FOCUS, fields, lines)
+        return "".join(lines).encode()
 
     def _describe(self, subject: str, fields: dict[str, Any], lines: list[str]) -> None:
-        for key in fields.keys() & self._paths.keys():
-            values = fields[key] if type(fields[key]) is list else (fields[key],)
-            for value in values:
-                if value is None or value in ([], {}):
-                    continue
-                for path in self._paths[key]:
+        for key, field in fields.items():
+            for path in self._paths.get(key, self._otherwise):
+                for value in field if type(field) is list else (field,):
+                    if value is None or value in ([], {}):
+                        continue
                     if type(value) in (dict, list):
                         node = f"<urn:record:{len(lines) + 1}>"
                         lines.append(f"{subject} {path} {node} .\n")
@@ -129,11 +119,53 @@ class ShaclShapeClassifier:
         return terms.typed(value, XSD + temporal.FORMATS[found]) if found else terms.literal(value)
 
 
+class _Voter(NamedTuple):
+    shape: str
+    required: frozenset[str]
+    describer: _Describer
+    proposal: Proposal
+
+
+class ShaclShapeClassifier:
+    def __init__(self, triples: bytes, priority: float, place: str, names: dict[str, str]) -> None:
+        """`names` gives the class for an IRI whose local name does not."""
+        graph = _Graph(triples)
+        lines = [line for line in graph.lines if line.split(" ", 2)[1] not in _TARGETS]
+        self._voters: list[_Voter] = []
+        for shape, target in graph.voting_shapes():
+            # Everything conforms to a deactivated shape, so it would claim every record.
+            if graph.is_set(shape, "deactivated"):
+                continue
+            voter = f"urn:squashage:voter:{len(self._voters)}"
+            lines += [f"<{voter}> <{SH}targetNode> {_FOCUS} .", f"<{voter}> <{SH}node> {shape} ."]
+            name = names.get(target[1:-1]) or class_name(_key_of(target))
+            reasons = (f"shacl:targetClass={target[1:-1]}", "shacl:conforms=true")
+            proposal = Proposal(name, priority, reasons, source=NODE)
+            required = _required_keys(graph, shape)
+            self._voters.append(_Voter(voter, required, _Describer(graph, shape), proposal))
+        if not self._voters:
+            fix = "Give a node shape an sh:targetClass."
+            raise ConfigError("SHAPES_INVALID", "there is no node shape to classify by", place, fix)
+        self._shapes = Shapes("\n".join(lines).encode(), place)
+        self._shapes.violations(b"")
+
+    def __call__(self, record: Record) -> Sequence[Proposal]:
+        keys = record.data.keys()
+        conforming = [
+            voter.proposal
+            for voter in self._voters
+            # Most shapes fail for a missing key, which needs no engine to see.
+            if keys >= voter.required
+            and self._shapes.conforms(voter.describer.triples(record.data), voter.shape)
+        ]
+        return strongest(conforming)
+
+
 def _required_keys(graph: _Graph, shape: str) -> frozenset[str]:
     return frozenset(
         _key_of(path)
         for inner in graph.of(shape, "property")
-        if not graph.of(inner, "deactivated") and not graph.of(shape, "deactivated")
+        if not graph.is_set(inner, "deactivated")
         if any(not count.startswith('"0"') for count in graph.of(inner, "minCount"))
         for path in graph.paths(inner)
     )
