@@ -99,6 +99,7 @@ def test_every_format_holds_the_same_quads(ending, canonical, monkeypatch):
             "t": None,
             "A": "urn:other",
         },
+        {"@vocab": V, "@propagate": False},
     ],
 )
 def test_json_ld_expands_to_the_same_quads_under_any_context(context):
@@ -106,6 +107,23 @@ def test_json_ld_expands_to_the_same_quads_under_any_context(context):
     assert set(build(output={"path": "out.jsonld", "jsonldContext": context}).quads) == expected
     by_pyld = pyld.jsonld.to_rdf(read_json("out.jsonld"), {"format": "application/n-quads"})
     assert by_pyld.count(" .\n") == len(expected)
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        {"@protected": True, "geo": "https://e.org/u/"},
+        {"geo": {"@id": "https://e.org/u/", "@prefix": True, "@protected": True}},
+    ],
+)
+def test_a_protected_prefix_does_not_change_an_iri_of_that_scheme(context):
+    write("a.json", {"title": "A", "properties": {"to": {"type": "string", "x-jt-iriRef": True}}})
+    graph = build(
+        [{"_type": "A", "id": 1, "to": "geo:1,2"}],
+        ontology={"schemas": ["a.json"]},
+        output={"path": "out.jsonld", "jsonldContext": context},
+    )
+    assert graph.all("to") == [Iri("geo:1,2")]
 
 
 def test_generated_json_ld_is_compact():
@@ -124,6 +142,10 @@ def test_generated_json_ld_is_compact():
         {"a": {"@id": "urn:a", "@context": "https://elsewhere.invalid/c"}},
         {"a": 3},
         {V + "t": {"@container": "@list"}},
+        {V + "t": {"@type": "@vocab"}},
+        {V + "t": {"@type": "@json"}},
+        {"urn": "https://e.org/u/"},
+        {"urn": {"@id": "https://e.org/u", "@prefix": True}},
     ],
 )
 def test_a_remote_or_broken_context_is_refused(context):

@@ -6,7 +6,7 @@ steered around, so the file always expands to the same quads.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from squashage.errors import ConfigError
@@ -15,6 +15,8 @@ from squashage.rdf.namespaces import RDF
 from squashage.rdf.terms import FALSE, TRUE, Node, quote
 
 _PLAIN_KEYS = {"@id", "@type", "@container", "@protected", "@prefix"}
+# With these, the context would not reach the nodes, or a node could not switch a prefix off.
+_SCOPING_KEYS = {"@propagate", "@protected"}
 _PREFIX_ENDS = tuple(":/?#[]@")
 _TYPE = f"<{RDF}type>"
 _MOST_REMEMBERED = 50_000
@@ -29,11 +31,24 @@ class _Term(NamedTuple):
 
 def _is_plain(definition: dict[str, Any]) -> bool:
     is_set = definition.get("@container") in (None, "@set", ["@set"])
-    return definition.keys() <= _PLAIN_KEYS and is_set
+    coercion = str(definition.get("@type", ""))
+    return (
+        definition.keys() <= _PLAIN_KEYS and is_set and (coercion == "@id" or coercion[:1] != "@")
+    )
 
 
-def check_context(context: Any, place: str) -> dict[str, Any]:
-    """The context in a context document, or the context itself."""
+def _without_scoping(entries: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in entries.items() if key not in _SCOPING_KEYS}
+
+
+def _is_prefix(definition: Any) -> bool:
+    if isinstance(definition, dict):
+        return bool(definition.get("@prefix"))
+    return isinstance(definition, str) and definition.endswith(_PREFIX_ENDS)
+
+
+def check_context(context: Any, place: str, namespaces: Iterable[str]) -> dict[str, Any]:
+    """The context in a context document, or the context itself, for IRIs in those namespaces."""
     if isinstance(context, dict) and "@context" in context:
         context = context["@context"]
     if not isinstance(context, dict) or "@import" in context:
@@ -43,13 +58,20 @@ def check_context(context: Any, place: str) -> dict[str, Any]:
         if ":" in key and isinstance(definition, dict) and not _is_plain(definition):
             cause = f"its definition of {key!r} would change that predicate's values"
             raise ConfigError("CONTEXT_INVALID", cause, place, "Give the term a short name.")
+    for scheme, _, rest in (iri.partition(":") for iri in namespaces):
+        if not rest.startswith("//") and _is_prefix(context.get(scheme)):
+            cause = f"its prefix {scheme!r} would change the graph's IRIs that start with {scheme}:"
+            raise ConfigError("CONTEXT_INVALID", cause, place, "Give the prefix another name.")
     from pyoxigraph import RdfFormat, parse
 
     try:
         list(parse(json.dumps({"@context": context}, default=float), RdfFormat.JSON_LD))
     except SyntaxError as error:
         raise ConfigError("CONTEXT_INVALID", str(error.msg), place, "Mend the context.") from None
-    return context
+    return {
+        key: _without_scoping(definition) if isinstance(definition, dict) else definition
+        for key, definition in _without_scoping(context).items()
+    }
 
 
 def _identifier(term: str) -> str:
@@ -96,10 +118,9 @@ class JsonLdWriter(Writer):
         container = definition.get("@container")
         if not isinstance(iri, str) or "@" in (key[:1], iri[:1]) or not _is_plain(definition):
             return
-        if coercion == "@id" or not coercion.startswith("@"):
-            coercion = coercion if coercion in ("", "@id") else self._expanded(coercion)
-            term = _Term(f"{quote(key)}: ", coercion, container is not None)
-            self._defined.setdefault(self._expanded(iri), term)
+        coercion = coercion if coercion in ("", "@id") else self._expanded(coercion)
+        term = _Term(f"{quote(key)}: ", coercion, container is not None)
+        self._defined.setdefault(self._expanded(iri), term)
 
     def _name(self, iri: str) -> str:
         """For a predicate, a class or a datatype."""

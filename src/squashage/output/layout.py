@@ -87,7 +87,8 @@ class Layout:
         elif self.format == "jsonld":
             path = settings.path(given) if isinstance(given, str) else None
             place = str(path or f"{settings.label}, output.jsonldContext")
-            self.context = check_context(jsonc.read(path) if path else given, place)
+            context = jsonc.read(path) if path else given
+            self.context = check_context(context, place, self.prefixes.values())
             self.context_is_given = True
 
     def _json_ld_prefixes(self) -> dict[str, str]:
