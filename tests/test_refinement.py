@@ -161,6 +161,19 @@ def test_skolem_subject():
     assert graph.values("0#/links/1:t", RDF + "value") == ["U"]
 
 
+def test_only_what_xsd_calls_a_number_is_cast():
+    texts = ["+2", "2023_01", "\u0661\u0662"]
+    graph = refined(
+        records=[{"_type": "A", "id": n, "v": text} for n, text in enumerate(texts)],
+        skolemSubject={"v": {"fragment": "v", "type": "T", "properties": {"n": "xsd:integer"}}},
+    )
+    assert [graph.values(f"{n}#v", "n") for n in range(3)] == [
+        [("2", "integer")],
+        [texts[1]],
+        [texts[2]],
+    ]
+
+
 def test_provenance_iri_reads_a_dropped_field():
     graph = refined(
         drop=["url"], provenanceIri={"predicate": "prov:hadPrimarySource", "from": "/url"}

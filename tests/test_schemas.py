@@ -332,6 +332,10 @@ def test_whole_numbers_fit_the_shapes_with_or_without_a_point():
         ({"type": "string", "pattern": "^\\w+$"}, "a_1", "é"),
         ({"type": "string", "pattern": "^(?!x)"}, "a", 1),
         ({"type": "number", "enum": [1.5]}, Decimal("1.50"), "a"),
+        ({"type": "integer", "enum": [1, 2]}, Decimal("2.0"), 3),
+        ({"enum": [1, 2]}, Decimal("1.0"), 3),
+        ({"type": "string", "pattern": "^[^[\\]]+$"}, "ab", "a["),
+        ({"type": "string", "pattern": "^[a-z&&~~]+$"}, "a&", 1),
     ],
 )
 def test_the_shapes_agree_with_a_hand_written_schema(field, good, bad):
@@ -354,3 +358,10 @@ def test_in_draft_7_what_stands_beside_a_ref_constrains_nothing():
     jsonschema.validate(record, schema)
     graph = build([record], ontology={"schemas": [str(write("a.json", schema))]})
     assert (graph.warning("SCHEMA_MISMATCH"), conforms()) == (None, True)
+
+
+@pytest.mark.parametrize("text", ["2020-01-01T00:00:00.{}Z", "PT1.{}S"])
+@pytest.mark.parametrize("digits", [18, 19])
+def test_any_fraction_of_a_second_fits_the_induced_shapes(text, digits):
+    run("build", write("a.json", [{"t": text.format("1" * digits)}]), "-o", "out.nq")
+    run("validate", "out.nq")

@@ -17,6 +17,7 @@ from squashage.records.values import TYPE_NAMES, is_number
 from squashage.schemas.view import ALL_TYPES
 
 _KEPT = {outcomes.DANGLING, outcomes.AMBIGUOUS, outcomes.UNMATCHED}
+_NUMERIC = {"integer", "number"}
 _DAYS = {"date", "date-time"}
 _DATATYPES = {"integer": ["integer"], "number": ["decimal", "double"], "boolean": ["boolean"]}
 _TEXT_FACETS = {"minLength": "minLength", "maxLength": "maxLength"}
@@ -68,6 +69,8 @@ class Values:
             if choices is None or any(type(choice) in (dict, list) for choice in choices):
                 return None
             types = frozenset(TYPE_NAMES[type(choice)] for choice in choices)
+            if types & _NUMERIC:
+                types |= _NUMERIC
         found = list(self._objects(rule)) if "object" in types else []
         if "integer" in types and rule.iri in self._observed.undescribed:
             types |= {"number"}
@@ -122,11 +125,9 @@ class Values:
             yield from (Value(XSD + temporal.FORMATS[name]) for name in sorted(formats))
         elif choices and not any(type(c) is Decimal and c != c.to_integral() for c in choices):
             # A fraction has many spellings, such as 1.5 and 1.50, and `sh:in` would refuse some.
+            one_of = tuple(map(terms.literal, _spellings(choices, rule.view.types | {kind})))
             for name in _DATATYPES.get(kind, ["string"]):
-                yield Value(
-                    XSD + name,
-                    one_of=tuple(map(terms.literal, _spellings(choices, rule.view.types))),
-                )
+                yield Value(XSD + name, one_of=one_of)
         else:
             facets = tuple(self._facets(rule, kind))
             yield from (

@@ -40,6 +40,9 @@ def cast(value: Any, datatype: str) -> Any:
         return text_of(value)
     if datatype == "xsd:boolean":
         return {"true": True, "false": False}.get(value, value) if type(value) is str else value
+    if type(value) is str and ("_" in value or not value.isascii()):
+        # `Decimal` reads 1_000 and the digits of any script; XSD does not.
+        return value
     try:
         number = Decimal(value) if type(value) in (str, int, Decimal) else None
     except InvalidOperation:

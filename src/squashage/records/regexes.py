@@ -43,6 +43,9 @@ _WIDE_ESCAPE = re.compile(
     r"\\\\|\\u\{([0-9a-f]{1,6})\}|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE
 )
 _PLAIN_SETS = {r"\d": "0-9", r"\w": _WORD}
+_SHACL_SETS = {**_PLAIN_SETS, "[": r"\["}
+# Text to JavaScript and operators to Rust, with no escape that every SHACL engine reads.
+_SET_OPERATOR = re.compile(r"&&|~~|--")
 _LOOKS_AROUND_OR_BACK = re.compile(r"\(\?<?[=!]|\\[1-9k]")
 _SET_TOKEN = re.compile(r"\\.|--|[\[&|~]", re.DOTALL)
 
@@ -71,11 +74,15 @@ def for_shacl(source: str) -> str | None:
     escapes = set(re.findall(r"\\.|\(\?<", source))
     if needs_backtracking(source) or escapes & {r"\b", r"\B", r"\D", r"\W", "(?<"}:
         return None
+    if any(_SET_OPERATOR.search(token) for token in _TOKEN.findall(source)):
+        return None
 
     def respell(token: re.Match[str]) -> str:
         if token[0] in _PLAIN_SETS:
             return _ANYWHERE[token[0]]
-        return re.sub(r"\\.", lambda escape: _PLAIN_SETS.get(escape[0], escape[0]), token[0])
+        if not token[0].startswith("["):
+            return token[0]
+        return "[" + _SET_TOKEN.sub(lambda part: _SHACL_SETS.get(part[0], part[0]), token[0][1:])
 
     return _TOKEN.sub(respell, source)
 
