@@ -353,3 +353,33 @@ def test_python_values_that_are_not_json_each_get_their_reason():
     assert [q.object.value for q in quads_in("out.nq") if q.predicate.value.endswith("#s")] == [
         *"abc"
     ]
+
+
+@pytest.mark.parametrize("position", [0, 5])
+def test_a_broken_line_among_long_ones_costs_that_line_alone(position):
+    records = [{"id": n, "text": "x" * 70_000} for n in range(9)]
+    found = read(lines(records[:position]) + '{"v": [1,\n' + lines(records[position:]), 200_000)
+    assert isinstance(found.pop(position), str)
+    assert found == records
+
+
+def test_a_signed_web_address_is_sent_as_given():
+    write("site/a&b é.json", THREE)
+    asked = set()
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            asked.add(self.path)
+
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory="site")) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        try:
+            squashage.build(f"http://127.0.0.1:{site.server_port}/a%26b é.json?sig=a%2Fb", "g.nq")
+        finally:
+            site.shutdown()
+    assert asked == {"/a%26b%20%C3%A9.json?sig=a%2Fb"}
+
+
+def test_a_chained_url_is_refused_by_name():
+    with pytest.raises(SquashageError, match="URLs chained with :: are not read"):
+        squashage.build("zip://a.json::a.zip", "g.nq")

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any, Literal
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from squashage.errors import ConfigError, SquashageError
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_URL_PUNCTUATION = "%:/?#[]@!$&'()*+,;="
 # Without these a store that does not answer is retried for minutes.
 _S3_PATIENCE = {"connect_timeout": 3, "retries": {"max_attempts": 1}}
 
@@ -33,7 +34,13 @@ def file_system(url: str) -> tuple[Any, str]:
     import fsspec
 
     options: dict[str, Any] = {}
-    if url.startswith(("s3://", "s3a://")):
+    if is_web(url):
+        # A signed address must be sent as it was given, and aiohttp would respell its escapes.
+        url, options["encoded"] = quote(url, safe=_URL_PUNCTUATION), True
+    elif "::" in url:
+        fix = "Name the file itself; archives and compressed files are unpacked anyway."
+        raise ConfigError("STORE_UNSUPPORTED", "URLs chained with :: are not read", url, fix)
+    elif url.startswith(("s3://", "s3a://")):
         options["use_listings_cache"] = False
         options["config_kwargs"] = _S3_PATIENCE | fsspec.config.conf.get("s3", {}).get(
             "config_kwargs", {}

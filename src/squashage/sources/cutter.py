@@ -20,7 +20,9 @@ from squashage.sources.scanner import Scanner
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _HEAD = 64 << 10
+_LONGEST_HEAD = 8 << 20
 _LINES_JUDGED = 40
+_FEWEST_LINES_JUDGED = 5
 _STARTS_LIKE_JSON = re.compile(rb'[\[\]{}",]|(?:[-+.\deE]+|true|false|null)\s*(?:[,\]}]|\Z)')
 _NEWLINE = re.compile(rb"\n")
 _OPENER_AT_MARGIN = re.compile(rb"\n[{\[]")
@@ -85,7 +87,7 @@ class Cutter:
         self._counted = (0, line)
 
     def file(self) -> Iterator[Piece]:
-        head = self._text.read(0, _HEAD)
+        head = self._head()
         start = len(BYTE_ORDER_MARK) if head.startswith(BYTE_ORDER_MARK) else 0
         if foreign_encoding(head):
             yield self._piece(Kind.FOREIGN, 0, self._text.end)
@@ -93,6 +95,16 @@ class Cutter:
             yield from self._lines(start)
         else:
             yield from self._values(start)
+
+    def _head(self) -> bytes:
+        """Enough of the file to tell its layout, also where lines are long."""
+        near = Scanner(self._text.file, self._text.base, min(self._text.end, _LONGEST_HEAD))
+        size = 0
+        for _ in range(_FEWEST_LINES_JUDGED):
+            if (newline := near.search(_NEWLINE, size)) == near.end:
+                break
+            size = newline + 1
+        return near.read(0, max(size, _HEAD))
 
     def _lines(self, start: int) -> Iterator[Piece]:
         text = self._text

@@ -110,7 +110,10 @@ def _reading(name: str) -> Iterator[None]:
         raise
     except Exception as error:  # Each decompressor has error types of its own.
         cause = reason(error) if isinstance(error, OSError) else str(error)
-        fix = "Check that the file is whole and is what its ending says, or exclude it."
+        fix = (
+            "Check that the file is whole and is what its ending says, or exclude it. "
+            "If it is, fetch or unpack it with another program, and name the result."
+        )
         raise InputError("INPUT_UNREADABLE", f"cannot be read: {cause}", name, fix) from None
 
 
