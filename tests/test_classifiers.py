@@ -426,3 +426,10 @@ def test_a_shape_sees_all_that_it_constrains_and_no_other_shapes_view(shapes, fi
     section = {"shaclShape": {"shapesFrom": "shapes.ttl"}}
     assert outcome(section, fits).class_name == "Fit"
     assert outcome(section, does_not).class_name == "Generic"
+
+
+@pytest.mark.parametrize("number", [float("nan"), float("-inf")])
+def test_a_schema_takes_nan_and_the_infinities_for_numbers(number):
+    write("n.json", {"required": ["n"], "properties": {"n": {"items": {"type": "number"}}}})
+    section = {"schemas": [{"className": "Measured", "priority": 1, "schemaPath": "n.json"}]}
+    assert outcome(section, {"n": [number]}).class_name == "Measured"

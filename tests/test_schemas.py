@@ -365,3 +365,17 @@ def test_in_draft_7_what_stands_beside_a_ref_constrains_nothing():
 def test_any_fraction_of_a_second_fits_the_induced_shapes(text, digits):
     run("build", write("a.json", [{"t": text.format("1" * digits)}]), "-o", "out.nq")
     run("validate", "out.nq")
+
+
+@pytest.mark.parametrize(
+    "reference",
+    ["other.json#small", "other.json#/components/P", "other.json#/components/P/allOf/0"],
+)
+def test_a_ref_reaches_anchors_and_components_in_a_file_beside(reference):
+    components = {"P": {"allOf": [{"$ref": "#/components/Q"}]}, "Q": {"$ref": "#small"}}
+    small = {"$anchor": "small", "type": "integer", "maximum": 5}
+    write("other.json", {"$id": "urn:other", "$defs": {"s": small}, "components": components})
+    write("a.json", {"title": "A", "properties": {"n": {"$ref": reference}}})
+    for n in (5, 6):
+        graph = build([{"_type": "A", "id": 1, "n": n}], ontology={"schemas": ["a.json"]})
+        assert (graph.warning("SCHEMA_MISMATCH") is None) == (n == 5)

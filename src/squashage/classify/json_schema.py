@@ -10,7 +10,7 @@ from squashage.records.names import class_name
 from squashage.records.record import Record
 from squashage.schemas.bundle import DRAFT_7, Bundle, read_source
 from squashage.schemas.catalogue import Catalogue, extracted_files
-from squashage.schemas.validation import Validator
+from squashage.schemas.validation import Validator, with_finite_numbers
 
 NODE = "classify:schema"
 
@@ -37,5 +37,5 @@ class SchemaClassifier:
             self._tests.append((validator.accepts, proposal))
 
     def __call__(self, record: Record) -> Sequence[Proposal]:
-        data = record.data
+        data = with_finite_numbers(record.data)
         return strongest([proposal for accepts, proposal in self._tests if accepts(data)])

@@ -112,6 +112,8 @@ class Bundler:
         """Documents that `<any base>/<this name>` may refer to, as `parents` writes it."""
         self._addresses: dict[str, str] = {}
         self._by_path: dict[Path, str] = {}
+        self._origins: dict[int, tuple[str, Path | None]] = {}
+        """The base address and the file of each schema that was walked, by its `id`."""
         self._unsettled: list[tuple[str, Schema, str, Path | None]] = []
 
     def add(self, source: Source) -> str:
@@ -133,12 +135,15 @@ class Bundler:
         return key
 
     def _register(self, schema: Schema, key: str, here: str, base: str, path: Path | None) -> None:
+        if id(schema) in self._origins:
+            return
         own_id = schema.pop("$id", None)
         if isinstance(own_id, str):
             address = _joined(base, own_id).removesuffix("#")
             self._addresses.setdefault(address, here)
             base = urldefrag(address).url
             self._addresses.setdefault(base, here)
+        self._origins[id(schema)] = base, path
         for keyword in ("$anchor", "$dynamicAnchor"):
             if keyword in schema:
                 self._addresses[f"{base}#{schema.pop(keyword)}"] = here
@@ -162,7 +167,12 @@ class Bundler:
                     "Save that schema beside this one, or list it in ontology.schemas.",
                 )
             schema["$ref"] = settled
-            self.bundle.uses[key].add(settled.removeprefix(_LOCAL).partition("/")[0])
+            used = settled.removeprefix(_LOCAL).partition("/")[0]
+            self.bundle.uses[key].add(used)
+            # A target under an unknown keyword, such as OpenAPI's `components`, is not yet walked.
+            if isinstance(target := self.bundle.target(settled)[1], dict):
+                origin = self._origins[id(self.bundle.documents[used])]
+                self._register(target, used, settled, *origin)
         return self.bundle
 
     def _candidates(self, reference: str, base: str, path: Path | None) -> Iterator[str]:
@@ -170,19 +180,25 @@ class Bundler:
         if address in self._addresses:
             yield self._addresses[address]
         document, fragment = urldefrag(address)
-        if fragment and not fragment.startswith("/"):
-            return
-        fragment = quote(unquote(fragment), safe="/$~")
+        for root in self._documents(document, reference, path):
+            if not fragment or fragment.startswith("/"):
+                yield root + quote(unquote(fragment), safe="/$~")
+                continue
+            own_base, _ = self._origins[id(self.bundle.target(root)[1])]
+            if anchored := self._addresses.get(f"{own_base}#{fragment}"):
+                yield anchored
+
+    def _documents(self, document: str, reference: str, path: Path | None) -> Iterator[str]:
         if document in self._addresses:
-            yield self._addresses[document] + fragment
+            yield self._addresses[document]
         relative = unquote(urldefrag(reference).url)
         file_name = document.rpartition("/")[2]
         if file_name in self.by_file_name:
-            yield _LOCAL + self.by_file_name[file_name] + fragment
+            yield _LOCAL + self.by_file_name[file_name]
         # A parent's address is absolute, and its file lies beside its child's.
         nearby = unquote(file_name) if ":" in relative else relative
         if path and nearby and (path.parent / nearby).is_file() and path.name != nearby:
-            yield _LOCAL + self.add(read_source(path.parent / nearby)) + fragment
+            yield _LOCAL + self.add(read_source(path.parent / nearby))
 
 
 def _joined(base: str, reference: str) -> str:

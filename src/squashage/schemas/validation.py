@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from squashage.records import pointers
+from squashage.records.values import encode
 from squashage.schemas import keywords
 from squashage.schemas.bundle import Bundle, invalid
 from squashage.schemas.keywords import Schema
@@ -35,6 +36,12 @@ def _finite(value: Any) -> Any:
     if type(value) is list:
         return list(map(_finite, value))
     return Decimal("0.5") if type(value) is Decimal and not value.is_finite() else value
+
+
+def with_finite_numbers(record: Any) -> Any:
+    """Encoding is much quicker than a walk, and shows that most records need none."""
+    text = encode(record)
+    return _finite(record) if b"NaN" in text or b"Infinity" in text else record
 
 
 class Validator:
