@@ -2,6 +2,7 @@
 
 import math
 import re
+from string import ascii_letters
 from typing import TYPE_CHECKING
 
 from squashage.errors import ConfigError, RunError
@@ -14,7 +15,7 @@ _HARMLESS_STEPS = 100_000_000
 
 _SPACE = r"\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
 _WORD = "A-Za-z0-9_"
-_ANYWHERE = {
+_CLASSES = {
     r"\d": "[0-9]",
     r"\D": "[^0-9]",
     r"\w": f"[{_WORD}]",
@@ -22,23 +23,34 @@ _ANYWHERE = {
     r"\s": f"[{_SPACE}]",
     r"\S": f"[^{_SPACE}]",
 }
+_ANYWHERE = {
+    **_CLASSES,
+    **{rf"\c{letter}": rf"\x{ord(letter) % 32:02x}" for letter in ascii_letters},
+    # To JavaScript these escapes are just their letters.
+    **{"\\" + letter: letter for letter in "aeghijlmoqyzACEFGHIJKLMNOQRTUVXYZ"},
+}
 _OUTSIDE_SETS = {
     **_ANYWHERE,
     "$": r"\Z",
     ".": r"[^\n\r\u2028\u2029]",
     r"\b": r"(?a:\b)",
     r"\B": r"(?a:\B)",
-    r"\k": r"\g",
     "[]": "(?!)",
     "[^]": r"(?s:.)",
     # A brace that starts no repeat is text. To `regex`, `{id}` asks for a fuzzy match.
     "{": r"\{",
+    # A reference to a group that took no part matches the empty text.
+    **{rf"\{number}": rf"(?({number})\{number})" for number in range(1, 100)},
 }
 # In version 1 of the `regex` syntax sets nest, and these characters are operators in them.
-_INSIDE_SETS = {**_ANYWHERE, "[": r"\[", "&": r"\&", "|": r"\|", "~": r"\~", "--": r"-\-"}
+_INSIDE_SETS = {**_ANYWHERE, **{character: "\\" + character for character in "[&|~-^"}}
+_ESCAPE = r"\\[pP]\{[^}]*\}|\\c[A-Za-z]|\\x[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}|\\U[0-9A-Fa-f]{8}|\\."
 _TOKEN = re.compile(
-    r"\\[pP]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|[$.]|\{(?![0-9]+(?:,[0-9]*)?\})", re.DOTALL
+    rf"\\k<\w+>|\\[1-9][0-9]|{_ESCAPE}|"
+    r"\[(?:\\.|[^\]\\])*\]|[$.]|\{(?![0-9]+(?:,[0-9]*)?\})",
+    re.DOTALL,
 )
+_MEMBER_OR_RANGE = re.compile(rf"({_ESCAPE}|.)(?:-({_ESCAPE}|.))?", re.DOTALL)
 _WIDE_ESCAPE = re.compile(
     r"\\\\|\\u\{([0-9a-f]{1,6})\}|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE
 )
@@ -52,9 +64,19 @@ _SET_TOKEN = re.compile(r"\\.|--|[\[&|~]", re.DOTALL)
 
 def _translate(token: re.Match[str]) -> str:
     text = token[0]
+    if text.startswith(r"\k<"):
+        return rf"(?({text[3:-1]})\g{text[2:]})"
     if text in _OUTSIDE_SETS or not text.startswith("["):
         return _OUTSIDE_SETS.get(text, text)
-    return "[" + _SET_TOKEN.sub(lambda part: _INSIDE_SETS.get(part[0], part[0]), text[1:])
+    opening = "[^" if text.startswith("[^") else "["
+    return opening + _MEMBER_OR_RANGE.sub(_translate_range, text[len(opening) : -1]) + "]"
+
+
+def _translate_range(found: re.Match[str]) -> str:
+    """Beside a class such as `\\w`, a hyphen is itself."""
+    ends = [end for end in found.groups() if end]
+    hyphen = "-" if _CLASSES.keys().isdisjoint(ends) else r"\-"
+    return hyphen.join(_INSIDE_SETS.get(end, end) for end in ends)
 
 
 def _one_code_point(escape: re.Match[str]) -> str:
@@ -79,7 +101,7 @@ def for_shacl(source: str) -> str | None:
 
     def respell(token: re.Match[str]) -> str:
         if token[0] in _PLAIN_SETS:
-            return _ANYWHERE[token[0]]
+            return _CLASSES[token[0]]
         if not token[0].startswith("["):
             return token[0]
         return "[" + _SET_TOKEN.sub(lambda part: _SHACL_SETS.get(part[0], part[0]), token[0][1:])
