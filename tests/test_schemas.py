@@ -379,3 +379,20 @@ def test_a_ref_reaches_anchors_and_components_in_a_file_beside(reference):
     for n in (5, 6):
         graph = build([{"_type": "A", "id": 1, "n": n}], ontology={"schemas": ["a.json"]})
         assert (graph.warning("SCHEMA_MISMATCH") is None) == (n == 5)
+
+
+@pytest.mark.parametrize(
+    ("key", "datatype"),
+    [("made_on", "date"), ("sold_on", "date"), ("note", "string"), ("log", "date")],
+)
+def test_a_format_reaches_the_values_that_its_schema_speaks_of(key, datatype):
+    date, day = {"format": "date"}, "2020-01-02"
+    log = {"items": [{"type": "integer"}], "additionalItems": date}
+    schema = {"title": "A", "properties": {"made_on": {"type": "string"}, "log": log}}
+    write("a.json", schema | {"patternProperties": {"_on$": date}})
+    record = {"_type": "A", "id": 1, key: [1, day] if key == "log" else day}
+    build([record], ontology={"schemas": ["a.json"]})
+    values = rdflib_graph("out.nq").objects(None, rdflib.URIRef(V + key))
+    (literal,) = [value for value in values if str(value) == day]
+    assert (literal.datatype or rdflib.XSD.string) == rdflib.XSD[datatype]
+    run("validate", "out.nq")

@@ -6,6 +6,8 @@ from typing import Any
 
 from squashage.config.section import as_list
 from squashage.rdf.temporal import FORMATS
+from squashage.records.on_demand import OnDemand
+from squashage.records.regexes import Regex
 from squashage.records.values import TYPE_NAMES
 from squashage.schemas import keywords
 from squashage.schemas.bundle import Bundle
@@ -23,6 +25,7 @@ class Views:
         self._bundle = bundle
         self._advisory = advisory
         self._made: dict[tuple[tuple[int, ...], ...], View] = {}
+        self.regexes = OnDemand(lambda source: Regex(source, "patternProperties"))
 
     def of(self, binding: Iterable[Any], possible: Iterable[Any] = ()) -> "View":
         groups = [tuple(s for s in group if isinstance(s, dict)) for group in (binding, possible)]
@@ -119,14 +122,20 @@ class View:
         return frozenset(key for keys in self.annotations(keywords.DROPPED) for key in keys)
 
     def member(self, key: str) -> "View":
-        if key not in self.keys:
-            return self.entry
-        parts = self._parts("object")
-        return self._inner((s.get("properties", {}).get(key), binds) for s, binds in parts)
+        found = []
+        for schema, binds in self._parts("object"):
+            patterns = schema.get("patternProperties", {})
+            matching = [patterns[p] for p in patterns if self._views.regexes[p].search(key)]
+            if key in self.keys:
+                found.append((schema.get("properties", {}).get(key), binds))
+            elif not matching:
+                found.append((schema.get("additionalProperties"), binds))
+            found += [(inner, False) for inner in matching]
+        return self._inner(found)
 
     @cached_property
     def entry(self) -> "View":
-        """The view of a member that has no name of its own."""
+        """The view that all the entries of a map share."""
         found = []
         for schema, binds in self._parts("object"):
             patterns = schema.get("patternProperties", {}).values()
@@ -140,7 +149,8 @@ class View:
         for schema, binds in self._parts("array"):
             items = schema.get("items")
             first = items if isinstance(items, list) else schema.get("prefixItems", ())
-            found += [(items, binds and not first), *[(inner, False) for inner in first]]
+            rest = schema.get("additionalItems") if isinstance(items, list) else items
+            found += [(rest, binds and not first), *[(inner, False) for inner in first]]
         return self._inner(found)
 
     @cached_property
