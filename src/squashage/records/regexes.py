@@ -59,7 +59,7 @@ _SHACL_SETS = {**_PLAIN_SETS, "[": r"\["}
 # Text to JavaScript and operators to Rust, with no escape that every SHACL engine reads.
 _SET_OPERATOR = re.compile(r"&&|~~|--")
 _LOOKS_AROUND_OR_BACK = re.compile(r"\(\?<?[=!]|\\[1-9k]")
-_SET_TOKEN = re.compile(r"\\.|--|[\[&|~]", re.DOTALL)
+_SET_TOKEN = re.compile(r"\\.|\[", re.DOTALL)
 
 
 def _translate(token: re.Match[str]) -> str:
