@@ -46,7 +46,7 @@ _OUTSIDE_SETS = {
 _INSIDE_SETS = {**_ANYWHERE, **{character: "\\" + character for character in "[&|~-^"}}
 _ESCAPE = r"\\[pP]\{[^}]*\}|\\c[A-Za-z]|\\x[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}|\\U[0-9A-Fa-f]{8}|\\."
 _TOKEN = re.compile(
-    rf"\\k<\w+>|\\[1-9][0-9]|{_ESCAPE}|"
+    rf"\\k<\w+>|\\[1-3][0-7][0-7]|\\[1-9][0-9]|{_ESCAPE}|"
     r"\[(?:\\.|[^\]\\])*\]|[$.]|\{(?![0-9]+(?:,[0-9]*)?\})",
     re.DOTALL,
 )
