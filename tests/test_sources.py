@@ -5,13 +5,15 @@ import lzma
 import os
 import threading
 import zipfile
+from contextlib import contextmanager
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from importlib import import_module
 from pathlib import Path
 from unittest import mock
 
 import pytest
-from graphs import build, files_in, lines, quads_in, quarantined, run, spawn, write
+from graphs import build, files_in, lines, quads_in, quarantined, read_json, run, spawn, write
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -24,6 +26,17 @@ from squashage.sources.files import InputFile
 from squashage.sources.reader import Reader
 
 THREE = [{"id": 1}, {"id": 2}, {"id": 3}]
+
+
+@contextmanager
+def serving(handler):
+    """The address of a web server for the folder `site`."""
+    with HTTPServer(("127.0.0.1", 0), partial(handler, directory="site")) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{site.server_port}"
+        finally:
+            site.shutdown()
 
 
 def read(text, reach=1 << 20, pointers=()):
@@ -371,13 +384,37 @@ def test_a_signed_web_address_is_sent_as_given():
         def log_request(self, *_):
             asked.add(self.path)
 
-    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory="site")) as site:
-        threading.Thread(target=site.serve_forever, daemon=True).start()
-        try:
-            squashage.build(f"http://127.0.0.1:{site.server_port}/a%26b é.json?sig=a%2Fb", "g.nq")
-        finally:
-            site.shutdown()
+    with serving(Handler) as site:
+        squashage.build(f"{site}/a%26b é.json?sig=a%2Fb", "g.nq")
     assert asked == {"/a%26b%20%C3%A9.json?sig=a%2Fb"}
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.json.gz", "a.json"])
+def test_a_download_needs_no_ranges_and_may_be_labelled_as_gzip(name):
+    text = lines({"id": n} for n in range(3)).encode()
+    write("site/a.json.gz", write("site/a.json", gzip.compress(text)).read_bytes())
+    with zipfile.ZipFile("site/a.zip", "w") as archive:
+        archive.writestr("a.json", text)
+
+    class Handler(SimpleHTTPRequestHandler):
+        def end_headers(self):
+            if ".json" in self.path:
+                self.send_header("Content-Encoding", "gzip")
+            super().end_headers()
+
+    with serving(Handler) as site:
+        squashage.build(f"{site}/{name}", "g.nq")
+    assert read_json("g.report.json")["records"]["projected"] == 3
+
+
+def test_a_zip_may_be_packed_with_zstandard():
+    packer = (
+        zipfile if hasattr(zipfile, "ZIP_ZSTANDARD") else import_module("backports.zstd.zipfile")
+    )
+    with packer.ZipFile("a.zip", "w", packer.ZIP_ZSTANDARD) as archive:
+        archive.writestr("a.json", lines({"id": n} for n in range(3)))
+    squashage.build("a.zip", "g.nq")
+    assert read_json("g.report.json")["records"]["projected"] == 3
 
 
 def test_a_chained_url_is_refused_by_name():

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import IO, Any
 
 _ZSTANDARD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_ZIP = "zipfile" if sys.version_info >= (3, 14) else "backports.zstd.zipfile"
 _MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": _ZSTANDARD}
 _BLOCK = 1 << 20
 
@@ -15,6 +16,11 @@ _BLOCK = 1 << 20
 def ending_of(name: str) -> str:
     ending = name[name.rfind(".") :].lower()
     return ending if ending in _MODULES else ""
+
+
+def zip_archive(file: IO[bytes]) -> Any:
+    """A `ZipFile` that also reads members packed with Zstandard."""
+    return import_module(_ZIP).ZipFile(file)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import IO, Any, Literal
 from urllib.parse import quote, unquote
 
 from squashage.errors import ConfigError, SquashageError
+from squashage.records.compression import ending_of
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _URL_PUNCTUATION = "%:/?#[]@!$&'()*+,;="
@@ -37,6 +38,10 @@ def file_system(url: str) -> tuple[Any, str]:
     if is_web(url):
         # A signed address must be sent as it was given, and aiohttp would respell its escapes.
         url, options["encoded"] = quote(url, safe=_URL_PUNCTUATION), True
+        if ending_of(last_segment(url)):
+            # Some servers label a .gz with Content-Encoding, and aiohttp would then unpack it.
+            as_stored = {"Accept-Encoding": "identity"}
+            options["client_kwargs"] = {"auto_decompress": False, "headers": as_stored}
     elif "::" in url:
         fix = "Name the file itself; archives and compressed files are unpacked anyway."
         raise ConfigError("STORE_UNSUPPORTED", "URLs chained with :: are not read", url, fix)

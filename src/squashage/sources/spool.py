@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from squashage.errors import InputError, OutputError, SquashageError, reason
 from squashage.records import compression, values
-from squashage.records.storage import open_file
+from squashage.records.storage import is_web, open_file
 from squashage.sources.decoding import NOT_JSON
 from squashage.sources.files import (
     STANDARD_INPUT,
@@ -36,7 +36,7 @@ class Spool:
         if file.entry == STANDARD_INPUT and not file.folder:
             yield self._add(file.name, compression.plain_blocks(sys.stdin.buffer, ""))
         elif is_zip(file.name):
-            with _reading(file.name), open_file(file.location) as packed:
+            with _reading(file.name), self._seekable(file.location) as packed:
                 yield from self._members(file.name, packed, wanted)
         elif ending or file.size < 0:
             with _reading(file.name), open_file(file.location, in_one_go=True) as packed:
@@ -44,12 +44,23 @@ class Spool:
         else:
             yield file
 
+    @contextmanager
+    def _seekable(self, location: str) -> Iterator[IO[bytes]]:
+        """A web server may serve no ranges, so its file is fetched whole."""
+        with open_file(location, in_one_go=True) as file:
+            if not is_web(location):
+                yield file
+                return
+            with open(self._folder + "download", "w+b") as copy:
+                for block in compression.plain_blocks(file, ""):
+                    with _writing(self._folder):
+                        copy.write(block)
+                yield copy
+
     def _members(
         self, name: str, packed: IO[bytes], wanted: Callable[[str], bool]
     ) -> Iterator[InputFile]:
-        import zipfile
-
-        with zipfile.ZipFile(packed) as archive:
+        with compression.zip_archive(packed) as archive:
             for member in archive.infolist():
                 # Some Windows programs write backslashes, against the format.
                 inner = re.sub(r"^(\.{0,2}/)+", "", member.filename.replace("\\", "/"))
