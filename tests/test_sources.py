@@ -328,13 +328,9 @@ def test_every_stream_of_a_joined_file_is_read_or_refused(ending, pack):
 
 def test_a_web_address_with_a_secret_in_its_query():
     write("site/users.jsonl.gz", gzip.compress(lines(THREE).encode()))
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory="site")) as site:
-        threading.Thread(target=site.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{site.server_port}/users.jsonl.gz?token=secret"
-        try:
-            assert squashage.build(url, "out/g.nq")["classes"] == {"User": 3}
-        finally:
-            site.shutdown()
+    with serving(SimpleHTTPRequestHandler) as site:
+        url = f"{site}/users.jsonl.gz?token=secret"
+        assert squashage.build(url, "out/g.nq")["classes"] == {"User": 3}
     assert not any(b"secret" in content for content in files_in("out").values())
 
 
