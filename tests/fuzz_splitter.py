@@ -7,10 +7,11 @@ from decimal import Decimal
 import atheris
 
 with atheris.instrument_imports(include=["squashage.sources"]):
+    from squashage.config.model import Input
     from squashage.sources import batches, scanner
-    from squashage.sources.envelopes import routes_of
     from squashage.sources.files import InputFile
     from squashage.sources.reader import Reader
+    from squashage.sources.tables import Reading
 
 POINTERS = [(), ("/a/*",), ("/*/a",), ("/0", "/a/1/*")]
 # Each byte stands for a token, so that mutations often give text that is nearly JSON.
@@ -19,8 +20,9 @@ TOKENS = [*(bytes([c]) for c in b'{}[]",:\\\n 1a\xff'), b'"a":', b'"b":', b"{}",
 
 def read(text, reach, pointers):
     batches.BATCH_BYTES, scanner.STRETCH = reach, 5
-    file, routes = InputFile("a", "", "", len(text), content=text), routes_of(pointers)
-    return [r.data for batch in batches.cut([file], routes) for r in Reader(routes).records(batch)]
+    file = InputFile("a", "", "", len(text), content=text)
+    reading = Reading(Input("a", records=list(pointers)))
+    return [r.data for cut in batches.cut([file], reading) for r in Reader(reading).records(cut)]
 
 
 def without_repeated_keys(pairs):

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from squashage import Run, SquashageError
-from squashage.classify.predicates import compile_predicate
 from squashage.records import pointers, regexes
+from squashage.records.predicates import compile_predicate
 
 PREFIXES = "PREFIX sh: <http://www.w3.org/ns/shacl#> PREFIX e: <http://e.org/> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#> PREFIX owl: <http://www.w3.org/2002/07/owl#>\n"
 RECORD = {

@@ -19,11 +19,13 @@ from hypothesis import strategies as st
 
 import squashage
 from squashage import SquashageError
+from squashage.config.checking import convert
+from squashage.config.model import Input
 from squashage.records.compression import compress
 from squashage.sources import batches, cutter, scanner
-from squashage.sources.envelopes import routes_of
 from squashage.sources.files import InputFile
 from squashage.sources.reader import Reader
+from squashage.sources.tables import Reading
 
 THREE = [{"id": 1}, {"id": 2}, {"id": 3}]
 
@@ -43,9 +45,11 @@ def read(text, reach=1 << 20, pointers=()):
     """What a file's batches hold, when they are at most `reach` bytes."""
     data = text.encode() if isinstance(text, str) else text
     file = InputFile("a.json", "", "", len(data), content=data)
-    routes = routes_of(pointers)
+    reading = Reading(convert({"basePath": "in", "records": list(pointers)}, Input, "test"))
     with mock.patch.object(batches, "BATCH_BYTES", reach), mock.patch.object(scanner, "STRETCH", 7):
-        found = [r for batch in batches.cut([file], routes) for r in Reader(routes).records(batch)]
+        found = [
+            r for batch in batches.cut([file], reading) for r in Reader(reading).records(batch)
+        ]
     return [record.failure.code if record.failure else record.data for record in found]
 
 
@@ -173,7 +177,7 @@ def test_python_numbers_and_repeated_keys():
 
 
 @pytest.mark.parametrize(
-    ("encoding", "cause"), [("utf-16", "UTF-16"), ("utf-32", "UTF-32"), ("latin-1", "not UTF-8")]
+    ("encoding", "cause"), [("utf-16-le", "UTF-16"), ("utf-32", "UTF-32"), ("latin-1", "not UTF-8")]
 )
 def test_another_encoding_is_named(encoding, cause):
     with pytest.raises(SquashageError, match=cause):

@@ -103,7 +103,9 @@ class Run:
             worker = Worker(job, _NODES)
         except ConfigError as error:
             raise (
-                error.at(settings.label) if error.place.startswith("classification.") else error
+                error.at(settings.label)
+                if error.place.startswith(("classification.", "input."))
+                else error
             ) from error.__cause__
         if self._request is None:
             check_schemas(worker.plan)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from squashage.classify.predicates import compile_predicate
 from squashage.classify.proposal import Proposal, strongest
 from squashage.config.classification import PredicateRule
 from squashage.records.names import class_name
+from squashage.records.predicates import compile_predicate
 from squashage.records.record import Record
 
 

@@ -6,7 +6,7 @@ import msgspec
 
 from squashage.config.section import NOT_EMPTY, Iri, Pointer, Section, Share, Text
 
-Sanitize = Literal["verbatim", "pascalCase", "kebabToPascal"]
+Sanitize = Literal["verbatim", "pascalCase", "kebabToPascal", "singular"]
 Priority = int | float
 
 
@@ -15,6 +15,11 @@ class Discriminator(Section):
     fallback: Pointer | None = None
     priority: Priority = 50
     sanitize: Sanitize = "verbatim"
+    match: str | None = None
+    names: dict[str, Text] = {}
+    every_item: bool = False
+    files: Text | list[Text] | None = None
+    records: Pointer | list[Pointer] | None = None
 
 
 class Pattern(Section):
@@ -94,7 +99,7 @@ class Conflict(Section):
 
 
 class Classification(Section):
-    discriminator: Discriminator | None = None
+    discriminator: Discriminator | list[Discriminator] | None = None
     source: bool = False
     url_pattern: UrlPatterns | None = None
     source_path: PathPatterns | None = None

@@ -15,6 +15,10 @@ class LinkRule(Section):
     by: Pointer | None = None
     collapse: list[str] | None = None
     on_dangling: Literal["keep", "mint"] = "keep"
+    class_from: Pointer | None = None
+    by_file: bool = False
+    numeric: bool = False
+    self_links: bool = True
 
 
 class ReferenceEngine(Section, tag_field="engine", tag="reference"):

@@ -1,6 +1,6 @@
 """The config file's root, and its smaller sections."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -10,12 +10,27 @@ from squashage.config.output import Output
 from squashage.config.section import Iri, Pointer, Positive, Section, Text
 
 
+class Table(Section):
+    """Where some records lie, and what makes plain records of them."""
+
+    at: Pointer | None = None
+    files: Text | list[Text] | None = None
+    columns: Pointer | list[str] | None = None
+    by_column: bool = False
+    unwrap: Pointer | list[Pointer] | None = None
+    typed_values: Literal["mongodb", "dynamodb"] | None = None
+    add: dict[str, Text] = {}
+
+
 class Input(Section):
-    base_path: Text | list[Text]
+    base_path: Text | list[Text] | dict[Text, Text]
     format: Literal["json", "jsonl"] | None = None
-    records: Pointer | list[Pointer] | None = None
+    records: Pointer | Table | list[Pointer | Table] | None = None
     include: Text | list[Text] | None = None
     exclude: Text | list[Text] | None = None
+    endings: list[Text] = []
+    keep_envelope: bool = False
+    where: dict[str, Any] | None = None
 
 
 class SchemaFile(Section):
@@ -41,7 +56,7 @@ class Ontology(Section):
 
 class SubjectPolicy(Section):
     pointer: Pointer | None = msgspec.field(name="from", default=None)
-    sanitize: Literal["verbatim", "url-tail", "url-host-path", "slug"] = "verbatim"
+    sanitize: Literal["verbatim", "url-tail", "url-host-path", "slug", "integer"] = "verbatim"
     fallback: Pointer | None = None
     scope: Literal["run", "class"] = "run"
 

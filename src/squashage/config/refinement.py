@@ -24,6 +24,14 @@ class ProvenanceIri(Section):
 class Entity(Section):
     class_name: Text = msgspec.field(name="class")
     pointers: Annotated[list[Pointer], NOT_EMPTY] = msgspec.field(name="from")
+    label: Pointer | None = None
+
+
+class Addition(Section):
+    """One more triple about each record."""
+
+    predicate: Text
+    text: Text
 
 
 class Refinement(Section):
@@ -50,3 +58,4 @@ class Refinement(Section):
     map: list[str] = []
     record: list[str] = []
     entities: dict[str, Entity] = {}
+    add: list[Addition] = []

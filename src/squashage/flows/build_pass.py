@@ -23,8 +23,10 @@ from squashage.projection.plan import ClassPlan
 from squashage.records.on_demand import OnDemand
 from squashage.records.record import Failure, Record
 from squashage.records.storage import store_errors
-from squashage.records.tally import Note
+from squashage.records.tally import Note, Tally
 from squashage.sources.batches import Batch
+from squashage.sources.envelopes import Leftover
+from squashage.sources.leftovers import Leftovers
 from squashage.sources.reader import Reader
 
 _ALONE, _DUPLICATE = int(Verdict.ALONE), int(Verdict.DUPLICATE)
@@ -63,10 +65,16 @@ class Built:
     shared_given: int = 0
     failed: list[Quarantined] = field(default_factory=list)
     told: list[Told] = field(default_factory=list)
+    envelopes: dict[str, list[Leftover]] = field(default_factory=dict)
+    """By file, what is kept of its envelope."""
 
     @property
     def read(self) -> int:
         return self.counts.read
+
+    @property
+    def filtered(self) -> int:
+        return self.counts.filtered
 
 
 def _needs_no_reasons(worker: Worker) -> bool:
@@ -75,8 +83,13 @@ def _needs_no_reasons(worker: Worker) -> bool:
     return not (job.plugins or job.tells_records or provenance.enabled or provenance.timings)
 
 
+def note_left_out(leftovers: Leftovers, tally: Tally) -> None:
+    for path, count in leftovers.left_out.items():
+        tally.add(Note("ENVELOPE_KEYS_LEFT_OUT", path=path), count, leftovers.example)
+
+
 def build_batch(worker: Worker, batch: Batch) -> Built:
-    builder, reader = Builder(worker), Reader(worker.routes)
+    builder, reader = Builder(worker), Reader(worker.reading)
     verdicts = batch.verdicts
     recall = Recall(batch.outcomes if _needs_no_reasons(worker) else None, worker.flow)
     for ordinal, state in worker.states(batch, reader):
@@ -86,10 +99,11 @@ def build_batch(worker: Worker, batch: Batch) -> Built:
     tally = built.counts.tally
     for note, count in Counter(worker.projector.notes).items():
         tally.add(note, count)
-    for path, count in reader.left_out.items():
-        tally.add(
-            Note("ENVELOPE_KEYS_LEFT_OUT", path=path), count, f"{batch.files[0].name}, {path}"
-        )
+    note_left_out(reader.leftovers, tally)
+    for place, count in reader.reshaper.not_added.items():
+        tally.add(Note("FIELD_NOT_ADDED", path=place), count, place)
+    built.envelopes = reader.leftovers.kept
+    built.counts.filtered, built.counts.input_keys_used = reader.filtered, reader.reshaper.used
     tally.examples |= worker.projector.examples
     built.counts.duplicate_quads = worker.projector.repeats
     built.counts.pointers_fit = reader.pointers_fit

@@ -49,13 +49,13 @@ def explain(run: RunState, path: str, number: int) -> Explanation:
     name = next((file.name for batch in found for file in batch.files if _is(file, path)), None)
     if name is None:
         files = batches.gather(Input(path), OwnFiles(), workspace.staging.work).files
-        found, name = batches.cut(files[:1], worker.routes), files[0].name
+        found, name = batches.cut(files[:1], worker.reading), files[0].name
     count = 0
     for batch in found:
-        batch.records_before = count
-        for ordinal, state in worker.states(batch, Reader(worker.routes)):
+        batch.records_before, reader = count, Reader(worker.reading)
+        for ordinal, state in worker.states(batch, reader):
             count += state.record.file == name
-            if count == number:
+            if (state.record.file, state.record.number) == (name, number):
                 verdict = next(islice(batch.verdicts, ordinal, None), Verdict.ALONE)
                 builder = Builder(worker)
                 builder.take(state, verdict)
@@ -73,6 +73,10 @@ def explain(run: RunState, path: str, number: int) -> Explanation:
                     nodes,
                     run.job.layout.prefixes,
                 )
+        count += reader.filtered if batch.piece else 0
+    if worker.reading.where is not None:
+        cause = f"it has no record {number}, or input.where leaves that out"
+        raise InputError("RECORD_MISSING", cause, path, "Name another record.")
     raise InputError(
         "RECORD_MISSING",
         f"it has {count:,} records, and so no record {number}",

@@ -16,6 +16,7 @@ class Indexed:
     rows: IndexRows
     outcomes: Outcomes
     read: int = 0
+    filtered: int = 0
     classes: set[str] = field(default_factory=set)
     failed: list[tuple[Record, Failure]] = field(default_factory=list)
     """Without their data. They let a hopeless run stop before the build pass."""
@@ -31,8 +32,8 @@ def index_batch(worker: Worker, batch: Batch) -> Indexed:
     indexed = Indexed(IndexRows(batch.number), keeper.outcomes)
     plans, classes, rows = worker.plan.classes, indexed.classes, indexed.rows
     instances, links = worker.plan.vocabulary.instances, bool(worker.plan.engines)
-    ordinal = -1
-    for ordinal, state in worker.states(batch, Reader(worker.routes)):
+    ordinal, reader = -1, Reader(worker.reading)
+    for ordinal, state in worker.states(batch, reader):
         name = worker.classify(state)
         keeper.keep(state)
         if name is not None and name not in classes:
@@ -50,7 +51,7 @@ def index_batch(worker: Worker, batch: Batch) -> Indexed:
         if digest is None:
             continue
         identity, subject = of.subjects.identify(data) or (None, hashed_subject(instances, digest))
-        keys, fields = of.index_entry(data, identity, subject) if links else ([], None)
+        keys, fields = of.index_entry(state.record, identity, subject) if links else ([], None)
         rows.add(ordinal, digest, (subject, name, fields), keys)
-    indexed.read = ordinal + 1
+    indexed.read, indexed.filtered = ordinal + 1, reader.filtered
     return indexed

@@ -14,6 +14,7 @@ from squashage.sources.reader import Reader
 @dataclass
 class Summarised:
     read: int = 0
+    filtered: int = 0
     summaries: dict[str, ClassSummary] = field(default_factory=dict)
     failed: list[tuple[Record, Failure]] = field(default_factory=list)
     answer: Any = None
@@ -21,9 +22,9 @@ class Summarised:
 
 
 def summarise_batch(worker: Worker, batch: Batch) -> Summarised:
-    result = Summarised()
+    result, reader = Summarised(), Reader(worker.reading)
     by_class: dict[str, list[dict[str, Any]]] = {}
-    for _, state in worker.states(batch, Reader(worker.routes)):
+    for _, state in worker.states(batch, reader):
         result.read += 1
         name = worker.classify(state)
         # A plugin's record flow stands in for the induction flow, and its `squash` must not run.
@@ -33,6 +34,7 @@ def summarise_batch(worker: Worker, batch: Batch) -> Summarised:
             result.failed.append(brief(state.record, state.failure))
         elif name is not None:
             by_class.setdefault(name, []).append(state.record.data)
+    result.filtered = reader.filtered
     if len(by_class) > MOST_CLASSES:
         raise too_many_classes(max(by_class))
     for name, records in by_class.items():

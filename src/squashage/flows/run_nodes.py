@@ -9,7 +9,7 @@ from squashage.dag.flow import Node
 from squashage.dag.observer import Observer
 from squashage.errors import ConfigError, InputError, OutputError, RecordError
 from squashage.flows import run_warnings
-from squashage.flows.build_pass import RecordEvent, Told, build_batch
+from squashage.flows.build_pass import RecordEvent, Told, build_batch, note_left_out
 from squashage.flows.index_pass import index_batch
 from squashage.flows.run_state import RunState
 from squashage.flows.worker import MOST_CLASSES, too_many_classes
@@ -17,6 +17,7 @@ from squashage.identity.index import IndexBuilder
 from squashage.ontology import owl
 from squashage.ontology.observed import Observed
 from squashage.ontology.shapes import ShapeMaker
+from squashage.output.layout import Place
 from squashage.output.publication import nothing_projected
 from squashage.output.quarantine import Causes
 from squashage.output.staging import refuse_special
@@ -25,6 +26,7 @@ from squashage.rdf.namespaces import OWL
 from squashage.rdf.shacl import Shapes, require_engine
 from squashage.rdf.terms import LABEL, TYPE, quote
 from squashage.records.storage import is_url
+from squashage.sources.leftovers import Leftovers
 
 
 def _walk_input(state: RunState) -> str:
@@ -45,14 +47,16 @@ def index_entities(state: RunState) -> str:
     )
     causes = Causes(settings.config.quarantine.limit)
     classes: set[str] = set()
+    filtered = 0
     for batch, indexed in workspace.sweep("index", index_batch, state.job, causes):
         batch.outcomes = indexed.outcomes
         builder.add(indexed.rows, indexed.read)
         classes |= indexed.classes
+        filtered += indexed.filtered
         if len(classes) > MOST_CLASSES:
             raise too_many_classes(max(indexed.classes))
-    if not classes and causes.counts:
-        raise nothing_projected(causes)
+    if not classes and (causes.counts or filtered):
+        raise nothing_projected(causes, filtered)
     files = builder.finish(keep_subjects=state.worker.plan.engines.mint)
     if workspace.scatter.workers is not None:
         workspace.scatter.workers.share(files)
@@ -74,7 +78,12 @@ def _record_fold(state: RunState, body: str) -> Generator[RecordEvent, None, str
         parts_folder=state.workspace.parts_folder(),
         tells_records=state.tells_records or state.observer is not None,
     )
+    has_provenance = state.worker.provenance.detail != "none" and not job.layout.to_standard_output
+    leftovers = Leftovers(keeps_values=has_provenance)
     for _, built in state.workspace.sweep("build", build_batch, job):
+        for file, kept in built.envelopes.items():
+            leftovers.add(file, kept)
+        _describe_files(state, leftovers)
         output.counts.absorb(built.counts)
         for part in built.parts:
             output.assembly.add(part)
@@ -87,9 +96,22 @@ def _record_fold(state: RunState, body: str) -> Generator[RecordEvent, None, str
             if state.observer is not None:
                 _replay(told, body, state.observer)
             yield told.event
+    note_left_out(leftovers, output.counts.tally)
     if not output.counts.classes:
         return "all-error" if output.counts.read else "empty"
     return "partial" if output.quarantine.causes.counts else "all-success"
+
+
+def _describe_files(state: RunState, leftovers: Leftovers) -> None:
+    layout, provenance = state.job.layout, state.worker.provenance
+    nodes = [
+        provenance.of_file(file, [(leftover.key, leftover.value) for leftover in kept])
+        for file, kept in leftovers.kept.items()
+    ]
+    if nodes:
+        place = Place(layout.provenance_file, layout.written(provenance.graph))
+        state.output.assembly.add_nodes(place, nodes)
+    leftovers.kept.clear()
 
 
 def _replay(told: Told, flow: str, observer: Observer) -> None:
@@ -123,7 +145,7 @@ def _ontology(state: RunState) -> str:
     nodes: dict[str, list[str]] = {}
     for subject, pairs in (
         head,
-        *owl.classes(plan, counts.classes),
+        *owl.classes(plan, counts.classes, observed),
         *owl.properties(plan, observed),
         *ShapeMaker(plan, observed).shapes(),
     ):

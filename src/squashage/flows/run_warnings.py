@@ -48,8 +48,12 @@ def about_the_run(state: RunState) -> Iterator[Note]:
     dump = state.workspace.dump(settings)
     yield from (Note("INPUT_CUT_OFF", path=name) for name in dump.cut_short)
     yield from (Note("INPUT_EMPTY", path=file.name) for file in dump.files if not file.size)
-    if config.input.records and not state.output.counts.pointers_fit:
+    counts, reading = state.output.counts, state.worker.reading
+    if reading.has_pointers and not counts.pointers_fit:
         yield Note("RECORDS_POINTER_UNUSED", path="input.records")
+    for place in reading.expected:
+        if place not in counts.input_keys_used:
+            yield Note("INPUT_KEY_UNUSED", path=place)
     yield from (
         Note("GRAPH_CLASS_UNKNOWN", name)
         for name in config.graphs

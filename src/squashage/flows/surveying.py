@@ -31,7 +31,7 @@ from squashage.schemas.catalogue import Catalogue
 from squashage.schemas.keywords import Schema
 from squashage.schemas.refinement import refine
 from squashage.schemas.summary import ClassSummary
-from squashage.sources.envelopes import routes_of
+from squashage.sources.tables import Reading
 from squashage.survey import classes, envelope, findings, sampling
 from squashage.survey.findings import Findings
 from squashage.survey.guess import Guess
@@ -155,7 +155,7 @@ def survey(
         found.note_records(envelope.guess_records(sampling.tops(dump.files)))
     settings = _settings(found, start)
     origins = as_list(settings.config.input.records)
-    sample = sampling.records(workspace.batches(settings), routes_of(origins))
+    sample = sampling.records(workspace.batches(settings), Reading(settings.config.input))
     names = [file.name for file in dump.files]
     found.note_classes(
         classes.guess_classes(sample, names, origins, settings.name, request.class_from)

@@ -9,7 +9,6 @@ from typing import Any
 
 from squashage.classify import conflict
 from squashage.classify.cascade import Materials
-from squashage.config.section import as_list
 from squashage.config.settings import Settings
 from squashage.dag.flow import Flow, Node, Step
 from squashage.dag.runner import NodeRaisedError, walk
@@ -33,8 +32,8 @@ from squashage.records.record import Failure
 from squashage.records.tally import Note
 from squashage.schemas.catalogue import Catalogue
 from squashage.sources.batches import Batch
-from squashage.sources.envelopes import routes_of
 from squashage.sources.reader import Reader
+from squashage.sources.tables import Reading
 
 MOST_CLASSES = 10_000
 _FATAL = Failure(
@@ -97,7 +96,7 @@ class Worker:
         self.provenance = Provenance(settings, job.started)
         self.writers: dict[str, Writer] = OnDemand(job.layout.writer)
         self.services = Services.of(self.plan)
-        self.routes = routes_of(as_list(settings.config.input.records))
+        self.reading = Reading(settings.config.input)
         self.refuses_mismatches = settings.config.ontology.on_mismatch == "quarantine"
         traces = self.provenance.detail in ("record", "node")
         nodes = record_nodes(settings, job.materials, traces=traces) | (run_nodes or job.run_nodes)

@@ -9,7 +9,6 @@ from typing import Any, Protocol, TypeVar
 
 from msgspec.structs import replace
 
-from squashage.config.section import as_list
 from squashage.config.settings import Settings
 from squashage.dag.scatter import Scatter, Workers, cores
 from squashage.errors import ConfigError, RunError
@@ -18,11 +17,12 @@ from squashage.output.quarantine import Causes, Quarantined
 from squashage.output.staging import Staging
 from squashage.records.record import Record
 from squashage.records.storage import is_url
+from squashage.records.values import encode
 from squashage.schemas.catalogue import listed_files
 from squashage.sources import batches
 from squashage.sources.batches import BATCH_BYTES, Batch, Dump
-from squashage.sources.envelopes import routes_of
 from squashage.sources.own_files import OwnFiles
+from squashage.sources.tables import Reading
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +36,9 @@ _WORTH_WORKERS = 3 * BATCH_BYTES // 2
 class _Counted(Protocol):
     @property
     def read(self) -> int: ...
+
+    @property
+    def filtered(self) -> int: ...
 
     @property
     def failed(self) -> list[Any]: ...
@@ -63,7 +66,7 @@ class Workspace:
         self._stack = stack
         self._resources = resources
         self._dump: Dump | None = None
-        self._batches: dict[tuple[str, ...], list[Batch]] = {}
+        self._batches: dict[bytes, list[Batch]] = {}
         self.scatter = Scatter(staging.work, None)
         self._visible: dict[str, bool] = {}
 
@@ -92,11 +95,12 @@ class Workspace:
         self.scatter.workers = workers
 
     def batches(self, settings: Settings) -> list[Batch]:
-        pointers = tuple(as_list(settings.config.input.records))
-        if pointers not in self._batches:
-            self._batches[pointers] = batches.cut(self.dump(settings).files, routes_of(pointers))
-            logger.info("cut the input into %d batches", len(self._batches[pointers]))
-        return self._batches[pointers]
+        tables = encode(settings.config.input.records)
+        if tables not in self._batches:
+            reading = Reading(settings.config.input)
+            self._batches[tables] = batches.cut(self.dump(settings).files, reading)
+            logger.info("cut the input into %d batches", len(self._batches[tables]))
+        return self._batches[tables]
 
     def parts_folder(self) -> str | None:
         """Where the workers can write, and this process read."""
@@ -151,7 +155,7 @@ class Workspace:
                 for record, failure in result.failed:
                     record.number += uncounted
                     causes.add(Quarantined.summary(record, failure))
-            batch.records_before, before = before, before + result.read
+            batch.records_before, before = before, before + result.read + result.filtered
             done += batch.size
             if self._resources.progress:
                 self._resources.progress(name, done, total)

@@ -7,7 +7,7 @@ from typing import Any
 from squashage.config.model import SubjectPolicy
 from squashage.rdf.iris import escape_name, escape_subject, is_web_or_urn
 from squashage.records import pointers
-from squashage.records.values import key_text
+from squashage.records.values import key_text, whole_key_text
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/?#@]*@)?([^/?#]*)([^?#]*)([^#]*)", re.IGNORECASE)
 _NOT_IN_SLUG = re.compile(r"[^a-z0-9]+")
@@ -25,6 +25,7 @@ def _url_host_path(text: str) -> str:
 
 SANITIZERS: dict[str, Callable[[str], str]] = {
     "verbatim": str,
+    "integer": str,
     "url-tail": _url_tail,
     "url-host-path": _url_host_path,
     "slug": lambda text: _NOT_IN_SLUG.sub("-", text.lower()).strip("-"),
@@ -40,6 +41,7 @@ class Subjects:
         self.is_scoped = policy.scope == "class"
         self._cuts_urls = policy.sanitize.startswith("url-")
         self._sanitize = SANITIZERS[policy.sanitize]
+        self._key_text = whole_key_text if policy.sanitize == "integer" else key_text
 
     def iri(self, key: str) -> str | None:
         """The subject of the record that has this identity."""
@@ -55,7 +57,7 @@ class Subjects:
     def identify(self, data: Any) -> tuple[str, str] | None:
         """The record's identity, as links write it, and its subject."""
         for steps in self.fields:
-            key = key_text(pointers.resolve(data, steps))
+            key = self._key_text(pointers.resolve(data, steps))
             if key is not None and (subject := self.iri(key)) is not None:
                 return key, subject
         return None

@@ -1,9 +1,13 @@
 """The `reference` engine: a value is the key of another record."""
 
+import posixpath
+import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
+from decimal import Decimal
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from squashage.config.enrichment import LinkRule
 from squashage.config.section import as_list
@@ -16,12 +20,15 @@ from squashage.rdf.terms import Node
 from squashage.records import pointers
 from squashage.records.names import class_name, name_key
 from squashage.records.regexes import Regex
-from squashage.records.values import encode_sorted, key_text
+from squashage.records.values import encode_sorted, key_text, whole_key_text
 
 _LONGEST_KEPT_WHOLE = 96
 _NO_FIELDS: dict[str, Any] = {}
 # About 100 MB. Past it a link costs a read of the index, some ten times as much.
 _MOST_REMEMBERED = 200_000
+_BY_FILE = "$file"
+_ABSOLUTE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:")
+_LAST_WORD = re.compile(r"[^./:#\\]*$")
 
 
 def field_mark(value: Any) -> str | bytes:
@@ -31,6 +38,32 @@ def field_mark(value: Any) -> str | bytes:
     return blake2b(encode_sorted(value), digest_size=12).digest()
 
 
+def file_at(path: str, own_file: str) -> str | None:
+    """The name of the file that a relative path leads to, from a record's own."""
+    path = unquote(re.split("[?#]", path)[0])
+    if not path or _ABSOLUTE.match(path):
+        return None
+    return posixpath.normpath(posixpath.join(posixpath.dirname(own_file), path))
+
+
+def class_names_in(said: Any) -> list[str]:
+    """What a type field's value may mean, the fullest first: `shop.book`, then `book`."""
+    texts = [text for text in (said if type(said) is list else [said]) if type(text) is str]
+    whole = [" ".join(texts)] if len(texts) > 1 else []
+    last_words = [found[0] for text in texts if (found := _LAST_WORD.search(text))]
+    return list(dict.fromkeys(filter(None, (*whole, *texts, *last_words))))
+
+
+class Surroundings(NamedTuple):
+    """Where a reference stands, for the rules that read more than the value."""
+
+    holder: dict[str, Any]
+    """The object that has the field."""
+    file: str
+    subject: str
+    """The record's, as a term."""
+
+
 class Reference:
     """One rule, compiled."""
 
@@ -38,7 +71,13 @@ class Reference:
         self.steps = pointers.parse(rule.pointer)
         self.within = frozenset(map(class_name, as_list(rule.within)))
         self.to = [class_name(name) for name in as_list(rule.to)]
-        self.by = rule.by or ""
+        self.by = _BY_FILE if rule.by_file else rule.by or ""
+        self.class_from = pointers.parse(rule.class_from) if rule.class_from else None
+        self.key_text = whole_key_text if rule.numeric else key_text
+        self.links_to_itself = rule.self_links
+        if rule.by_file and rule.by:
+            fix = "Remove 'by' or 'byFile'."
+            raise ConfigError("CONFIG_INVALID", "a target is looked for in one way", place, fix)
         self.collapse = None if rule.collapse is None else frozenset(rule.collapse)
         self.mints = rule.on_dangling == "mint"
         self.regex = Regex(rule.match, f"{place}.match") if rule.match is not None else None
@@ -52,7 +91,7 @@ class Reference:
 
     @property
     def is_scoped(self) -> bool:
-        return bool(self.to) or self.names_class
+        return bool(self.to) or self.names_class or self.class_from is not None
 
     def index_key(self, target_class: str, key: str) -> str:
         return f"{self.by}\n{target_class if self.is_scoped else ''}\n{key}"
@@ -63,20 +102,21 @@ class ReferenceKeys:
 
     def __init__(self, references: Sequence[Reference], target_class: str) -> None:
         reaching = [rule for rule in references if not rule.to or target_class in rule.to]
-        self._prefixes = [
-            (prefix, pointers.parse(by) if by else None)
-            for prefix, by in {r.index_key(target_class, ""): r.by for r in reaching}.items()
+        ways = dict.fromkeys((r.index_key(target_class, ""), r.by, r.key_text) for r in reaching)
+        self._ways = [
+            (prefix, pointers.parse(by) if by.startswith("/") else by, text_of)
+            for prefix, by, text_of in ways
         ]
         self._repeated = sorted({name for rule in reaching for name in rule.collapse or ()})
 
-    def keys(self, data: Any, identities: Iterable[str]) -> list[str]:
+    def keys(self, data: Any, identities: Iterable[str], file: str) -> list[str]:
         keys = []
-        for prefix, by in self._prefixes:
-            if by is None:
-                keys += [prefix + identity for identity in identities]
+        for prefix, by, text_of in self._ways:
+            if isinstance(by, str):
+                keys += [prefix + key for key in ((file,) if by == _BY_FILE else identities)]
                 continue
             for found in pointers.find_all(data, by):
-                values = map(key_text, found if type(found) is list else (found,))
+                values = map(text_of, found if type(found) is list else (found,))
                 keys += [prefix + value for value in values if value is not None]
         return keys
 
@@ -104,6 +144,7 @@ class Link:
 
 _UNMATCHED, _DANGLING = Link(outcomes.UNMATCHED), Link(outcomes.DANGLING)
 _AMBIGUOUS = Link(outcomes.AMBIGUOUS)
+_NOWHERE = Surroundings({}, "", "")
 
 
 class Targets:
@@ -113,7 +154,7 @@ class Targets:
 
     def __init__(self, subjects: Callable[[str], Subjects]) -> None:
         self.subjects = subjects
-        self.memories: list[dict[str | int, Link]] = []
+        self.memories: list[dict[Any, Link]] = []
         self._remembered = 0
         self._classes: set[str] = set()
         self._by_name_key: dict[str, list[str]] = {}
@@ -153,24 +194,47 @@ class Resolver:
     def __init__(self, references: Sequence[Reference], targets: Targets) -> None:
         self._references = references
         self._targets = targets
-        self.known: dict[str | int, Link] = {}
+        self.known: dict[Any, Link] = {}
+        """By value; or by a tuple, which the walk's short cuts never find, if that is not all."""
         targets.memories.append(self.known)
+        self._type_fields = [rule.class_from for rule in references if rule.class_from]
+        self._reads_paths = any(rule.by == _BY_FILE for rule in references)
+        self._shuns_itself = not all(rule.links_to_itself for rule in references)
+        self.needs_surroundings = bool(self._type_fields or self._reads_paths or self._shuns_itself)
 
     def resolve(self, value: Any) -> Link:
+        if type(value) is Decimal:
+            return self._remembered((str(value),), value, _NOWHERE)
         if type(value) is not str and type(value) is not int:
             return _UNMATCHED
-        link = self.known.get(value)
+        return self.known.get(value) or self._remembered(value, value, _NOWHERE)
+
+    def resolve_in(self, value: Any, around: Surroundings) -> Link:
+        if type(value) not in (str, int, Decimal):
+            return _UNMATCHED
+        types = [repr(pointers.resolve(around.holder, steps)) for steps in self._type_fields]
+        folder = posixpath.dirname(around.file) if self._reads_paths else ""
+        link = self._remembered((repr(value), folder, *types), value, around)
+        return _UNMATCHED if self._shuns_itself and link.term == around.subject else link
+
+    def _remembered(self, key: Any, value: Any, around: Surroundings) -> Link:
+        link = self.known.get(key)
         if link is None:
             self._targets.make_room()
-            link = self.known[value] = self._look_up(str(value))
+            link = self.known[key] = self._look_up(value, around)
         return link
 
-    def _look_up(self, text: str) -> Link:
+    def _look_up(self, value: Any, around: Surroundings) -> Link:
         missed: list[tuple[Reference, list[str], str]] = []
         for rule in self._references:
-            key, classes = self._parse(rule, text)
+            text = rule.key_text(value)
+            key, classes = self._parse(rule, text) if text else (None, [])
+            if key and rule.by == _BY_FILE:
+                key = file_at(key, around.file)
             if not key:
                 continue
+            if rule.class_from is not None:
+                classes = self._named_beside(rule, pointers.resolve(around.holder, rule.class_from))
             keys = [rule.index_key(name, key) for name in (classes if rule.is_scoped else [""])]
             found = [target for target in map(self._targets.index.find, keys) if target is not None]
             if not found:
@@ -190,6 +254,13 @@ class Resolver:
                 link.collapse = rule.collapse
                 return link
         return _DANGLING if missed else _UNMATCHED
+
+    def _named_beside(self, rule: Reference, said: Any) -> list[str]:
+        for text in class_names_in(said):
+            named = self._targets.classes_called(text)
+            if allowed := [name for name in named if not rule.to or name in rule.to]:
+                return allowed
+        return []
 
     def _parse(self, rule: Reference, text: str) -> tuple[str | None, list[str]]:
         """The key in a value, and the classes that its target may have."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from squashage.linking import outcomes
-from squashage.projection.projector import NOT_A_DATE, NOT_AN_IRI
+from squashage.projection.projector import ALSO_TYPED, NOT_A_DATE, NOT_AN_IRI
 from squashage.projection.rules import UNDECLARED, UNDESCRIBED, Rule
 from squashage.records.tally import OTHER_FIELDS, Tally
 
@@ -29,6 +29,8 @@ class Observed:
         self.mismatched: set[str] = set()
         self.merged: set[str] = set()
         self.mixed: set[str] = set()
+        self.listed_by: dict[str, set[str]] = defaultdict(set)
+        """For a class that records list beside their own, the classes of those records."""
         self.is_partial = False
         """The tally ran out of room, so anything that the plan allows may have happened."""
         by_class = {MISMATCH: self.mismatched, MIXED: self.mixed}
@@ -43,6 +45,8 @@ class Observed:
                 self._targets[note.owner, note.predicate].add(note.detail)
             if note.code in (UNDECLARED, UNDESCRIBED, NOT_A_DATE):
                 self.undescribed.add(note.predicate)
+            if note.code == ALSO_TYPED and note.detail:
+                self.listed_by[note.detail].add(note.owner)
             if note.code in by_class:
                 by_class[note.code].add(note.owner)
 

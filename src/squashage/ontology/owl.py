@@ -9,7 +9,7 @@ from squashage.ontology.values import Values, all_fields
 from squashage.projection.marks import Effect
 from squashage.projection.plan import THING, ClassPlan, Plan
 from squashage.projection.rules import Rule
-from squashage.rdf.namespaces import CORE, OWL, RDF, RDFS
+from squashage.rdf.namespaces import CORE, OWL, RDF, RDFS, local_name
 from squashage.rdf.terms import COMMENT, LABEL, TYPE, Node, quote
 from squashage.schemas.core import CORE_CLASSES, core_parent
 
@@ -63,6 +63,9 @@ def usages(plan: Plan, observed: Observed) -> dict[str, Usage]:
                 _add_edge(found[rule.seq[1:-2]], f"{rule.name} in order")
         if of.provenance:
             found[of.provenance[0]].forget()
+        for predicate, _ in of.additions:
+            found[predicate].label = found[predicate].label or local_name(predicate)
+            found[predicate].forget()
     for engine in plan.engines.prose:
         _add_edge(found[engine.predicate], engine.predicate)
     for iri, usage in found.items():
@@ -129,14 +132,15 @@ def refinement_classes(plan: Plan) -> dict[str, str]:
     return named
 
 
-def classes(plan: Plan, seen: Iterable[str]) -> Iterator[Node]:
+def classes(plan: Plan, seen: Iterable[str], observed: Observed) -> Iterator[Node]:
     nodes: dict[str, list[str]] = {}
     core = {"Thing"}
     for name in sorted({*plan.catalogue.classes, *seen}):
         of = plan.classes[name]
         nodes.setdefault(of.iri, _record_class(plan, of))
         core |= {iri.removeprefix(CORE) for iri in of.types if iri.startswith(CORE)}
-    for iri, name in sorted(refinement_classes(plan).items()):
+    listed = {plan.vocabulary.class_iri(name): name for name in observed.listed_by}
+    for iri, name in sorted((listed | refinement_classes(plan)).items()):
         if iri.startswith(plan.vocabulary.base):
             nodes.setdefault(iri, _class(name, []))
     for name in CORE_CLASSES:

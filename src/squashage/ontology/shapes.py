@@ -40,6 +40,8 @@ class ShapeMaker:
         self._entities = {entity.iri for entity in plan.operands(Effect.ENTITY)}
         # Triples with these predicates can come from elsewhere than the field.
         self._open = {*plan.inverses, *[engine.predicate for engine in plan.engines.prose]}
+        for name in plan.catalogue.classes:
+            self._open.update(predicate for predicate, _ in plan.classes[name].additions)
 
     def shapes(self) -> list[Node]:
         for name in sorted(self._plan.catalogue.classes):
@@ -75,6 +77,8 @@ class ShapeMaker:
                 for other in others
                 if of.iri in other.types[1:]
             ]
+        for name in sorted(self._observed.listed_by.get(of.name, ())):
+            exempt.append(self._shared(name, [_sh("class", f"<{self._plan.classes[name].iri}>")]))
         return exempt
 
     def _properties(

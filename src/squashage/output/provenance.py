@@ -4,17 +4,17 @@ import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from squashage.classify.proposal import Classification
 from squashage.config.settings import Settings
 from squashage.errors import ConfigError
 from squashage.rdf import terms
 from squashage.rdf.iris import escape_name, escape_subject, is_iri, is_web_or_urn
-from squashage.rdf.namespaces import DAG, PROV, SQUASHAGE, XSD
+from squashage.rdf.namespaces import DAG, PROV, RDF, SQUASHAGE, XSD
 from squashage.rdf.terms import TYPE, Node, quote
 from squashage.records.record import Record
-from squashage.records.values import exact
+from squashage.records.values import encode, exact
 
 _DERIVED = f"<{PROV}wasDerivedFrom> "
 _CLASSIFIER = f"<{SQUASHAGE}classifiedBy> "
@@ -115,6 +115,17 @@ class Provenance:
             nodes.append((f"<{subject}>", pairs))
             ties.append(f"<{DAG}record> <{subject}>")
         return nodes + self._chain(route, f"{file}:{record.number}", ties) if route else nodes
+
+    def of_file(self, file: str, envelope: Sequence[tuple[str, Any]]) -> Node:
+        """What a file says around its records. Each value is one literal, under its key."""
+        pairs = []
+        for key, value in envelope:
+            if type(value) in (dict, list):
+                term = terms.typed(encode(value).decode(), f"{RDF}JSON")
+            else:
+                term = terms.literal(value)
+            pairs.append(f"<{self._settings.vocabulary}{escape_name(key)}> {term}")
+        return f"<{self._settings.instances}source/{self._file_tail(file)}>", pairs
 
     def _origin(self, record: Record, won: Classification) -> list[str]:
         pairs = [_CLASSIFIER + quote(won.engine)]

@@ -23,7 +23,10 @@ from squashage.records.values import pretty
 VIOLATIONS = "SHACL_VIOLATIONS"
 
 
-def nothing_projected(causes: Causes) -> RunError:
+def nothing_projected(causes: Causes, filtered: int = 0) -> RunError:
+    if filtered:
+        cause = f"it holds for none of the {filtered:,} records that could be read"
+        return RunError("NO_RECORDS", cause, "input.where", "Check its path and its value.")
     if causes.counts:
         return RunError("NO_RECORDS", f"no record could be used. {causes.commonest()}")
     return RunError(
@@ -126,6 +129,8 @@ class Publication:
         layout, staging = self._layout, self._staging
         quads = sum(self.assembly.quads[file] for file in self._data_files())
         report = make_report(self._settings.name, self.counts, self.quarantine.causes, quads)
+        if self._settings.config.input.where is not None:
+            report["records"]["filtered"] = self.counts.filtered
         report |= {"format": layout.format, "files": []}
         if layout.bucket_stems is not None:
             report["buckets"] = self._buckets()

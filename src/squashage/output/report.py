@@ -16,6 +16,9 @@ WARNINGS = {
     "INPUT_EMPTY": "These files are empty: {fields}.",
     "RECORDS_POINTER_UNUSED": "No value has anything at --records or input.records, "
     "so each was read whole.",
+    "INPUT_KEY_UNUSED": "These parts of the config found nothing in any record: {fields}.",
+    "FIELD_NOT_ADDED": "Records already have another value in these fields, and keep it: "
+    "{fields}. Give the added field another name.",
     "REFINEMENT_NOT_APPLIED": "The refinements of these classes have changed, and the graph "
     "does not show it: {fields}. Run 'squashage refine', and build again.",
     "ENVELOPE_KEYS_LEFT_OUT": "input.records leaves these parts of the envelopes out: {fields}.",
@@ -55,14 +58,18 @@ class Counts:
     """What a batch adds to the report."""
 
     read: int = 0
+    filtered: int = 0
     duplicates: int = 0
     duplicate_quads: int = 0
     pointers_fit: bool = False
+    input_keys_used: set[str] = field(default_factory=set)
     classes: Counter[str] = field(default_factory=Counter)
     tally: Tally = field(default_factory=Tally)
 
     def absorb(self, later: "Counts") -> None:
         self.read += later.read
+        self.filtered += later.filtered
+        self.input_keys_used |= later.input_keys_used
         self.duplicates += later.duplicates
         self.duplicate_quads += later.duplicate_quads
         self.pointers_fit |= later.pointers_fit

@@ -23,11 +23,10 @@ class Iri:
 
 
 def predicate_iri(predicate: str | Iri, vocabulary: Vocabulary) -> str:
-    """A name with a colon is a CURIE or an IRI; any other is a key."""
     if isinstance(predicate, Iri):
         return predicate.value
     try:
-        return vocabulary.expand(predicate) if ":" in predicate else vocabulary.predicate(predicate)
+        return vocabulary.named_predicate(predicate)
     except ConfigError as error:
         raise RecordError(error.code, error.cause, fix=error.fix) from None
 

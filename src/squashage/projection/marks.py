@@ -48,6 +48,7 @@ class EntityRule:
     iri: str
     prefix: str
     keys: tuple[Steps, ...]
+    label: Steps | None
 
 
 @dataclass(frozen=True)
@@ -115,8 +116,7 @@ def of_class(view: View, vocabulary: Vocabulary) -> Iterator[Mark]:
     for name, predicate in _entries(view, keywords.PREDICATES, str):
         yield Mark(_steps(name), Effect.PREDICATE, vocabulary.expand(predicate))
     for name, inverse in _entries(view, keywords.INVERSES, str):
-        iri = vocabulary.expand(inverse) if ":" in inverse else vocabulary.predicate(inverse)
-        yield Mark(_steps(name), Effect.INVERSE, iri)
+        yield Mark(_steps(name), Effect.INVERSE, vocabulary.named_predicate(inverse))
     for name, skolem in _entries(view, keywords.SKOLEM, Skolem):
         kind, properties = vocabulary.term_class(skolem.type), tuple(skolem.properties.items())
         node = SkolemRule(escape_name(skolem.fragment), kind.name, kind.iri, properties)
@@ -124,9 +124,9 @@ def of_class(view: View, vocabulary: Vocabulary) -> Iterator[Mark]:
     for name, entity in _entries(view, keywords.ENTITIES, Entity):
         named = vocabulary.term_class(entity.class_name)
         prefix = f"{vocabulary.instances}{escape_name(named.name)}/"
-        rule = EntityRule(
-            named.name, named.iri, prefix, tuple(map(pointers.parse, entity.pointers))
-        )
+        keys = tuple(map(pointers.parse, entity.pointers))
+        label = pointers.parse(entity.label) if entity.label else None
+        rule = EntityRule(named.name, named.iri, prefix, keys, label)
         yield Mark(pointers.parse_field(name), Effect.ENTITY, rule)
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from squashage.classify.discriminator import DiscriminatorClassifier
 from squashage.classify.proposal import GENERIC
 from squashage.config.checking import convert
 from squashage.config.model import SubjectPolicy
-from squashage.config.refinement import ProvenanceIri
+from squashage.config.refinement import Addition, ProvenanceIri
 from squashage.config.settings import Settings
 from squashage.errors import ConfigError
 from squashage.identity.subjects import Subjects
@@ -21,6 +22,8 @@ from squashage.rdf import terms
 from squashage.rdf.namespaces import CORE
 from squashage.records import pointers
 from squashage.records.on_demand import OnDemand
+from squashage.records.record import Record
+from squashage.records.templates import Template
 from squashage.schemas import keywords
 from squashage.schemas.catalogue import Catalogue
 from squashage.schemas.validation import Validator
@@ -41,6 +44,11 @@ class Plan:
         self.targets = Targets(lambda name: self.classes[name].subjects)
         self.classes = OnDemand(lambda name: ClassPlan(self, name))
         self._resolvers: dict[tuple[tuple[Reference, ...], str], Resolver] = {}
+        self.class_lists: DiscriminatorClassifier | None = None
+        """Set if a record may list more classes than its own."""
+        if config := settings.config.classification.discriminator:
+            classifier = DiscriminatorClassifier(config)
+            self.class_lists = classifier if classifier.gives_more_types else None
 
     def resolver(self, references: tuple[Reference, ...], stub_key: str) -> Resolver:
         """Fields with the same rules share what has been looked up."""
@@ -104,8 +112,13 @@ class ClassPlan:
         self.subjects = Subjects(policy, self.name, plan.vocabulary.instances)
         self.marks: Marks = ()
         self.provenance: tuple[str, pointers.Steps] | None = None
+        self.additions: list[tuple[str, Template]] = []
         if not plan.refined:
             return
+        for listed in view.annotations(keywords.ADDITIONS):
+            for addition in convert(listed, list[Addition], keywords.ADDITIONS):
+                predicate = plan.vocabulary.named_predicate(addition.predicate)
+                self.additions.append((predicate, Template(addition.text)))
         links = [r for r in plan.engines.references if not r.within or self.name in r.within]
         self.marks = (
             *marking.of_class(view, plan.vocabulary),
@@ -137,11 +150,12 @@ class ClassPlan:
             return None
         return Validator(self._plan.catalogue.bundle, self.schema.document)
 
-    def index_entry(self, data: Any, identity: str | None, subject: str) -> tuple[list[str], Any]:
+    def index_entry(
+        self, record: Record, identity: str | None, subject: str
+    ) -> tuple[list[str], Any]:
         """The keys by which links can find a record, and the fields that its stubs may repeat."""
-        keys = self._reference_keys.keys(
-            data, self.subjects.spellings(identity) if identity else ()
-        )
+        data, identities = record.data, self.subjects.spellings(identity) if identity else ()
+        keys = self._reference_keys.keys(data, identities, record.file)
         for href in self._plan.engines.hrefs:
             keys += href.keys(subject, data, identity)
         for prose in self.prose:

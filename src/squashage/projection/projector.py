@@ -9,7 +9,7 @@ from squashage.identity import index
 from squashage.identity.content import content_digest, hashed_subject
 from squashage.linking import outcomes
 from squashage.linking.href import HrefReconciler
-from squashage.linking.reference import Link, field_mark
+from squashage.linking.reference import Link, Resolver, Surroundings, field_mark
 from squashage.projection import scalars
 from squashage.projection.marks import EntityRule, SkolemRule
 from squashage.projection.plan import ClassPlan, Plan
@@ -22,15 +22,18 @@ from squashage.rdf.terms import Node, quote
 from squashage.records import pointers
 from squashage.records.record import Record, own_url
 from squashage.records.tally import Note
-from squashage.records.values import excerpt, key_text
+from squashage.records.values import excerpt, key_text, text_of
 
 NOT_A_DATE = "DATE_INVALID"
 NOT_AN_IRI = "IRI_NOT_PROMOTED"
+ALSO_TYPED = "CLASS_LISTED"
+"""A record lists a class beside its own, which is the note's detail."""
 _DETAIL, _PROPERTY, _TARGET = (f"<{SQUASHAGE}{n}> " for n in ("linkDetail", "property", "target"))
 
 
 class Projector(Walk):
     record: Record
+    subject: str
 
     def __init__(self, plan: Plan) -> None:
         super().__init__()
@@ -45,9 +48,14 @@ class Projector(Walk):
 
     def project(self, record: Record, of: ClassPlan, root: Node, anchor: str) -> None:
         """`anchor` is the IRI that the record's nested nodes are fragments of."""
-        self.record = record
+        self.record, self.subject = record, root[0]
         pairs, data = root[1], record.data
         pairs += of.type_pairs
+        if self._plan.class_lists is not None:
+            self._add_types(self._plan.class_lists.listed_classes(record), of, pairs)
+        for predicate, template in of.additions:
+            pairs += [f"<{predicate}> {quote(text)}" for text in template.texts(data)]
+            self.notes.append(Note(UNDESCRIBED, predicate=predicate))
         self.describe(f"<{anchor}#", data, of.rule, root)
         if of.provenance:
             source = pointers.resolve(data, of.provenance[1])
@@ -59,6 +67,21 @@ class Projector(Walk):
         if of.provenance or of.prose:
             self.drop_repeats(pairs)
 
+    def _add_types(self, listed: list[str], of: ClassPlan, pairs: list[str]) -> None:
+        for name in listed:
+            other = self._plan.classes[name]
+            own_type = [f"{terms.TYPE}<{self._plan.vocabulary.class_iri(name)}>"]
+            if name != of.name:
+                pairs += [
+                    p for p in (other.type_pairs if other.is_known else own_type) if p not in pairs
+                ]
+                self.notes.append(Note(ALSO_TYPED, of.name, detail=name))
+
+    def _resolve(self, resolver: Resolver, value: Any, holder: dict[str, Any]) -> Link:
+        if resolver.needs_surroundings:
+            return resolver.resolve_in(value, Surroundings(holder, self.record.file, self.subject))
+        return resolver.resolve(value)
+
     def warn(self, note: Note, value: Any, count: int = 1) -> None:
         self.notes += [note] * count
         if note.code not in self.examples:
@@ -66,7 +89,7 @@ class Projector(Walk):
 
     def scalar(self, value: Any, rule: Rule) -> str:
         if rule.resolver is not None:
-            link = rule.resolver.resolve(value)
+            link = self._resolve(rule.resolver, value, self.holder)
             self._count(link, value, rule)
             if link.term:
                 return link.term
@@ -81,7 +104,7 @@ class Projector(Walk):
     def _unlinked(self, value: Any, rule: Rule) -> str:
         if rule.term_class is not None:
             term = scalars.vocabulary_term(rule.term_class, value)
-            label = terms.LABEL + quote(scalars.text_of(value))
+            label = terms.LABEL + quote(text_of(value))
             self.shared.append((term, [f"{terms.TYPE}<{rule.term_class.iri}>", label]))
             return term
         if type(value) is not str:
@@ -126,7 +149,7 @@ class Projector(Walk):
         for predicate in rule.also:
             for item in value if type(value) is list else (value,):
                 if item is not None and type(item) not in (dict, list):
-                    node[1].append(predicate + quote(scalars.text_of(item)))
+                    node[1].append(predicate + quote(text_of(item)))
 
     def _describe_shared(self, at: str, fields: dict[str, Any], rule: Rule, node: Node) -> None:
         own, self.nodes = self.nodes, self.shared
@@ -181,6 +204,9 @@ class Projector(Walk):
             return None
         tail = escape_subject(keys[0]) if len(keys) == 1 else "/".join(map(escape_name, keys))
         subject = f"<{entity.prefix}{tail}>"
+        label = pointers.resolve(fields, entity.label) if entity.label else None
+        if type(label) is str and label:
+            pairs.append(terms.LABEL + quote(label))
         self._describe_shared(self._anchor(entity.name, fields), fields, rule, (subject, pairs))
         return subject
 
@@ -193,7 +219,7 @@ class Projector(Walk):
         self, at: str, fields: dict[str, Any], rule: Rule, stub: Stub, parent: list[str]
     ) -> str:
         reference = fields[stub.key]
-        link = stub.resolver.resolve(reference)
+        link = self._resolve(stub.resolver, reference, fields)
         if link.collapse is None:
             # The object stays, and its own rule for the key resolves or counts the reference.
             self.notes.append(rule.notes[outcomes.STUB_KEPT])

@@ -159,8 +159,12 @@ class Rule:
         if setting.run_has_schemas and key not in self.view.keys:
             is_news = setting.class_has_schema and self.view.keys and not view.is_described
             rule.unexpected = rule.note(UNDECLARED) if is_news else Note(UNDESCRIBED, predicate=iri)
+        reads_a_neighbour = any(
+            m.effect is Effect.LINK and m.operand.class_from and _ends_here(m.steps) for m in marks
+        )
         if (
             rule.dropped
+            or reads_a_neighbour
             or rule.unexpected
             or rule.also
             or rule.inverse
@@ -195,3 +199,8 @@ class Rule:
     def state(self) -> tuple[int, Marks, str]:
         """Rules with one state behave alike, so a recursive schema has finitely many."""
         return id(self.view), self.marks, self.iri
+
+
+def _ends_here(steps: Steps) -> bool:
+    """Whether a pattern ends at a field or at its items."""
+    return all(step in (ANY, pointers.ANY_DEPTH) for step in steps)

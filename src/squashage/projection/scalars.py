@@ -7,13 +7,9 @@ from squashage.projection.vocabulary import TermClass
 from squashage.rdf import temporal, terms
 from squashage.rdf.iris import escape_name
 from squashage.rdf.namespaces import RDF, XSD
-from squashage.records.values import encode, is_number
+from squashage.records.values import encode, is_number, text_of
 
 _NUMBERS = {int, Decimal}
-
-
-def text_of(value: Any) -> str:
-    return value if type(value) is str else encode(value).decode()
 
 
 def vocabulary_term(term_class: TermClass, value: Any) -> str:

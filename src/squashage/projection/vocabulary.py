@@ -32,6 +32,10 @@ class Vocabulary:
     def predicate(self, key: str) -> str:
         return self.base + escape_name(key)
 
+    def named_predicate(self, name: str) -> str:
+        """A name with a colon is a CURIE or an IRI; any other is a key."""
+        return self.expand(name) if ":" in name else self.predicate(name)
+
     def is_known(self, name: str) -> bool:
         """Without a class map or schemas, every class is."""
         listed = name in self._class_map or name in self._schemas

@@ -33,6 +33,8 @@ class Walk(ABC):
         self.nodes: list[Node] = []
         self.notes: list[Note] = []
         self.repeats = 0
+        self.holder: dict[str, Any] = {}
+        """The object whose member `refined_field` was last given."""
 
     def describe(self, at: str, fields: dict[str, Any], rule: Rule, node: Node) -> None:
         members = rule.members
@@ -57,6 +59,7 @@ class Walk(ABC):
             elif value is None:
                 continue
             if not field.is_plain:
+                self.holder = fields
                 self.refined_field(at, value, field, node)
             elif kind is dict:
                 if field.known_stubs is not None:

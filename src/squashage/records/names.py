@@ -71,8 +71,16 @@ def singular(word: str) -> str:
 @lru_cache(maxsize=4096)
 def type_name(text: str) -> str:
     """The singular PascalCase name for the things in a folder, a file or a field."""
+    text = class_name(text)
     parts = words(text.lower() if text.isupper() and len(text) > 3 else text)
     return "".join(map(_capital, [*parts[:-1], singular(parts[-1])])) if parts else ""
+
+
+def singular_class_name(text: str) -> str:
+    """The config's `singular`: `blog_posts` is BlogPost. A name like `OpeningHours` stays."""
+    text = class_name(text)
+    is_a_name_already = text.isalnum() and text[0].isupper() and not text.isupper()
+    return text if is_a_name_already else type_name(text)
 
 
 def name_key(text: str) -> str:

@@ -1,5 +1,6 @@
 """JSON values with exact numbers: their types, equality and bytes."""
 
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -14,6 +15,9 @@ TYPE_NAMES: dict[type, str] = {
     list: "array",
     type(None): "null",
 }
+
+
+_WHOLE_WITH_A_POINT = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 
 
 def _digits(number: Decimal) -> msgspec.Raw:
@@ -40,6 +44,23 @@ def key_text(value: Any) -> str | None:
     if type(value) is str:
         return value or None
     return str(value) if type(value) is int else None
+
+
+def whole_key_text(value: Any) -> str | None:
+    """`key_text`, but that `1.0` and `"1.0"` are `1` too."""
+    if type(value) is Decimal:
+        return str(int(value)) if is_whole(value) else None
+    if type(value) is str and (whole := _WHOLE_WITH_A_POINT.fullmatch(value)):
+        return whole[1]
+    return key_text(value)
+
+
+def is_whole(number: Decimal) -> bool:
+    return number.is_finite() and number.adjusted() < 100 and number == number.to_integral_value()
+
+
+def text_of(value: Any) -> str:
+    return value if type(value) is str else encode(value).decode()
 
 
 def same(left: Any, right: Any) -> bool:

@@ -17,6 +17,7 @@ PROVENANCE = "x-squashage-provenance"
 PREDICATES = "x-squashage-predicate-override"
 INVERSES = "x-squashage-inverse-of"
 ENTITIES = "x-squashage-entities"
+ADDITIONS = "x-squashage-add"
 REFINEMENT = "x-squashage-refinement"
 """A digest of the refinement that a final was made with."""
 # On an object.

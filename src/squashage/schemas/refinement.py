@@ -12,6 +12,7 @@ from squashage.config.refinement import Refinement
 from squashage.rdf.namespaces import CORE, XSD, expand
 from squashage.records import pointers
 from squashage.records.names import file_stem, suggestion
+from squashage.records.templates import pointers_in
 from squashage.records.values import encode_sorted
 from squashage.schemas import keywords
 from squashage.schemas.core import CORE_CLASSES
@@ -41,7 +42,8 @@ def refine(
     refiner.annotate_class(refinement)
     refiner.add_parents(refinement, draft.get("$id", ""))
     refiner.overrule_induction(refinement)
-    refiner.note(keywords.ENTITIES, "entities", refinement.entities)
+    refiner.note_entities(refinement)
+    refiner.note_additions(refinement)
     final = refiner.schema
     if keywords.CLASS in final:
         final["$id"] = final[keywords.CLASS]
@@ -131,6 +133,25 @@ class _Refiner(Editor):
         kept = {name: value for name, value in operand.items() if self._exists(operation, name)}
         if kept:
             self.schema[keyword] = msgspec.to_builtins(kept)
+
+    def note_entities(self, refinement: Refinement) -> None:
+        kept = {}
+        for name, entity in refinement.entities.items():
+            # What `**` finds at any depth of a tree is at its top too.
+            steps = [step for step in pointers.parse_field(name) if step != pointers.ANY_DEPTH]
+            has_any_depth = len(steps) < len(pointers.parse_field(name))
+            if self._exists("entities", pointers.spell(steps or ["**"]) if has_any_depth else name):
+                kept[name] = entity
+        if kept:
+            self.schema[keywords.ENTITIES] = msgspec.to_builtins(kept)
+
+    def note_additions(self, refinement: Refinement) -> None:
+        for addition in refinement.add:
+            self._class(addition.predicate, "add")
+            for pointer in pointers_in(addition.text):
+                self._check_in_record("add", pointer, refinement)
+        if refinement.add:
+            self.schema[keywords.ADDITIONS] = msgspec.to_builtins(refinement.add)
 
     def annotate_class(self, refinement: Refinement) -> None:
         for keyword, operation, name in (

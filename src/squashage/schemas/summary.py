@@ -14,7 +14,7 @@ from typing import Any
 from zlib import crc32
 
 from squashage.rdf import temporal
-from squashage.records.values import TYPE_NAMES
+from squashage.records.values import TYPE_NAMES, is_whole
 
 SAMPLE_SIZE = 256
 LONGEST_SAMPLED = 300
@@ -41,6 +41,8 @@ class Summary:
         self.formats: set[str] = set()
         self.bounds: tuple[int | Decimal, int | Decimal] | None = None
         self.has_non_finite = False
+        self.has_fractions = False
+        """If it has none, numbers such as `1.0` are in the sample, as integers."""
         self.items: Summary | None = None
         self.longest_array = 0
         self.has_repeats = False
@@ -104,6 +106,7 @@ class Summary:
         if other.bounds:
             self.widen(*other.bounds)
         self.has_non_finite |= other.has_non_finite
+        self.has_fractions |= other.has_fractions
         self.longest_array = max(self.longest_array, other.longest_array)
         self.has_repeats |= other.has_repeats
         self.pools |= other.pools
@@ -199,6 +202,10 @@ class ClassSummary:
                 summary.has_non_finite |= len(finite) < len(column)
                 if finite:
                     summary.widen(min(finite), max(finite))
+                if all(map(is_whole, finite)):
+                    summary.add_sample(Counter(map(int, finite)))
+                else:
+                    summary.has_fractions = True
 
     def _arrays(self, summary: Summary, arrays: list[list[Any]], depth: int) -> None:
         summary.longest_array = max(summary.longest_array, *map(len, arrays))

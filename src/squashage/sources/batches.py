@@ -14,11 +14,12 @@ from squashage.config.section import as_list
 from squashage.errors import InputError, reason
 from squashage.records.storage import open_file, store_errors
 from squashage.sources.cutter import Cutter, Kind, Piece
-from squashage.sources.envelopes import Routes
-from squashage.sources.files import InputFile, is_data, is_zip, list_files, matches, names_ending
+from squashage.sources.files import InputFile, Wanted, is_archive, list_files, matches
 from squashage.sources.own_files import OwnFiles
+from squashage.sources.recoding import needs_recoding, recoded
 from squashage.sources.scanner import Scanner
 from squashage.sources.spool import Spool
+from squashage.sources.tables import Reading
 
 BATCH_BYTES = 2 << 20
 BATCH_FILES = 1000
@@ -61,18 +62,20 @@ def gather(config: Input, own: OwnFiles, work: Path, records: Iterable[Any] | No
     spool = Spool(work)
     if records is not None:
         return Dump([spool.write_records(records)], [])
-    sources, include, exclude = map(as_list, (config.base_path, config.include, config.exclude))
+    include, exclude = as_list(config.include), as_list(config.exclude)
+    sources = config.base_path if isinstance(config.base_path, dict) else as_list(config.base_path)
+    wanted = Wanted(include, config.endings)
 
     def chosen(name: str) -> bool:
         return (not include or matches(name, include)) and not matches(name, exclude)
 
     def wanted_member(name: str) -> bool:
-        return (is_data(name) or names_ending(name, include)) and chosen(name)
+        return wanted.as_data(name) and chosen(name)
 
     files = [
-        unpacked
-        for file in list_files(sources, include, own)
-        if chosen(file.name) or (is_zip(file.name) and not matches(file.name, exclude))
+        _in_utf8(unpacked, spool)
+        for file in list_files(sources, wanted, own)
+        if chosen(file.name) or (is_archive(file.name) and not matches(file.name, exclude))
         for unpacked in spool.unpack(file, wanted_member)
     ]
     if not files:
@@ -80,11 +83,23 @@ def gather(config: Input, own: OwnFiles, work: Path, records: Iterable[Any] | No
             "INPUT_MISSING",
             "no .json, .jsonl, .ndjson or .geojson file is there"
             + (" that input.include and input.exclude allow" if include or exclude else ""),
-            ", ".join(sources),
+            ", ".join(sources.values() if isinstance(sources, dict) else sources),
             "Check the path. A file with another ending is read if you name it outright.",
         )
     files.sort(key=lambda file: file.name)
     return Dump(files, spool.cut_short)
+
+
+def _in_utf8(file: InputFile, spool: Spool) -> InputFile:
+    """A large file is cut by its bytes, so it is recoded first. A small one is when it is read."""
+    if file.size <= BATCH_BYTES:
+        return file
+    with scan(file) as text:
+        head = text.read(0, 4)
+        if not needs_recoding(head):
+            return file
+        blocks = (text.read(start, BATCH_BYTES) for start in range(0, file.size, BATCH_BYTES))
+        return spool.add(file.name, recoded(head, blocks))
 
 
 @contextmanager
@@ -112,7 +127,7 @@ def _changed(file: InputFile, how: str) -> InputError:
     return InputError("INPUT_CHANGED", f"the file {how} during the run", file.name, fix)
 
 
-def cut(files: Sequence[InputFile], routes: Routes) -> list[Batch]:
+def cut(files: Sequence[InputFile], reading: Reading) -> list[Batch]:
     batches: list[Batch] = []
     small: list[InputFile] = []
     small_bytes = 0
@@ -122,7 +137,7 @@ def cut(files: Sequence[InputFile], routes: Routes) -> list[Batch]:
             small, small_bytes = [], 0
         if is_large:
             with scan(file) as text:
-                for piece in Cutter(text, BATCH_BYTES, routes).file():
+                for piece in Cutter(text, BATCH_BYTES, reading.layout_of(file.name)).file():
                     batches.append(Batch(len(batches), [file], piece))
         else:
             if not small:
@@ -140,4 +155,5 @@ def with_content(batch: Batch) -> Batch:
         with scan(file) as text:
             content = piece.read(text)
         files.append(msgspec.structs.replace(file, offset=piece.start, content=content))
-    return msgspec.structs.replace(batch, files=files)
+    whole = batch.piece and batch.piece._replace(cells=())
+    return msgspec.structs.replace(batch, files=files, piece=whole)

@@ -4,19 +4,20 @@ import io
 import re
 from collections.abc import Generator, Iterator
 from enum import Enum
-from typing import NamedTuple
+from functools import partial
+from itertools import count, takewhile, zip_longest
+from typing import Any, NamedTuple
 
-from squashage.records.pointers import ANY
-from squashage.sources import envelopes
-from squashage.sources.decoding import (
-    DEEPEST_RECORD,
-    LARGEST_RECORD,
-    LONGEST_KEPT_TEXT,
-    decode,
-    foreign_encoding,
-)
-from squashage.sources.envelopes import TOP_LEVEL, Routes
+from squashage.records import pointers
+from squashage.records.pointers import ABSENT, ANY
+from squashage.records.record import Failure
+from squashage.records.values import encode
+from squashage.sources import columns, envelopes
+from squashage.sources.columns import Cells
+from squashage.sources.decoding import DEEPEST_RECORD, LARGEST_RECORD, LONGEST_KEPT_TEXT, decode
+from squashage.sources.nearly_json import other_language
 from squashage.sources.scanner import Scanner
+from squashage.sources.tables import FileLayout, Routes
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _HEAD = 64 << 10
@@ -38,25 +39,34 @@ class Kind(Enum):
     VALUES = "whole top-level values"
     ELEMENTS = "a run of an array's elements"
     MEMBERS = "a run of an object's members"
+    COLUMNS = "the same run of rows from each of a table's columns"
     TOP = "one top-level value"
     CHILD = "one value inside an envelope"
     RECORD = "one element of an array of records"
     LEFT_OUT = "a value that no pointer leads into"
     TOO_LARGE = "a record over the limit"
     UNCLOSED = "the place where a container should have closed"
-    FOREIGN = "a file in another encoding"
+    FOREIGN = "a file in another encoding or language"
 
 
 class Piece(NamedTuple):
+    """A stretch of a file, and what a worker must know to read it alone."""
+
     kind: Kind
     start: int
     end: int
     line: int
     routes: Routes = ()
     path: str = ""
+    first: int = 0
+    """The position of its first element, where records get their positions."""
+    cells: tuple[Cells, ...] = ()
+    """For `COLUMNS`, whose bytes lie apart. `end` then only tells their number."""
 
     def read(self, text: Scanner) -> bytes:
         """Its bytes; of a piece that will not be decoded, as many as quarantine keeps."""
+        if self.cells:
+            return b",".join([run.read(text) for run in self.cells])
         size = self.end - self.start
         if self.kind in (Kind.LEFT_OUT, Kind.TOO_LARGE, Kind.UNCLOSED, Kind.FOREIGN):
             size = min(size, LONGEST_KEPT_TEXT)
@@ -77,19 +87,25 @@ def is_json_lines(head: bytes) -> bool:
     return len(lines) > 1 and 2 * whole >= max(with_json, 1) and not is_indented
 
 
+def refusal_of(head: bytes) -> Failure | None:
+    """Why no part of a file that starts like this can be read."""
+    head = head.removeprefix(BYTE_ORDER_MARK)
+    return other_language(head, is_json_lines=is_json_lines(head))
+
+
 class Cutter:
     """Makes pieces of up to `reach` bytes; a value that is larger gets a piece to itself."""
 
-    def __init__(self, text: Scanner, reach: int, routes: Routes, line: int = 1) -> None:
+    def __init__(self, text: Scanner, reach: int, layout: FileLayout, line: int = 1) -> None:
         self._text = text
         self._reach = reach
-        self._routes = routes
+        self._layout = layout
         self._counted = (0, line)
 
     def file(self) -> Iterator[Piece]:
         head = self._head()
         start = len(BYTE_ORDER_MARK) if head.startswith(BYTE_ORDER_MARK) else 0
-        if foreign_encoding(head):
+        if refusal_of(head):
             yield self._piece(Kind.FOREIGN, 0, self._text.end)
         elif is_json_lines(head[start:]):
             yield from self._lines(start)
@@ -156,16 +172,17 @@ class Cutter:
     def _one_value(self, start: int) -> Generator[Piece, None, int]:
         text = self._text
         opener = text.read(start, 1)
-        if self._routes and opener in (b"{", b"["):
+        routes, otherwise = self._layout
+        if routes and opener in (b"{", b"["):
             counted = self._counted
-            pieces = _Collected(self.container(start, self._routes, ""))
+            pieces = _Collected(self._enter(start, routes, ""))
             if any(map(self._fits, pieces.all)):
                 yield from pieces.all
                 return pieces.end or text.end
             self._counted = counted
-        if opener == b"[":
-            return (yield from self.container(start, TOP_LEVEL, "")) or text.end
-        end = text.container_end(start, DEEPEST_RECORD) if opener == b"{" else None
+        if opener == b"[" and not otherwise.table.has_rows:
+            return (yield from self.container(start, (otherwise,), "")) or text.end
+        end = text.container_end(start, DEEPEST_RECORD) if opener in (b"{", b"[") else None
         end = end or self._next_start(start)
         yield self._piece(Kind.TOP, start, end)
         return end
@@ -185,7 +202,7 @@ class Cutter:
         """Whether a pointer leads to records in this piece. It stops at the first that does."""
         if piece.kind in (Kind.LEFT_OUT, Kind.UNCLOSED):
             return False
-        if envelopes.arrived(piece.routes):
+        if envelopes.arrived(piece.routes) or piece.kind is Kind.COLUMNS:
             return True
         if piece.kind in (Kind.TOO_LARGE, Kind.RECORD):
             return False
@@ -198,22 +215,72 @@ class Cutter:
         next(inside(value, piece.routes, ""), None)
         return walk.fits
 
+    def _enter(self, start: int, routes: Routes, path: str) -> Generator[Piece, None, int | None]:
+        """`container`, for one whose routes have not yet picked up what lies in it."""
+        routes = envelopes.look_around(routes, partial(self._decoded_child, start))
+        is_object = self._text.read(start, 1) == b"{"
+        if is_object and envelopes.at_columns(routes):
+            return (yield from self.columns(start, routes, path))
+        return (yield from self.container(start, routes, path))
+
+    def _decoded_child(self, start: int, step: str) -> Any:
+        for key, child_start, child_end in children_of(self._text, start):
+            if key == step and child_end - child_start <= LARGEST_RECORD:
+                try:
+                    return decode(self._text.read(child_start, child_end - child_start))
+                except ValueError:
+                    break
+        return ABSENT
+
+    def columns(
+        self, start: int, routes: Routes, path: str, first: int = 0
+    ) -> Generator[Piece, None, int | None]:
+        """Pieces that each hold some rows' cells from every column."""
+        text = self._text
+        end = text.container_end(start, LARGEST_RECORD)
+        members = list(children_of(text, start))
+        if end is None or any(key is None for key, _, _ in members):
+            yield self._piece(Kind.UNCLOSED, start, end or text.end)
+            return end
+        found = [member for member in members if text.read(member[1], 1) in (b"[", b"{")]
+        runs, length = [], 1
+        if found:
+            # Each column gives the share of a piece that it has of the table.
+            _, widest_start, widest_end = max(found, key=lambda member: member[2] - member[1])
+            reach = self._reach * (widest_end - widest_start) // (end - start)
+            length = columns.cells_within(text, widest_start, reach)
+            runs = [columns.runs_of_cells(text, encode(key), at, length) for key, at, _ in found]
+        for number, run in enumerate(zip_longest(*runs)):
+            cells = tuple(filter(None, run))
+            size = sum(len(one.lead) + one.end - one.start + 2 for one in cells) - 1
+            piece = self._piece(Kind.COLUMNS, start, start + size, routes, path)
+            yield piece._replace(first=first + number * length, cells=cells)
+        for member in members:
+            if member not in found:
+                label = pointers.spell([member[0] or ""])
+                yield self._piece(Kind.LEFT_OUT, member[1], member[2], (), path + label)
+        return end
+
     def container(
-        self, start: int, routes: Routes, path: str
+        self, start: int, routes: Routes, path: str, first: int = 0
     ) -> Generator[Piece, None, int | None]:
         """The children of what opens here. Returns its end, or `None` if it never closes."""
         text = self._text
         is_array = text.read(start, 1) == b"["
         by_index = is_array and envelopes.has_index(routes) and not envelopes.arrived(routes)
-        position, number = start + 1, 0
+        counts = is_array and envelopes.takes_keys(routes) and not envelopes.arrived(routes)
+        position, number = start + 1, first
         while True:
             mark = None if by_index else text.last_mark(position, self._reach)
             if mark is not None:
                 kind = Kind.ELEMENTS if is_array else Kind.MEMBERS
                 if position == start + 1 or text.skip_space(position) < mark.offset:
-                    yield self._piece(kind, position, mark.offset, routes, path)
+                    piece = self._piece(kind, position, mark.offset, routes, path)
+                    yield piece._replace(first=number)
+                if counts:
+                    number += len(list(takewhile(mark.__ne__, text.marks(position))))
             else:
-                key = str(number) if by_index else ANY if is_array else None
+                key = number if by_index or counts else ANY if is_array else None
                 end = yield from self._child(position, key, routes, path)
                 if end is None:
                     return None
@@ -222,13 +289,14 @@ class Cutter:
                     yield self._piece(Kind.UNCLOSED, end, text.end)
                     return None
                 if text.skip_space(end) < mark.offset:
-                    yield self._piece(Kind.RECORD, text.skip_space(end), mark.offset, TOP_LEVEL)
+                    stray = (self._layout.otherwise,)
+                    yield self._piece(Kind.RECORD, text.skip_space(end), mark.offset, stray)
             if mark.closes:
                 return mark.offset + 1
             position, number = mark.offset + 1, number + 1
 
     def _child(
-        self, start: int, key: str | None, routes: Routes, path: str
+        self, start: int, key: str | int | None, routes: Routes, path: str
     ) -> Generator[Piece, None, int | None]:
         """One child, which is an array's if `key` is known. Returns as `container` does."""
         text = self._text
@@ -239,13 +307,14 @@ class Cutter:
         if key is None and (named := key_at(text.read(start, _HEAD))):
             key, start = named[0], start + named[1]
         if key is not None and not envelopes.arrived(routes):
-            path += envelopes.label_of(routes, key, in_array=in_array)
+            path += envelopes.label_of(routes, str(key), in_array=in_array)
             routes = envelopes.step_into(routes, key)
             kind = Kind.CHILD if routes else Kind.LEFT_OUT
         opener = text.read(start, 1)
-        is_record = envelopes.arrived(routes) and opener == b"{"
+        route = envelopes.arrived(routes)
+        is_record = route is not None and (opener == b"{" or route.table.has_rows)
         if kind is Kind.CHILD and opener in (b"{", b"[") and not is_record:
-            return (yield from self.container(start, routes, path))
+            return (yield from self._enter(start, routes, path))
         mark = text.next_mark(start)
         if mark is None and opener in (b"{", b"["):
             end = text.container_end(start, LARGEST_RECORD)
@@ -290,8 +359,25 @@ def key_at(text: bytes) -> tuple[str, int] | None:
         return None
 
 
+def children_of(text: Scanner, start: int) -> Iterator[tuple[str | None, int, int]]:
+    """The key or position, start and end of each child of the container that opens here."""
+    is_array = text.read(start, 1) == b"["
+    position = start + 1
+    for number, mark in zip(count(), text.marks(position)):
+        position = text.skip_space(position)
+        if position < mark.offset and is_array:
+            yield str(number), position, mark.offset
+        elif position < mark.offset:
+            key, width = key_at(text.read(position, min(mark.offset - position, _HEAD))) or (
+                None,
+                0,
+            )
+            yield key, position + width, mark.offset
+        position = mark.offset + 1
+
+
 def wrapped(piece: Piece, text: bytes) -> bytes:
     """A piece's text as one JSON value."""
     if piece.kind is Kind.ELEMENTS:
         return b"[%b]" % text
-    return b"{%b}" % text if piece.kind is Kind.MEMBERS else text
+    return b"{%b}" % text if piece.kind in (Kind.MEMBERS, Kind.COLUMNS) else text

@@ -1,6 +1,5 @@
 """The one decoder of records, and what to tell a user when it refuses."""
 
-import json
 import re
 from functools import partial
 
@@ -41,7 +40,22 @@ _BY_NEXT_TEXT = [
         "JSON_INVALID",
         "a comma is out of place. Remove it, or put [ ] around the values",
     ),
-    (rb"'", "JSON_INVALID", "JSON strings take double quotes, not single ones"),
+    (
+        rb"'|(?:None|True|False)\b",
+        "JSON_INVALID",
+        "this is written as Python or JavaScript prints it, and JSON takes double quotes, true, "
+        "false and null. Write it with json.dump or JSON.stringify",
+    ),
+    (
+        rb"(?:new )?(?:ObjectId|ISODate|Number(?:Int|Long|Decimal)|BinData)\(",
+        "JSON_INVALID",
+        "this is what MongoDB's shell prints. Export the collection with mongoexport",
+    ),
+    (
+        rb"[A-Za-z_$][\w$]*\s*:\s*[\[{'\"\d]",
+        "JSON_INVALID",
+        "a key has no quotes, as in JavaScript. Write the value with JSON.stringify",
+    ),
     (rb"<[!?a-zA-Z]", "JSON_INVALID", "this is HTML or XML, not JSON. Fetch it again"),
     (rb"\x1f\x8b|PK\x03\x04", "JSON_INVALID", "this is compressed. Name the file .gz or .zip"),
 ]
@@ -68,9 +82,3 @@ def unreadable(
     if span is None or span[1] - span[0] <= LONGEST_KEPT_TEXT:
         span = None
     return Failure("parse", code, message, text.decode(errors="backslashreplace"), span)
-
-
-def foreign_encoding(head: bytes) -> str | None:
-    """The name of the encoding, if a file starts like UTF-16 or UTF-32."""
-    encoding = json.detect_encoding(head)
-    return None if encoding.startswith("utf-8") else encoding.upper()

@@ -1,39 +1,71 @@
-"""`input.records`: finding the records inside a decoded value."""
+"""Following the tables' pointers to the records inside a decoded value."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from squashage.records import pointers
-from squashage.records.pointers import ANY, Steps
+from squashage.records.pointers import ABSENT, ANY
+from squashage.sources.columns import as_rows
+from squashage.sources.tables import Route, Routes
 
 MEMBER_NAMES = "(the names of its members)"
 
 
-class Route(NamedTuple):
-    """What is left of one pointer, some way into a value."""
+class Leftover(NamedTuple):
+    """A part of an envelope that is in no record."""
 
-    steps: Steps
-    origin: str
-
-
-Routes = tuple[Route, ...]
-TOP_LEVEL: Routes = (Route((), ""),)
-"""No pointer: an object is a record, and an array is its elements."""
-
-
-def routes_of(record_pointers: Iterable[str]) -> Routes:
-    return tuple(Route(pointers.parse(pointer), pointer) for pointer in record_pointers)
+    path: str
+    value: Any = ABSENT
+    """Absent where it was too large to decode, or is only the members' names."""
+    key: str = ""
+    times: int = 1
 
 
 def arrived(routes: Routes) -> Route | None:
     return next((route for route in routes if not route.steps), None)
 
 
-def step_into(routes: Routes, key: str) -> Routes:
-    return tuple(
-        Route(route.steps[1:], route.origin) for route in routes if route.steps[0] in (ANY, key)
+def step_into(routes: Routes, key: str | int) -> Routes:
+    """The routes that go on into a member, or into the element at a position."""
+    inside = []
+    for steps, table, taken in routes:
+        if steps[0] == ANY or steps[0] == str(key):
+            depth = len(table.steps) - len(steps) + 1
+            for take in table.takes:
+                if take.depth == depth and not take.steps:
+                    taken = (*taken, (take.field, key))
+            inside.append(Route(steps[1:], table, taken))
+    return tuple(inside)
+
+
+def look_around(routes: Routes, child_at: Callable[[str], Any]) -> Routes:
+    """The routes, with what they pick up in the object or array that they have reached."""
+    if not any(route.table.takes for route in routes):
+        return routes
+    looked = []
+    for route in routes:
+        taken = route.taken
+        for take in route.table.takes:
+            if take.depth == route.depth and take.steps:
+                child, rest = child_at(take.steps[0]), take.steps[1:]
+                found = list(pointers.find_all(child, rest))
+                if found and child is not ABSENT:
+                    taken = (*taken, (take.field, found if ANY in rest else found[0]))
+        looked.append(route._replace(taken=taken))
+    return tuple(looked)
+
+
+def takes_keys(routes: Routes) -> bool:
+    """Whether the names or positions of the children here end up in the records."""
+    return any(
+        take.depth == route.depth + 1 and not take.steps
+        for route in routes
+        for take in route.table.takes
     )
+
+
+def at_columns(routes: Routes) -> bool:
+    return any(route.table.by_column and len(route.steps) == 1 for route in routes)
 
 
 def has_wildcard(routes: Routes) -> bool:
@@ -53,36 +85,61 @@ def label_of(routes: Routes, key: str, *, in_array: bool) -> str:
 class Unwrapping:
     """One walk through an envelope. It notes what it leaves out, and whether any pointer fit."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, keeps_envelope: bool = False) -> None:
+        self._keeps_envelope = keeps_envelope
         self.fits = False
-        self.left_out: Counter[str] = Counter()
+        self.leftovers: list[Leftover] = []
 
-    def records(self, value: Any, routes: Routes, path: str) -> Iterator[tuple[str, Any]]:
-        """Each record, with the pointer that led to it."""
+    def records(
+        self, value: Any, routes: Routes, path: str, key: str = ""
+    ) -> Iterator[tuple[Route, Any]]:
+        """Each record, with the route that led to it. `key` is the last key on the way here."""
         route = arrived(routes)
         if route is None:
             if type(value) in (dict, list) and routes:
-                yield from self.children(value, routes, path)
+                routes = look_around(routes, lambda step: pointers.resolve(value, (step,)))
+                yield from self.children(value, routes, path, key=key)
             else:
-                self.left_out[path] += 1
-        elif value is None and route.origin and not route.origin.endswith(ANY):
-            self.left_out[path] += 1
+                self.leftovers.append(Leftover(path, value, key))
+        elif value is None and route.table.steps[-1:] not in ((), (ANY,)):
+            self.leftovers.append(Leftover(path, value, key))
         else:
             self.fits = True
-            for record in value if type(value) is list else (value,):
-                yield route.origin, record
+            is_many = type(value) is list and not route.table.has_rows
+            for record in value if is_many else (value,):
+                yield route, record
 
-    def children(self, holder: Any, routes: Routes, path: str) -> Iterator[tuple[str, Any]]:
+    def children(
+        self, holder: Any, routes: Routes, path: str, first: int = 0, key: str = ""
+    ) -> Iterator[tuple[Route, Any]]:
+        """The same for a container's children, or a run of them that starts at `first`."""
+        if type(holder) is dict and at_columns(routes):
+            holder, others = as_rows(holder)
+            for name, other in others.items():
+                self.leftovers.append(Leftover(path + pointers.spell([name]), other, name))
         in_array = type(holder) is list
+        keys_are_kept = takes_keys(routes)
         if has_wildcard(routes):
             self.fits |= not holder
-            if holder and not in_array:
-                self.left_out[f"{path}/{MEMBER_NAMES}"] += len(holder)
-        if in_array and not has_index(routes):
+            if holder and not in_array and not keys_are_kept:
+                self.leftovers.append(Leftover(f"{path}/{MEMBER_NAMES}", times=len(holder)))
+        if in_array and not has_index(routes) and not keys_are_kept:
             inside = step_into(routes, ANY)
             for element in holder:
-                yield from self.records(element, inside, f"{path}/{ANY}")
+                yield from self.records(element, inside, f"{path}/{ANY}", key)
             return
-        for key, child in enumerate(holder) if in_array else holder.items():
-            label = label_of(routes, str(key), in_array=in_array)
-            yield from self.records(child, step_into(routes, str(key)), path + label)
+        children: Iterable[tuple[Any, Any]] = (
+            enumerate(holder, first) if in_array else holder.items()
+        )
+        for name, child in children:
+            inside = step_into(routes, name)
+            if not in_array and self._is_about_the_table(child, inside):
+                inside = ()
+            label = label_of(routes, str(name), in_array=in_array)
+            yield from self.records(child, inside, path + label, key if in_array else name)
+
+    def _is_about_the_table(self, member: Any, routes: Routes) -> bool:
+        """Such as `"version": 2` among records that are keyed by id."""
+        if type(member) in (dict, list) or not self._keeps_envelope:
+            return False
+        return not any(route.table.has_rows for route in routes)

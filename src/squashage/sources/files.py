@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
 import msgspec
@@ -15,6 +15,12 @@ from squashage.sources.own_files import OwnFiles
 
 STANDARD_INPUT = "-"
 DATA_ENDINGS = (".json", ".jsonl", ".ndjson", ".geojson")
+MORE_ENDINGS = (".jsonld", ".json-seq", ".geojsonl", ".geojsons", ".tar", ".tgz")
+"""In a folder these are read only if `input.endings` lists them, as the survey's config does."""
+_ENDING = re.compile(
+    rf"({'|'.join(map(re.escape, (*DATA_ENDINGS, *MORE_ENDINGS, '.zip')))})?(\.(gz|bz2|xz|zst))?$",
+    re.IGNORECASE,
+)
 _MAGIC = re.compile(r"[*?[]")
 
 
@@ -41,12 +47,48 @@ def without_compression(name: str) -> str:
     return name[: len(name) - len(compression.ending_of(name))]
 
 
-def is_data(name: str) -> bool:
-    return without_compression(name).lower().endswith(DATA_ENDINGS)
+def stem_of(name: str) -> str:
+    """`users` for `users.jsonl.gz`."""
+    return _ENDING.sub("", name, 1)
+
+
+def has_ending(name: str, endings: tuple[str, ...]) -> bool:
+    return without_compression(name).lower().endswith(endings)
 
 
 def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
+
+
+def is_tar(name: str) -> bool:
+    return has_ending(name, (".tar", ".tgz"))
+
+
+def is_archive(name: str) -> bool:
+    return is_zip(name) or is_tar(name)
+
+
+class Wanted:
+    """Which of the files in a folder or an archive have an ending that is read."""
+
+    def __init__(self, include: Sequence[str], endings: Sequence[str]) -> None:
+        self._include = include
+        self._endings = (*DATA_ENDINGS, *("." + ending.lower().lstrip(".") for ending in endings))
+
+    def __call__(self, name: str) -> bool:
+        return has_ending(name, self._endings) or is_zip(name) or self._is_included(name)
+
+    def as_data(self, name: str) -> bool:
+        """An archive inside an archive is not opened."""
+        return self(name) and not is_archive(name)
+
+    def _is_included(self, name: str) -> bool:
+        """Whether a glob such as `*.log` asks for this file by an ending that is not JSON's."""
+        if not self._include:
+            return False
+        ending = os.path.splitext(name)[1]
+        globs = [glob for glob in self._include if glob.endswith(ending)]
+        return bool(ending) and matches(name, globs)
 
 
 def is_hidden(name: str) -> bool:
@@ -81,6 +123,13 @@ def matches(name: str, globs: Sequence[str]) -> bool:
         if _glob(anchored).fullmatch(name) or _glob(f"{anchored}/**").fullmatch(name):
             return True
     return False
+
+
+def is_selected(name: str, globs: Sequence[str]) -> bool:
+    """`matches`, where a glob that starts with `!` rules files out, and no glob means all."""
+    wanted = [glob for glob in globs if not glob.startswith("!")]
+    unwanted = [glob[1:] for glob in globs if glob.startswith("!")]
+    return (not wanted or matches(name, wanted)) and not matches(name, unwanted)
 
 
 def _split_glob(source: str) -> tuple[str, str]:
@@ -172,22 +221,37 @@ def _remote(
     return root, [InputFile(name, root, name, sizes[name]) for name in names]
 
 
-def list_files(sources: Sequence[str], include: Sequence[str], own: OwnFiles) -> list[InputFile]:
+def _listed(source: str, wanted: Wanted, own: OwnFiles) -> tuple[str, list[InputFile]]:
+    """A source's folder, and its files by their names in there."""
+    if source == STANDARD_INPUT:
+        return "", [InputFile("stdin", "", STANDARD_INPUT, -1)]
+    try:
+        return (_remote if is_url(source) else _local)(source, own, wanted)
+    except OSError as error:
+        place, fix = str(error.filename or source), "Mend it, or name other files."
+        raise InputError("INPUT_UNREADABLE", reason(error), place, fix) from None
+
+
+def _under_given_names(
+    sources: Mapping[str, str], wanted: Wanted, own: OwnFiles
+) -> list[InputFile]:
+    files: dict[str, InputFile] = {}
+    for name, source in sources.items():
+        for file in _listed(source, wanted, own)[1]:
+            # A source that is one file takes the name. A folder's files go under it.
+            is_the_source = name.rpartition("/")[2] == file.name
+            file.name = name if is_the_source else f"{name}/{file.name}"
+            files.setdefault(file.location, file)
+    return list(files.values())
+
+
+def list_files(
+    sources: Sequence[str] | Mapping[str, str], wanted: Wanted, own: OwnFiles
+) -> list[InputFile]:
     """Every candidate, packed or not, named relative to what the sources have in common."""
-
-    def wanted(name: str) -> bool:
-        return is_data(name) or is_zip(name) or (bool(include) and names_ending(name, include))
-
-    found: list[tuple[str, list[InputFile]]] = []
-    for source in sources:
-        try:
-            if source == STANDARD_INPUT:
-                found.append(("", [InputFile("stdin", "", STANDARD_INPUT, -1)]))
-            else:
-                found.append((_remote if is_url(source) else _local)(source, own, wanted))
-        except OSError as error:
-            place, fix = str(error.filename or source), "Mend it, or name other files."
-            raise InputError("INPUT_UNREADABLE", reason(error), place, fix) from None
+    if isinstance(sources, Mapping):
+        return _under_given_names(sources, wanted, own)
+    found = [_listed(source, wanted, own) for source in sources]
     roots = [root.replace(os.sep, "/") for root, _ in found]
     shared = os.path.commonprefix([root for root in roots if root]).rfind("/") + 1
     files: dict[str, InputFile] = {}
@@ -200,9 +264,3 @@ def list_files(sources: Sequence[str], include: Sequence[str], own: OwnFiles) ->
                 file.name = f"{len(files)}/{file.name}"
             files.setdefault(file.name, file)
     return list(files.values())
-
-
-def names_ending(name: str, include: Sequence[str]) -> bool:
-    """Whether a glob such as `*.log` asks for this file by an ending that is not JSON's."""
-    ending = os.path.splitext(name)[1]
-    return bool(ending) and matches(name, [glob for glob in include if glob.endswith(ending)])

@@ -6,50 +6,94 @@ single values, so that a fault costs the value that holds it and no other.
 
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from squashage.records import pointers
+from squashage.records.pointers import ABSENT
 from squashage.records.record import Failure, Record
 from squashage.records.values import TYPE_NAMES
 from squashage.sources import decoding, envelopes
 from squashage.sources.batches import Batch, scan
-from squashage.sources.cutter import BYTE_ORDER_MARK, Cutter, Kind, Piece, is_json_lines, wrapped
+from squashage.sources.cutter import (
+    BYTE_ORDER_MARK,
+    Cutter,
+    Kind,
+    Piece,
+    is_json_lines,
+    refusal_of,
+    wrapped,
+)
 from squashage.sources.decoding import decode, explain, unreadable
-from squashage.sources.envelopes import Routes, Unwrapping
+from squashage.sources.envelopes import Leftover, Unwrapping
+from squashage.sources.leftovers import LARGEST_KEPT, Leftovers
+from squashage.sources.recoding import as_plain_json
+from squashage.sources.reshaping import HEADER, Reshaper
 from squashage.sources.scanner import Scanner
+from squashage.sources.tables import TOP_LEVEL, FileLayout, Reading, Route
 
-_Found = tuple[int | None, str, Any]
-"""A record's line, the pointer that led to it, and its value or its `Failure`."""
+_Found = tuple[int | None, Route, Any]
+"""A record's line, the route that led to it, and its value or its `Failure`."""
 
 _BETWEEN_VALUES = re.compile(rb"(?<=[}\]])[ \t\r]*\n\s*?(?=[{\[])")
 
 
 class Reader:
-    def __init__(self, routes: Routes) -> None:
-        self._routes = routes
+    """Reads one batch, and notes what the run will want to say of the reading."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._file_name = ""
+        self._layout = FileLayout()
+        self.reshaper = Reshaper()
+        self.leftovers = Leftovers(keeps_values=reading.keeps_envelope)
         self.pointers_fit = False
-        self.left_out: Counter[str] = Counter()
-        """What unwrapping the envelopes left out, by pointer."""
+        self.filtered = 0
+        """The records that `input.where` left out."""
 
     def records(self, batch: Batch) -> Iterator[Record]:
-        return islice(self._records(batch), batch.limit)
+        records = self._records(batch)
+        if self._reading.where is not None:
+            records = filter(self._is_wanted, records)
+        return islice(records, batch.limit)
+
+    def _is_wanted(self, record: Record) -> bool:
+        where, used = self._reading.where, self.reshaper.used
+        if record.failure is not None or where is None:
+            return True
+        for place, steps in self._reading.where_paths.items():
+            if place not in used and pointers.resolve(record.data, steps) is not ABSENT:
+                used.add(place)
+        is_wanted = where(record.data)
+        self.filtered += not is_wanted
+        return is_wanted
 
     def _records(self, batch: Batch) -> Iterator[Record]:
+        used = self.reshaper.used
         for file in batch.files:
             piece = batch.piece or Piece(Kind.FILE, 0, file.size, 1)
             with scan(file) as scanner:
                 text = piece.read(scanner)
-            name = file.name
-            found = enumerate(self._piece(piece, text), batch.records_before + 1)
-            for number, (line, origin, value) in found:
-                if type(value) is dict:
-                    yield Record(name, number, line, origin, value)
-                elif type(value) is Failure:
-                    yield Record(name, number, line, origin, None, value)
+            name = self._file_name = file.name
+            self._layout = self._reading.layout_of(name)
+            number = batch.records_before
+            for line, route, value in self._piece(piece, text):
+                table, data = route.table, value
+                if route is not TOP_LEVEL:
+                    used.add(table.place)
+                    if table.reshapes and type(value) is not Failure:
+                        data = self.reshaper.record(value, route, name)
+                        if data is HEADER:
+                            continue
+                number += 1
+                if type(data) is dict:
+                    yield Record(name, number, line, table.origin, data)
+                elif type(data) is not Failure:
+                    yield Record(name, number, line, table.origin, data, _not_an_object(data))
                 else:
-                    yield Record(name, number, line, origin, value, _not_an_object(value))
+                    kept = None if data is value else value
+                    yield Record(name, number, line, table.origin, kept, data)
 
     def _piece(self, piece: Piece, text: bytes) -> Iterator[_Found]:
         kind = piece.kind
@@ -60,33 +104,36 @@ class Reader:
         if kind is Kind.VALUES:
             return self._values(text, piece.line)
         if kind is Kind.LEFT_OUT:
-            self.left_out[piece.path] += 1
+            self.leftovers.add(self._file_name, [_leftover(piece, text)])
             return iter(())
         if kind in (Kind.TOO_LARGE, Kind.UNCLOSED, Kind.FOREIGN):
-            return iter([(piece.line, "", _refusal(piece, text))])
+            return iter([(piece.line, TOP_LEVEL, _refusal(piece, text))])
         return self._decoded(piece, text)
 
     def _file(self, text: bytes) -> Iterator[_Found]:
-        plain = text.removeprefix(BYTE_ORDER_MARK)
+        plain = as_plain_json(text).removeprefix(BYTE_ORDER_MARK)
         try:
-            return self._top(decode(plain), None)
+            value = decode(plain)
         except ValueError:
-            if decoding.foreign_encoding(text):
-                return self._piece(Piece(Kind.FOREIGN, 0, len(text), 1), text)
+            if refusal_of(plain):
+                return self._piece(Piece(Kind.FOREIGN, 0, len(plain), 1), plain)
             return self._lines(plain, 1) if is_json_lines(plain) else self._values(plain, 1)
+        return self._top(value, None)
 
     def _top(self, value: Any, line: int | None) -> Iterator[_Found]:
-        if self._routes and type(value) in (dict, list):
-            walk = Unwrapping()
-            found = [(line, *record) for record in walk.records(value, self._routes, "")]
+        routes, otherwise = self._layout
+        if routes and type(value) in (dict, list):
+            walk = Unwrapping(keeps_envelope=self._reading.keeps_envelope)
+            found = [(line, *record) for record in walk.records(value, routes, "")]
             if walk.fits:
                 self.pointers_fit = True
-                self.left_out += walk.left_out
+                self.leftovers.add(self._file_name, walk.leftovers)
                 return iter(found)
-        return ((line, "", record) for record in (value if type(value) is list else (value,)))
+        is_many = type(value) is list and not otherwise.table.has_rows
+        return ((line, otherwise, record) for record in (value if is_many else (value,)))
 
     def _lines(self, text: bytes, first_line: int) -> Iterator[_Found]:
-        plain = not self._routes
+        routes, otherwise = self._layout
         for number, line in enumerate(text.split(b"\n"), first_line):
             try:
                 value = decode(line)
@@ -94,8 +141,8 @@ class Reader:
                 if line.strip():
                     yield from self._bad_line(line, number, error)
                 continue
-            if plain and type(value) is dict:
-                yield number, "", value
+            if not routes and type(value) is dict:
+                yield number, otherwise, value
             else:
                 yield from self._top(value, number)
 
@@ -105,9 +152,9 @@ class Reader:
         if rest is not line or "trailing characters" in str(error):
             found = list(self._one_by_one(rest, number))
             if not any(type(value) is Failure for _, _, value in found):
-                yield from ((number, origin, value) for _, origin, value in found)
+                yield from ((number, route, value) for _, route, value in found)
                 return
-        yield number, "", explain(error, line, number)
+        yield number, TOP_LEVEL, explain(error, line, number)
 
     def _values(self, text: bytes, line: int) -> Iterator[_Found]:
         start = 0
@@ -125,39 +172,59 @@ class Reader:
         return self._recut(text, self._cutter(text, line).one_by_one())
 
     def _cutter(self, text: bytes, line: int) -> Cutter:
-        return Cutter(Scanner(io.BytesIO(text), 0, len(text)), 0, self._routes, line)
+        return Cutter(Scanner(io.BytesIO(text), 0, len(text)), 0, self._layout, line)
 
     def _recut(self, text: bytes, pieces: Iterator[Piece]) -> Iterator[_Found]:
+        scanner = Scanner(io.BytesIO(text), 0, len(text))
         for piece in pieces:
-            yield from self._piece(piece, text[piece.start : piece.end])
+            yield from self._piece(piece, piece.read(scanner))
 
     def _decoded(self, piece: Piece, text: bytes) -> Iterator[_Found]:
-        is_run = piece.kind in (Kind.ELEMENTS, Kind.MEMBERS)
+        is_run = piece.kind in (Kind.ELEMENTS, Kind.MEMBERS, Kind.COLUMNS)
         route = envelopes.arrived(piece.routes)
-        origin = route.origin if route else ""
         # The cutter follows pointers into a value only if one of them fits.
-        self.pointers_fit |= any(route.origin for route in piece.routes)
+        self.pointers_fit |= any(route.table.steps for route in piece.routes)
         text = wrapped(piece, text)
         try:
             value = decode(text)
         except ValueError as error:
-            if is_run:
-                pieces = self._cutter(text, piece.line).container(0, piece.routes, piece.path)
-                yield from self._recut(text, pieces)
+            pieces = self._smaller_pieces(piece, text) if is_run else None
+            if pieces is None:
+                yield piece.line, route or TOP_LEVEL, explain(error, text, piece.line)
             else:
-                yield piece.line, origin, explain(error, text, piece.line)
+                yield from self._recut(text, pieces)
             return
         del text
         if piece.kind is Kind.TOP:
             yield from self._top(value, None)
         elif piece.kind is Kind.RECORD:
-            yield None, origin, value
+            yield None, route or TOP_LEVEL, value
         else:
-            walk = Unwrapping()
-            inside = walk.children if is_run and not route else walk.records
-            for origin, record in inside(value, piece.routes, piece.path):
-                yield None, origin, record
-            self.left_out += walk.left_out
+            walk = Unwrapping(keeps_envelope=self._reading.keeps_envelope)
+            if is_run and not route:
+                found = walk.children(value, piece.routes, piece.path, piece.first)
+            else:
+                found = walk.records(value, piece.routes, piece.path)
+            for way, record in found:
+                yield None, way, record
+            self.leftovers.add(self._file_name, walk.leftovers)
+
+    def _smaller_pieces(self, piece: Piece, text: bytes) -> Iterator[Piece] | None:
+        """A run that did not decode, child by child. `None` if it is one row already."""
+        cutter = self._cutter(text, piece.line)
+        if piece.kind is not Kind.COLUMNS:
+            return cutter.container(0, piece.routes, piece.path, piece.first)
+        rows = list(cutter.columns(0, piece.routes, piece.path, piece.first))
+        return iter(rows) if len(rows) > 1 else None
+
+
+def _leftover(piece: Piece, text: bytes) -> Leftover:
+    if piece.end - piece.start > LARGEST_KEPT:
+        return Leftover(piece.path)
+    try:
+        return Leftover(piece.path, decode(text))
+    except ValueError:
+        return Leftover(piece.path)
 
 
 def _not_an_object(value: Any) -> Failure:
@@ -165,7 +232,10 @@ def _not_an_object(value: Any) -> Failure:
         message = f"{value.partition('): ')[0]}). Turn it into a string, number, list or dict."
         return Failure("parse", "RECORD_NOT_JSON", message)
     message = f"a record must be an object, and this is of type {TYPE_NAMES[type(value)]}."
-    return Failure("parse", "JSON_READ_NON_OBJECT", f"{message} Remove it, or set input.records.")
+    fix = "Remove it, or set input.records."
+    if type(value) is list:
+        fix = "If it is a row, name its cells with 'columns' in input.records."
+    return Failure("parse", "JSON_READ_NON_OBJECT", f"{message} {fix}")
 
 
 def _refusal(piece: Piece, text: bytes) -> Failure:
@@ -175,9 +245,8 @@ def _refusal(piece: Piece, text: bytes) -> Failure:
             f"the record is over {decoding.LARGEST_RECORD >> 20} MiB. "
             "If it is an envelope, point at its records with --records or input.records."
         )
-    elif piece.kind is Kind.FOREIGN:
-        code = "JSON_NOT_UTF8"
-        message = f"the file looks like {decoding.foreign_encoding(text)}. Save it as UTF-8."
+    elif piece.kind is Kind.FOREIGN and (refusal := refusal_of(text)):
+        code, message = refusal.code, refusal.message
     else:
         code = "JSON_CUT_OFF"
         message = "the text is cut off, or a bracket is never closed. Fetch or export it again."

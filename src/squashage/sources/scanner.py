@@ -79,10 +79,15 @@ class Scanner:
 
     def next_mark(self, start: int) -> Mark | None:
         """The mark after the child that starts here; `None` if the text runs out first."""
+        return next(self.marks(start), None)
+
+    def marks(self, start: int) -> Iterator[Mark]:
+        """The mark after each child from here on, up to the one that closes their container."""
         for stretch in self._stretches(start, self.end):
-            if stretch.lowest <= 0 and (mark := next(stretch.marks(), None)):
-                return mark
-        return None
+            if stretch.lowest <= 0:
+                yield from stretch.marks()
+            if stretch.lowest < 0:
+                return
 
     def last_mark(self, start: int, reach: int) -> Mark | None:
         """The furthest mark within reach, for children that start here."""

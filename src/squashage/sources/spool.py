@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import tarfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,14 +11,15 @@ from typing import IO, Any
 
 from squashage.errors import InputError, OutputError, SquashageError, reason
 from squashage.records import compression, values
+from squashage.records.names import portable
 from squashage.records.storage import is_web, open_file
 from squashage.sources.decoding import NOT_JSON
 from squashage.sources.files import (
     STANDARD_INPUT,
     InputFile,
     is_hidden,
+    is_tar,
     is_zip,
-    without_compression,
 )
 
 
@@ -28,19 +30,19 @@ class Spool:
         """The files whose unpacking broke off."""
 
     def unpack(self, file: InputFile, wanted: Callable[[str], bool]) -> Iterator[InputFile]:
-        """The file itself if it is plain; else its content, or each wanted member of a zip."""
+        """The file itself if it is plain; else its content, or an archive's wanted members."""
         ending = compression.ending_of(file.name)
-        if without_compression(file.name).lower().endswith((".tar", ".tgz")):
-            fix = "Unpack it, and name the folder."
-            raise InputError("INPUT_UNREADABLE", "tar archives are not read", file.name, fix)
         if file.entry == STANDARD_INPUT and not file.folder:
-            yield self._add(file.name, compression.plain_blocks(sys.stdin.buffer, ""))
+            yield self.add(file.name, compression.plain_blocks(sys.stdin.buffer, ""))
         elif is_zip(file.name):
             with _reading(file.name), self._seekable(file.location) as packed:
                 yield from self._members(file.name, packed, wanted)
+        elif is_tar(file.name):
+            with _reading(file.name), open_file(file.location, in_one_go=True) as packed:
+                yield from self._tar_members(file.name, packed, wanted)
         elif ending or file.size < 0:
             with _reading(file.name), open_file(file.location, in_one_go=True) as packed:
-                yield self._add(file.name, compression.plain_blocks(packed, ending))
+                yield self.add(file.name, compression.plain_blocks(packed, ending))
         else:
             yield file
 
@@ -63,16 +65,36 @@ class Spool:
         with compression.zip_archive(packed) as archive:
             for member in archive.infolist():
                 # Some Windows programs write backslashes, against the format.
-                inner = re.sub(r"^(\.{0,2}/)+", "", member.filename.replace("\\", "/"))
+                inner = _relative(member.filename.replace("\\", "/"))
                 if not member.is_dir() and not is_hidden(inner) and wanted(inner):
                     with archive.open(member) as content:
                         blocks = compression.plain_blocks(content, compression.ending_of(inner))
-                        yield self._add(f"{name}/{inner}", blocks)
+                        yield self.add(f"{name}/{inner}", blocks)
+
+    def _tar_members(
+        self, name: str, packed: IO[bytes], wanted: Callable[[str], bool]
+    ) -> list[InputFile]:
+        ending = ".gz" if name.lower().endswith(".tgz") else compression.ending_of(name)
+        # By name, since a member that was appended later replaces an earlier one.
+        members: dict[str, InputFile] = {}
+        with compression.decompressed(packed, ending) as plain:
+            with tarfile.open(fileobj=plain, mode="r|", encoding="utf-8") as archive:
+                for member in archive:
+                    inner = portable(_relative(member.name))
+                    if member.isfile() and not is_hidden(inner) and wanted(inner):
+                        content = archive.extractfile(member)
+                        assert content is not None
+                        blocks = compression.plain_blocks(content, compression.ending_of(inner))
+                        members[inner] = self.add(f"{name}/{inner}", blocks)
+                # The library takes a header that is cut off or damaged for the archive's end.
+                if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+                    self.cut_short.append(name)
+        return list(members.values())
 
     def write_records(self, records: Iterable[Any]) -> InputFile:
-        return self._add("records", map(_as_line, records), salvage=False)
+        return self.add("records", map(_as_line, records), salvage=False)
 
-    def _add(self, name: str, blocks: Iterator[bytes], *, salvage: bool = True) -> InputFile:
+    def add(self, name: str, blocks: Iterator[bytes], *, salvage: bool = True) -> InputFile:
         with _writing(self._folder):
             spool = open(self._folder + "spool", "ab")  # noqa: SIM115
         with spool:
@@ -93,6 +115,10 @@ class Spool:
             with _writing(self._folder):
                 spool.flush()
             return InputFile(name, self._folder, "spool", spool.tell() - start, offset=start)
+
+
+def _relative(member: str) -> str:
+    return re.sub(r"^(\.{0,2}/)+", "", member)
 
 
 def _as_line(record: Any) -> bytes:

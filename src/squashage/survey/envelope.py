@@ -8,7 +8,8 @@ from typing import Any
 from squashage.records import pointers
 from squashage.records.pointers import ANY, Steps
 from squashage.records.values import encode, is_number, key_text
-from squashage.sources.envelopes import Unwrapping, routes_of
+from squashage.sources.envelopes import Unwrapping
+from squashage.sources.tables import Route, Table
 from squashage.survey.guess import Guess
 from squashage.survey.sampling import Top
 
@@ -136,7 +137,17 @@ def _is_keyed_by_id(value: Any) -> bool:
 
 def _fits(value: Any, chosen: list[str]) -> bool:
     walk = Unwrapping()
-    return next(walk.records(value, routes_of(chosen), ""), None) is not None
+    return (
+        next(
+            walk.records(
+                value,
+                tuple(Route(pointers.parse(p), Table(p, pointers.parse(p))) for p in chosen),
+                "",
+            ),
+            None,
+        )
+        is not None
+    )
 
 
 def guess_records(sample: Sequence[Top]) -> Guess | None:

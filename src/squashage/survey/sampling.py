@@ -10,10 +10,10 @@ from squashage.records.pointers import ANY, Steps
 from squashage.sources.batches import Batch, scan
 from squashage.sources.cutter import BYTE_ORDER_MARK, is_json_lines, key_at
 from squashage.sources.decoding import DEEPEST_RECORD, decode
-from squashage.sources.envelopes import Routes
 from squashage.sources.files import InputFile
 from squashage.sources.reader import Reader
 from squashage.sources.scanner import Scanner
+from squashage.sources.tables import Reading
 
 T = TypeVar("T")
 
@@ -107,7 +107,7 @@ class Sampled(NamedTuple):
     """Where it has an object with an id; each ends with the id's key."""
 
 
-def records(batches: Sequence[Batch], routes: Routes) -> list[Sampled]:
+def records(batches: Sequence[Batch], routes: Reading) -> list[Sampled]:
     kinds: dict[str, list[InputFile]] = defaultdict(list)
     small = [file for batch in batches if batch.piece is None for file in batch.files]
     for file in small:

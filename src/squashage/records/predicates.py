@@ -1,7 +1,7 @@
-"""The predicate language of `structural` and `rules`."""
+"""The predicate language of `structural`, `rules` and `input.where`."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from squashage.errors import ConfigError
@@ -54,6 +54,17 @@ def compile_predicate(predicate: Any, place: str) -> Test:
         return when_absent if value is ABSENT else test(value)
 
     return leaf
+
+
+def paths_in(predicate: Mapping[str, Any]) -> Iterator[str]:
+    """The pointers that a predicate tests. It must have compiled."""
+    if "path" in predicate:
+        yield predicate["path"]
+    elif "not" in predicate:
+        yield from paths_in(predicate["not"])
+    else:
+        for part in predicate.get("all") or predicate.get("any") or ():
+            yield from paths_in(part)
 
 
 def _combine(name: str, operand: Any, place: str) -> Test:

@@ -1,0 +1,116 @@
+"""From a value as it lies in its file to the plain record that every later step sees."""
+
+from collections import Counter
+from typing import Any
+
+from squashage.records import pointers
+from squashage.records.pointers import ABSENT, Steps
+from squashage.records.record import Failure
+from squashage.records.values import TYPE_NAMES, key_text
+from squashage.sources.files import stem_of
+from squashage.sources.tables import FILE, Route, Table, added_place, wrapper_place
+from squashage.sources.typed_values import plain_record
+
+HEADER = object()
+"""A row that repeats the names of the columns, and is no record."""
+
+
+class Reshaper:
+    """Names a row's cells, opens wrappers, reads typed values and adds fields, in that order."""
+
+    def __init__(self) -> None:
+        self.used: set[str] = set()
+        """The places in the config that had an effect."""
+        self.not_added: Counter[str] = Counter()
+        """By place: the records that had another value in a field that was to be added."""
+
+    def record(self, value: Any, route: Route, file: str) -> Any:
+        table = route.table
+        if table.has_rows and type(value) is not dict:
+            value = _named_cells(value, dict(route.taken).get(None, list(table.columns)), table)
+        if type(value) is not dict:
+            return value
+        for wrapper in table.wrappers:
+            if _open_wrappers(value, wrapper):
+                self.used.add(wrapper_place(table.place, wrapper))
+        if table.typed_values:
+            typed, value = value, plain_record(value, table.typed_values)
+            if (place := f"{table.place}.typedValues") not in self.used and value != typed:
+                self.used.add(place)
+        for field, taken in route.taken:
+            if field is not None:
+                self._add(value, field, taken, table)
+        for field, source in table.from_path:
+            folder, _, name = file.rpartition("/")
+            part = stem_of(name) if source == FILE else folder.rpartition("/")[2]
+            if part:
+                self._add(value, field, part, table)
+        return value
+
+    def _add(self, record: dict[str, Any], field: str, value: Any, table: Table) -> None:
+        place = added_place(table.place, field)
+        self.used.add(place)
+        own = record.get(field)
+        if own is None:
+            record[field] = value
+        elif own != value and (key_text(own) is None or key_text(own) != key_text(value)):
+            self.not_added[place] += 1
+
+
+def _named_cells(row: Any, names: Any, table: Table) -> Any:
+    """A single value is a row of one cell."""
+    if type(names) is not list or not names or not all(map(_is_a_name, names)):
+        message = f"{table.place}.columns leads to no list of names. Mend it, or list the names."
+        return Failure("parse", "COLUMNS_MISSING", message)
+    if row == names:
+        return HEADER
+    cells = row if type(row) is list else [row]
+    record: dict[str, Any] = {}
+    for position, cell in enumerate(cells):
+        name = str(names[position]) if position < len(names) else "column"
+        # A cell with no name, or with one that is taken, is named by its position.
+        while name in record or (name == "column" and position >= len(names)):
+            name += str(position + 1)
+        record[name] = cell
+    return record
+
+
+def _is_a_name(name: Any) -> bool:
+    return TYPE_NAMES[type(name)] in ("string", "integer")
+
+
+def _open_wrappers(record: dict[str, Any], wrapper: Steps) -> bool:
+    """Moves the members of each wrapper to the object that holds it. True if there was one."""
+    *to_holder, key = wrapper
+    found = False
+    for holder in list(pointers.find_all(record, tuple(to_holder))):
+        if type(holder) is dict and type(holder.get(key)) is dict:
+            _move_members(holder, key)
+            found = True
+    if to_holder:
+        found |= _replace_bare_holders(record, tuple(to_holder), key)
+    return found
+
+
+def _move_members(holder: dict[str, Any], key: str) -> None:
+    members = holder[key]
+    clashing = {name: members[name] for name in members if name in holder}
+    if clashing:
+        holder[key] = clashing
+    else:
+        del holder[key]
+    holder.update({name: members[name] for name in members if name not in clashing})
+
+
+def _replace_bare_holders(record: dict[str, Any], to_holder: Steps, key: str) -> bool:
+    """An array has no members to move, so `"tags": {"data": [1]}` becomes `"tags": [1]`."""
+    found = False
+    for parent in pointers.find_all(record, to_holder[:-1]):
+        for name, holder in parent.items() if type(parent) is dict else ():
+            if to_holder[-1] not in (pointers.ANY, name) or type(holder) is not dict:
+                continue
+            inner = holder.get(key, ABSENT)
+            if len(holder) == 1 and (inner is None or type(inner) is list):
+                parent[name] = inner
+                found = True
+    return found

@@ -1,0 +1,178 @@
+"""`input.records` and `input.where`, compiled: which tables each file has, and how to read them."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from squashage.config import model
+from squashage.config.section import as_list
+from squashage.errors import ConfigError
+from squashage.records import pointers
+from squashage.records.pointers import ANY, Steps
+from squashage.records.predicates import compile_predicate, paths_in
+from squashage.sources.files import is_selected
+
+KEY, FILE, FOLDER = "$key", "$file", "$folder"
+
+
+class Take(NamedTuple):
+    """Something to pick up on the way down to a table's records."""
+
+    field: str | None
+    """The field that it becomes. `None` stands for the names of the columns."""
+    depth: int
+    """How many steps of the table's pointer lead to where it lies."""
+    steps: Steps
+    """The way on from there. No step means the key that the last one went through."""
+
+
+class Table(NamedTuple):
+    """One entry of `input.records`."""
+
+    origin: str = ""
+    """The pointer as it was written, by which a classifier may name the table."""
+    steps: Steps = ()
+    place: str = ""
+    """In the config, for messages."""
+    takes: tuple[Take, ...] = ()
+    from_path: tuple[tuple[str, str], ...] = ()
+    """Fields that get `$file` or `$folder`."""
+    has_rows: bool = False
+    columns: tuple[str, ...] = ()
+    by_column: bool = False
+    wrappers: tuple[Steps, ...] = ()
+    typed_values: str | None = None
+    reshapes: bool = False
+    """Whether a record is anything but the value as it lies in the file."""
+
+
+class Route(NamedTuple):
+    """What is left of a table's pointer some way into a value, and what was picked up so far."""
+
+    steps: Steps
+    table: Table
+    taken: tuple[tuple[str | None, Any], ...] = ()
+
+    @property
+    def depth(self) -> int:
+        return len(self.table.steps) - len(self.steps)
+
+
+Routes = tuple[Route, ...]
+TOP_LEVEL = Route((), Table())
+"""No pointer: an object is a record, and an array is its elements."""
+
+
+class FileLayout(NamedTuple):
+    """Where one file's records lie."""
+
+    routes: Routes = ()
+    otherwise: Route = TOP_LEVEL
+    """For a top-level value that no pointer fits."""
+
+
+class Reading:
+    """How a run turns its files' values into records."""
+
+    def __init__(self, config: model.Input) -> None:
+        self.keeps_envelope = config.keep_envelope
+        self.where = None
+        self.where_paths: dict[str, Steps] = {}
+        if config.where is not None:
+            self.where = compile_predicate(config.where, "input.where")
+            self.where_paths = {
+                f"input.where {path}": pointers.parse(path) for path in paths_in(config.where)
+            }
+        self.expected = list(self.where_paths)
+        """What the config asks for. Whatever no record makes use of gets a warning."""
+        self._tables: list[tuple[Table, list[str]]] = []
+        entries = config.records if isinstance(config.records, list) else [config.records]
+        for number, entry in enumerate(entries):
+            place = f"input.records[{number}]" if entries is config.records else "input.records"
+            if isinstance(entry, str):
+                self._tables.append((Table(entry, pointers.parse(entry), place), []))
+            elif entry is not None:
+                self._tables.append((_compile(entry, place), as_list(entry.files)))
+                self.expected += _expectations(entry, place)
+        self.has_pointers = any(table.origin for table, _ in self._tables)
+        self._by_file = any(globs for _, globs in self._tables)
+        self._layout = lru_cache(maxsize=4)(self._make_layout)
+
+    def layout_of(self, file: str) -> FileLayout:
+        return self._layout(file if self._by_file else "")
+
+    def _make_layout(self, file: str) -> FileLayout:
+        routes = [
+            Route(table.steps, table) for table, globs in self._tables if is_selected(file, globs)
+        ]
+        otherwise = next((route for route in routes if not route.steps), TOP_LEVEL)
+        return FileLayout(tuple(route for route in routes if route.steps), otherwise)
+
+
+def _compile(entry: model.Table, place: str) -> Table:
+    steps = pointers.parse(entry.at) if entry.at else ()
+    if entry.by_column:
+        if entry.columns is not None:
+            cause = "with 'byColumn' the columns name themselves"
+            raise ConfigError("CONFIG_INVALID", cause, place, "Remove 'columns'.")
+        # Once the columns are turned into rows, each row is a member like any other.
+        steps = (*steps, ANY)
+    takes = [
+        _take(field, source, steps, f"{place}.add.{field}")
+        for field, source in entry.add.items()
+        if source not in (FILE, FOLDER)
+    ]
+    if isinstance(entry.columns, str):
+        takes.append(_take(None, entry.columns, steps, f"{place}.columns"))
+    has_rows = entry.columns is not None
+    return Table(
+        entry.at or "",
+        steps,
+        place,
+        tuple(takes),
+        tuple((field, source) for field, source in entry.add.items() if source in (FILE, FOLDER)),
+        has_rows,
+        tuple(entry.columns) if isinstance(entry.columns, list) else (),
+        entry.by_column,
+        tuple(map(pointers.parse, as_list(entry.unwrap))),
+        entry.typed_values,
+        bool(entry.add or has_rows or entry.unwrap or entry.typed_values),
+    )
+
+
+def _take(field: str | None, source: str, to_records: Steps, place: str) -> Take:
+    """`/*/name` beside the records at `/*/data/*` is `name`, one step in."""
+    if source == KEY:
+        if ANY not in to_records:
+            fix = "Put a * in 'at', as in /items/*."
+            raise ConfigError("CONFIG_INVALID", "these records lie under no key", place, fix)
+        return Take(field, len(to_records) - to_records[::-1].index(ANY), ())
+    if source.startswith("$"):
+        fix = f"Use {KEY}, {FILE}, {FOLDER} or a pointer."
+        raise ConfigError("CONFIG_INVALID", f"{source!r} stands for nothing", place, fix)
+    steps = pointers.parse(source, place)
+    depth = 0
+    while depth < min(len(steps), len(to_records)) and steps[depth] == to_records[depth]:
+        depth += 1
+    rest = steps[depth:]
+    if depth and rest == (KEY,):
+        return Take(field, depth, ())
+    if depth == len(to_records) or not rest or rest[0] == ANY or KEY in rest:
+        fix = "Start it as 'at' starts, and go on with the key of a value beside the records."
+        raise ConfigError("CONFIG_INVALID", f"{source} does not lie around the records", place, fix)
+    return Take(field, depth, rest)
+
+
+def _expectations(entry: model.Table, place: str) -> list[str]:
+    expected = [place, *(added_place(place, field) for field in entry.add)]
+    expected += [wrapper_place(place, pointers.parse(w)) for w in as_list(entry.unwrap)]
+    if entry.typed_values:
+        expected.append(f"{place}.typedValues")
+    return expected
+
+
+def added_place(table_place: str, field: str) -> str:
+    return f"{table_place}.add.{field}"
+
+
+def wrapper_place(table_place: str, wrapper: Steps) -> str:
+    return f"{table_place}.unwrap {pointers.spell(wrapper)}"
