@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SCORECARD ?= ../shared/scorecard
 QUERY := SELECT ?spell ?school { ?s a vocab:Spell; vocab:name ?spell; vocab:school/vocab:name ?school } ORDER BY ?spell
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench scorecard
 
 demo: .venv/product
 	$(BIN)/squashage build examples/catalogue -o out/catalogue.ttl
@@ -18,6 +19,11 @@ lint: .venv/tools
 
 bench: .venv/tools
 	$(BIN)/python benchmarks/run.py $(ARGS)
+
+scorecard: .venv/product
+	mkdir -p out/scorecard
+	tar -xf $(SCORECARD)/dumps.tar.xz -C out/scorecard
+	$(BIN)/python $(SCORECARD)/score.py $(BIN)/squashage out/scorecard/dumps $(SCORECARD)/truth $(ARGS)
 
 .venv/product: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

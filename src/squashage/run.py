@@ -1,5 +1,6 @@
 """The composition root: from a config, or a dump with none, to a run."""
 
+import logging
 import os
 import time
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
@@ -19,8 +20,9 @@ from squashage.errors import ConfigError, InputError, RunError
 from squashage.execution import Event, Execution, Report
 from squashage.flows import plugin_loading, registry, run_nodes, schema_nodes
 from squashage.flows.jobs import check_schemas, make_job
+from squashage.flows.request import Request
 from squashage.flows.run_state import RunState
-from squashage.flows.surveying import Request, Survey, survey
+from squashage.flows.surveying import Survey, survey
 from squashage.flows.worker import Worker
 from squashage.flows.workspace import Resources, Workspace
 from squashage.output.layout import Place
@@ -30,6 +32,9 @@ from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, GraphName
 from squashage.records.storage import is_url
 from squashage.schemas.catalogue import Catalogue, load_catalogue
 from squashage.schemas.folder import SchemaFolder
+
+# Without a handler, `logging` would print warnings, and the library prints nothing.
+logging.getLogger("squashage").addHandler(logging.NullHandler())
 
 Location = str | os.PathLike[str]
 

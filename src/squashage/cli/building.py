@@ -15,7 +15,8 @@ from squashage.config.settings import CONFIG_NAMES, Settings, find_config
 from squashage.dag import mermaid
 from squashage.errors import ConfigError, OutputError
 from squashage.flows import explaining, registry
-from squashage.flows.surveying import Request, Survey
+from squashage.flows.request import Request
+from squashage.flows.surveying import Survey
 from squashage.flows.workspace import Resources
 from squashage.output.staging import write_whole
 from squashage.records.names import suggestion

@@ -12,6 +12,7 @@ from squashage.flows.surveying import Survey
 from squashage.output.formats import TurtleWriter
 
 _CLASSES_SHOWN = 8
+_DOUBTS_SHOWN = 5
 _WIDTH = 100
 
 
@@ -38,7 +39,12 @@ def classes_row(classes: Mapping[str, int]) -> list[str]:
 def guesses(survey: Survey) -> Iterator[str]:
     yield "Guessed:"
     for topic, said, flag in survey.findings.summary:
-        yield from _row(topic, said + (f"  [{flag}]" if flag.startswith("-") else ""))
+        yield from _row(topic, said + (f"  [{flag}]" if flag else ""))
+    doubts = survey.findings.doubts
+    for doubt in doubts[:_DOUBTS_SHOWN]:
+        yield from _row("doubt", doubt)
+    if len(doubts) > _DOUBTS_SHOWN:
+        yield from _row("", f"and {len(doubts) - _DOUBTS_SHOWN:,} more like these")
 
 
 def built(report: Mapping[str, Any], graph: str, seconds: float, quarantine: str) -> Iterator[str]:

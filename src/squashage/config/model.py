@@ -10,6 +10,13 @@ from squashage.config.output import Output
 from squashage.config.section import Iri, Pointer, Positive, Section, Text
 
 
+class Tree(Section):
+    """Records that hold more records like themselves."""
+
+    children: Text
+    pointer: Pointer = msgspec.field(name="from", default="/id")
+
+
 class Table(Section):
     """Where some records lie, and what makes plain records of them."""
 
@@ -20,6 +27,7 @@ class Table(Section):
     unwrap: Pointer | list[Pointer] | None = None
     typed_values: Literal["mongodb", "dynamodb"] | None = None
     add: dict[str, Text] = {}
+    tree: Tree | None = None
 
 
 class Input(Section):

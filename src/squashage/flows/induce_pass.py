@@ -1,7 +1,6 @@
 """The induction pass over one batch: a summary of each class's records."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from squashage.flows.index_pass import brief
 from squashage.flows.worker import MOST_CLASSES, Worker, too_many_classes
@@ -9,6 +8,7 @@ from squashage.records.record import Failure, Record
 from squashage.schemas.summary import ClassSummary
 from squashage.sources.batches import Batch
 from squashage.sources.reader import Reader
+from squashage.survey.profile.extracts import Extract, extract
 
 
 @dataclass
@@ -17,13 +17,13 @@ class Summarised:
     filtered: int = 0
     summaries: dict[str, ClassSummary] = field(default_factory=dict)
     failed: list[tuple[Record, Failure]] = field(default_factory=list)
-    answer: Any = None
-    """To the survey's question."""
+    extracts: dict[str, Extract] = field(default_factory=dict)
+    """For the survey."""
 
 
 def summarise_batch(worker: Worker, batch: Batch) -> Summarised:
     result, reader = Summarised(), Reader(worker.reading)
-    by_class: dict[str, list[dict[str, Any]]] = {}
+    by_class: dict[str, list[Record]] = {}
     for _, state in worker.states(batch, reader):
         result.read += 1
         name = worker.classify(state)
@@ -33,13 +33,13 @@ def summarise_batch(worker: Worker, batch: Batch) -> Summarised:
         if state.failure is not None:
             result.failed.append(brief(state.record, state.failure))
         elif name is not None:
-            by_class.setdefault(name, []).append(state.record.data)
+            by_class.setdefault(name, []).append(state.record)
     result.filtered = reader.filtered
     if len(by_class) > MOST_CLASSES:
         raise too_many_classes(max(by_class))
     for name, records in by_class.items():
         summary = result.summaries[name] = ClassSummary()
-        summary.observe(records)
-    if worker.job.question is not None:
-        result.answer = worker.job.question.answer(by_class)
+        summary.observe([record.data for record in records])
+        if worker.job.surveys:
+            result.extracts[name] = extract(name, records, summary.root)
     return result

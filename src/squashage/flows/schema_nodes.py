@@ -28,14 +28,14 @@ from squashage.schemas.summary import ClassSummary
 def summarise(
     workspace: Workspace, job: Job, name: str, into: dict[str, ClassSummary], causes: Causes
 ) -> Iterator[Any]:
-    """One pass that adds every record to its class's summary. Yields the survey's answers."""
+    """One pass that adds every record to its class's summary. Yields the survey's extracts."""
     for _, result in workspace.sweep(name, summarise_batch, job, causes):
         for class_name, summary in result.summaries.items():
             if into.setdefault(class_name, summary) is not summary:
                 into[class_name].absorb(summary)
         if len(into) > MOST_CLASSES:
             raise too_many_classes(max(result.summaries))
-        yield result.answer
+        yield result.extracts
     if not into:
         raise nothing_projected(causes)
 

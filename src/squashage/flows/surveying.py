@@ -1,100 +1,38 @@
 """The survey of a dump: two samples and one pass, ending in a config and schemas."""
 
-import os
-import re
-from collections import defaultdict
+import logging
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from squashage.config import jsonc
-from squashage.config.section import as_list
 from squashage.config.settings import Settings
-from squashage.errors import ConfigError
 from squashage.flows.jobs import make_job
 from squashage.flows.plugin_loading import Plugin
-from squashage.flows.record_state import RecordState
 from squashage.flows.registry import RECORD_INDUCE
+from squashage.flows.request import Request
 from squashage.flows.schema_nodes import summarise
-from squashage.flows.worker import Job, Worker
+from squashage.flows.worker import Job
 from squashage.flows.workspace import Workspace
 from squashage.output.quarantine import Causes
-from squashage.rdf.iris import is_iri
-from squashage.records import pointers
-from squashage.records.names import portable
-from squashage.records.record import Record
-from squashage.records.storage import is_url, is_web, last_segment
 from squashage.schemas import folder, induction, structure
 from squashage.schemas.bundle import Source
 from squashage.schemas.catalogue import Catalogue
 from squashage.schemas.keywords import Schema
 from squashage.schemas.refinement import refine
 from squashage.schemas.summary import ClassSummary
+from squashage.sources.batches import Dump
+from squashage.sources.files import has_ending
 from squashage.sources.tables import Reading
-from squashage.survey import classes, envelope, findings, sampling
+from squashage.survey.classes.choosing import guess_classes
+from squashage.survey.classes.sampling import sample_parts
 from squashage.survey.findings import Findings
-from squashage.survey.guess import Guess
-from squashage.survey.question import Answers
-from squashage.survey.sampling import Sampled
+from squashage.survey.layouts.parts import find_parts
+from squashage.survey.profile.profile import Profile
+from squashage.survey.profile.store import Store
 
-_FILE_ENDINGS = re.compile(
-    r"(\.(json|jsonl|ndjson|geojson|zip))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE
-)
-
-
-@dataclass(frozen=True)
-class Request:
-    """A dump, and the guesses that its user has made already."""
-
-    sources: Sequence[str]
-    out: str | None = None
-    name: str | None = None
-    base: str | None = None
-    records: Sequence[str] = ()
-    class_from: str | None = None
-    id_from: str | None = None
-
-    def config(self) -> dict[str, Any]:
-        """What is known before any record is read."""
-        for flag, given in (
-            ("--records", self.records),
-            ("--class-from", [self.class_from]),
-            ("--id-from", [self.id_from]),
-        ):
-            for pointer in given:
-                if pointer is not None:
-                    pointers.parse(pointer, flag)
-        name = self.name or _name_of(self.sources[0])
-        sources = list(self.sources)
-        config: dict[str, Any] = {
-            "name": name,
-            "input": {"basePath": sources[0] if len(sources) == 1 else sources},
-            "output": {
-                "path": self.out or re.sub(r"[/\\\0]", "_", name) + ".nq",
-                "provenance": {"detail": "record"},
-            },
-        }
-        if self.base is not None:
-            if not is_iri(self.base) or "#" in self.base:
-                fix = "Give one such as https://example.org/mine/."
-                raise ConfigError(
-                    "IRI_INVALID", f"{self.base!r} is not an IRI without '#'", "--base", fix
-                )
-            base = self.base if self.base.endswith(("/", ":")) else self.base + "/"
-            config["ontology"] = {"baseIri": f"{base}vocab/", "instanceBase": f"{base}id/"}
-        return config
-
-
-def _name_of(source: str) -> str:
-    if source == "-":
-        return "dump"
-    magic = re.search(r"[*?[]", source)
-    if magic and not is_web(source) and not os.path.exists(source):
-        source = source[: max(source.rfind(slash, 0, magic.start()) for slash in "/\\") + 1] or "."
-    last = portable(last_segment(source) if is_url(source) else Path(source).resolve().name)
-    stem = _FILE_ENDINGS.sub("", last, 1)
-    return (Path(last).stem if stem == last and os.path.isfile(source) else stem) or "dump"
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -142,36 +80,27 @@ def survey(
 ) -> tuple[Survey, Settings]:
     found = Findings(request.config())
     dump = workspace.dump(start, has_plugins=bool(plugins))
-    if request.records:
-        given = list(request.records)
-        found.note_records(
-            Guess(
-                given[0] if len(given) == 1 else given,
-                f"at {', '.join(given)}",
-                "as --records says",
-            )
-        )
-    else:
-        found.note_records(envelope.guess_records(sampling.tops(dump.files)))
+    _keep_endings_in_use(found.config["input"], dump)
+    parts = find_parts(dump.files, request.records)
+    found.note_layout(parts, is_given=bool(request.records))
+
     settings = _settings(found, start)
-    origins = as_list(settings.config.input.records)
-    sample = sampling.records(workspace.batches(settings), Reading(settings.config.input))
-    names = [file.name for file in dump.files]
-    found.note_classes(
-        classes.guess_classes(sample, names, origins, settings.name, request.class_from)
-    )
+    samples = sample_parts(parts, workspace.batches(settings), Reading(settings.config.input))
+    classes = guess_classes(parts, samples, settings.name, request.class_from)
+    found.note_classes(classes)
+    del samples
 
     job = make_job(_settings(found, start), Catalogue.of(()), plugins, template.started)
-    job = replace(job, body=RECORD_INDUCE, run_nodes=template.run_nodes)
-    question = job.question = findings.ask(_by_class(sample, job), request.id_from)
-    answers = Answers(question, workspace.staging.work)
+    job = replace(job, body=RECORD_INDUCE, run_nodes=template.run_nodes, surveys=True)
     summaries: dict[str, ClassSummary] = {}
-    for answer in summarise(
-        workspace, job, "survey", summaries, Causes(settings.config.quarantine.limit)
-    ):
-        answers.add(answer)
-    roots = {name: structure.settle(summary) for name, summary in summaries.items()}
-    found.conclude(roots, question, answers, request.id_from)
+    causes = Causes(settings.config.quarantine.limit)
+    with closing(Store(workspace.staging.work)) as store:
+        for extracts in summarise(workspace, job, "survey", summaries, causes):
+            store.add(extracts)
+        roots = {name: structure.settle(summary) for name, summary in summaries.items()}
+        found.conclude(Profile(roots, store, parts, classes.class_fields), request.id_from)
+    for doubt in found.doubts:
+        logger.warning("%s", doubt)
 
     settings = _settings(found, start)
     drafts = induction.induce(roots, settings.vocabulary)
@@ -186,20 +115,19 @@ def survey(
     ), settings
 
 
-def _by_class(sample: Sequence[Sampled], job: Job) -> dict[str, list[Sampled]]:
-    """The sample, classed by the config just guessed, which reads no more than it holds."""
-    worker = Worker(replace(job, plugins=[]))
-    by_class = defaultdict(list)
-    for sampled in sample:
-        data: dict[str, Any] = {}
-        for steps, value in sampled.scalars.items():
-            (data.setdefault(steps[0], {}) if steps[1:] else data)[steps[-1]] = value
-        name = worker.classify(
-            RecordState(worker, Record(sampled.file, 0, None, sampled.origin, data))
-        )
-        if name is not None:
-            by_class[name].append(sampled)
-    return by_class
+def _keep_endings_in_use(config: dict[str, Any], dump: Dump) -> None:
+    """The survey looks for files with every ending. Its config asks for those that it found."""
+    folders = {file.name.rpartition("/")[0] for file in dump.files}
+    names = {file.name[-16:] for file in dump.files} | {
+        name for path in folders for name in path.split("/")
+    }
+    used = [
+        ending
+        for ending in config.pop("endings")
+        if any(has_ending(name, (ending,)) for name in names)
+    ]
+    if used:
+        config["endings"] = used
 
 
 def _finals(

@@ -69,8 +69,8 @@ class Job:
     tells_records: bool = False
     schemas_fit: bool = False
     """They were induced from this very dump, so there is no need to check its records."""
-    question: Any = None
-    """What the survey wants to know of each batch."""
+    surveys: bool = False
+    """The survey wants an extract of each class's records, beside their summary."""
 
     def start(self, folder: Path) -> "Worker":
         worker = Worker(self)

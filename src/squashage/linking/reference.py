@@ -28,7 +28,7 @@ _NO_FIELDS: dict[str, Any] = {}
 _MOST_REMEMBERED = 200_000
 _BY_FILE = "$file"
 _ABSOLUTE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:")
-_LAST_WORD = re.compile(r"[^./:#\\]*$")
+_NAMESPACE = re.compile(r"^.*[./:#\\]")
 
 
 def field_mark(value: Any) -> str | bytes:
@@ -46,12 +46,13 @@ def file_at(path: str, own_file: str) -> str | None:
     return posixpath.normpath(posixpath.join(posixpath.dirname(own_file), path))
 
 
-def class_names_in(said: Any) -> list[str]:
-    """What a type field's value may mean, the fullest first: `shop.book`, then `book`."""
-    texts = [text for text in (said if type(said) is list else [said]) if type(text) is str]
-    whole = [" ".join(texts)] if len(texts) > 1 else []
-    last_words = [found[0] for text in texts if (found := _LAST_WORD.search(text))]
-    return list(dict.fromkeys(filter(None, (*whole, *texts, *last_words))))
+def classes_named(said: Any, classes_called: Callable[[str], list[str]]) -> list[str]:
+    """What a type field's value names: `shop.book` is ShopBook, or else Book. A list names each."""
+    named = []
+    for text in said if type(said) is list else [said]:
+        if type(text) is str and text:
+            named += classes_called(text) or classes_called(_NAMESPACE.sub("", text))
+    return list(dict.fromkeys(named))
 
 
 class Surroundings(NamedTuple):
@@ -256,11 +257,8 @@ class Resolver:
         return _DANGLING if missed else _UNMATCHED
 
     def _named_beside(self, rule: Reference, said: Any) -> list[str]:
-        for text in class_names_in(said):
-            named = self._targets.classes_called(text)
-            if allowed := [name for name in named if not rule.to or name in rule.to]:
-                return allowed
-        return []
+        named = classes_named(said, self._targets.classes_called)
+        return [name for name in named if not rule.to or name in rule.to]
 
     def _parse(self, rule: Reference, text: str) -> tuple[str | None, list[str]]:
         """The key in a value, and the classes that its target may have."""

@@ -42,7 +42,7 @@ def refine(
     refiner.annotate_class(refinement)
     refiner.add_parents(refinement, draft.get("$id", ""))
     refiner.overrule_induction(refinement)
-    refiner.note_entities(refinement)
+    refiner.note(keywords.ENTITIES, "entities", refinement.entities)
     refiner.note_additions(refinement)
     final = refiner.schema
     if keywords.CLASS in final:
@@ -133,17 +133,6 @@ class _Refiner(Editor):
         kept = {name: value for name, value in operand.items() if self._exists(operation, name)}
         if kept:
             self.schema[keyword] = msgspec.to_builtins(kept)
-
-    def note_entities(self, refinement: Refinement) -> None:
-        kept = {}
-        for name, entity in refinement.entities.items():
-            # What `**` finds at any depth of a tree is at its top too.
-            steps = [step for step in pointers.parse_field(name) if step != pointers.ANY_DEPTH]
-            has_any_depth = len(steps) < len(pointers.parse_field(name))
-            if self._exists("entities", pointers.spell(steps or ["**"]) if has_any_depth else name):
-                kept[name] = entity
-        if kept:
-            self.schema[keywords.ENTITIES] = msgspec.to_builtins(kept)
 
     def note_additions(self, refinement: Refinement) -> None:
         for addition in refinement.add:

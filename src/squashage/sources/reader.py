@@ -86,6 +86,11 @@ class Reader:
                         data = self.reshaper.record(value, route, name)
                         if data is HEADER:
                             continue
+                    if table.tree is not None and type(data) is dict:
+                        for branch in self.reshaper.branches(data, table):
+                            number += 1
+                            yield Record(name, number, line, table.origin, branch)
+                        continue
                 number += 1
                 if type(data) is dict:
                     yield Record(name, number, line, table.origin, data)

@@ -1,6 +1,7 @@
 """From a value as it lies in its file to the plain record that every later step sees."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from squashage.records import pointers
@@ -46,6 +47,24 @@ class Reshaper:
             if part:
                 self._add(value, field, part, table)
         return value
+
+    def branches(self, root: dict[str, Any], table: Table) -> Iterator[dict[str, Any]]:
+        """A record and all below it, parents first. A child's id takes its place in its parent."""
+        assert table.tree is not None
+        field, to_id = table.tree
+        waiting = [root]
+        while waiting:
+            record, children = waiting.pop(), []
+            for position, child in enumerate(
+                record[field] if type(record.get(field)) is list else ()
+            ):
+                own_id = pointers.resolve(child, to_id)
+                if type(child) is dict and key_text(own_id) is not None:
+                    self.used.add(f"{table.place}.tree")
+                    record[field][position] = own_id
+                    children.append(child)
+            waiting += reversed(children)
+            yield record
 
     def _add(self, record: dict[str, Any], field: str, value: Any, table: Table) -> None:
         place = added_place(table.place, field)

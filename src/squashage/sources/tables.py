@@ -41,6 +41,8 @@ class Table(NamedTuple):
     by_column: bool = False
     wrappers: tuple[Steps, ...] = ()
     typed_values: str | None = None
+    tree: tuple[str, Steps] | None = None
+    """The field that holds a record's children, and the way to a child's id."""
     reshapes: bool = False
     """Whether a record is anything but the value as it lies in the file."""
 
@@ -135,6 +137,7 @@ def _compile(entry: model.Table, place: str) -> Table:
         entry.by_column,
         tuple(map(pointers.parse, as_list(entry.unwrap))),
         entry.typed_values,
+        (entry.tree.children, pointers.parse(entry.tree.pointer)) if entry.tree else None,
         bool(entry.add or has_rows or entry.unwrap or entry.typed_values),
     )
 
@@ -167,6 +170,8 @@ def _expectations(entry: model.Table, place: str) -> list[str]:
     expected += [wrapper_place(place, pointers.parse(w)) for w in as_list(entry.unwrap)]
     if entry.typed_values:
         expected.append(f"{place}.typedValues")
+    if entry.tree:
+        expected.append(f"{place}.tree")
     return expected
 
 

@@ -1,141 +1,120 @@
-"""Which field identifies each class's records."""
+"""Which key identifies each class's records. It is chosen after the links, as the one they use."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from squashage.rdf import temporal
-from squashage.records.names import name_key, words
-from squashage.records.pointers import Steps
+from squashage.records import pointers
+from squashage.records.pointers import ANY
 from squashage.schemas.summary import Summary
-from squashage.survey.fields import site_of
-from squashage.survey.question import Column, Facts
-from squashage.survey.sampling import Sampled
+from squashage.survey import lexicon
+from squashage.survey.links.candidate import Candidate
+from squashage.survey.profile.keys import Key, KeyKind, place_at
+from squashage.survey.profile.profile import Profile
+from squashage.survey.profile.store import Column
+from squashage.survey.profile.value_kinds import ValueKind, is_address
 
-OWN_URL, OWN_ID, NATURAL_KEY, OTHER = range(4)
-USUAL: Sequence[Steps] = (("url",), ("id",), ("_id",), ("uuid",))
-LABELS = ("name", "title", "label", "displayname", "fullname", "headline", "login", "username")
-
-_URL_KEYS = {"url", "uri", "href", "self", "link", "permalink", "canonicalurl", "iri", "id"}
-_ID_KEYS = {"id", "uuid", "uid", "guid", "pk", "oid"}
-_NATURAL_KEYS = {"slug", "key", "index", "code", "sku", "isbn", "doi", "identifier"}
-_HOLDERS = {"_source", "_id", "properties", "sys", "meta", "metadata", "links"}
-_OF_A_CLIENT = {"clientip", "remoteaddr", "remoteip", "useragent"}
-_NEVER = {*LABELS[:6], "text", "description", "body", "message", "summary"}
-_LOOKS_LIKE_URL = re.compile(r"(https?://|urn:|/)\S+")
-_MOST_CANDIDATES = 4
+_LONGEST_NAME = 60
+_FEWEST_FOR_A_NAME = 5
 
 
-def plain(key: str) -> str:
-    return "".join(words(key)).lower()
-
-
-def is_url(value: object) -> bool:
-    return type(value) is str and _LOOKS_LIKE_URL.fullmatch(value) is not None
-
-
-def kind_of(steps: Steps, owner: str, values: Collection[object]) -> int:
-    key, parts = plain(steps[-1]), words(steps[-1])
-    if key in _URL_KEYS and values and all(map(is_url, values)):
-        return OWN_URL
-    names_class = len(parts) > 1 and name_key(owner).endswith(name_key(" ".join(parts[:-1])))
-    if key in _ID_KEYS or (
-        names_class and parts[-1].lower() in (*_ID_KEYS, "key", "no", "number", "code")
-    ):
-        return OWN_ID
-    return NATURAL_KEY if key in _NATURAL_KEYS and all(type(v) is str for v in values) else OTHER
-
-
-def candidates(owner: str, sample: Sequence[Sampled]) -> list[Steps]:
-    """The few fields that are worth checking in every record."""
-    present = Counter(steps for record in sample for steps in record.scalars)
-    ranked = []
-    for steps, count in present.items():
-        values = {record.scalars[steps] for record in sample if steps in record.scalars}
-        kind = kind_of(steps, owner, values)
-        is_own = len(steps) == 1 or (steps[0] in _HOLDERS and kind != OTHER)
-        is_code = all(
-            type(v) is str and len(v) <= 100 and " " not in v and not temporal.format_of(v)
-            for v in values
+def given_identities(profile: Profile, pointer: str) -> dict[str, Key | None]:
+    """As `--id-from` says, whatever the evidence."""
+    steps, chosen = pointers.parse(pointer), {}
+    for owner, root in profile.roots.items():
+        place = place_at(root, steps) or Summary()
+        kind = (
+            KeyKind.ADDRESS if place.sample and all(map(is_address, place.sample)) else KeyKind.ID
         )
-        may_be_unique = kind != OTHER or (is_code and len(values) >= 0.9 * count and count > 1)
-        if (
-            is_own
-            and may_be_unique
-            and count >= 0.8 * len(sample)
-            and plain(steps[-1]) not in _NEVER
-        ):
-            ranked.append((kind, len(steps), steps))
-    return [steps for *_, steps in sorted(ranked)[:_MOST_CANDIDATES]]
+        key = next((key for key in profile.keys[owner] if key.steps == steps), None)
+        key = key or Key(owner, steps, kind, place, root.types["object"], profile.store)
+        key.kind = kind
+        chosen[owner] = key
+    return dict(sorted(chosen.items()))
 
 
-class Key(NamedTuple):
-    """A field that is present and unique."""
+def choose_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str, Key | None]:
+    sure = [link for link in links if link.is_acted_on]
+    uses: Counter[Key] = Counter()
+    for link in sure:
+        uses.update(dict.fromkeys(link.targets, len(link.hits)))
+    referring = {
+        Column(link.field.owner, tuple("0" if s == ANY else s for s in link.field.steps))
+        for link in sure
+    }
+    return {
+        owner: _identity([key for key in keys if key.column not in referring], uses, profile)
+        for owner, keys in profile.keys.items()
+    }
 
-    steps: Steps
-    kind: int
-    missing: int
-    clashes: int
-    is_elsewhere: bool = False
-    """A URL that the record tells of, such as a homepage or a request's, and not its own."""
 
-
-def keys_of(owner: str, root: Summary, facts: Facts) -> list[Key]:
-    """The best first."""
-    records, found = root.types["object"], []
-    for column, present in facts.present.items():
-        if column.owner != owner or column.is_tail:
-            continue
-        key = describe(column, root, facts)
-        is_present = records - present <= max(records // 50, min(3, records // 10))
-        is_a_handful = key.clashes <= max(3, records // 100) and 2 * key.clashes < records
-        if is_present and (is_a_handful or not key.clashes):
-            found.append(key)
-    return sorted(
-        found,
-        key=lambda k: (
-            k.kind == OTHER,
-            bool(k.missing or k.clashes),
-            k.kind,
-            len(k.steps),
-            k.steps,
+def _identity(keys: list[Key], uses: Counter[Key], profile: Profile) -> Key | None:
+    usable = [key for key in keys if _is_nearly_everywhere(key) and key.kind is not KeyKind.FILE]
+    used = [
+        key
+        for key in usable
+        if uses[key]
+        and (
+            key.kind <= KeyKind.CODE
+            or not key.value_kind.is_guessable
+            or key.value_kind is ValueKind.LETTERS
+        )
+    ]
+    named_so = [
+        key
+        for key in usable
+        if key.kind <= KeyKind.CODE and not _is_of_another_record(key, profile)
+    ]
+    ranked = [
+        *sorted(used, key=lambda key: (key.kind > KeyKind.CODE, -uses[key])),
+        *sorted(
+            named_so,
+            key=lambda key: (
+                key.present < key.records,
+                key.kind,
+                key.pointer not in profile.own_ids(key.owner),
+            ),
         ),
+    ]
+    unique = [key for key in ranked[:4] if key.is_unique]
+    if unique:
+        return next((key for key in unique if not key.clashes or uses[key]), unique[0])
+    if not usable or any(
+        lexicon.plain(name) in lexicon.IDS for name in profile.roots[usable[0].owner].fields
+    ):
+        return None
+    return next(
+        (key for key in sorted(usable, key=lambda key: key.kind) if _may_stand_in(key, uses)), None
     )
 
 
-def describe(column: Column, root: Summary, facts: Facts) -> Key:
-    place: Summary | None = root
-    for step in column.steps:
-        place = place and place.fields.get(step)
-    kind = kind_of(column.steps, column.owner, place.sample if place else ())
-    clashes = facts.clashes[column] + facts.foreign_clashes[column] * (kind == OWN_URL)
-    missing = root.types["object"] - facts.present[column]
-    is_elsewhere = kind == OWN_URL and place is not None and _is_elsewhere(column, place, root)
-    return Key(column.steps, kind, missing, clashes, is_elsewhere)
+def _is_nearly_everywhere(key: Key) -> bool:
+    return key.records - key.present <= max(key.records // 50, min(3, key.records // 10))
 
 
-def _is_elsewhere(column: Column, place: Summary, root: Summary) -> bool:
-    keys = set(map(plain, root.fields))
-    if len(column.steps) > 1 or plain(column.steps[0]) in _ID_KEYS:
+def _is_of_another_record(key: Key, profile: Profile) -> bool:
+    """`session_id` may be unique in a few log lines by accident, and `number` may be an amount."""
+    words = lexicon.nouns(key.name)
+    if key.kind is not KeyKind.CODE:
         return False
-    sites = Counter(map(site_of, place.sample))
-    is_scattered = 2 * max(sites.values()) <= sites.total()
-    is_request = "method" in keys and keys.isdisjoint(LABELS)
-    return is_request or bool(keys & _OF_A_CLIENT) or (is_scattered and bool(keys & _ID_KEYS))
+    if key.value_kind is ValueKind.NUMBER:
+        return key.records < _FEWEST_FOR_A_NAME or words[-1] == "index"
+    return bool(words[1:]) and words[-1] in lexicon.IDS and key.records < _FEWEST_FOR_A_NAME
 
 
-def choose(keys: Sequence[Key], pointed_at: Counter[Steps]) -> Key | None:
-    """The one that links point at, else the record's URL, else its id."""
-    linked = [key for key in keys if pointed_at[key.steps] and plain(key.steps[-1]) not in LABELS]
-    own = [key for key in keys if key.kind != OTHER and not key.is_elsewhere]
-    return max(linked, key=lambda key: pointed_at[key.steps]) if linked else next(iter(own), None)
+def _may_stand_in(key: Key, uses: Counter[Key]) -> bool:
+    """With no id at all, a short name or code that is strictly unique makes a stable IRI."""
+    is_short = key.summary.characters <= _LONGEST_NAME * key.present
+    is_a_name = key.kind is KeyKind.LABEL and lexicon.plain(key.name) != "title"
+    is_a_code = key.value_kind in (ValueKind.LETTERS, ValueKind.RANDOM) and len(key.steps) == 1
+    is_known = bool(uses[key]) or ((is_a_name or is_a_code) and key.records >= _FEWEST_FOR_A_NAME)
+    return is_known and is_short and key.present == key.records and not key.clashes
 
 
-def label_of(root: Summary) -> str | None:
-    by_plain = {plain(key): key for key in reversed(root.fields)}
-    for key in filter(None, map(by_plain.get, LABELS)):
-        types = root.fields[key].types
-        if set(types) - {"null"} == {"string"} and 2 * types["string"] >= root.types["object"]:
-            return key
-    return None
+def policy_of(key: Key, *, has_relative_links: bool) -> dict[str, str]:
+    policy = {
+        "from": key.pointer,
+        "sanitize": "integer" if "number" in key.summary.types else "verbatim",
+    }
+    if key.kind is not KeyKind.ADDRESS:
+        return policy | {"scope": "class"}
+    return policy | {"sanitize": "url-tail"} if has_relative_links else policy

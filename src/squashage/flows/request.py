@@ -1,0 +1,103 @@
+"""A dump with no config, and what its user has said of it."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from squashage.errors import ConfigError
+from squashage.rdf.iris import is_iri
+from squashage.records import pointers
+from squashage.records.names import portable
+from squashage.records.storage import is_url, is_web, last_segment
+from squashage.sources.files import MORE_ENDINGS, STANDARD_INPUT, stem_of
+from squashage.survey.classes.naming import how_much_says
+
+
+@dataclass(frozen=True)
+class Request:
+    """A dump, and the guesses that its user has made already."""
+
+    sources: Sequence[str]
+    out: str | None = None
+    name: str | None = None
+    base: str | None = None
+    records: Sequence[str] = ()
+    class_from: str | None = None
+    id_from: str | None = None
+
+    def config(self) -> dict[str, Any]:
+        """What is known before any record is read."""
+        for flag, given in (
+            # The empty pointer is the whole value, and so says that there is no envelope.
+            ("--records", filter(None, self.records)),
+            ("--class-from", [self.class_from]),
+            ("--id-from", [self.id_from]),
+        ):
+            for pointer in given:
+                if pointer is not None:
+                    pointers.parse(pointer, flag)
+        name = self.name or _name_of(self.sources[0])
+        config: dict[str, Any] = {
+            "name": name,
+            "input": {"basePath": _base_path(self.sources), "endings": list(MORE_ENDINGS)},
+            "output": {
+                "path": self.out or re.sub(r"[/\\\0]", "_", name) + ".nq",
+                "provenance": {"detail": "record"},
+            },
+        }
+        if self.base is not None:
+            if not is_iri(self.base) or "#" in self.base:
+                fix = "Give one such as https://example.org/mine/."
+                raise ConfigError(
+                    "IRI_INVALID", f"{self.base!r} is not an IRI without '#'", "--base", fix
+                )
+            base = self.base if self.base.endswith(("/", ":")) else self.base + "/"
+            config["ontology"] = {"baseIri": f"{base}vocab/", "instanceBase": f"{base}id/"}
+        return config
+
+
+def _without_glob(source: str) -> str:
+    magic = re.search(r"[*?[]", source)
+    if magic and not is_web(source) and not os.path.exists(source):
+        return source[: max(source.rfind(slash, 0, magic.start()) for slash in "/\\") + 1] or "."
+    return source
+
+
+def _name_of(source: str) -> str:
+    if source == STANDARD_INPUT:
+        return "dump"
+    source = _without_glob(source)
+    last = portable(last_segment(source) if is_url(source) else Path(source).resolve().name)
+    stem = stem_of(last)
+    return (Path(last).stem if stem == last and os.path.isfile(source) else stem) or "dump"
+
+
+def _base_path(sources: Sequence[str]) -> str | list[str] | dict[str, str]:
+    """Sources from unrelated folders get names, so that no local path ends up in an IRI."""
+    if len(sources) == 1:
+        return sources[0]
+    if any(is_web(source) or source == STANDARD_INPUT for source in sources):
+        return list(sources)
+    plain = list(map(_without_glob, sources))
+    paths = [
+        source.rstrip("/").split("/") if is_url(source) else Path(os.path.abspath(source)).parts[1:]
+        for source in plain
+    ]
+    folders = Counter(tuple(path[:-1]) for path in paths)
+    if len(folders) == 1:
+        return list(sources)
+    for kept in range(1, max(map(len, paths)) + 1):
+        names = []
+        for path in paths:
+            # A shell spells out `users/*.json`, and `users/data.json` says nothing by its own name.
+            needs_folder = folders[tuple(path[:-1])] > 1 or not how_much_says(
+                stem_of("".join(path[-1:]))
+            )
+            names.append(portable("/".join(path[-max(kept, 1 + needs_folder) :])))
+        if len(set(names)) == len(names) and all(names):
+            return dict(zip(names, sources, strict=True))
+    return list(sources)

@@ -1,0 +1,219 @@
+"""A field, or a segment of the URL, that tells the classes of one table's records apart."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from enum import IntEnum
+from itertools import combinations, permutations
+from typing import Any, NamedTuple
+
+from squashage.records import pointers
+from squashage.records.pointers import Steps
+from squashage.survey import lexicon
+from squashage.survey.classes.naming import Says, how_much_says
+from squashage.survey.classes.sampling import Sampled
+from squashage.survey.likeness import share, similarity, spread, usual_keys
+
+_LEAST_EXPLAINED = 0.5
+_AS_GOOD = 0.03
+_WORDY = re.compile(r"(?=.*[^\W\d]).{1,120}")
+_CLASS_NAME = re.compile(r"(.*[:/#])?[A-Z][a-z]\w*")
+
+
+class Rank(IntEnum):
+    """Where two predict the shape equally well, the lower is chosen."""
+
+    MARKER = 0
+    TYPE_FIELD = 1
+    URL = 2
+    OTHER_FIELD = 3
+
+
+class Labelling(NamedTuple):
+    """One way to class the sampled records."""
+
+    rank: Rank
+    fields: tuple[Steps, ...]
+    """Tried in turn. None for the URL."""
+    labels: list[str | None]
+    url_depth: int = 0
+    evidence: str = ""
+
+
+def by_field(steps: Steps, sample: Sequence[Sampled], rank: Rank = Rank.MARKER) -> Labelling:
+    values = [record.values.get(steps) for record in sample]
+    labels = [value[0] if type(value) is tuple else value for value in values]
+    return Labelling(rank, (steps,), [label if type(label) is str else None for label in labels])
+
+
+def _rank_of(steps: Steps, keys: Collection[str]) -> Rank:
+    """`keys` are the records' own, as the lexicon spells them."""
+    if len(steps) == 1 and steps[0] in lexicon.MARKERS:
+        return Rank.MARKER
+    named = [step for step in steps if lexicon.plain(step) not in lexicon.SAYS_NO_NOUN]
+    *qualifier, last = lexicon.nouns(named[-1] if named else "") or [""]
+    # `/geometry/type` is the geometry's, and `parent_type` beside `parent_id` the parent's.
+    is_anothers = "".join(qualifier) + "id" in keys and qualifier != []
+    if (
+        last not in lexicon.TYPES
+        or is_anothers
+        or (named[1:] and lexicon.plain(named[0]) not in lexicon.ID_HOLDERS)
+    ):
+        return Rank.OTHER_FIELD
+    if len(steps) == 1 and lexicon.plain(steps[0]) in lexicon.MARKER_WORDS:
+        return Rank.MARKER
+    is_general = all(
+        word in lexicon.TYPES | lexicon.VAGUE | lexicon.SAYS_NOTHING for word in qualifier
+    )
+    return Rank.TYPE_FIELD if is_general else Rank.OTHER_FIELD
+
+
+def _by_fields(sample: Sequence[Sampled]) -> Iterator[Labelling]:
+    values: dict[Steps, list[Any]] = defaultdict(list)
+    for record in sample:
+        for steps, value in record.values.items():
+            if type(value) is not int:
+                values[steps].append(value)
+    keys = {lexicon.plain(steps[0]) for record in sample for steps in record.shape}
+    for steps, found in sorted(values.items()):
+        rank = _rank_of(steps, keys)
+        texts = {text for value in found for text in (value if type(value) is tuple else [value])}
+        is_listed = any(type(value) is tuple for value in found)
+        if is_listed and (rank > Rank.TYPE_FIELD or not all(map(_CLASS_NAME.fullmatch, texts))):
+            continue
+        if rank is Rank.OTHER_FIELD and (
+            2 * len(found) < len(sample) or any("://" in t for t in texts)
+        ):
+            continue
+        if all(map(_WORDY.fullmatch, texts)) and any(how_much_says(text) for text in texts):
+            yield by_field(steps, sample, rank)
+
+
+def _by_url(sample: Sequence[Sampled]) -> Iterator[Labelling]:
+    urls = [r.values.get(("_source", "url")) or r.values.get(("url",)) for r in sample]
+    paths = [
+        re.sub(r"^\w+://[^/]*|[?#].*", "", url).split("/")[1:] if type(url) is str else []
+        for url in urls
+    ]
+    for depth in range(5):
+        labels = [
+            path[depth].partition(".")[0] or None if len(path) > depth else None for path in paths
+        ]
+        if all(label[0].isalpha() for label in labels if label):
+            yield Labelling(Rank.URL, (), labels, depth)
+
+
+def _with_fallbacks(labellings: Sequence[Labelling]) -> Iterator[Labelling]:
+    """Nodes may be classed by `labels`, and the edges between them by `type`."""
+    typed = [one for one in labellings if one.rank <= Rank.TYPE_FIELD][:6]
+    for first, second in permutations(typed, 2):
+        labels = [a or b for a, b in zip(first.labels, second.labels, strict=True)]
+        if labels != first.labels and None not in labels:
+            yield Labelling(Rank.TYPE_FIELD, first.fields + second.fields, labels)
+
+
+def _variation(group: Sequence[Sampled]) -> float:
+    """The sum of squares, with each key a variable that is 1 where the record has it."""
+    counts = Counter(key for record in group for key in record.shape)
+    return sum(count * (1 - count / len(group)) for count in counts.values())
+
+
+def _explained(
+    labelling: Labelling, sample: Sequence[Sampled], total: float, says: Says
+) -> float | None:
+    """How much of the variation in keys the classes explain; `None` if they are no classes."""
+    groups = defaultdict(list)
+    for label, record in zip(labelling.labels, sample, strict=True):
+        groups[label].append(record)
+    named = [group for label, group in groups.items() if label]
+    is_a_type, spare = labelling.rank <= Rank.TYPE_FIELD, len(sample) - len(groups)
+    if (
+        len(groups) < 2
+        or (len(named) < 2 and not is_a_type)
+        or len(groups.get(None, ())) > 0.4 * len(sample)
+    ):
+        return None
+    if spare < len(groups) and not is_a_type:
+        return None
+    within = sum(map(_variation, groups.values()))
+    # Adjusted, as a class for each record would otherwise explain everything.
+    explained = 1 - within / max(spare, 1) / (total / (len(sample) - 1)) if total else 0
+    if is_a_type and says < Says.THE_CLASS and _count_their_own_ids(named):
+        return max(explained, _LEAST_EXPLAINED)
+    # A status that brings one more key predicts the shape perfectly, and is still an attribute.
+    shapes = [
+        usual_keys([record.shape for record in group])
+        for group in spread(list(groups.values()), 12)
+    ]
+    pairs = list(combinations(shapes, 2))
+    apart = sum(1 - similarity(*pair) for pair in pairs) / len(pairs)
+    least_apart = 0.25 if is_a_type else 0.45
+    if says is Says.THE_CLASS:
+        least_apart = 0.6 if is_a_type else 0.75
+    return explained if explained >= _LEAST_EXPLAINED and apart >= least_apart else None
+
+
+def _count_their_own_ids(groups: Sequence[Sequence[Sampled]]) -> bool:
+    """Whether ids are unique within each group, and clash between them."""
+    ids = [[r.values[("id",)] for r in group if ("id",) in r.values] for group in groups]
+    every = [one for group in ids for one in group]
+    return all(len(set(group)) == len(group) for group in ids) and len(set(every)) < 0.8 * len(
+        every
+    )
+
+
+def best_labelling(sample: Sequence[Sampled], says: Says) -> Labelling | None:
+    """`says` is how much the table's own name says. The more, the more a field must show."""
+    fields = list(_by_fields(sample))
+    for one in fields:
+        count = sum(label is not None for label in one.labels)
+        # In a table of permissions, `object_type` is what each is about.
+        is_trusted = says < Says.THE_CLASS or one.fields[0][0] in lexicon.MARKERS
+        if one.rank is Rank.MARKER and is_trusted and 2 * count >= len(sample):
+            return one._replace(evidence="a key of that name holds a type")
+    total = _variation(sample)
+    scored = [
+        (explained, one)
+        for one in (*fields, *_with_fallbacks(fields), *_by_url(sample))
+        if (explained := _explained(one, sample, total, says)) is not None
+    ]
+    if not scored:
+        return _without_shapes_to_go_by(fields, sample, says)
+    best = max(explained for explained, _ in scored)
+    close = [
+        pair for pair in scored if pair[0] >= best - _AS_GOOD or _lists_classes(pair[1], sample)
+    ]
+    explained, chosen = min(
+        close,
+        key=lambda pair: (
+            not _lists_classes(pair[1], sample),
+            pair[1].rank,
+            pair[1].labels.count(None) > 1,
+            len(set(pair[1].labels)),
+            len(pair[1].fields),
+        ),
+    )
+    evidence = f"it explains {explained:.0%} of the variation in the keys of {len(sample):,} sampled records"
+    return chosen._replace(evidence=evidence)
+
+
+def _lists_classes(labelling: Labelling, sample: Sequence[Sampled]) -> bool:
+    return any(
+        type(record.values.get(steps)) is tuple
+        for steps in labelling.fields[:1]
+        for record in sample
+    )
+
+
+def _without_shapes_to_go_by(
+    fields: list[Labelling], sample: Sequence[Sampled], says: Says
+) -> Labelling | None:
+    """A list of class names, or one type that all have, if the table's own name says less."""
+    for one in fields:
+        if one.rank is Rank.TYPE_FIELD and share(one.labels) >= 0.9:
+            if says < Says.THE_CLASS and _lists_classes(one, sample):
+                return one._replace(evidence="it lists names of classes")
+            is_plain = pointers.spell(one.fields[0]) in ("/type", "/kind", "/object")
+            if says <= Says.LITTLE and is_plain and len(set(filter(None, one.labels))) == 1:
+                return one._replace(evidence="all the records have one type there")
+    return None

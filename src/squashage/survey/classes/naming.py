@@ -1,0 +1,136 @@
+"""The name that a part's records go by, unless a field of theirs says better."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+from squashage.records.names import singular, singular_class_name, type_name, words
+from squashage.survey import lexicon
+from squashage.survey.layouts.parts import Part
+
+_SHORTEST_WORD = 4
+
+
+class Says(IntEnum):
+    """How much a name says of what the records are."""
+
+    NOTHING = 0
+    LITTLE = 1
+    """`items`, or the name of the whole dump."""
+    SOMETHING = 2
+    """`person`, or `world-cup`: it may be the class, or only the topic."""
+    THE_CLASS = 3
+    """`invoices`."""
+
+
+class Name(NamedTuple):
+    text: str
+    says: Says
+    source: str
+    """For people: 'the file's name'."""
+    depth: int | None = None
+    """The level of the path that it comes from."""
+
+
+def how_much_says(text: str) -> Says:
+    nouns = [noun for noun in lexicon.nouns(text) if len(noun) > 1]
+    if len("".join(nouns)) < 3 or all(noun in lexicon.SAYS_NOTHING for noun in nouns):
+        # A table may well be called `pages`, `files` or `tests`.
+        is_a_table = lexicon.is_plural(text) and nouns[-1:] in (
+            ["page"],
+            ["file"],
+            ["test"],
+            ["part"],
+        )
+        return Says.THE_CLASS if is_a_table else Says.NOTHING
+    if len(nouns) == 1 and nouns[0] in lexicon.VAGUE:
+        return Says.LITTLE
+    return Says.THE_CLASS if lexicon.is_plural(text) else Says.SOMETHING
+
+
+def class_called(text: str) -> str:
+    """`users_export_2` is User."""
+    parts = [word for word in words(text) if not word.isdigit()]
+    while len(parts) > 1 and parts[-1].lower() in ("export", "dump", "data", "json", "all", "list"):
+        del parts[-1]
+    return singular_class_name(text) if parts == words(text) else type_name(" ".join(parts))
+
+
+def name_of(part: Part, dump: str, *, is_alone: bool) -> Name:
+    """The nearest name that says most. Tables that share a file can only go by their keys."""
+    key, segments = part.spot.name, part.group.segments
+    table = Name(key, how_much_says(key), "the table's name")
+    if part.spot.is_one_of_several and type_name(key):
+        return table._replace(text=singular_class_name(key), says=max(table.says, Says.LITTLE))
+    paths = []
+    for depth, segment in reversed(list(enumerate(segments))):
+        source = "the file's name" if depth == len(segments) - 1 else "the folder's name"
+        name = Name(segment.name, how_much_says(segment.name), source, depth)
+        # The folders on the way to a dump's only files say where it was put, and no more.
+        if name.says and (
+            not is_alone or depth == len(segments) - 1 or name.says is Says.THE_CLASS
+        ):
+            paths.append(name)
+    whole = Name(dump, how_much_says(dump), "the dump's name")
+    if whole.says is Says.SOMETHING:
+        whole = whole._replace(says=Says.LITTLE)
+    around = paths[0] if paths else whole
+    if is_alone and around.says is Says.LITTLE and whole.says is Says.THE_CLASS:
+        around = whole
+    if table.says >= Says.SOMETHING or (table.says and around.says < Says.THE_CLASS):
+        around = table
+    return around._replace(text=class_called(around.text) or "Record")
+
+
+class Compounds:
+    """Parts the words of a name such as `devicetype`, by the words that the dump itself uses."""
+
+    def __init__(self, names: Collection[str], keys: Iterable[str]) -> None:
+        self._in_keys = {noun for key in keys for noun in lexicon.nouns(key)}
+        self._classes = {"".join(lexicon.nouns(name)) for name in names}
+        in_names = {noun for name in names for noun in lexicon.nouns(name)}
+        # What several names add to another name is a word: `template`, in `porttemplate`.
+        endings = Counter(
+            n[cut:] for n in in_names for cut in range(4, len(n) - 2) if n[:cut] in in_names
+        )
+        self._known = {word for word in self._in_keys | in_names if len(word) >= _SHORTEST_WORD}
+        self._known |= {ending for ending, count in endings.items() if count > 1}
+        splits = [split for noun in in_names if (split := self._split(noun))]
+        # In a dump that often runs words together, one known word in a name is enough.
+        self._firsts = self._known if len(splits) >= 5 else {split[0] for split in splits}
+        self._lasts = self._known if len(splits) >= 5 else {split[-1] for split in splits}
+
+    def parted(self, name: str) -> str:
+        if not name.isalnum():
+            return name
+        *firsts, last = [part for word in words(name) for part in self._parted_word(word)] or [name]
+        # `posts_tags` joins posts and tags, and `sales_orders` is no class of sales.
+        firsts = [
+            singular(word) if singular(word).lower() in self._classes else word for word in firsts
+        ]
+        return "".join([*firsts, last])
+
+    def _parted_word(self, word: str) -> list[str]:
+        lower = word.lower()
+        if lower in self._in_keys or not word[1:].islower():
+            return [word]
+        return [part.capitalize() for part in self._split(lower) or self._half_known(lower)]
+
+    def _split(self, word: str) -> list[str]:
+        """Into known words only; empty if it cannot be."""
+        for cut in range(_SHORTEST_WORD, len(word) - 2):
+            if word[:cut] in self._known:
+                rest = self._split(word[cut:]) or [word[cut:]] * (word[cut:] in self._known)
+                if rest:
+                    return [word[:cut], *rest]
+        return []
+
+    def _half_known(self, word: str) -> list[str]:
+        for cut in range(2, len(word) - _SHORTEST_WORD + 1):
+            first, last = word[:cut], word[cut:]
+            if last in self._lasts and len(word) >= 7 and (cut >= _SHORTEST_WORD or len(last) >= 5):
+                return [*self._half_known(first), last]
+            if first in self._firsts and cut >= _SHORTEST_WORD:
+                return [first, last]
+        return [word]

@@ -1,0 +1,97 @@
+"""A capped sample of each part's records, spread through the dump and read as the build reads."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from squashage.records.pointers import Steps
+from squashage.sources.batches import Batch
+from squashage.sources.reader import Reader
+from squashage.sources.tables import Reading
+from squashage.survey import lexicon
+from squashage.survey.layouts.parts import Part
+from squashage.survey.likeness import Shape, shape_of, spread
+
+_FILES, _PIECES, _RECORDS, _BYTES = 120, 8, 3000, 24 << 20
+_RARE_IN_A_BATCH = 300
+_DEEPEST = 4
+
+
+class Sampled(NamedTuple):
+    """As much of a record as it takes to guess its class."""
+
+    shape: Shape
+    values: dict[Steps, Any]
+    """Short strings, integers, and short lists of strings as tuples."""
+
+
+def sample_parts(
+    parts: Sequence[Part], batches: Sequence[Batch], reading: Reading
+) -> list[list[Sampled]]:
+    """For each part, in their order."""
+    groups = list({id(part.group): part.group for part in parts}.values())
+    numbers = {(id(part.group), part.spot.pointer): n for n, part in enumerate(parts)}
+    pieces: dict[str, list[Batch]] = defaultdict(list)
+    for batch in batches:
+        if batch.piece is not None:
+            pieces[batch.files[0].name].append(batch)
+    samples: list[list[Sampled]] = [[] for _ in parts]
+    for group in groups:
+        files = spread(group.files, max(_FILES // len(groups), 6))
+        chosen = [Batch(0, [file]) for file in files if file.name not in pieces]
+        chosen += _spread_by_table([batch for file in files for batch in pieces.get(file.name, ())])
+        size = sum(batch.size for batch in chosen)
+        chosen = spread(chosen, max(len(chosen) * _BYTES // len(groups) // max(size, 1), 2))
+        each = max(_RECORDS // len(groups) // len(chosen or [0]), 30)
+        for batch in chosen:
+            by_origin: dict[str, list[dict[str, Any]]] = defaultdict(list)
+            for record in Reader(reading).records(batch):
+                if record.failure is None:
+                    by_origin[record.origin].append(record.data)
+            for origin, records in by_origin.items():
+                if (number := numbers.get((id(group), origin))) is not None:
+                    samples[number] += map(_reduced, _with_the_rare(records, each, parts[number]))
+    return samples
+
+
+def _spread_by_table(pieces: list[Batch]) -> list[Batch]:
+    first = {batch.piece.path: batch for batch in reversed(pieces) if batch.piece}
+    chosen = {batch.number: batch for batch in (*spread(pieces, _PIECES), *first.values())}
+    return [chosen[number] for number in sorted(chosen)]
+
+
+def _with_the_rare(records: list[dict[str, Any]], count: int, part: Part) -> list[dict[str, Any]]:
+    """An even sample, and one record for each value of a type field that it would miss."""
+    chosen = {id(record): record for record in spread(records, count)}
+    keys = {
+        key
+        for record in chosen.values()
+        for key in record
+        if key in lexicon.MARKERS or key == "type"
+    }
+    if part.format and part.format.class_field:
+        keys.add(part.format.class_field[1:])
+    for key in sorted(keys):
+        firsts = {
+            record[key]: record for record in reversed(records) if type(record.get(key)) is str
+        }
+        chosen |= {id(record): record for record in islice(firsts.values(), _RARE_IN_A_BATCH)}
+    return list(chosen.values())
+
+
+def _reduced(record: dict[str, Any]) -> Sampled:
+    return Sampled(shape_of(record), dict(_short_values(record, ())))
+
+
+def _short_values(holder: dict[str, Any], path: Steps) -> Iterator[tuple[Steps, Any]]:
+    for key, value in islice(holder.items(), 40 if path else 300):
+        if type(value) is int or (type(value) is str and 0 < len(value) <= 500):
+            yield (*path, key), value
+        elif type(value) is dict and len(path) < _DEEPEST - 1:
+            # Below the first level only a type is looked for, as in `/sys/contentType/sys/id`.
+            if not path or not lexicon.TYPES.isdisjoint(lexicon.nouns(" ".join((*path, key)))):
+                yield from _short_values(value, (*path, key))
+        elif type(value) is list and not path and 0 < len(value) <= 8:
+            if all(type(item) is str for item in value):
+                yield (key,), tuple(value)

@@ -1,0 +1,34 @@
+"""Kinds of evidence for "this field refers to that key". Each file here is one.
+
+To add one, add a file with `weigh(candidate: Candidate, case: Case) -> Iterator[Sign]`.
+"""
+
+import pkgutil
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+
+from squashage.survey.links.candidate import Candidate
+from squashage.survey.links.signs import Sign
+from squashage.survey.profile.profile import Profile
+
+
+@dataclass
+class Case:
+    """What evidence may draw on."""
+
+    profile: Profile
+    settled: dict[object, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """The classes that sure links lead to, by their fields' nouns and by their URLs' patterns."""
+
+
+@cache
+def _kinds() -> list[Callable[[Candidate, Case], Iterator[Sign]]]:
+    names = sorted(module.name for module in pkgutil.iter_modules(__path__))
+    return [import_module(f"{__name__}.{name}").weigh for name in names]
+
+
+def signs_of(candidate: Candidate, case: Case) -> list[Sign]:
+    return [sign for weigh in _kinds() for sign in weigh(candidate, case) if sign.weight]

@@ -1,0 +1,15 @@
+"""A field of the same name, or URLs of the same pattern, lead to that class in other places."""
+
+from collections.abc import Iterator
+
+from squashage.survey.evidence import Case
+from squashage.survey.links.candidate import Candidate
+from squashage.survey.links.signs import Sign, Weight
+
+
+def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
+    owner = candidate.target.owner
+    if candidate.way.lead and candidate.way in case.settled:
+        yield Sign(Weight.GOOD, "URLs of this pattern are links in other fields")
+    elif candidate.field.nouns and owner in case.settled.get(candidate.field.nouns, ()):
+        yield Sign(Weight.FAIR, f"a field of this name leads to {owner} elsewhere")

@@ -1,0 +1,79 @@
+"""Whether numbers look like a sample of the target's keys, or crowd at one end as amounts do.
+
+That a field's largest value is just the target's last key is a coincidence that an amount has
+no reason for, and the larger the class, the greater it is.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from math import log2, sqrt
+
+from squashage.survey.evidence import Case
+from squashage.survey.links.candidate import Candidate
+from squashage.survey.links.readings import Form
+from squashage.survey.links.search import numbers_in
+from squashage.survey.links.signs import Sign, Weight
+from squashage.survey.profile.value_kinds import ValueKind
+
+_FEWEST = 4
+_COMMON_LIMITS = {
+    5,
+    7,
+    10,
+    12,
+    20,
+    24,
+    31,
+    50,
+    52,
+    59,
+    60,
+    99,
+    100,
+    255,
+    360,
+    365,
+    500,
+    1000,
+    10_000,
+}
+"""Percentages, ratings and months end here whether or not some table does."""
+
+
+def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
+    key, summary = candidate.target, candidate.field.summary
+    if len(candidate.targets) > 1 or candidate.way.form is not Form.WHOLE:
+        return
+    repeats = sum(summary.sample.values()) > 1.2 * len(summary.sample)
+    covered = len(candidate.hits) / min(key.present, len(key.summary.sample) or 1)
+    if candidate.value_kind is not ValueKind.NUMBER:
+        if repeats and covered >= 0.8 and key.present >= 8 and summary.sample_is_whole:
+            yield Sign(Weight.SOME, f"it uses nearly every {key.owner}, many times over")
+        return
+    values = sorted(numbers_in(list(candidate.hits.values())))
+    keys = sorted(numbers_in(list(map(str, key.summary.sample))))
+    if len(values) == 1 and not candidate.field.says_key:
+        yield Sign(-Weight.SOME, "it has only one value")
+    if len(values) < _FEWEST or not keys:
+        return
+    if (
+        not repeats
+        and candidate.field.array is None
+        and summary.types.total() - summary.types["null"] >= 0.9 * key.present
+    ):
+        yield Sign(-Weight.SLIGHT, "it numbers the records, as a rank does")
+        return
+    ranks = [bisect_right(keys, value) / len(keys) for value in values]
+    # Kolmogorov and Smirnov's distance from an even spread.
+    distance = max(abs(rank - number / len(ranks)) for number, rank in enumerate(ranks, 1))
+    last = int(key.summary.bounds[1]) if key.summary.bounds else keys[-1]
+    largest = int(summary.bounds[1]) if summary.bounds else values[-1]
+    gap = max(abs(last - largest) / max(last - keys[0], 1), 1 / key.present)
+    if ranks[-1] < 0.5:
+        yield Sign(-Weight.SLIGHT, f"its values crowd among the first keys of {key.owner}")
+    elif distance <= max(0.25, 1.2 / sqrt(len(values))) and gap <= 4 / len(values):
+        bits = min(log2(1 / gap) + Weight.SLIGHT, 1.5 * log2(len(values)), Weight.STRONG + 1)
+        most = Weight.FAIR if last in _COMMON_LIMITS else bits
+        yield Sign(
+            min(bits, most), f"its values spread over the keys of {key.owner}, up to the last"
+        )

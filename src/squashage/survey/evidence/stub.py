@@ -1,0 +1,73 @@
+"""The other fields of the object around a key: are they the target's, or an entity's own?
+
+`{"id": 3, "name": "Ann"}` is a stub of user 3 if that user is called Ann, and of nobody if not.
+"""
+
+from collections.abc import Iterator
+
+from squashage.records.values import key_text
+from squashage.survey import lexicon
+from squashage.survey.evidence import Case
+from squashage.survey.lexicon import plain
+from squashage.survey.likeness import share
+from squashage.survey.links.candidate import Candidate
+from squashage.survey.links.readings import readings
+from squashage.survey.links.signs import Sign, Weight
+from squashage.survey.profile.keys import KeyKind
+from squashage.survey.profile.profile import Profile
+
+
+def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
+    field = candidate.field
+    if not field.is_a_stubs_key:
+        return
+    agreement = agreement_of(candidate, case.profile)
+    if agreement is not None and agreement >= 0.7:
+        yield Sign(Weight.ENOUGH, "the values beside it are the target's")
+    elif not candidate.value_kind.is_guessable:
+        return
+    elif agreement is not None and agreement < 0.3:
+        yield Sign(
+            -2 * Weight.STRONG, f"no {candidate.target.owner} has the values that stand beside it"
+        )
+    elif agreement is None and (own := _name_that_the_target_lacks(candidate, case.profile)):
+        yield Sign(
+            -Weight.STRONG, f"it has a {own} beside it, which no {candidate.target.owner} has"
+        )
+
+
+def agreement_of(candidate: Candidate, profile: Profile) -> float | None:
+    """The share of stubs with a text of their target's beside the key; `None` if none could be."""
+    field, verdicts = candidate.field, []
+    beside = [name for name in field.holder.fields if name != field.steps[-1]][:20]
+    for key in candidate.targets[:3]:
+        stubs = [
+            (reading.key, seen.holder)
+            for seen in profile.sightings(field)
+            for reading in readings(seen.text)
+            if reading.way == candidate.way and reading.key in key.found
+        ]
+        others = [
+            other
+            for other in profile.keys[key.owner]
+            if other is not key
+            and other.kind is not KeyKind.FILE
+            and other.name in beside
+            and "string" in other.summary.types
+        ]
+        theirs = [(other.name, profile.values_by_key(key, other)) for other in others[:3]]
+        for text, holder in stubs:
+            pairs = [(key_text(holder.get(name)), known.get(text)) for name, known in theirs]
+            if compared := [own == target for own, target in pairs if own and target]:
+                verdicts.append(any(compared))
+    return share(verdicts) if verdicts else None
+
+
+def _name_that_the_target_lacks(candidate: Candidate, profile: Profile) -> str | None:
+    holder = candidate.field.holder
+    theirs = set(map(plain, profile.roots[candidate.target.owner].fields))
+    for name, count in sorted(holder.presence.items()):
+        is_steady = count >= 0.9 * holder.types["object"] and name != candidate.field.steps[-1]
+        if is_steady and plain(name) in lexicon.LABELS and plain(name) not in theirs:
+            return name
+    return None

@@ -1,0 +1,41 @@
+"""Whether the target is the sort of field that references use, and the source one that refers."""
+
+from collections.abc import Iterator
+
+from squashage.survey import lexicon
+from squashage.survey.evidence import Case
+from squashage.survey.lexicon import nouns, plain
+from squashage.survey.links.candidate import Candidate
+from squashage.survey.links.signs import Sign, Weight
+from squashage.survey.profile.keys import KeyKind
+from squashage.survey.profile.value_kinds import ValueKind
+
+
+def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
+    field, key = candidate.field, candidate.target
+    is_number = candidate.value_kind is ValueKind.NUMBER
+    if key.kind <= KeyKind.CODE:
+        yield Sign(Weight.SLIGHT, f"{key.pointer} is a key of {key.owner}")
+    elif key.kind is KeyKind.ATTRIBUTE:
+        yield Sign(
+            -(Weight.STRONG if is_number else Weight.SOME), f"{key.pointer} is not named like a key"
+        )
+    if key.is_borrowed:
+        yield Sign(-Weight.GOOD, f"{key.owner} has those keys from another class")
+    own_words = nouns(field.keys[-1])
+    if key.kind is KeyKind.ATTRIBUTE and own_words[-len(nouns(key.name)) :] == nouns(key.name):
+        yield Sign(-Weight.GOOD, f"both classes merely have a {key.name}")
+    is_its_own = all(
+        plain(step) in (*lexicon.ID_HOLDERS, *lexicon.LABELS) for step in field.keys[:-1]
+    )
+    if is_its_own and any(plain(step) in lexicon.LABELS for step in field.keys):
+        yield Sign(-Weight.STRONG, "it is the record's own name")
+    elif own_words[-1:] and own_words[-1] in lexicon.PROSE and not field.says_key:
+        yield Sign(-Weight.STRONG, "it is named like a text")
+    if (
+        is_number
+        and field.array is not None
+        and not field.array.has_repeats
+        and field.array.longest_array > 1
+    ):
+        yield Sign(Weight.SOME, "it lists numbers, and none twice")

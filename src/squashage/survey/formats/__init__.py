@@ -1,0 +1,54 @@
+"""Published formats. Each file here knows one, by its documentation, and no other code does.
+
+To add one, add a file with `recognise(table: Table) -> Format | None`.
+"""
+
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from squashage.survey.likeness import share
+
+Row = Mapping[str, Any]
+
+
+class Table(NamedTuple):
+    """What a recogniser is shown."""
+
+    rows: Sequence[Row]
+    """Some records, as they lie in the file."""
+    name: str
+    neighbours: Mapping[str, Sequence[Row]]
+    """The tables of the same file, by name."""
+
+    def mostly(self, holds: Callable[[Row], object]) -> bool:
+        return share(map(holds, self.rows)) >= 0.9
+
+
+@dataclass(frozen=True)
+class Format:
+    """The config that a format needs, and what it tells the rest of the survey."""
+
+    name: str
+    lines: Mapping[str, Any] = field(default_factory=dict)
+    """For the table's entry in `input.records`."""
+    class_field: str = ""
+    identity: str = ""
+    """Both are pointers."""
+    reference_keys: frozenset[str] = frozenset()
+    """In a nested object, these keys always hold a reference."""
+    has_bare_keys: bool = False
+    """A foreign key is a bare value, in a field that is named for its target and has no `_id`."""
+
+
+@cache
+def _recognisers() -> list[Callable[[Table], Format | None]]:
+    names = sorted(module.name for module in pkgutil.iter_modules(__path__))
+    return [import_module(f"{__name__}.{name}").recognise for name in names]
+
+
+def format_of(table: Table) -> Format | None:
+    return next(filter(None, (recognise(table) for recognise in _recognisers())), None)

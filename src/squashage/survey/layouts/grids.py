@@ -1,0 +1,123 @@
+"""Tables whose records are no objects: rows of cells, columns, and single values."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from squashage.records import pointers
+from squashage.records.pointers import ANY, Steps
+from squashage.sources.columns import as_rows
+from squashage.sources.tables import KEY
+from squashage.survey import lexicon
+from squashage.survey.layouts.spots import Spot, mostly, of_type, size_of
+from squashage.survey.likeness import are_data, id_key, share, similarity, spread
+
+_FEWEST_CELLS = 5
+
+
+def _is_single(value: Any) -> bool:
+    return type(value) not in (dict, list)
+
+
+def width_of(rows: Sequence[Any]) -> int:
+    """How many cells the rows have; 0 if they are not rows."""
+    sample = spread(of_type(list, rows), 60)
+    if not sample or share(_is_single(cell) for row in sample for cell in row) < 0.6:
+        return 0
+    width, count = Counter(map(len, sample)).most_common(1)[0]
+    # Spreadsheets leave out a row's last cells if they are empty.
+    return width if count >= 0.8 * len(sample) else len(sample[0]) * _is_header(sample[0], sample)
+
+
+def rows_at(steps: Steps, rows: list[Any], around: Sequence[tuple[Steps, Any]]) -> Spot | None:
+    """A table of rows. `around` are the objects on the way to it, the nearest last."""
+    width = width_of(rows)
+    if not width:
+        return None
+    spot = Spot(steps, len(rows), size_of(rows))
+    for path, holder in reversed(around):
+        for pointer in _lists_of_names(holder, path, width, skip=steps):
+            spot.lines["columns"] = pointer
+            return spot
+    if _is_header(rows[0], rows):
+        spot.lines["columns"] = pointers.spell((*steps[:-1], "0")) if steps else rows[0]
+    else:
+        spot.lines["columns"] = [f"column{number}" for number in range(1, width + 1)]
+        spot.doubt = (
+            "its rows have no names for their cells, which are called column1, column2 and so on. "
+            "To name them, run 'squashage init' and edit 'columns' under input.records"
+        )
+    return spot
+
+
+def _lists_of_names(value: Any, path: Steps, width: int, skip: Steps) -> Iterator[str]:
+    if type(value) is dict and len(path) < len(skip) + 3:
+        # `columns` before `index`, if the table is square.
+        for key in sorted(value, key=lambda key: "col" not in key.lower()):
+            if key != ANY and (*path, key) != skip[: len(path) + 1]:
+                yield from _lists_of_names(value[key], (*path, key), width, skip)
+    elif type(value) is list and len(value) == width:
+        if all(type(name) is str for name in value):
+            yield pointers.spell(path)
+        elif all(type(column) is dict for column in value):
+            by_plain = {lexicon.plain(key): key for key in value[0]}
+            for key in filter(None, map(by_plain.get, lexicon.COLUMN_NAMES)):
+                if all(type(column.get(key)) is str and column[key] for column in value):
+                    yield pointers.spell((*path, ANY, key))
+
+
+def _is_header(first: Any, rows: Sequence[Any]) -> bool:
+    """Different words, one at least of which stands above numbers, ids or repeated values."""
+    if type(first) is not list or not all(type(name) is str and name for name in first):
+        return False
+    below = of_type(list, rows[1:60])
+    if len(set(first)) < len(first) or not below or any(name[0].isdigit() for name in first):
+        return False
+    columns = [[row[n] for row in below if n < len(row)] for n in range(len(first))]
+    if any(name in column for name, column in zip(first, columns, strict=True)):
+        return False
+    is_called_as_a_field = any(
+        lexicon.plain(name) in (*lexicon.IDS, *lexicon.LABELS) for name in first
+    )
+    return is_called_as_a_field or any(
+        column and not any(type(cell) is str and not cell[:1].isdigit() for cell in column)
+        for column in columns
+    )
+
+
+def columns_at(steps: Steps, holder: dict[str, Any]) -> Spot | None:
+    """A table that is saved column by column: equally long arrays, or objects with the same keys."""
+    columns = [member for member in holder.values() if not _is_single(member)]
+    if len(columns) < max(2, 0.8 * len(holder)) or are_data(holder):
+        return None
+    cells = [list(c.values()) if type(c) is dict else c for c in columns]
+    shortest = min(map(len, cells))
+    if shortest < _FEWEST_CELLS or share(all(map(_is_single, c[:20])) for c in cells) < 0.7:
+        return None
+    if mostly(list, columns, 1):
+        # Of a large file the outline has only the start of each column.
+        is_even = len(set(map(len, cells))) == 1 or shortest >= 100
+        if not is_even or len(columns) > 2 * shortest:
+            return None
+    elif mostly(dict, columns, 1):
+        keys = [list(column)[:shortest] for column in columns]
+        are_rows = are_data(keys[0]) or shortest >= max(50, 3 * len(columns))
+        if not are_rows or any(similarity(keys[0], other) < 0.9 for other in keys):
+            return None
+    else:
+        return None
+    rows, _ = as_rows(holder)
+    sample = list(rows.values() if type(rows) is dict else rows)[:shortest]
+    spot = Spot(steps, shortest, size_of(columns), sample, {"byColumn": True})
+    if type(rows) is dict:
+        only_counts = list(rows)[:shortest] == list(map(str, range(shortest)))
+        names = ["index"] if only_counts or id_key(sample) else ["id", "key"]
+        spot.key_field = spot.add(names, KEY, list(rows)[:shortest])
+    return spot
+
+
+def single_values_at(steps: Steps, values: list[Any]) -> Spot | None:
+    """A list or a dictionary of plain values, each of which becomes a record with one field."""
+    if values and all(map(_is_single, values)):
+        return Spot(steps, len(values), size_of(values), lines={"columns": ["value"]})
+    return None

@@ -1,0 +1,156 @@
+"""Every English word that the survey knows. A word is evidence, and never decides alone.
+
+Entries are in lower case, with nothing between the words of a compound: `has_more` is `hasmore`.
+"""
+
+import re
+from functools import lru_cache
+
+from squashage.records.names import singular, words
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+@lru_cache(maxsize=65536)
+def plain(key: str) -> str:
+    """A key as the lexicon would spell it."""
+    return "".join(words(key)).lower()
+
+
+@lru_cache(maxsize=65536)
+def nouns(key: str) -> tuple[str, ...]:
+    """A key's words in the singular, without numbers: `Team2Ids` is team, id."""
+    return tuple(singular(word.lower()) for word in words(re.sub(r"\d+", " ", key)))
+
+
+def is_plural(name: str) -> bool:
+    last = "".join(words(name)[-1:]).lower()
+    return len(last) > 3 and singular(last) != last
+
+
+# What identifies and what names.
+
+IDS = _set("id uuid guid uid oid pk gid objectid")
+ADDRESSES = _set("url uri href iri self link permalink canonicalurl fullurl")
+CODES = _set(
+    "key code slug index sku isbn doi identifier ref reference fk no nr num number symbol "
+    "shortname handle abbreviation abbr accession"
+)
+LABELS = (
+    *("name", "title", "label", "displayname", "fullname", "preflabel", "rdfslabel", "lbl"),
+    *("longname", "commonname", "knownname", "headline", "caption", "login", "username"),
+)
+"""The best first."""
+PROSE = _set("text description desc body message summary comment note content password")
+LABEL_FORMS = ("common", "full", "text", "display", "rendered", "value", "default", "en", "enus")
+"""Inside a name that is an object, the member that says it best."""
+GIVEN_NAMES = _set("given first firstname givenname forename")
+FAMILY_NAMES = _set("family last lastname familyname surname")
+OF_A_REQUEST = _set("method clientip remoteaddr remoteip useragent")
+
+# What lies around records.
+
+PAGING = re.compile(
+    r"(odata)?(next|prev|previous)(page|cursor|url|link|offset)?(token|url)?|has(more|next)(page)?"
+    r"|cursor|page(s|size|number|info|count)?|paging|pagination|(per|current|last)page|offset"
+    r"|startat|total(count|results|items|pages|records|rows|hits|elements)|lastevaluatedkey"
+)
+ABOUT_A_RESPONSE = re.compile(
+    r"(scanned)?count|total|limit|size|skip|\w*meta(data)?|links?|info|status(code)?|code|ok"
+    r"|success|message|errors?|warnings?|took|timedout|shards|maxscore|\w*version|kind|object"
+    r"|type|etag|query|requestid|schema|(odata)?context|(generated|exported|fetched)(at|on)?"
+    r"|incompleteresults|jsonapi|extensions|crs|bbox|columns?|cols|fields|headers?|index|database"
+    r"|licen[cs]e|copyright|attribution|generator|source|description|comment|directed|multigraph"
+)
+COLLECTION = re.compile(
+    r".*(collection|collectionpage|list|listresponse|bundle|listing|feed|table)"
+)
+TOTALS = _set("total subtotal amount grandtotal totalamount totalprice totaldue amountdue balance")
+"""An invoice has one of these. An envelope's total only counts its records."""
+COLUMN_NAMES = ("fieldname", "name", "id", "field", "key", "label", "title", "text")
+"""In an object that describes a column, the member that names it."""
+WRAPPERS = _set("fields attributes properties source item node doc document resource record data")
+ABOUT_A_RECORD = (
+    IDS
+    | ADDRESSES
+    | _set(
+        "type kind model key rev value cursor meta metadata sys link relationship reference geometry "
+        "label score version time timestamp at created updated modified date search request "
+        "response start end namespace index sort"
+    )
+)
+"""The last words of the keys that stand beside a wrapper."""
+ID_HOLDERS = _set("source id properties sys meta metadata links system header")
+"""Objects in which a record keeps its own id."""
+
+# What classes are called.
+
+MARKERS = _set("_type @type __typename _class __type $type _table _kind")
+MARKER_WORDS = _set("resourcetype objecttype recordtype entitytype typename")
+TYPES = _set("type kind class object model entity table event collection label typename")
+SAYS_NOTHING = _set(
+    "page part data chunk export batch dump file result response output row value record hit doc "
+    "list included graph content payload all db database json dataset src dist api raw index "
+    "main stdin fixture seed backup sample example test latest static public body out in input"
+)
+"""Names of files, folders and arrays that could hold anything."""
+VAGUE_NOUNS = _set("item feature member resource document")
+VAGUE = VAGUE_NOUNS | _set("element entry object node thing entity child")
+"""Names that say little, and serve if nothing says more."""
+LISTINGS = _set("index list listing manifest meta metadata log package summary sitemap")
+
+# What a field's name says of a link.
+
+SAYS_NO_NOUN = IDS | ADDRESSES | CODES | _set("data value sys name en enus to")
+"""Steps that do not say what is pointed at, as `data` and `id` in `/author/data/id`."""
+RELATIVES = _set(
+    "parent child ancestor descendant root previous prev next successor predecessor preceded "
+    "followed follow following follower reply replaced replace superseded supersede duplicate "
+    "related depend dependency prerequisite require broader narrower original sibling variant "
+    "evolve neighbor neighbour border master lag"
+)
+"""These lead to a record of the same class."""
+KIN = _set(
+    "father mother spouse wife husband partner son daughter heir friend manager boss supervisor "
+    "mentor report referrer referred"
+)
+"""These lead to a person, who is of the same class unless people have another."""
+AGENTS = _set(
+    "author owner creator editor user assignee assigned reporter sender receiver recipient "
+    "founder leader lead captain coach director reviewer approver buyer seller winner loser "
+    "member rep agent actor speaker teacher instructor driver by"
+)
+PEOPLE = _set(
+    "user person employee staff member account character author player profile contact customer"
+)
+"""Classes of those who can play a part."""
+ENDS = _set("source target from to start end src dst dest destination origin head tail")
+"""The ends of an edge."""
+QUALIFIERS = (
+    RELATIVES
+    | KIN
+    | AGENTS
+    | ENDS
+    | _set(
+        "created updated modified in of on for billing shipping bill ship primary secondary main "
+        "default home away first last current base favorite favourite preferred top best new active "
+        "contact host guest left right capital birth departure arrival sub super linked featured "
+        "support sale store pickup return delivery payment winning losing fk"
+    )
+)
+"""In front of a class's name these say what part it plays: `billing_address_id`."""
+OTHER_SYSTEMS = _set(
+    "external ext legacy old remote foreign upstream stripe paypal shopify salesforce github "
+    "twitter facebook google slack imdb tmdb wikidata geoname osm erp crm tax postal zip"
+)
+AMOUNTS = _set(
+    "count total amount price cost fee qty quantity sum size length width height depth weight "
+    "age year month day week hour minute second time duration rank ranking rating score point "
+    "star vote like view order position pos level priority percent percentage rate speed number "
+    "num index idx seq sequence offset page version max min limit value stock capacity "
+    "population area distance budget salary unit lft rgt rght sort tier step round"
+)
+STAND_INS = _set("0 -1 none null nil unknown n/a na undefined - false")
+"""Values that stand for no record."""

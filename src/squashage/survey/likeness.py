@@ -1,0 +1,116 @@
+"""Whether records are of one shape, and whether like tables are one class or several."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import combinations, islice
+from typing import Any, TypeVar
+
+from squashage.records.pointers import ANY, Steps
+from squashage.records.values import key_text
+from squashage.survey import lexicon
+
+T = TypeVar("T")
+Shape = frozenset[Steps]
+
+_KEY_THAT_IS_DATA = re.compile(r"(?s).*(\d.*\d|[ :/@.]\S).*|\D{0,2}\d|-[\w-]{19}|[A-Z]{2,3}")
+_WIDEST = 300
+
+
+def spread(items: Sequence[T], count: int) -> list[T]:
+    """That many of them, evenly from the first to the last."""
+    if len(items) <= count:
+        return list(items)
+    return [items[number * (len(items) - 1) // max(count - 1, 1)] for number in range(count)]
+
+
+def share(flags: Iterable[object]) -> float:
+    truths = list(map(bool, flags))
+    return sum(truths) / len(truths) if truths else 0
+
+
+def are_data(keys: Collection[str]) -> bool:
+    """Whether keys look like ids, dates or codes, and not like the names of fields."""
+    return share(map(_KEY_THAT_IS_DATA.fullmatch, islice(keys, _WIDEST))) >= 0.8
+
+
+def shape_of(record: Mapping[str, Any]) -> Shape:
+    """A record's keys. One with few, such as a GeoJSON feature, has its shape one level down."""
+    keys: list[Steps] = [(key,) for key in islice(record, _WIDEST)]
+    if len(record) <= 5:
+        for key, inner in record.items():
+            if type(inner) is dict:
+                names = [ANY] if are_data(inner) else islice(inner, 40)
+                keys += [(key, name) for name in names]
+    return frozenset(keys)
+
+
+def usual_keys(shapes: Sequence[Shape], least: float = 0.5) -> Shape:
+    counts = Counter(key for shape in shapes for key in shape)
+    return frozenset(key for key, count in counts.items() if count >= least * len(shapes))
+
+
+def similarity(one: Collection[Any], other: Collection[Any]) -> float:
+    """Jaccard's index. Two empty shapes are alike."""
+    both = len(set(one).intersection(other))
+    either = len(one) + len(other) - both
+    return both / either if either else 1
+
+
+def are_alike(records: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether the keys of a typical record are, by and large, keys that many others have."""
+    sample = [record for record in spread(records, 60) if record]
+    counts = Counter(key for record in sample for key in record)
+    often = max(2, 0.3 * len(sample))
+    shares = [share(counts[key] >= often for key in record) for record in sample]
+    return bool(shares) and sum(shares) >= 0.5 * len(shares)
+
+
+def id_key(records: Sequence[Mapping[str, Any]]) -> str | None:
+    """A key that is called an id, and that nearly all of these records have."""
+    counts = Counter(
+        key for record in records for key in record if lexicon.plain(key) in lexicon.IDS
+    )
+    return next((key for key, count in counts.most_common(1) if count >= 0.9 * len(records)), None)
+
+
+def ids_of(records: Sequence[Mapping[str, Any]]) -> list[str]:
+    key = id_key(records)
+    return [text for record in records if key and (text := key_text(record.get(key)))]
+
+
+def are_kinds(tables: Mapping[str, Sequence[Mapping[str, Any]]]) -> bool:
+    """Whether named tables of much the same shape are classes, and not parts of one class.
+
+    `users` and `admins` are, and so are `genre` and `format` if both count their ids from 1.
+    `north` and `south` are not.
+    """
+    if share(map(lexicon.is_plural, tables)) >= 0.6:
+        return True
+    chosen = spread([rows for rows in tables.values() if rows], 12)
+    shapes = [[shape_of(row) for row in spread(rows, 50)] for rows in chosen]
+    steady = [usual_keys(one, 0.9) for one in shapes]
+    seen = [usual_keys(one, 0) for one in shapes]
+    pairs = list(combinations(range(len(chosen)), 2))
+    if share(steady[a] - seen[b] and steady[b] - seen[a] for a, b in pairs) >= 0.7:
+        return True
+    ids = [set(ids_of(rows)) for rows in chosen]
+    collide = share(ids[a] & ids[b] for a, b in pairs) >= 0.5
+    # Many fields that agree exactly are one table's, whose ids start again in each part.
+    is_one_schema = len(set(steady)) == 1 and sum(len(key) == 1 for key in steady[0]) > 5
+    return collide and not is_one_schema
+
+
+def tree_key_of(records: Sequence[Mapping[str, Any]]) -> str:
+    """The key of an array whose items are like the records that hold them, if there is one."""
+    keys = {key for record in records for key in record}
+    inner: dict[str, list[Mapping[str, Any]]] = {}
+    for record in spread(records, 60):
+        for key, value in record.items():
+            if type(value) is list and value and type(value[0]) is dict:
+                inner.setdefault(key, []).append(value[0])
+    for key, items in inner.items():
+        theirs = {name for item in items for name in item}
+        if key in theirs and similarity(keys, theirs) >= 0.6:
+            return key
+    return ""

@@ -1,0 +1,1 @@
+"""Which fields name other records: candidates, one score for each, a joint choice, the rules."""

@@ -1,0 +1,61 @@
+"""The claim that a field refers to a key, which the evidence then weighs."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from squashage.survey import lexicon
+from squashage.survey.links.readings import WHOLE, Way
+from squashage.survey.links.signs import ACT, OFFER, Sign
+from squashage.survey.profile.fields import Field
+from squashage.survey.profile.keys import Key
+from squashage.survey.profile.value_kinds import ValueKind, usual_kind
+
+
+@dataclass(eq=False)
+class Candidate:
+    field: Field
+    targets: tuple[Key, ...]
+    """One, unless the values themselves or a type beside them tell several classes apart."""
+    hits: dict[str, str]
+    """The sampled values that name a record, each with the key that it was read as."""
+    tried: list[str]
+    way: Way = WHOLE
+    type_field: str = ""
+    """The key beside the field that says which class each value is of."""
+    signs: list[Sign] = field(default_factory=list)
+    doubt: str = ""
+    """Why the joint choice holds it back, whatever its score."""
+
+    @cached_property
+    def misses(self) -> list[str]:
+        """Values such as 0 and `none` stand for no record, and are neither hits nor misses."""
+        return [v for v in self.tried if v not in self.hits and v.lower() not in lexicon.STAND_INS]
+
+    @property
+    def share(self) -> float:
+        return len(self.hits) / max(len(self.hits) + len(self.misses), 1)
+
+    @property
+    def target(self) -> Key:
+        """The one with the most hits."""
+        return self.targets[0]
+
+    @cached_property
+    def value_kind(self) -> ValueKind:
+        return usual_kind(list(self.hits.values() or self.tried)[-40:])
+
+    @property
+    def is_within_its_class(self) -> bool:
+        return any(key.owner == self.field.owner for key in self.targets)
+
+    @property
+    def score(self) -> float:
+        return sum(sign.weight for sign in self.signs)
+
+    @property
+    def is_acted_on(self) -> bool:
+        return self.score >= ACT and not self.doubt
+
+    @property
+    def is_worth_offering(self) -> bool:
+        return self.score >= OFFER

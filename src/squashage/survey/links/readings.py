@@ -1,0 +1,65 @@
+"""The ways in which a value may name a record."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from squashage.identity.subjects import SANITIZERS
+from squashage.records.values import whole_key_text
+
+_CLASS_AND_KEY = re.compile(r"(|\S*/)([^/\s?#:]+)/([^/\s?#]+)(/?)")
+_PREFIXED = re.compile(r"(urn:uuid:|#)(\S+)")
+_ABSOLUTE = re.compile(r"(https?://[^/\s]+)(/\S+)")
+_WITH_FRAGMENT = re.compile(r"([^#\s]*/[^#\s]*|[^#\s]+\?[^#\s]*)#\S*")
+
+
+class Form(Enum):
+    WHOLE = "the value is the key"
+    TAIL = "a relative URL, for a record that has an absolute one"
+    CLASS_AND_KEY = "it ends as `users/7` does"
+    PREFIXED = "the key comes after `urn:uuid:`, `#` or a host"
+    PATH = "the path of the target's file"
+
+
+class Way(NamedTuple):
+    """How all of a field's values are read."""
+
+    form: Form
+    lead: str = ""
+    """The text before the part that varies."""
+
+
+class Reading(NamedTuple):
+    way: Way
+    key: str
+    class_text: str = ""
+
+
+WHOLE = Way(Form.WHOLE)
+
+
+def readings(text: str) -> Iterator[Reading]:
+    yield Reading(WHOLE, whole_key_text(text) or text)
+    if text.isalnum() or " " in text:
+        return
+    if anchored := _WITH_FRAGMENT.fullmatch(text):
+        text = anchored[1]
+        yield Reading(WHOLE, text)
+    if ("/" in text or "?" in text or "." in text) and "://" not in text:
+        yield Reading(Way(Form.TAIL), tail_key(text.removeprefix("/")))
+    if parts := _CLASS_AND_KEY.fullmatch(text):
+        yield Reading(Way(Form.CLASS_AND_KEY, parts[1]), parts[3], parts[2])
+    if parts := _PREFIXED.fullmatch(text) or _ABSOLUTE.fullmatch(text):
+        yield Reading(Way(Form.PREFIXED, parts[1]), parts[2])
+
+
+def tail_key(tail: str) -> str:
+    """Marked, so that it is taken for no key but an absolute URL's tail."""
+    return "\0" + tail
+
+
+def tail_of(url: str) -> str | None:
+    if not url.startswith(("http://", "https://")):
+        return None
+    return tail_key(SANITIZERS["url-tail"](url).removeprefix("/"))

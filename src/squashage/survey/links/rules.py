@@ -1,0 +1,248 @@
+"""From the fields that hold links to as few rules as say the same."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from squashage.config.jsonc import Noted
+from squashage.records import pointers
+from squashage.records.pointers import ANY, ANY_DEPTH, Steps
+from squashage.records.regexes import Regex, literal
+from squashage.survey import lexicon
+from squashage.survey.evidence.own_record import share_of_its_own
+from squashage.survey.evidence.stub import agreement_of
+from squashage.survey.links.candidate import Candidate
+from squashage.survey.links.readings import Form, Way
+from squashage.survey.profile.fields import Field
+from squashage.survey.profile.keys import Key, KeyKind
+from squashage.survey.profile.profile import Profile
+from squashage.survey.profile.value_kinds import ValueKind, is_address, kind_of
+
+_WORTH_ONE_RULE = 4
+_REASONS_GIVEN = 4
+
+
+class _Terms(NamedTuple):
+    """A rule, but for where it applies."""
+
+    match: str | None
+    to: tuple[str, ...]
+    by: str | None
+    type_field: str
+    by_file: bool
+    is_numeric: bool
+    shuns_itself: bool
+    collapses: bool
+    mints: bool
+    is_doubtful: bool
+
+
+class RuleWriter:
+    def __init__(
+        self, profile: Profile, identities: Mapping[str, Key | None], links: Sequence[Candidate]
+    ) -> None:
+        self._profile = profile
+        self._identities = identities
+        self._links = links
+        self._patterns = _patterns(links)
+        self._linked = {link.field.summary for link in links if link.is_acted_on}
+        self._by_last_key: dict[str, list[Field]] = defaultdict(list)
+        for field in profile.fields:
+            self._by_last_key[field.keys[-1]].append(field)
+
+    def rules(self) -> list[Noted]:
+        by_key: dict[str, dict[_Terms, list[Candidate]]] = defaultdict(lambda: defaultdict(list))
+        for link in self._links:
+            for terms in self._terms(link):
+                by_key[link.field.steps[-1]][terms].append(link)
+        rules: list[Noted] = []
+        for key, groups in sorted(by_key.items()):
+            general = max(groups, key=lambda terms: len(groups[terms]))
+            nested = [link for link in groups[general] if link.field.is_nested]
+            if len(nested) < _WORTH_ONE_RULE or not self._holds_everywhere(key, general):
+                nested = []
+            covered = set(nested)
+            for terms, links in groups.items():
+                rules += self._by_place(
+                    terms, [one for one in links if terms != general or one not in covered]
+                )
+            if nested:
+                # After the others: the first rule that resolves a value decides.
+                rules.append(self._rule((ANY, ANY_DEPTH, key), [], general, nested))
+        return rules
+
+    def _terms(self, link: Candidate) -> Iterator[_Terms]:
+        by_key: dict[str | None, list[Key]] = defaultdict(list)
+        for key in link.targets:
+            is_identity = self._identities[key.owner] is key or key.kind is KeyKind.FILE
+            by_key[None if is_identity else key.pointer].append(key)
+        says_its_class = _says_its_class(link)
+        for by, keys in by_key.items():
+            # The sample may have missed a class that a few of the values lead to.
+            is_open = says_its_class or (len(keys) > 1 and self._may_lead_anywhere(link))
+            yield _Terms(
+                self._patterns.get(link.way) if says_its_class or link.way.lead else None,
+                ()
+                if is_open or (link.type_field and len(by_key) == 1)
+                else tuple(sorted(key.owner for key in keys)),
+                by,
+                link.type_field,
+                link.way.form is Form.PATH,
+                _mixes_numbers(link),
+                self._names_itself_at_times(link),
+                self._is_a_stub(link),
+                by is None and self._may_mint(link),
+                not link.is_acted_on,
+            )
+
+    def _may_lead_anywhere(self, link: Candidate) -> bool:
+        is_sampled = not link.field.summary.sample_is_whole and not link.value_kind.is_guessable
+        return is_sampled and not any(key and key.is_borrowed for key in self._identities.values())
+
+    def _names_itself_at_times(self, link: Candidate) -> bool:
+        """A type may be weak against itself, and its stub says so. A page's own URL says nothing."""
+        if not _says_its_class(link) or not share_of_its_own(link, self._profile):
+            return False
+        return not (link.field.is_a_stubs_key and agreement_of(link, self._profile))
+
+    def _is_a_stub(self, link: Candidate) -> bool:
+        """Whether the object around the reference stands for the target, and adds little."""
+        field = link.field
+        if not field.is_nested or (not field.is_a_stubs_key and len(field.holder.fields) > 1):
+            return False
+        theirs = {name for key in link.targets for name in self._profile.roots[key.owner].fields}
+        own = [
+            place
+            for name, place in field.holder.fields.items()
+            if name not in theirs and name != field.steps[-1]
+        ]
+        if _says_its_class(link):
+            return not own
+        return not any(
+            place.fields or place.items or place.entry or place in self._linked for place in own
+        )
+
+    def _may_mint(self, link: Candidate) -> bool:
+        """Only where the class is certain, and a value such as 0 or `none` would get no IRI."""
+        if link.way.form is Form.CLASS_AND_KEY:
+            return True
+        if link.target.kind is KeyKind.ADDRESS:
+            return link.way.form is Form.WHOLE and self._patterns.get(link.way) is not None
+        misses = [value for value in link.tried if value not in link.hits]
+        if link.way.form is not Form.WHOLE or any(
+            miss.lower() in lexicon.STAND_INS for miss in misses
+        ):
+            return False
+        kinds = {kind_of(value) for value in link.hits}
+        if (
+            link.target.kind > KeyKind.ID
+            or not kinds.issuperset(map(kind_of, misses))
+            or ValueKind.WORD in kinds
+        ):
+            return False
+        is_named = any(sign.names_the_class for sign in link.signs)
+        return is_named and (len(link.targets) == 1 or bool(link.type_field))
+
+    def _by_place(self, terms: _Terms, links: Sequence[Candidate]) -> Iterator[Noted]:
+        by_steps: dict[Steps, list[Candidate]] = defaultdict(list)
+        for link in links:
+            by_steps[link.field.steps].append(link)
+        for steps, found in by_steps.items():
+            yield self._rule(steps, sorted({link.field.owner for link in found}), terms, found)
+
+    def _rule(
+        self, steps: Steps, within: list[str], terms: _Terms, links: Sequence[Candidate]
+    ) -> Noted:
+        rule: dict[str, Any] = {
+            "from": pointers.spell(steps),
+            "in": within,
+            "match": terms.match,
+            "to": list(terms.to),
+            "classFrom": terms.type_field and pointers.spell([terms.type_field]),
+            "by": terms.by,
+            "byFile": terms.by_file,
+            "numeric": terms.is_numeric,
+        }
+        rule = {key: value for key, value in rule.items() if value}
+        if terms.shuns_itself:
+            rule["selfLinks"] = False
+        if terms.collapses:
+            beside = {name for link in links for name in link.field.holder.fields}
+            theirs = {
+                name
+                for link in links
+                for key in link.targets
+                for name in self._profile.roots[key.owner].fields
+            }
+            rule["collapse"] = sorted((beside & theirs) - {steps[-1]})
+        if terms.mints:
+            rule["onDangling"] = "mint"
+        return Noted(rule, in_words(links), terms.is_doubtful)
+
+    def _holds_everywhere(self, key: str, terms: _Terms) -> bool:
+        """Whether a rule for this key at any depth would take nothing for a link that is not one."""
+        if terms.is_doubtful or terms.match is None or key in (ANY, ANY_DEPTH):
+            return False
+        regex = Regex(terms.match)
+        return not any(
+            regex.search(value)
+            for field in self._by_last_key[key]
+            if len(field.steps) > 1 and field.summary not in self._linked
+            for value in field.values
+        )
+
+
+def in_words(links: Sequence[Candidate]) -> str:
+    """The evidence of the first of some fields that share a rule."""
+    link = max(links, key=lambda one: len(one.hits))
+    signs = sorted(link.signs, key=lambda sign: -abs(sign.weight))
+    reasons = [sign.reason for sign in signs if sign.weight > 0][:_REASONS_GIVEN]
+    against = [*filter(None, [link.doubt]), *(sign.reason for sign in signs if sign.weight < 0)]
+    example = f", such as {next(iter(link.hits))[:80]!r}" if link.hits else ""
+    others = f" and {len(links) - 1} more" if links[1:] else ""
+    lines = [
+        f"{'' if link.is_acted_on else 'Doubtful: '}{link.field.owner} {pointers.spell(link.field.steps)}{others}{example}."
+    ]
+    lines.append(f"  For: {'; '.join(reasons)}.")
+    if against or not link.is_acted_on:
+        lines.append(f"  Against: {'; '.join(against) or 'that is too little to be sure'}.")
+    return "\n".join(lines)
+
+
+def _says_its_class(link: Candidate) -> bool:
+    return link.way.form in (Form.CLASS_AND_KEY, Form.PATH) or link.target.kind is KeyKind.ADDRESS
+
+
+def _mixes_numbers(link: Candidate) -> bool:
+    places = [link.field.summary, *(key.summary for key in link.targets)]
+    has_points = link.way.form is Form.WHOLE and any(
+        v != key and v.startswith(key + ".") for v, key in link.hits.items()
+    )
+    return has_points or any("number" in place.types for place in places)
+
+
+def _patterns(links: Sequence[Candidate]) -> dict[Way, str | None]:
+    """The regex of each way. It pins what all its hits start with, so other sites stay out."""
+    hits: dict[Way, list[str]] = defaultdict(list)
+    for link in links:
+        if _says_its_class(link) or link.way.lead:
+            hits[link.way] += link.hits
+    return {way: _pattern(way, texts) for way, texts in hits.items()}
+
+
+def _pattern(way: Way, hits: list[str]) -> str | None:
+    if way.form is Form.CLASS_AND_KEY:
+        return f"^{literal(way.lead)}(?<class>[^/?#:]+)/(?<key>[^/?#]+)/?$"
+    if way.form is Form.PREFIXED:
+        return f"^{literal(way.lead)}(?<key>.+)$"
+    if way.form is Form.TAIL:
+        return "^(?!\\w+:|//)(?<key>[^#]+)(?:#.*)?$"
+    if way.form is Form.PATH or not all(map(is_address, hits)):
+        return None
+    start = re.match(r"\w+://[^/]+/|/[^/]+/|/|", os.path.commonprefix(hits))
+    lead = literal(start[0]) if start else ""
+    if any("#" in text for text in hits):
+        return f"^(?<key>{lead}[^#]+)(?:#.*)?$"
+    return f"^{lead}" if lead else None

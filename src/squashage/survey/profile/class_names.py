@@ -1,0 +1,49 @@
+"""Finding classes by the words of a field's name, without going through all of them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from squashage.survey import lexicon
+from squashage.survey.lexicon import nouns
+
+_MOST_OF_A_WORD = 20
+
+
+def joined(name: str) -> str:
+    """What `order_items`, `OrderItem` and `orderitem` have in common."""
+    return "".join(nouns(name))
+
+
+class ClassNames:
+    def __init__(self, names: Collection[str]) -> None:
+        self._whole: dict[str, list[str]] = defaultdict(list)
+        self._by_word: dict[str, list[str]] = defaultdict(list)
+        for name in sorted(names):
+            self._whole[joined(name)].append(name)
+            for index in {
+                *nouns(name)[-1:],
+                joined(name)[:3],
+                joined(name)[:1] + joined(name)[-1:],
+            }:
+                self._by_word[index].append(name)
+        self.people = [name for name in sorted(names) if joined(name) in lexicon.PEOPLE]
+
+    def called(self, text: str) -> list[str]:
+        """Numbers count where they tell classes apart, as in `Ipv4Address`."""
+        found = self._whole.get(joined(text), [])
+        digits = "".join(filter(str.isdigit, text))
+        same = [name for name in found if "".join(filter(str.isdigit, name)) == digits]
+        return same if len(found) > 1 and same else found
+
+    def suggested_by(self, words: Sequence[str], owner: str) -> list[str]:
+        """A few classes whose names may have to do with these words."""
+        found = [*self.people]
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + 3, len(words)) + 1):
+                found += self._whole.get("".join(words[start:end]), ())[:_MOST_OF_A_WORD]
+        for own in range(len(nouns(owner)) + 1):
+            found += self._whole.get("".join((*nouns(owner)[:own], *words)), ())
+        for word in words[-2:]:
+            for index in (word, word[:3], word[:1] + word[-1:]):
+                found += self._by_word.get(index, ())[:_MOST_OF_A_WORD]
+        return found

@@ -1,0 +1,126 @@
+"""Every field that has strings or whole numbers in it, at any depth, and what its name says."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from squashage.records.pointers import ANY, ANY_DEPTH, Steps
+from squashage.schemas import evidence
+from squashage.schemas.structure import reachable
+from squashage.schemas.summary import Summary
+from squashage.survey import lexicon
+from squashage.survey.lexicon import nouns, plain
+
+_SAYS_KEY = lexicon.IDS | lexicon.CODES | lexicon.ADDRESSES
+_MOSTLY_AMOUNTS = lexicon.CODES & lexicon.AMOUNTS
+
+
+@dataclass(eq=False)
+class Field:
+    """One place in one class's records."""
+
+    owner: str
+    steps: Steps
+    summary: Summary
+    holder: Summary
+    """The object that has the field, or has the array or map that it is an item of."""
+    array: Summary | None = None
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [step for step in self.steps if step not in (ANY, ANY_DEPTH)]
+
+    @cached_property
+    def values(self) -> list[str]:
+        """A sample of its different values, as text."""
+        texts = {str(value) for value in self.summary.sample if value != ""}
+        return sorted(texts, key=lambda text: (len(text), text))
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether it is a member of an object inside the record."""
+        return len(self.steps) > 1 and self.steps[-1] != ANY
+
+    @cached_property
+    def is_a_stubs_key(self) -> bool:
+        """`/author/id` and `/team/name` are. `/cost/item` is a link of its own, beside an amount."""
+        return self.is_nested and self.name != self.keys[-1]
+
+    @cached_property
+    def name(self) -> str:
+        """The last key that says what is pointed at: `author` in `/author/data/id`."""
+        telling = [key for key in self.keys if plain(key) not in lexicon.SAYS_NO_NOUN]
+        return (telling or self.keys)[-1]
+
+    @cached_property
+    def says_key(self) -> bool:
+        """Whether it ends as `user_id` and `dest-uuid` do."""
+        return any(word in _SAYS_KEY - _MOSTLY_AMOUNTS for word in nouns(self.keys[-1])[-1:])
+
+    @cached_property
+    def nouns(self) -> tuple[str, ...]:
+        """Its name's words, without those that only say that it holds a key."""
+        found = nouns(self.name)
+        while found and found[-1] in _SAYS_KEY and (found[-1] not in _MOSTLY_AMOUNTS or found[1:]):
+            found = found[:-1]
+        return tuple(word for word in found if len(word) > 1 and word != "fk")
+
+    @property
+    def is_own_address(self) -> bool:
+        """Whether it is named like a URL of the record itself, with no array on the way."""
+        is_called_so = plain(self.keys[-1]) in (*lexicon.ADDRESSES, "id") or "self" in self.keys
+        is_its_own = len(self.steps) == 1 or plain(self.steps[0]) in lexicon.ID_HOLDERS
+        return is_called_so and is_its_own and self.keys == list(self.steps)
+
+    def holders_in(self, record: Any) -> Iterator[tuple[dict[str, Any], Any]]:
+        """Each of its values in a record, after the object that has it."""
+        return _walk(record, self.steps, record)
+
+
+def _walk(value: Any, steps: Steps, holder: Any) -> Iterator[tuple[dict[str, Any], Any]]:
+    if not steps:
+        if value is not None and type(value) not in (dict, list, bool):
+            yield holder, value
+        return
+    if steps[0] == ANY_DEPTH:
+        yield from _walk(value, steps[1:], holder)
+    if steps[0] in (ANY, ANY_DEPTH):
+        children = value.values() if type(value) is dict else value if type(value) is list else ()
+        for child in children:
+            yield from _walk(child, steps[steps[0] == ANY :], holder)
+    elif type(value) is dict and steps[0] in value:
+        yield from _walk(value[steps[0]], steps[1:], value)
+
+
+def fields_of(roots: Mapping[str, Summary]) -> Iterator[Field]:
+    for owner in sorted(roots):
+        root = roots[owner]
+        ways_in = Counter(
+            inner
+            for place in reachable(root)
+            for inner in (*place.fields.values(), place.items, place.entry)
+        )
+        seen: set[tuple[Summary, Steps]] = set()
+        waiting = [Field(owner, (key,), place, root) for key, place in root.fields.items()]
+        for field in waiting:
+            place, steps = field.summary, field.steps
+            if ways_in[place] > 1 and (place.fields or place.items or place.entry):
+                # A recursive shape lies at any depth below its key.
+                last = max(
+                    n for n, step in enumerate(steps) if step not in (ANY, ANY_DEPTH) or not n
+                )
+                steps = (ANY_DEPTH, *steps[last:][:3])
+            if (place, steps) in seen or not field.keys:
+                continue
+            seen.add((place, steps))
+            if field.values and not place.has_fractions and not evidence.temporal_formats(place):
+                yield field
+            for key, inner in place.fields.items():
+                if key not in (ANY, ANY_DEPTH):
+                    waiting.append(Field(owner, (*steps, key), inner, place))
+            if place.items:
+                waiting.append(Field(owner, (*steps, ANY), place.items, field.holder, place))
+            if place.entry:
+                waiting.append(Field(owner, (*steps, ANY), place.entry, field.holder))

@@ -1,0 +1,103 @@
+"""All that is known of the dump after the survey's pass."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from squashage.records.pointers import Steps
+from squashage.records.values import whole_key_text
+from squashage.schemas.summary import Summary
+from squashage.survey.layouts.parts import Part
+from squashage.survey.profile.class_names import ClassNames
+from squashage.survey.profile.fields import Field, fields_of
+from squashage.survey.profile.keys import Key, keys_of
+from squashage.survey.profile.store import Store, StoredRecord
+from squashage.survey.profile.value_kinds import site_of
+
+_SIGHTINGS, _SIGHTINGS_IN_A_RECORD = 100, 8
+
+
+class Sighting(NamedTuple):
+    """One value of a field, where it stands in an example record."""
+
+    record: StoredRecord
+    holder: dict[str, Any]
+    text: str
+
+
+class Profile:
+    def __init__(
+        self,
+        roots: Mapping[str, Summary],
+        store: Store,
+        parts: Sequence[Part],
+        class_fields: frozenset[Steps],
+    ) -> None:
+        self.roots = roots
+        self.store = store
+        self.names = ClassNames(roots)
+        self.class_fields = class_fields
+        """Those that say what class a record has."""
+        self.parts = _parts_by_class(roots, store, parts)
+        self.fields = list(fields_of(roots))
+        self.keys = {
+            owner: keys_of(owner, roots[owner], store, self.names, self.own_ids(owner))
+            for owner in sorted(roots)
+        }
+        # Fields come class by class, so one class's examples are in memory at a time.
+        self.examples = lru_cache(maxsize=2)(lambda owner: list(store.examples(owner)))
+        self.sightings = lru_cache(maxsize=8)(self._sightings)
+        self.values_by_key = lru_cache(maxsize=256)(self._values_by_key)
+        self.own_sites = {
+            site_of(value)
+            for field in self.fields
+            if field.is_own_address
+            for value in field.values
+        }
+
+    def own_ids(self, owner: str) -> list[str]:
+        """The pointers that the layout or the format says are ids."""
+        part = self.parts.get(owner)
+        return part.own_ids if part else []
+
+    def _values_by_key(self, key: Key, other: Key) -> dict[str | None, str | None]:
+        """Another field's values, in the records that some field was found to name."""
+        rows = self.store.rows(key.owner, key.steps, other.steps)
+        return {
+            own: value
+            for keys, values in rows
+            for own, value in zip(keys, values, strict=True)
+            if own in key.found
+        }
+
+    def _sightings(self, field: Field) -> list[Sighting]:
+        found: list[Sighting] = []
+        for record in self.examples(field.owner):
+            for holder, value in islice(field.holders_in(record.data), _SIGHTINGS_IN_A_RECORD):
+                if text := whole_key_text(value):
+                    found.append(Sighting(record, holder, text))
+            if len(found) >= _SIGHTINGS:
+                break
+        return found
+
+
+def _parts_by_class(
+    roots: Mapping[str, Summary], store: Store, parts: Sequence[Part]
+) -> dict[str, Part]:
+    """The part that a class's first example lies in."""
+    places = {owner: next(store.examples(owner))[:2] for owner in roots}
+    wanted = {file for file, _ in places.values()}
+    groups = {id(part.group): part.group for part in parts}
+    group_of = {
+        file.name: key
+        for key, group in groups.items()
+        for file in group.files
+        if file.name in wanted
+    }
+    by_place = {(id(part.group), part.spot.pointer): part for part in parts}
+    found = {
+        owner: by_place.get((group_of.get(file, 0), origin))
+        for owner, (file, origin) in places.items()
+    }
+    return {owner: part for owner, part in found.items() if part is not None}

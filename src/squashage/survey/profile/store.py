@@ -1,0 +1,144 @@
+"""The workers' extracts, kept on disk, and the questions that need every record's answer."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from squashage.identity.content import DIGEST_BYTES
+from squashage.identity.table import HASH_BYTES, key_hash
+from squashage.output.staging import output_errors
+from squashage.records.pointers import Steps
+from squashage.records.spill import Spill
+from squashage.sources.decoding import decode
+from squashage.survey.profile.extracts import EXAMPLES, Extract
+
+_hash_of = itemgetter(slice(HASH_BYTES))
+_BYTES_OF_EXAMPLES = 1 << 20
+
+
+class Column(NamedTuple):
+    """One field of one class's records."""
+
+    owner: str
+    steps: Steps
+
+
+class Sharing(NamedTuple):
+    """How the objects that are embedded at some paths share their ids."""
+
+    recurring: int
+    """The ids that several records embed."""
+    contradicted: int
+    """The ids that come with two different contents."""
+
+
+class StoredRecord(NamedTuple):
+    file: str
+    origin: str
+    data: dict[str, Any]
+
+
+class _Span(NamedTuple):
+    offset: int
+    size: int
+
+
+@dataclass
+class _OfClass:
+    batches: list[tuple[_Span, dict[Steps, _Span]]] = field(default_factory=list)
+    """Each one's digests and columns."""
+    repeating: set[Steps] = field(default_factory=set)
+    embedded: dict[Steps, list[_Span]] = field(default_factory=lambda: defaultdict(list))
+    examples: list[tuple[bytes, str, str, _Span]] = field(default_factory=list)
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._file = (folder / "survey.extracts").open("w+b")
+        self._classes: dict[str, _OfClass] = defaultdict(_OfClass)
+
+    def close(self) -> None:
+        with output_errors(str(self._folder)):
+            self._file.close()
+        Path(self._file.name).unlink()
+
+    def add(self, extracts: Mapping[str, Extract]) -> None:
+        for owner, extract in extracts.items():
+            known = self._classes[owner]
+            columns = {steps: self._write(texts) for steps, texts in extract.columns.items()}
+            known.batches.append((self._write(extract.digests), columns))
+            known.repeating |= extract.repeating
+            for steps, rows in extract.embedded.items():
+                known.embedded[steps].append(self._write(msgspec.msgpack.encode(rows)))
+            worst = known.examples[-1][0] if len(known.examples) == EXAMPLES else b"\xff" * 99
+            new = [(*e[:3], self._write(e.text)) for e in extract.examples if e.digest < worst]
+            known.examples = heapq.nsmallest(EXAMPLES, known.examples + new)
+
+    def _write(self, content: bytes) -> _Span:
+        with output_errors(str(self._folder)):
+            return _Span(self._file.tell(), self._file.write(content))
+
+    def _read(self, span: _Span) -> bytes:
+        self._file.seek(span.offset)
+        return self._file.read(span.size)
+
+    def examples(self, owner: str) -> Iterator[StoredRecord]:
+        size = 0
+        for _, file, origin, span in self._classes[owner].examples:
+            yield StoredRecord(file, origin, decode(self._read(span)))
+            size += span.size
+            if size > _BYTES_OF_EXAMPLES:
+                return
+
+    def unique_looking(self, owner: str) -> list[Steps]:
+        """The fields that seldom repeat within a batch."""
+        known = self._classes[owner]
+        stored = dict.fromkeys(steps for _, columns in known.batches for steps in columns)
+        return [steps for steps in stored if steps not in known.repeating]
+
+    def embedded_paths(self, owner: str) -> list[Steps]:
+        return sorted(self._classes[owner].embedded)
+
+    def rows(self, owner: str, *fields: Steps) -> Iterator[list[list[str | None]]]:
+        """For each batch that has all of these fields, the list of each one's values."""
+        for _, columns in self._classes[owner].batches:
+            if all(steps in columns for steps in fields):
+                yield [decode(self._read(columns[steps])) for steps in fields]
+
+    def clashes(self, columns: Iterable[Column]) -> int:
+        """How many records have a value that an earlier, different record has."""
+        spill = Spill(self._folder / "survey.spill")
+        for owner, steps in columns:
+            for digest_span, stored in self._classes[owner].batches:
+                if steps in stored:
+                    digests, texts = self._read(digest_span), decode(self._read(stored[steps]))
+                    spill.extend(
+                        key_hash(text)
+                        + digests[number * DIGEST_BYTES : (number + 1) * DIGEST_BYTES]
+                        for number, text in enumerate(texts)
+                        if text is not None
+                    )
+        return sum(len(set(rows)) - len(set(map(_hash_of, rows))) for rows in spill.drain())
+
+    def sharing(self, columns: Iterable[Column]) -> Sharing:
+        spill = Spill(self._folder / "survey.spill")
+        for owner, steps in columns:
+            for span in self._classes[owner].embedded[steps]:
+                rows = msgspec.msgpack.decode(self._read(span))
+                spill.extend(key_hash(key) + content + record for key, content, record in rows)
+        recurring = contradicted = 0
+        for rows in spill.drain():
+            for _, group in groupby(rows, _hash_of):
+                distinct = set(group)
+                contents = {row[:-DIGEST_BYTES] for row in distinct}
+                contradicted += len(contents) > 1
+                recurring += len(distinct) > 1
+        return Sharing(recurring, contradicted)
