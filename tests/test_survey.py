@@ -218,7 +218,7 @@ def test_counts_that_look_like_ids_are_not_links():
             "users": n % 5 + 1,
             "user_count": 2,
             "user": 3,
-            "editor_id": n % 4 + 1,
+            "batch_id": n % 4 + 1,
         }
         for n in range(1, 31)
     ]
@@ -305,7 +305,11 @@ def test_another_systems_ids_and_polymorphic_parents_are_not_false_links():
     assert graph.values(ID + "Comment/1", "parent_id") == [Iri(ID + "Post/2")]
     assert linked_fields(graph) == {"Post /user_id", "Comment /parent_id", "Comment /owner_user_id"}
     comments[0]["parent_type"] = "User"
-    assert "Comment /parent_id" not in linked_fields(folder({"comments.jsonl": comments}))
+    graph = folder({"comments.jsonl": comments})
+    assert [graph.values(f"{ID}Comment/{n}", "parent_id") for n in (1, 2)] == [
+        [Iri(ID + "User/2")],
+        [Iri(ID + "Post/3")],
+    ]
 
 
 def test_json_api_and_json_ld_references():
@@ -317,7 +321,7 @@ def test_json_api_and_json_ld_references():
         {"type": "articles", "id": str(n), "attributes": {"title": "T"}, "relationships": author}
         for n in range(1, 5)
     ]
-    assert set(surveyed({"data": articles, "included": people}).all("data")) == {
+    assert set(surveyed({"data": articles, "included": people}).all("author")) == {
         Iri(ID + "Person/3")
     }
     graph = surveyed(
@@ -363,7 +367,7 @@ def test_another_sites_urls_are_not_links():
         "Issue /author"
     }
     run("init", "dump")
-    assert "tracker.org may be another site" in Path("squashage.config.jsonc").read_text()
+    assert "cdn.org may be another site" in Path("squashage.config.jsonc").read_text()
 
 
 @pytest.mark.parametrize("count", [12, 2000])

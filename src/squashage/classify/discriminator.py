@@ -8,7 +8,7 @@ from squashage.config.classification import Discriminator
 from squashage.config.section import as_list
 from squashage.errors import ConfigError
 from squashage.records import pointers
-from squashage.records.names import class_name, pascal_case, singular_class_name
+from squashage.records.names import class_name, pascal_case, type_name
 from squashage.records.record import Record
 from squashage.records.regexes import Regex
 from squashage.sources.files import is_selected
@@ -18,7 +18,7 @@ NODE = "classify:discriminator"
 
 def sanitized(text: str, sanitize: str) -> str:
     if sanitize == "singular":
-        return singular_class_name(text)
+        return type_name(text)
     return class_name(text if sanitize == "verbatim" else pascal_case(text))
 
 

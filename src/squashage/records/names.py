@@ -76,13 +76,6 @@ def type_name(text: str) -> str:
     return "".join(map(_capital, [*parts[:-1], singular(parts[-1])])) if parts else ""
 
 
-def singular_class_name(text: str) -> str:
-    """The config's `singular`: `blog_posts` is BlogPost. A name like `OpeningHours` stays."""
-    text = class_name(text)
-    is_a_name_already = text.isalnum() and text[0].isupper() and not text.isupper()
-    return text if is_a_name_already else type_name(text)
-
-
 def name_key(text: str) -> str:
     """What the spellings of one class's name have in common: `egg-groups` and `EggGroup`."""
     return type_name(text).casefold()

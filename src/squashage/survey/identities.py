@@ -71,7 +71,7 @@ def _identity(keys: list[Key], uses: Counter[Key], profile: Profile) -> Key | No
             key=lambda key: (
                 key.present < key.records,
                 key.kind,
-                key.pointer not in profile.own_ids(key.owner),
+                _is_only_where_it_lay(key, profile),
             ),
         ),
     ]
@@ -85,6 +85,12 @@ def _identity(keys: list[Key], uses: Counter[Key], profile: Profile) -> Key | No
     return next(
         (key for key in sorted(usable, key=lambda key: key.kind) if _may_stand_in(key, uses)), None
     )
+
+
+def _is_only_where_it_lay(key: Key, profile: Profile) -> bool:
+    """A record's own `id` goes before the key that it lies under."""
+    part = profile.parts.get(key.owner)
+    return part is not None and key.name == part.spot.key_field
 
 
 def _is_nearly_everywhere(key: Key) -> bool:

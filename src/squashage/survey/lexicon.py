@@ -93,11 +93,13 @@ TYPES = _set("type kind class object model entity table event collection label t
 SAYS_NOTHING = _set(
     "page part data chunk export batch dump file result response output row value record hit doc "
     "list included graph content payload all db database json dataset src dist api raw index "
-    "main stdin fixture seed backup sample example test latest static public body out in input"
+    "main stdin fixture seed backup sample example test latest static public body out in input table"
 )
 """Names of files, folders and arrays that could hold anything."""
+TABLE_DATA = _set("data row record value item document")
+"""The keys that a table's rows lie under, where its name stands beside them."""
 VAGUE_NOUNS = _set("item feature member resource document")
-VAGUE = VAGUE_NOUNS | _set("element entry object node thing entity child")
+VAGUE = VAGUE_NOUNS | _set("element entry object node thing entity child collection")
 """Names that say little, and serve if nothing says more."""
 LISTINGS = _set("index list listing manifest meta metadata log package summary sitemap")
 
@@ -116,11 +118,12 @@ KIN = _set(
     "father mother spouse wife husband partner son daughter heir friend manager boss supervisor "
     "mentor report referrer referred"
 )
-"""These lead to a person, who is of the same class unless people have another."""
+"""These lead to a person."""
 AGENTS = _set(
     "author owner creator editor user assignee assigned reporter sender receiver recipient "
     "founder leader lead captain coach director reviewer approver buyer seller winner loser "
-    "member rep agent actor speaker teacher instructor driver by"
+    "member rep agent actor speaker teacher instructor driver pilot "
+    "artist composer writer lord ruler chair president by"
 )
 PEOPLE = _set(
     "user person employee staff member account character author player profile contact customer"
@@ -152,5 +155,9 @@ AMOUNTS = _set(
     "num index idx seq sequence offset page version max min limit value stock capacity "
     "population area distance budget salary unit lft rgt rght sort tier step round"
 )
+ADDRESS_CODES = _set("postal post zip area phone")
+"""Their codes are shared by many, however unique in one dump."""
+REFERENCE_TYPES = _set("reference ref link pointer")
+"""As the type of an object with a key, these say that it refers, and not to what."""
 STAND_INS = _set("0 -1 none null nil unknown n/a na undefined - false")
 """Values that stand for no record."""

@@ -79,13 +79,15 @@ def ids_of(records: Sequence[Mapping[str, Any]]) -> list[str]:
     return [text for record in records if key and (text := key_text(record.get(key)))]
 
 
-def are_kinds(tables: Mapping[str, Sequence[Mapping[str, Any]]]) -> bool:
+def are_kinds(
+    tables: Mapping[str, Sequence[Mapping[str, Any]]], *, trusts_plurals: bool = True
+) -> bool:
     """Whether named tables of much the same shape are classes, and not parts of one class.
 
     `users` and `admins` are, and so are `genre` and `format` if both count their ids from 1.
     `north` and `south` are not.
     """
-    if share(map(lexicon.is_plural, tables)) >= 0.6:
+    if trusts_plurals and share(map(lexicon.is_plural, tables)) >= 0.6:
         return True
     chosen = spread([rows for rows in tables.values() if rows], 12)
     shapes = [[shape_of(row) for row in spread(rows, 50)] for rows in chosen]

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from squashage.classify.discriminator import sanitized
 from squashage.classify.proposal import GENERIC
 from squashage.config.jsonc import Noted
 from squashage.records import pointers
-from squashage.records.names import singular_class_name
+from squashage.records.names import type_name
 from squashage.records.regexes import literal
 from squashage.survey import lexicon
 from squashage.survey.classes.class_fields import Labelling, Rank, best_labelling, by_field
@@ -18,9 +19,11 @@ from squashage.survey.classes.naming import Compounds, Name, Says, how_much_says
 from squashage.survey.classes.path_patterns import path_patterns
 from squashage.survey.classes.sampling import Sampled
 from squashage.survey.layouts.parts import Part, globs_of
+from squashage.survey.layouts.spots import of_type
 from squashage.survey.likeness import share, similarity, usual_keys
 
 _NAMESPACED = re.compile(r"(.*[:/#.\\])([^:/#.\\]+)")
+_CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9]*[a-z][A-Za-z0-9]*")
 _URL_PRIORITY = 45
 _MOST_NAMES_LISTED = 200
 
@@ -104,9 +107,7 @@ def _kinds(parts: Sequence[Part], samples: Sequence[list[Sampled]], dump: str) -
         if part.group.is_listing:
             name = Name(GENERIC, Says.THE_CLASS, "the file's name")
         elif len(parts) == 1 and name.says <= Says.LITTLE and (tree := _tree_key(part)):
-            name = Name(
-                singular_class_name(tree), Says.THE_CLASS, "the field that holds more like them"
-            )
+            name = Name(type_name(tree), Says.THE_CLASS, "the field that holds more like them")
         told = part.spot.class_field or (part.format.class_field if part.format else "")
         other = kinds.get((name.text, told))
         if (
@@ -196,18 +197,11 @@ def _discriminator(
     config: dict[str, Any] = dict(
         zip(("from", "fallback"), map(pointers.spell, fields), strict=False)
     )
-    config["sanitize"] = "singular"
-    values = [
-        value
-        for record in sample
-        for steps in fields
-        if type(value := record.values.get(steps)) in (str, tuple)
-    ]
-    if any(type(value) is tuple for value in values):
+    values = [record.values.get(steps) for record in sample for steps in fields]
+    lists = [value for value in values if type(value) is tuple]
+    if lists:
         config["everyItem"] = True
-    texts = sorted(
-        {text for value in values for text in (value if type(value) is tuple else [value])}
-    )
+    texts = sorted({*of_type(str, values), *(text for listed in lists for text in listed)})
     config |= _names(texts, compounds)
     own = [part for kind in kinds for part in kind.parts]
     # A marker such as `_type` means the same wherever it turns up. A plain `type` may not.
@@ -234,16 +228,20 @@ def _names(texts: Sequence[str], compounds: Compounds) -> dict[str, Any]:
     elif shared := re.sub(r"[^.\\]*$", "", os.path.commonprefix(list(spaces))):
         config["match"] = f"^(?:{literal(shared)})?(?<class>.+)$"
         expected = {text: text.removeprefix(shared) for text in texts}
-    uses = Counter(singular_class_name(local) for _, local in split.values())
+    # A name such as `OpeningHours` is a class's already, and keeps its plural.
+    are_names = all(_CLASS_NAME.fullmatch(text) for text in expected.values())
+    sanitize = config["sanitize"] = "pascalCase" if are_names else "singular"
+    uses = Counter(type_name(local) for _, local in split.values())
     # In `order.created` and `user.created` the last word is no noun.
     are_events = share(local.endswith("ed") for _, local in split.values()) >= 0.3
     are_distinct = share(count == 1 for count in uses.values()) >= 0.9
     drops_spaces = "match" not in config and all(spaces) and are_distinct and not are_events
     names = {}
     for text, (_, local) in split.items():
-        is_clear = drops_spaces and uses[singular_class_name(local)] == 1
-        name = compounds.parted(singular_class_name(local if is_clear else expected[text]))
-        if name != singular_class_name(expected[text]):
+        is_clear = drops_spaces and uses[type_name(local)] == 1
+        name = sanitized(local if is_clear else expected[text], sanitize)
+        name = name if are_names else compounds.parted(name)
+        if name != sanitized(expected[text], sanitize):
             names[text] = name
     return config | ({"names": names} if 0 < len(names) <= _MOST_NAMES_LISTED else {})
 

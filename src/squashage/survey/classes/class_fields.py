@@ -7,7 +7,6 @@ from enum import IntEnum
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
-from squashage.records import pointers
 from squashage.records.pointers import Steps
 from squashage.survey import lexicon
 from squashage.survey.classes.naming import Says, how_much_says
@@ -62,9 +61,7 @@ def _rank_of(steps: Steps, keys: Collection[str]) -> Rank:
         return Rank.OTHER_FIELD
     if len(steps) == 1 and lexicon.plain(steps[0]) in lexicon.MARKER_WORDS:
         return Rank.MARKER
-    is_general = all(
-        word in lexicon.TYPES | lexicon.VAGUE | lexicon.SAYS_NOTHING for word in qualifier
-    )
+    is_general = all(word in lexicon.VAGUE | lexicon.SAYS_NOTHING | {"event"} for word in qualifier)
     return Rank.TYPE_FIELD if is_general else Rank.OTHER_FIELD
 
 
@@ -171,6 +168,9 @@ def best_labelling(sample: Sequence[Sampled], says: Says) -> Labelling | None:
         is_trusted = says < Says.THE_CLASS or one.fields[0][0] in lexicon.MARKERS
         if one.rank is Rank.MARKER and is_trusted and 2 * count >= len(sample):
             return one._replace(evidence="a key of that name holds a type")
+    if any(_is_one_plain_type(one) for one in fields):
+        # The dump says that they are of one type, so what else tells them apart is an attribute.
+        fields = [one for one in fields if one.rank < Rank.OTHER_FIELD]
     total = _variation(sample)
     scored = [
         (explained, one)
@@ -210,10 +210,16 @@ def _without_shapes_to_go_by(
 ) -> Labelling | None:
     """A list of class names, or one type that all have, if the table's own name says less."""
     for one in fields:
-        if one.rank is Rank.TYPE_FIELD and share(one.labels) >= 0.9:
-            if says < Says.THE_CLASS and _lists_classes(one, sample):
-                return one._replace(evidence="it lists names of classes")
-            is_plain = pointers.spell(one.fields[0]) in ("/type", "/kind", "/object")
-            if says <= Says.LITTLE and is_plain and len(set(filter(None, one.labels))) == 1:
-                return one._replace(evidence="all the records have one type there")
+        is_a_list = (
+            one.rank is Rank.TYPE_FIELD and share(one.labels) >= 0.9 and _lists_classes(one, sample)
+        )
+        if is_a_list and says < Says.THE_CLASS:
+            return one._replace(evidence="it lists names of classes")
+        if _is_one_plain_type(one) and says <= Says.LITTLE:
+            return one._replace(evidence="all the records have one type there")
     return None
+
+
+def _is_one_plain_type(labelling: Labelling) -> bool:
+    is_plain = labelling.fields[0] in (("type",), ("kind",), ("object",))
+    return is_plain and share(labelling.labels) >= 0.9 and len(set(labelling.labels) - {None}) == 1

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
-from squashage.records.names import singular, singular_class_name, type_name, words
+from squashage.records.names import singular, type_name, words
 from squashage.survey import lexicon
 from squashage.survey.layouts.parts import Part
 
@@ -54,7 +54,7 @@ def class_called(text: str) -> str:
     parts = [word for word in words(text) if not word.isdigit()]
     while len(parts) > 1 and parts[-1].lower() in ("export", "dump", "data", "json", "all", "list"):
         del parts[-1]
-    return singular_class_name(text) if parts == words(text) else type_name(" ".join(parts))
+    return type_name(" ".join(parts))
 
 
 def name_of(part: Part, dump: str, *, is_alone: bool) -> Name:
@@ -62,7 +62,7 @@ def name_of(part: Part, dump: str, *, is_alone: bool) -> Name:
     key, segments = part.spot.name, part.group.segments
     table = Name(key, how_much_says(key), "the table's name")
     if part.spot.is_one_of_several and type_name(key):
-        return table._replace(text=singular_class_name(key), says=max(table.says, Says.LITTLE))
+        return table._replace(text=type_name(key), says=max(table.says, Says.LITTLE))
     paths = []
     for depth, segment in reversed(list(enumerate(segments))):
         source = "the file's name" if depth == len(segments) - 1 else "the folder's name"
@@ -99,7 +99,9 @@ class Compounds:
         splits = [split for noun in in_names if (split := self._split(noun))]
         # In a dump that often runs words together, one known word in a name is enough.
         self._firsts = self._known if len(splits) >= 5 else {split[0] for split in splits}
-        self._lasts = self._known if len(splits) >= 5 else {split[-1] for split in splits}
+        self._lasts = {split[-1] for split in splits}
+        if len(splits) >= 5:
+            self._lasts |= {word for word in self._known if len(word) > _SHORTEST_WORD}
 
     def parted(self, name: str) -> str:
         if not name.isalnum():
@@ -115,7 +117,10 @@ class Compounds:
         lower = word.lower()
         if lower in self._in_keys or not word[1:].islower():
             return [word]
-        return [part.capitalize() for part in self._split(lower) or self._half_known(lower)]
+        parts = self._split(lower) or self._half_known(lower)
+        if len(parts) == 1:
+            return [word]
+        return [piece for part in parts for piece in self._parted_word(part.capitalize())]
 
     def _split(self, word: str) -> list[str]:
         """Into known words only; empty if it cannot be."""

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from squashage.records.names import singular_class_name
+from squashage.records.names import type_name
 from squashage.records.regexes import literal
 from squashage.survey.classes.naming import Name
 from squashage.survey.layouts.file_groups import ANY_NAME, EXACT, FileGroup
@@ -83,7 +83,7 @@ def _opened(group: FileGroup, name: Name, wildcards: set[tuple[Any, ...]]) -> tu
         levels[depth] = "[^/]+"
         return _regex(levels), name.text
     text = group.segments[depth].name
-    if singular_class_name(text) != name.text or literal(text) not in levels[depth]:
+    if type_name(text) != name.text or literal(text) not in levels[depth]:
         return "", ""
     levels[depth] = levels[depth].replace(literal(text), "(?<class>[^/]+?)", 1)
     found = re.search(_regex(levels).replace("(?<class>", "(?P<class>"), group.files[0].name)

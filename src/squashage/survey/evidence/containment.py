@@ -23,7 +23,7 @@ _CHANCE = {
     ValueKind.WORD: 0.25,
     ValueKind.LETTERS: 0.4,
 }
-_SINGLE_LETTERS = 0.9
+_SINGLE_LETTERS, _LONG_CODES = 0.9, 0.001
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
@@ -31,10 +31,8 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     tried = hits + len(candidate.misses)
     found = f"{hits:,} of {tried:,} sampled values name a record"
     if candidate.way.form in (Form.CLASS_AND_KEY, Form.PATH):
-        yield Sign(
-            Weight.CONCLUSIVE,
-            f"{found}, and say which {'file' if candidate.way.form is Form.PATH else 'class'} it is in",
-        )
+        said = "file" if candidate.way.form is Form.PATH else "class"
+        yield Sign(Weight.CONCLUSIVE, f"{found}, and say which {said} it is in")
         return
     chance = _chance(candidate)
     most = Weight.ENOUGH if kind.is_guessable else Weight.CONCLUSIVE
@@ -50,6 +48,8 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
 
 
 def _chance(candidate: Candidate) -> float:
+    if candidate.value_kind is ValueKind.CODE and all(map(_is_long_code, candidate.hits.values())):
+        return _LONG_CODES
     if candidate.value_kind is not ValueKind.NUMBER:
         are_single = all(len(key) == 1 for key in candidate.hits.values())
         return _SINGLE_LETTERS if are_single else _CHANCE[candidate.value_kind]
@@ -61,6 +61,11 @@ def _chance(candidate: Candidate) -> float:
     # Keys with gaps still crowd where amounts do, and few neighbours measure little.
     floor = 1 / max(2, min(abs(number) for number in numbers_in(list(hit))) ** 0.5)
     return min(1, max(2 * measured, floor)) if near else 1
+
+
+def _is_long_code(text: str) -> bool:
+    """One with a namespace counts too: `s:T`."""
+    return len(text) >= 12 or (":" in text and text[0].isalpha())
 
 
 def _surprise(found: float, chance: float) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import product
 
 from squashage.survey import lexicon
 from squashage.survey.evidence import Case
@@ -29,9 +30,11 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         yield Sign(-Weight.GOOD, f"its name says {others[0]}")
     elif best is None and field.says_key and field.nouns and not field.is_a_stubs_key:
         yield Sign(-Weight.FAIR, f"its name does not say {candidate.target.owner}")
-    if not lexicon.OTHER_SYSTEMS.isdisjoint(set(field.nouns) - set(nouns(candidate.target.owner))):
-        if plain(field.keys[-1]) != plain(candidate.target.name):
-            yield Sign(-Weight.GOOD, "it is named like another system's id")
+    foreign_words = lexicon.OTHER_SYSTEMS.intersection(field.nouns) - set(
+        nouns(candidate.target.owner)
+    )
+    if foreign_words and plain(field.keys[-1]) != plain(candidate.target.name):
+        yield Sign(-Weight.GOOD, "it is named like another system's id")
     if candidate.value_kind is ValueKind.NUMBER and _is_an_amount(field, candidate.target):
         yield Sign(-Weight.STRONG, "it is named like an amount")
 
@@ -70,9 +73,15 @@ def _of_the_class(field: Field, key: Key) -> Sign | None:
     spellings = {"".join(words), stem if ending and not field.says_key else ""} - {""}
     if target in spellings:
         return Sign(Weight.ENOUGH, f"its name says {key.owner}")
-    for name in sorted(spellings):
-        if _is_completed(name, field.owner, target):
+    own = nouns(field.owner)
+    for name, cut in product(
+        sorted(spellings), range(len(own) if target != joined(field.owner) else 0)
+    ):
+        # A site's `group` is a SiteGroup, and a port template's `port` may be a PortTemplate.
+        if target == "".join(own[: cut + 1]) + name:
             return Sign(Weight.CONCLUSIVE, f"in {field.owner}, its name says {key.owner}")
+        if target == name + "".join(own[cut:]):
+            return Sign(Weight.ENOUGH, f"in {field.owner}, its name may say {key.owner}")
     for start in range(1, len(words)):
         if "".join(words[start:]) == target:
             is_clear = not field.says_key or lexicon.QUALIFIERS.issuperset(words[:start])
@@ -80,15 +89,6 @@ def _of_the_class(field: Field, key: Key) -> Sign | None:
         if "".join(words[:start]) == target and lexicon.QUALIFIERS.issuperset(words[start:]):
             return Sign(Weight.STRONG, f"its name starts with {key.owner}")
     return _nearly(words, sorted(spellings), key)
-
-
-def _is_completed(name: str, owner: str, target: str) -> bool:
-    """A site's `group` is a SiteGroup, and a port template's `port` a PortTemplate."""
-    words = nouns(owner)
-    return any(
-        target in ("".join(words[:cut]) + name, name + "".join(words[cut - 1 :]))
-        for cut in range(1, len(words) + 1)
-    ) and target != joined(owner)
 
 
 def _nearly(words: tuple[str, ...], spellings: list[str], key: Key) -> Sign | None:
@@ -126,7 +126,7 @@ def _of_a_role(field: Field, key: Key, case: Case) -> Sign | None:
     elif words & lexicon.AGENTS:
         fits = is_person
     else:
-        fits = bool(words & lexicon.ENDS) and not is_own
+        fits = words <= lexicon.ENDS and not is_own
     return (
         Sign(Weight.STRONG, f"its name is of a part that a {key.owner} may play") if fits else None
     )

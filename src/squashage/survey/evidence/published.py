@@ -21,6 +21,7 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         yield Sign(
             2 * Weight.ENOUGH if is_sure else Weight.GOOD, "the format says that it is a reference"
         )
-    elif part.format and part.format.has_bare_keys and candidate.value_kind is ValueKind.NUMBER:
-        if not field.says_key and not field.is_nested:
+    elif part.format and part.format.has_bare_keys:
+        is_bare = candidate.value_kind is ValueKind.NUMBER and not field.says_key
+        if is_bare and not field.is_nested:
             yield Sign(Weight.SOME, f"in {part.format.name} a foreign key is a bare number")

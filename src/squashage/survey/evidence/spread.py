@@ -72,8 +72,10 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     if ranks[-1] < 0.5:
         yield Sign(-Weight.SLIGHT, f"its values crowd among the first keys of {key.owner}")
     elif distance <= max(0.25, 1.2 / sqrt(len(values))) and gap <= 4 / len(values):
-        bits = min(log2(1 / gap) + Weight.SLIGHT, 1.5 * log2(len(values)), Weight.STRONG + 1)
+        bits = min(log2(1 / gap) + Weight.SLIGHT, 1.8 * log2(len(values)), Weight.STRONG + 1)
         most = Weight.FAIR if last in _COMMON_LIMITS else bits
         yield Sign(
             min(bits, most), f"its values spread over the keys of {key.owner}, up to the last"
         )
+    elif distance <= 0.5 and gap <= 0.1:
+        yield Sign(Weight.SOME, f"its values reach nearly to the last key of {key.owner}")

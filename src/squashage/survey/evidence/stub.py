@@ -5,6 +5,7 @@
 
 from collections.abc import Iterator
 
+from squashage.records.pointers import ANY
 from squashage.records.values import key_text
 from squashage.survey import lexicon
 from squashage.survey.evidence import Case
@@ -13,7 +14,7 @@ from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import readings
 from squashage.survey.links.signs import Sign, Weight
-from squashage.survey.profile.keys import KeyKind
+from squashage.survey.profile.keys import KeyKind, place_at
 from squashage.survey.profile.profile import Profile
 
 
@@ -30,10 +31,8 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         yield Sign(
             -2 * Weight.STRONG, f"no {candidate.target.owner} has the values that stand beside it"
         )
-    elif agreement is None and (own := _name_that_the_target_lacks(candidate, case.profile)):
-        yield Sign(
-            -Weight.STRONG, f"it has a {own} beside it, which no {candidate.target.owner} has"
-        )
+    elif agreement is None:
+        yield from _signs_of_an_entity(candidate, case.profile)
 
 
 def agreement_of(candidate: Candidate, profile: Profile) -> float | None:
@@ -63,11 +62,28 @@ def agreement_of(candidate: Candidate, profile: Profile) -> float | None:
     return share(verdicts) if verdicts else None
 
 
-def _name_that_the_target_lacks(candidate: Candidate, profile: Profile) -> str | None:
-    holder = candidate.field.holder
-    theirs = set(map(plain, profile.roots[candidate.target.owner].fields))
-    for name, count in sorted(holder.presence.items()):
-        is_steady = count >= 0.9 * holder.types["object"] and name != candidate.field.steps[-1]
-        if is_steady and plain(name) in lexicon.LABELS and plain(name) not in theirs:
-            return name
-    return None
+def _signs_of_an_entity(candidate: Candidate, profile: Profile) -> Iterator[Sign]:
+    """An amount or a type may stand beside a reference. A name of its own does not."""
+    field, owner = candidate.field, candidate.target.owner
+    theirs = set(map(plain, profile.roots[owner].fields))
+    own = [
+        name
+        for name, count in sorted(field.holder.presence.items())
+        if count >= 0.9 * field.holder.types["object"]
+        and name != field.steps[-1]
+        and plain(name) not in theirs
+    ]
+    names = [name for name in own if plain(name) in lexicon.LABELS]
+    others = [
+        name
+        for name in own
+        if (lexicon.AMOUNTS | lexicon.TYPES).isdisjoint(lexicon.nouns(name)[-1:])
+    ]
+    if names or others:
+        weight = Weight.STRONG if names or len(others) > 2 else Weight.FAIR
+        yield Sign(-weight, f"it has a {(names or others)[0]} beside it, which no {owner} has")
+    array = (
+        place_at(profile.roots[field.owner], field.steps[:-2]) if field.steps[-2] == ANY else None
+    )
+    if own and array and field.summary.bounds and field.summary.bounds[1] <= array.longest_array:
+        yield Sign(-Weight.GOOD, "it only numbers the items of its array")

@@ -20,8 +20,12 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         yield Sign(
             -(Weight.STRONG if is_number else Weight.SOME), f"{key.pointer} is not named like a key"
         )
-    if key.is_borrowed:
-        yield Sign(-Weight.GOOD, f"{key.owner} has those keys from another class")
+    if key.is_borrowed and field.nouns != nouns(key.owner):
+        yield Sign(-Weight.CONCLUSIVE, f"{key.owner} {key.pointer} only repeats another key")
+    first = case.profile.keys[key.owner][0]
+    is_a_second_numbering = is_number and first is not key and first.value_kind is ValueKind.NUMBER
+    if is_a_second_numbering and nouns(field.keys[-1])[-1:] != nouns(key.name)[-1:]:
+        yield Sign(-Weight.SOME, f"{key.owner} is numbered by {first.pointer}")
     own_words = nouns(field.keys[-1])
     if key.kind is KeyKind.ATTRIBUTE and own_words[-len(nouns(key.name)) :] == nouns(key.name):
         yield Sign(-Weight.GOOD, f"both classes merely have a {key.name}")

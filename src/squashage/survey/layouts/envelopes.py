@@ -124,7 +124,7 @@ def _only_group_their_rows(how: Holders, spots: Sequence[Spot], rest: Rest, rows
     largest = max(spots, key=lambda spot: spot.size)
     ids = ids_of(largest.rows)
     has_own_ids = bool(largest.key_field) or (bool(ids) and len(set(ids)) >= 0.95 * len(ids))
-    are_full = not largest.rows or share(len(row) >= 4 for row in largest.rows) >= 0.8
+    are_full = not largest.rows or share(len(row) >= 3 + rest.has_id for row in largest.rows) >= 0.8
     if largest.size < 5 * rest.size or not are_full or (ids and not has_own_ids):
         return False
     if how is Holders.FILES:

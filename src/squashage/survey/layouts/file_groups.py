@@ -15,7 +15,7 @@ from squashage.records import pointers
 from squashage.records.names import words
 from squashage.records.pointers import Steps
 from squashage.records.regexes import literal
-from squashage.sources.files import InputFile, stem_of
+from squashage.sources.files import InputFile, has_ending, stem_of
 from squashage.survey import lexicon
 from squashage.survey.layouts.outlines import Outlines
 from squashage.survey.layouts.spots import mostly, of_type
@@ -103,7 +103,7 @@ class _Divider:
             group = FileGroup(
                 (*above, segment), [file for family in members for file in family.files]
             )
-            is_beside_more = len(files) > 2 * len(group.files)
+            is_beside_more = len(files) > 5 * len(group.files)
             group.is_listing = is_beside_more and lexicon.plain(segment.name) in lexicon.LISTINGS
             group.has_named_files = len(members) > 1 or not _only_count(members[0])
             group.table_of_its_like = members[0].table
@@ -240,7 +240,13 @@ def _find_rows(families: Sequence[_Family]) -> None:
             alone = TableFinder().in_files(family.outlines)
             found = [row for spot in alone for row in spot.rows]
         rows = [row for one in found or values for row in (one if type(one) is list else [one])]
-        family.holds_one_record = not found and len(rows) <= len(family.outlines)
+        is_lines = has_ending(next(iter(family.names)), (".jsonl", ".ndjson"))
+        family.holds_one_record = (
+            not found
+            and not is_lines
+            and mostly(dict, values)
+            and len(rows) <= len(family.outlines)
+        )
         family.rows = [
             _thinned(row) for row in of_type(dict, rows)[:30] + spread(of_type(dict, rows)[30:], 20)
         ]
@@ -307,7 +313,19 @@ def _may_be_kinds(cluster: list[_Family]) -> bool:
 
 def _are_kinds(cluster: list[_Family]) -> bool:
     tables = {family.stem.replace(_NUMBER, " "): family.rows for family in cluster}
-    return len(cluster) < 2 or (_may_be_kinds(cluster) and are_kinds(tables))
+    if len(cluster) < 2:
+        return True
+    # Many like files in `sets/` are sets, though they be called `legends` and `visions`.
+    folder = cluster[0].files[0].name.split("/")[-2:-1]
+    is_of_one_thing = (
+        len(cluster) >= 8
+        and bool(folder)
+        and lexicon.is_plural(folder[0])
+        and _says_something(folder[0])
+    )
+    return _may_be_kinds(cluster) and are_kinds(
+        tables, trusts_plurals=not is_of_one_thing or cluster[0].is_folder
+    )
 
 
 def _differ_as_kinds_do(cluster: list[_Family]) -> bool:

@@ -112,7 +112,8 @@ def columns_at(steps: Steps, holder: dict[str, Any]) -> Spot | None:
     if type(rows) is dict:
         only_counts = list(rows)[:shortest] == list(map(str, range(shortest)))
         names = ["index"] if only_counts or id_key(sample) else ["id", "key"]
-        spot.key_field = spot.add(names, KEY, list(rows)[:shortest])
+        added = spot.add(names, KEY, list(rows)[:shortest])
+        spot.key_field = "" if only_counts else added
     return spot
 
 

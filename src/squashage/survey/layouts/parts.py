@@ -60,7 +60,7 @@ class Part:
 def find_parts(files: Sequence[InputFile], given: Sequence[str]) -> list[Part]:
     """`given` are the user's own pointers. The empty one stands for the top level."""
     outlines = Outlines()
-    parts = []
+    parts: list[Part] = []
     for group in group_files(files, outlines):
         chosen = spread(group.files, _FILES_OF_A_GROUP)
         parts += _parts_of(group, chosen, [outlines.of(file) for file in chosen], given)
@@ -110,11 +110,11 @@ def _reshape(part: Part, table: formats.Table) -> None:
     part.format = formats.format_of(table) if spot.rows else None
     for key, line in (part.format.lines if part.format else {}).items():
         spot.lines[key] = spot.lines.get("add", {}) | line if key == "add" else line
-    if "unwrap" not in spot.lines and "typedValues" not in spot.lines:
-        if wrapper := wrapper_of(spot.rows):
-            spot.lines["unwrap"] = pointers.spell([wrapper])
-            if lexicon.plain(wrapper) not in lexicon.WRAPPERS:
-                spot.name = wrapper
+    is_plain = "unwrap" not in spot.lines and "typedValues" not in spot.lines
+    if is_plain and (wrapper := wrapper_of(spot.rows)):
+        spot.lines["unwrap"] = pointers.spell([wrapper])
+        if lexicon.plain(wrapper) not in lexicon.WRAPPERS:
+            spot.name = wrapper
     spot.tree_key = tree_key_of(spot.rows)
     own_id = id_key(spot.rows)
     if spot.tree_key and own_id and _has_each_id_once(spot.rows, spot.tree_key, own_id):

@@ -103,7 +103,10 @@ class TableFinder:
                     str(arrays[0].index(inner[0])) if objects and len(inner) == len(arrays) else ANY
                 )
                 return self._in_arrays(inner, place.into(position))
-            spot = grids.rows_at(each.steps, elements, place.around)
+            # Like files may each have columns of their own, and the first one's lie around.
+            spot = grids.rows_at(each.steps, next(filter(None, arrays)), place.around)
+            if spot is not None:
+                spot.count, spot.size = len(elements), size_of(elements)
             return [spot] if spot else []
         if not objects or not mostly(dict, elements, 0.5):
             return []
@@ -148,10 +151,10 @@ class TableFinder:
             return [spot] if count >= enough else []
         if mostly(list, members) and count >= (2 if is_data else 8):
             return self._grouped(holders, each)
-        if count >= (50 if is_data else 200) and len(set(map(type, members))) == 1:
-            if spot := grids.single_values_at(each.steps, members):
-                spot.key_field = spot.add(["id"], KEY)
-                return [spot]
+        is_a_dictionary = count >= (50 if is_data else 200) and len(set(map(type, members))) == 1
+        if is_a_dictionary and (entries := grids.single_values_at(each.steps, members)):
+            entries.key_field = entries.add(["id"], KEY)
+            return [entries]
         return []
 
     def _under_keys(self, objects: list[dict[str, Any]], each: Place) -> list[Spot]:
@@ -199,15 +202,21 @@ class TableFinder:
 
     def _in_envelopes(self, holders: list[dict[str, Any]], place: Place) -> list[Spot]:
         members: dict[str, list[Any]] = defaultdict(list)
+        first: dict[str, Any] = {}
         for holder in holders:
             for key, member in holder.items():
                 if key != ANY and member not in (None, [], {}):
                     members[key].append(member)
+                    first.setdefault(key, holder)
         if id_key(holders) and tree_key_of(holders):
             return []
         with_tables = holders
-        inside = place._replace(around=(*place.around, (place.steps, max(holders, key=len))))
-        found = {key: self._in_member(key, values, inside) for key, values in members.items()}
+        found = {
+            key: self._in_member(
+                key, values, place._replace(around=(*place.around, (place.steps, first[key])))
+            )
+            for key, values in members.items()
+        }
         size = sum(spot.size for spots in found.values() for spot in spots)
         found = {key: spots for key, spots in found.items() if _counts(key, spots, size)}
         if not found:
@@ -315,10 +324,7 @@ def _names_its_tables(holders: list[dict[str, Any]], spot: Spot, place: Place, r
         return False
     to_rows = spot.steps[len(place.steps) :]
     tables = {h[key]: of_type(dict, pointers.find_all(h, to_rows)) for h in holders}
-    is_plain_data = (
-        lexicon.nouns(to_rows[0])[-1:] <= ("",)
-        or lexicon.nouns(to_rows[0])[-1] in lexicon.SAYS_NOTHING
-    )
+    is_plain_data = "".join(lexicon.nouns(to_rows[0])) in lexicon.TABLE_DATA
     says_so = rest.says_collection or lexicon.plain(key) != "name" or "columns" in spot.lines
     if not says_so and not (is_plain_data and are_kinds(tables)):
         return False
@@ -367,10 +373,7 @@ def _name(spots: list[Spot], holder: dict[str, Any], place: Place) -> None:
     for spot in spots:
         key = spot.steps[len(place.steps)]
         spot.is_one_of_several |= len(spots) > 1
-        says_little = "".join(lexicon.nouns(spot.name)) in ("", *lexicon.SAYS_NOTHING, "edge")
-        if not spot.name or (
-            says_little and "".join(lexicon.nouns(key)) not in lexicon.SAYS_NOTHING
-        ):
+        if _says(key) > _says(spot.name):
             spot.name = key
         is_a_table_name = says_table or (lexicon.is_plural(beside) and " " not in beside)
         if (
@@ -379,6 +382,14 @@ def _name(spots: list[Spot], holder: dict[str, Any], place: Place) -> None:
             and "".join(lexicon.nouns(spot.name)) in lexicon.SAYS_NOTHING
         ):
             spot.name = beside or spot.name
+
+
+def _says(key: str) -> int:
+    """`posts` says more than the `nodes` inside it, and those more than `data`."""
+    noun = "".join(lexicon.nouns(key))
+    if not key or noun in lexicon.SAYS_NOTHING:
+        return bool(key)
+    return 2 if noun in (*lexicon.VAGUE, "edge") else 3
 
 
 def _under_one_pointer(spots: list[Spot], place: Place) -> list[Spot]:

@@ -1,6 +1,7 @@
 """The claim that a field refers to a key, which the evidence then weighs."""
 
-from dataclasses import dataclass, field
+import dataclasses
+from dataclasses import dataclass
 from functools import cached_property
 
 from squashage.survey import lexicon
@@ -22,7 +23,7 @@ class Candidate:
     way: Way = WHOLE
     type_field: str = ""
     """The key beside the field that says which class each value is of."""
-    signs: list[Sign] = field(default_factory=list)
+    signs: list[Sign] = dataclasses.field(default_factory=list)
     doubt: str = ""
     """Why the joint choice holds it back, whatever its score."""
 

@@ -22,8 +22,8 @@ def choose_links(profile: Profile) -> list[Candidate]:
         if link.is_acted_on:
             for clue in (link.field.nouns, link.way):
                 case.settled[clue].update(key.owner for key in link.targets)
-    for field, link in chosen.items():
-        if link is not None and not link.is_acted_on:
+    for field, first in chosen.items():
+        if first is not None and not first.is_acted_on:
             chosen[field] = _best(search.candidates(field), case)
     sure = [link for link in chosen.values() if link is not None and link.is_acted_on]
     open_fields = [field for field, link in chosen.items() if link is None or not link.is_acted_on]
@@ -77,9 +77,9 @@ def _without_copies(links: Sequence[Candidate]) -> list[Candidate]:
     copies: set[Field] = set()
     for link in links:
         beside = by_holder[link.field.owner, id(link.field.holder)]
-        if link.field.is_a_stubs_key or link.target.kind >= KeyKind.LABEL:
-            if any(_is_a_copy(link, other) for other in beside[:50]):
-                copies.add(link.field)
+        may_be_a_copy = link.field.is_a_stubs_key or link.target.kind >= KeyKind.CODE
+        if may_be_a_copy and any(_is_a_copy(link, other) for other in beside[:50]):
+            copies.add(link.field)
     return [link for link in links if link.field not in copies]
 
 
@@ -88,15 +88,11 @@ def _is_a_copy(link: Candidate, other: Candidate) -> bool:
         return False
     if link.field.is_a_stubs_key and other.field.is_a_stubs_key:
         return _precedence(other) < _precedence(link)
-    is_same_class = link.target.owner == other.target.owner and other.target.kind < link.target.kind
-    is_same_thing = (
-        link.target.kind is KeyKind.ATTRIBUTE or link.field.nouns[:1] == other.field.nouns[:1]
-    )
-    return (
-        is_same_class
-        and link.target.kind >= KeyKind.LABEL
-        and (is_same_thing or link.field.is_a_stubs_key)
-    )
+    if link.target.owner != other.target.owner or link.target.kind <= other.target.kind:
+        return False
+    is_named = any(sign.names_the_class for sign in link.signs)
+    is_same_thing = link.field.is_a_stubs_key or link.field.nouns[:1] == other.field.nouns[:1]
+    return not is_named or (link.target.kind >= KeyKind.LABEL and is_same_thing)
 
 
 def _precedence(link: Candidate) -> tuple[bool, bool, int, str]:

@@ -27,7 +27,7 @@ def type_field_of(field: Field, names: ClassNames) -> TypeField | None:
         said = [value for value in (place.items or place).sample if type(value) is str]
         classes = sorted({name for text in said for name in classes_named(text, names.called)})
         is_only_for_that = (bool(stem) and nouns(key)[:-1] == stem) or len(field.holder.fields) == 2
-        if said:
+        if not lexicon.REFERENCE_TYPES.issuperset(text.lower() for text in said):
             found.append(TypeField(key, classes, len(said) > 1, is_only_for_that))
     return max(found, key=lambda one: (bool(one.classes), one.is_only_for_that), default=None)
 

@@ -80,7 +80,10 @@ class Search:
         return {text: path for text, path in paths.items() if path}
 
     def _is_borrowed(self, key: Key) -> bool:
-        """Of two classes with the same keys, the one that says more of its records owns them."""
+        """Of two classes with the same keys, the one that says more of its records owns them.
+
+        Within a class, `url` does, and not a `replaces` that happens to be unique.
+        """
         if key.kind is KeyKind.FILE or key.value_kind is ValueKind.NUMBER:
             return False
         values = [str(value) for value in key.summary.sample if value != ""]
@@ -90,8 +93,11 @@ class Search:
             for other in self._keys_with[value][:_MOST_KEYS_OF_A_VALUE]
         }
         return any(
-            other.owner != key.owner
-            and (self._claim(other) > self._claim(key))
+            (
+                other.kind < key.kind
+                if other.owner == key.owner
+                else self._claim(other) > self._claim(key)
+            )
             and share(value in other.found for value in values) >= 0.9
             for other in others
         )
@@ -125,7 +131,7 @@ class Search:
             is_a_file = key.kind is KeyKind.FILE
             if key.column != (field.owner, field.steps) and is_a_file == (way.form is Form.PATH):
                 reached.append((len(texts & key.found), key))
-        singles = []
+        singles: list[Candidate] = []
         for count, key in sorted(reached, key=lambda pair: (-pair[0], pair[1].kind)):
             if count and len(singles) < _MOST_TARGETS + 20 * (key.value_kind is ValueKind.NUMBER):
                 hits = {
@@ -210,7 +216,8 @@ class Search:
         for seen in profile.sightings(field):
             for name in classes_named(seen.holder.get(beside.key), profile.names.called):
                 by_class[name].append(seen.text)
-        hits, targets = {}, []
+        hits: dict[str, str] = {}
+        targets = []
         for name in beside.classes:
             texts = by_class.get(name, [])
             ids = [key for key in profile.keys[name] if key.kind <= KeyKind.CODE]

@@ -50,7 +50,7 @@ class Key:
     found: set[str] = field(default_factory=set)
     """Of the values that other fields might look for, those that it has."""
     is_borrowed: bool = False
-    """Its values are another class's keys, so it refers to that class."""
+    """Its values are those of a better key, which it repeats or refers to."""
 
     @property
     def column(self) -> Column:
@@ -163,10 +163,13 @@ def _kind_of(key: Key, root: Summary, names: ClassNames, *, is_vouched_for: bool
             if words[-1] in ("name", "title") and _spells(stem[: -len(words[-1])], key.owner)
             else KeyKind.ATTRIBUTE
         )
+    named = names.called(stem) if stem else []
+    if named and key.owner not in named:
+        return None
     if _spells(stem, key.owner):
         return KeyKind.ID
-    if stem and names.called(stem):
-        return None
+    if stem in lexicon.ADDRESS_CODES:
+        return KeyKind.ATTRIBUTE
     return KeyKind.CODE if ending in words else KeyKind.ATTRIBUTE
 
 
@@ -199,4 +202,7 @@ def _is_elsewhere(key: Key, root: Summary) -> bool:
     is_scattered = 2 * max(sites.values()) <= sites.total()
     is_request = bool(beside & lexicon.OF_A_REQUEST) and beside.isdisjoint(lexicon.LABELS)
     is_a_picture = all(_MEDIA.search(str(value)) for value in key.summary.sample)
-    return is_request or ((is_scattered or is_a_picture) and bool(beside & lexicon.IDS))
+    is_a_uuid = all(str(value).startswith("urn:uuid:") for value in key.summary.sample)
+    return is_request or (
+        (is_scattered or is_a_picture or is_a_uuid) and bool(beside & lexicon.IDS)
+    )
