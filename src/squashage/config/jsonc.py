@@ -2,9 +2,11 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ _STRING = r'("(?:[^"\\\n]|\\.)*")'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*(?s:.)*?\*/")
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[\]}])")
 _LINE_WIDTH = 110
+_wrapped = partial(textwrap.wrap, width=_LINE_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
 def _blank(found: re.Match[str]) -> str:
@@ -70,7 +73,9 @@ def _has_notes(value: Any) -> bool:
 def _member_lines(lead: str, value: Any, indent: str, *, last: bool) -> Iterator[str]:
     if isinstance(value, Noted):
         for line in value.comment.splitlines():
-            yield f"{indent}// {line}"
+            # A line that goes on is indented further than where it began.
+            more = f"{indent}// " + " " * (len(line) - len(line.lstrip()) + 2)
+            yield from _wrapped(line, initial_indent=f"{indent}// ", subsequent_indent=more)
         for line in _member_lines(lead, value.value, indent, last=last and not value.doubtful):
             yield f"{indent}// {line.removeprefix(indent)}" if value.doubtful else line
         return

@@ -101,6 +101,7 @@ TABLE_DATA = _set("data row record value item document")
 VAGUE_NOUNS = _set("item feature member resource document")
 VAGUE = VAGUE_NOUNS | _set("element entry object node thing entity child collection")
 """Names that say little, and serve if nothing says more."""
+OF_ANY_TYPE = _set("node vertex object entity")
 LISTINGS = _set("index list listing manifest meta metadata log package summary sitemap")
 
 # What a field's name says of a link.
@@ -123,10 +124,11 @@ AGENTS = _set(
     "author owner creator editor user assignee assigned reporter sender receiver recipient "
     "founder leader lead captain coach director reviewer approver buyer seller winner loser "
     "member rep agent actor speaker teacher instructor driver pilot "
-    "artist composer writer lord ruler chair president by"
+    "artist composer writer lord ruler chair president contact by"
 )
 PEOPLE = _set(
-    "user person employee staff member account character author player profile contact customer"
+    "user person employee staff member account character author player profile contact customer "
+    "student teacher doctor patient driver agent worker client participant"
 )
 """Classes of those who can play a part."""
 ENDS = _set("source target from to start end src dst dest destination origin head tail")

@@ -14,7 +14,13 @@ from squashage.records import pointers
 from squashage.records.names import type_name
 from squashage.records.regexes import literal
 from squashage.survey import lexicon
-from squashage.survey.classes.class_fields import Labelling, Rank, best_labelling, by_field
+from squashage.survey.classes.class_fields import (
+    Labelling,
+    Rank,
+    best_labelling,
+    by_field,
+    by_plain_type,
+)
 from squashage.survey.classes.naming import Compounds, Name, Says, how_much_says, name_of
 from squashage.survey.classes.path_patterns import path_patterns
 from squashage.survey.classes.sampling import Sampled
@@ -156,7 +162,10 @@ def _labelling(kind: _Kind, given: str | None) -> Labelling | None:
         return by_field(steps, kind.sample)._replace(
             evidence=f"that is where {part.format.name} has it"
         )
-    return best_labelling(kind.sample, kind.name.says) if kind.sample else None
+    best = best_labelling(kind.sample, kind.name) if kind.sample else None
+    if best is None and kind.name.text.lower() in lexicon.OF_ANY_TYPE:
+        return by_plain_type(kind.sample)
+    return best
 
 
 def _needs_its_name(kind: _Kind) -> bool:

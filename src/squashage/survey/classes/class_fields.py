@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from squashage.records.pointers import Steps
 from squashage.survey import lexicon
-from squashage.survey.classes.naming import Says, how_much_says
+from squashage.survey.classes.naming import Name, Says, how_much_says
 from squashage.survey.classes.sampling import Sampled
 from squashage.survey.likeness import share, similarity, spread, usual_keys
 
@@ -159,13 +159,14 @@ def _count_their_own_ids(groups: Sequence[Sequence[Sampled]]) -> bool:
     )
 
 
-def best_labelling(sample: Sequence[Sampled], says: Says) -> Labelling | None:
-    """`says` is how much the table's own name says. The more, the more a field must show."""
-    fields = list(_by_fields(sample))
+def best_labelling(sample: Sequence[Sampled], name: Name) -> Labelling | None:
+    """The more the table's own name says, the more a field must show."""
+    fields, says = list(_by_fields(sample)), name.says
     for one in fields:
         count = sum(label is not None for label in one.labels)
         # In a table of permissions, `object_type` is what each is about.
         is_trusted = says < Says.THE_CLASS or one.fields[0][0] in lexicon.MARKERS
+        is_trusted |= set(one.labels) == {name.text}
         if one.rank is Rank.MARKER and is_trusted and 2 * count >= len(sample):
             return one._replace(evidence="a key of that name holds a type")
     if any(_is_one_plain_type(one) for one in fields):
@@ -217,6 +218,19 @@ def _without_shapes_to_go_by(
             return one._replace(evidence="it lists names of classes")
         if _is_one_plain_type(one) and says <= Says.LITTLE:
             return one._replace(evidence="all the records have one type there")
+    return None
+
+
+def by_plain_type(sample: Sequence[Sampled]) -> Labelling | None:
+    """For a table whose name says that it holds things of any type, such as `nodes`."""
+    one = by_field(("type",), sample, Rank.TYPE_FIELD)
+    types = set(filter(None, one.labels))
+    if (
+        share(one.labels) >= 0.9
+        and 1 < len(types) <= len(sample) / 5
+        and all(map(how_much_says, types))
+    ):
+        return one._replace(evidence="the table's name leaves the type open")
     return None
 
 

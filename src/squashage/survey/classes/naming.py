@@ -61,7 +61,7 @@ def name_of(part: Part, dump: str, *, is_alone: bool) -> Name:
     """The nearest name that says most. Tables that share a file can only go by their keys."""
     key, segments = part.spot.name, part.group.segments
     table = Name(key, how_much_says(key), "the table's name")
-    if part.spot.is_one_of_several and type_name(key):
+    if part.spot.is_one_of_several and type_name(key) and lexicon.plain(key) != "data":
         return table._replace(text=type_name(key), says=max(table.says, Says.LITTLE))
     paths = []
     for depth, segment in reversed(list(enumerate(segments))):

@@ -41,10 +41,18 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         yield Sign(bits, f"{found}, which such {kind.value} seldom do by chance")
     else:
         yield Sign(max(bits, 0.01), f"{found}, as such {kind.value} may by chance")
-    yield Sign(
-        -_cost_of_misses(candidate.share, kind),
-        f"{1 - candidate.share:.0%} of its values name none",
-    )
+    if _are_far_from_amounts(candidate):
+        yield Sign(Weight.GOOD, "numbers so long seldom meet by accident")
+        kind = ValueKind.RANDOM
+    cost = _cost_of_misses(candidate.share, kind)
+    yield Sign(-cost, f"{1 - candidate.share:.0%} of its values name none")
+
+
+def _are_far_from_amounts(candidate: Candidate) -> bool:
+    """Keys may lie close together, and all of them far above any count or code."""
+    if candidate.value_kind is not ValueKind.NUMBER or len(candidate.hits) < 2:
+        return False
+    return all(len(str(value)) > 6 for value in candidate.target.summary.sample)
 
 
 def _chance(candidate: Candidate) -> float:

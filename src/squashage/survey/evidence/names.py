@@ -17,7 +17,10 @@ from squashage.survey.profile.value_kinds import ValueKind
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     field, is_guessable = candidate.field, candidate.value_kind.is_guessable
-    signs = [_of_the_class(field, key) or _of_a_role(field, key, case) for key in candidate.targets]
+    signs = [
+        _of_the_class(field, key) or _of_its_table(field, key, case) or _of_a_role(field, key, case)
+        for key in candidate.targets
+    ]
     best = max(filter(None, signs), default=None)
     if best is not None:
         yield best._replace(names_the_class=best.weight >= Weight.STRONG)
@@ -88,7 +91,25 @@ def _of_the_class(field: Field, key: Key) -> Sign | None:
             return Sign(Weight.STRONG if is_clear else Weight.GOOD, f"its name ends in {key.owner}")
         if "".join(words[:start]) == target and lexicon.QUALIFIERS.issuperset(words[start:]):
             return Sign(Weight.STRONG, f"its name starts with {key.owner}")
+    if words[1:] and words[-1] in ("via", "by", "to"):
+        spellings.add("".join(words[:-1]))
     return _nearly(words, sorted(spellings), key)
+
+
+def _of_its_table(field: Field, key: Key, case: Case) -> Sign | None:
+    """Records of the type `attachment` may lie in `media/`, and be referred to as that."""
+    part = case.profile.parts.get(key.owner)
+    names = (
+        [part.spot.name, *(segment.name for segment in part.group.segments[-2:])] if part else []
+    )
+    is_that_tables = field.nouns and part is not case.profile.parts.get(field.owner)
+    if is_that_tables and field.nouns[-1] in map(joined, names):
+        return Sign(Weight.STRONG, f"its name says where {key.owner} lies")
+    # `/sessions/items` are sessions.
+    outer = field.keys[: field.keys.index(field.name)][-1:]
+    if "".join(field.nouns) in lexicon.VAGUE and [joined(key.owner)] == list(map(joined, outer)):
+        return Sign(Weight.STRONG, f"it lies in {outer[0]}")
+    return None
 
 
 def _nearly(words: tuple[str, ...], spellings: list[str], key: Key) -> Sign | None:

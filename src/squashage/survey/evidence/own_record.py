@@ -6,11 +6,11 @@ from squashage.linking.reference import file_at
 from squashage.records import pointers
 from squashage.records.values import whole_key_text
 from squashage.survey.evidence import Case
-from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.links.readings import Form, readings, tail_of
+from squashage.survey.links.readings import Form, Way, readings, tail_of
 from squashage.survey.links.signs import Sign, Weight
-from squashage.survey.profile.profile import Profile
+from squashage.survey.profile.keys import Key
+from squashage.survey.profile.profile import Profile, Sighting
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
@@ -20,23 +20,23 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
 
 def share_of_its_own(candidate: Candidate, profile: Profile) -> float:
     """Of the values that name a record, those that name the one that they stand in."""
-    field = candidate.field
-    key = next((key for key in candidate.targets if key.owner == field.owner), None)
-    verdicts = []
-    for seen in profile.sightings(field) if key else ():
-        assert key is not None
-        if candidate.way.form is Form.PATH:
-            verdicts.append(file_at(seen.text, seen.record.file) == seen.record.file)
-            continue
-        own = whole_key_text(pointers.resolve(seen.record.data, key.steps)) or ""
-        for reading in readings(seen.text):
-            is_its_class = not reading.class_text or field.owner in profile.names.called(
-                reading.class_text
-            )
-            if reading.way == candidate.way and is_its_class and reading.key in (own, tail_of(own)):
-                verdicts.append(True)
-                break
-        else:
-            if seen.text in candidate.hits or not field.summary.sample_is_whole:
-                verdicts.append(False)
-    return share(verdicts)
+    key = next((key for key in candidate.targets if key.owner == candidate.field.owner), None)
+    if key is None:
+        return 0
+    sightings = profile.sightings(candidate.field)
+    own = sum(_names_its_record(seen, candidate.way, key, profile) for seen in sightings)
+    if candidate.field.summary.sample_is_whole:
+        return own / max(sum(seen.text in candidate.hits for seen in sightings), own, 1)
+    return own / max(candidate.share * len(sightings), own, 1)
+
+
+def _names_its_record(seen: Sighting, way: Way, key: Key, profile: Profile) -> bool:
+    if way.form is Form.PATH:
+        return file_at(seen.text, seen.record.file) == seen.record.file
+    own = whole_key_text(pointers.resolve(seen.record.data, key.steps)) or ""
+    return any(
+        reading.way == way
+        and reading.key in (own, tail_of(own))
+        and (not reading.class_text or key.owner in profile.names.called(reading.class_text))
+        for reading in readings(seen.text)
+    )

@@ -54,13 +54,12 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     keys = sorted(numbers_in(list(map(str, key.summary.sample))))
     if len(values) == 1 and not candidate.field.says_key:
         yield Sign(-Weight.SOME, "it has only one value")
+    if 1 < len(values) == key.present < _FEWEST and repeats:
+        yield Sign(Weight.SLIGHT, f"it uses every {key.owner}")
     if len(values) < _FEWEST or not keys:
         return
-    if (
-        not repeats
-        and candidate.field.array is None
-        and summary.types.total() - summary.types["null"] >= 0.9 * key.present
-    ):
+    is_everywhere = summary.types.total() - summary.types["null"] >= 0.9 * key.present
+    if is_everywhere and not repeats and candidate.field.array is None and candidate.share >= 0.9:
         yield Sign(-Weight.SLIGHT, "it numbers the records, as a rank does")
         return
     ranks = [bisect_right(keys, value) / len(keys) for value in values]

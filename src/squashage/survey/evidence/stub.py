@@ -16,11 +16,12 @@ from squashage.survey.links.readings import readings
 from squashage.survey.links.signs import Sign, Weight
 from squashage.survey.profile.keys import KeyKind, place_at
 from squashage.survey.profile.profile import Profile
+from squashage.survey.profile.value_kinds import ValueKind
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     field = candidate.field
-    if not field.is_a_stubs_key:
+    if not field.is_a_stubs_key or candidate.value_kind is ValueKind.ADDRESS:
         return
     agreement = agreement_of(candidate, case.profile)
     if agreement is not None and agreement >= 0.7:

@@ -10,6 +10,8 @@ from squashage.survey.links.signs import Sign, Weight
 from squashage.survey.profile.keys import KeyKind
 from squashage.survey.profile.value_kinds import ValueKind
 
+_ENOUGH_TO_SHOW_A_KEY = 8
+
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     field, key = candidate.field, candidate.target
@@ -23,11 +25,19 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     if key.is_borrowed and field.nouns != nouns(key.owner):
         yield Sign(-Weight.CONCLUSIVE, f"{key.owner} {key.pointer} only repeats another key")
     first = case.profile.keys[key.owner][0]
+    is_spare = key is not first and key.kind not in (KeyKind.ID, KeyKind.LABEL, KeyKind.FILE)
+    if is_spare and key.records < _ENOUGH_TO_SHOW_A_KEY and nouns(key.name)[:-1]:
+        yield Sign(-Weight.STRONG, f"among {key.records} records any field may be unique")
+    if key.kind is KeyKind.ATTRIBUTE and key.owner == field.owner:
+        yield Sign(-Weight.FAIR, "two of its own attributes may well have like values")
     is_a_second_numbering = is_number and first is not key and first.value_kind is ValueKind.NUMBER
     if is_a_second_numbering and nouns(field.keys[-1])[-1:] != nouns(key.name)[-1:]:
         yield Sign(-Weight.SOME, f"{key.owner} is numbered by {first.pointer}")
     own_words = nouns(field.keys[-1])
-    if key.kind is KeyKind.ATTRIBUTE and own_words[-len(nouns(key.name)) :] == nouns(key.name):
+    is_plain = key.kind is KeyKind.ATTRIBUTE or (key.kind is KeyKind.CODE and first.kind < key.kind)
+    if is_plain and own_words == nouns(key.name) and not field.is_a_stubs_key:
+        yield Sign(-Weight.STRONG, f"both classes merely have a {key.name}")
+    elif key.kind is KeyKind.ATTRIBUTE and own_words[-len(nouns(key.name)) :] == nouns(key.name):
         yield Sign(-Weight.GOOD, f"both classes merely have a {key.name}")
     is_its_own = all(
         plain(step) in (*lexicon.ID_HOLDERS, *lexicon.LABELS) for step in field.keys[:-1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from squashage.records.values import encode, is_number
@@ -61,6 +62,7 @@ class Rest(NamedTuple):
         ]
 
 
+@lru_cache(maxsize=4096)
 def is_about_the_response(key: str) -> bool:
     return bool(
         lexicon.PAGING.fullmatch(plain(key)) or lexicon.ABOUT_A_RESPONSE.fullmatch(plain(key))

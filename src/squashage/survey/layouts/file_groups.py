@@ -96,14 +96,21 @@ class _Divider:
         families = _families(files, len(above))
         folders = [family for family in families if family.is_folder]
         leaves = [family for family in families if not family.is_folder]
-        for segment, members in _segments(self._clusters(folders)):
+        below, beside = (
+            list(_segments(self._clusters(folders))),
+            list(_segments(self._clusters(leaves))),
+        )
+        for segment, members in below:
             inside = [file for family in members for file in family.files]
             yield from self.divide(inside, (*above, segment))
-        for segment, members in _segments(self._clusters(leaves)):
+        for segment, members in beside:
             group = FileGroup(
                 (*above, segment), [file for family in members for file in family.files]
             )
-            is_beside_more = len(files) > 5 * len(group.files)
+            has_many = any(
+                other.exactness != EXACT for other, _ in below + beside if other is not segment
+            )
+            is_beside_more = has_many or len(files) > 5 * len(group.files)
             group.is_listing = is_beside_more and lexicon.plain(segment.name) in lexicon.LISTINGS
             group.has_named_files = len(members) > 1 or not _only_count(members[0])
             group.table_of_its_like = members[0].table

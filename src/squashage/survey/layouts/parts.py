@@ -98,11 +98,19 @@ def _parts_of(
         ):
             _identify_by_path(part, files)
             part.doubt = "" if given else _doubt_of_one_record(files[0], finder.passed_over)
-        elif group.has_named_files and len(group.files) > 1:
+        elif group.has_named_files and len(group.files) > 1 and not _repeat(spot.rows, files):
             spot.add(["file"], FILE)
         # The keys are all that is needed from here on.
         spot.rows = [dict.fromkeys(key for row in spot.rows for key in row)]
         yield part
+
+
+def _repeat(rows: list[dict[str, Any]], files: list[InputFile]) -> bool:
+    """Whether the records say their files' names themselves."""
+    stems = {stem_of(file.name.rpartition("/")[2]) for file in files}
+    return bool(rows) and any(
+        all(key_text(row.get(key)) in stems for row in rows) for key in rows[0]
+    )
 
 
 def _reshape(part: Part, table: formats.Table) -> None:

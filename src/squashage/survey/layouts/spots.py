@@ -24,6 +24,8 @@ class Spot:
     lines: dict[str, Any] = field(default_factory=dict)
     name: str = ""
     """What the file calls the table."""
+    has_no_name: bool = False
+    """The keys on the way name what it is grouped by."""
     is_one_of_several: bool = False
     key_field: str = ""
     """The field that gets the key that each record lies under."""

@@ -124,9 +124,21 @@ class TableFinder:
         keys = [key for holder in holders for key in holder]
         members = [member for holder in holders for member in holder.values()]
         count, is_data = len(set(keys)), are_data(keys)
-        if len(keys) > 1.5 * count and not (place.how is Holders.FILES and count >= 20):
+        # In `"rooms": {"North": [talks]}` the keys are rooms, however few they are.
+        parent = "".join(place.steps[-1:])
+        names_them = (
+            lexicon.is_plural(parent)
+            and _says(parent) == 3
+            and all(key[:1].isupper() for key in keys)
+        )
+        are_groups = (is_data or names_them) and mostly(list, members)
+        if (
+            len(keys) > 1.5 * count
+            and not are_groups
+            and not (place.how is Holders.FILES and count >= 20)
+        ):
             return []
-        if place.how is Holders.ROWS and not is_data:
+        if place.how is Holders.ROWS and not is_data and not are_groups:
             return []
         each = place.into(ANY, Holders.FILES)
         if mostly(dict, members):
@@ -148,8 +160,13 @@ class TableFinder:
                 if are_alike(objects)
                 else (5 if is_data else 50)
             )
-            return [spot] if count >= enough else []
-        if mostly(list, members) and count >= (2 if is_data else 8):
+            is_one_of_the_tables = is_data and bool(place.steps) and place.how is Holders.ONE
+            return (
+                [spot]
+                if count >= enough or (is_one_of_the_tables and are_alike(objects * 2))
+                else []
+            )
+        if mostly(list, members) and count >= (2 if are_groups else 8):
             return self._grouped(holders, each)
         is_a_dictionary = count >= (50 if is_data else 200) and len(set(map(type, members))) == 1
         if is_a_dictionary and (entries := grids.single_values_at(each.steps, members)):
@@ -172,32 +189,25 @@ class TableFinder:
 
     def _grouped(self, holders: list[dict[str, Any]], each: Place) -> list[Spot]:
         """One table in several arrays, as in `{"2023": [...], "2024": [...]}`; or keyed rows."""
-        arrays = {
-            key: member
-            for holder in holders
-            for key, member in holder.items()
-            if type(member) is list
-        }
-        elements = [element for array in arrays.values() for element in array]
+        arrays = [pair for holder in holders for pair in holder.items() if type(pair[1]) is list]
+        elements = [element for _, array in arrays for element in array]
         if not mostly(dict, elements):
-            spot = (
-                grids.rows_at(each.steps, list(arrays.values()), each.around)
-                if len(arrays) >= 20
-                else None
-            )
+            rows = [array for _, array in arrays]
+            spot = grids.rows_at(each.steps, rows, each.around) if len(rows) >= 20 else None
             if spot is not None:
                 spot.key_field = spot.add(["id"], KEY)
             return [spot] if spot else []
-        tables = {key: of_type(dict, array) for key, array in arrays.items() if array}
+        tables = {key: of_type(dict, array) for key, array in arrays if array}
         if not _are_one_shape(list(tables.values())) or (
             not are_data(tables) and are_kinds(tables)
         ):
             return []
-        keyed_rows = spread(
-            [(key, row) for key, rows in tables.items() for row in rows], _ROWS_KEPT
-        )
+        keys = spread([key for key, array in arrays for _ in of_type(dict, array)], _ROWS_KEPT)
         spot = _of_objects((*each.steps, ANY), of_type(dict, elements))
-        spot.add(["group"], pointers.spell((*each.steps, KEY)), [key for key, _ in keyed_rows])
+        parent = "".join(each.steps[-2:-1])
+        field = "group" if are_data(tables) or _says(parent) < 3 else "".join(lexicon.nouns(parent))
+        spot.add([field], pointers.spell((*each.steps, KEY)), keys)
+        spot.has_no_name = field != "group"
         return [spot]
 
     def _in_envelopes(self, holders: list[dict[str, Any]], place: Place) -> list[Spot]:
@@ -210,6 +220,8 @@ class TableFinder:
                     first.setdefault(key, holder)
         if id_key(holders) and tree_key_of(holders):
             return []
+        if place.how is Holders.ROWS and _are_plainly_records(holders):
+            return []
         with_tables = holders
         found = {
             key: self._in_member(
@@ -219,6 +231,12 @@ class TableFinder:
         }
         size = sum(spot.size for spots in found.values() for spot in spots)
         found = {key: spots for key, spots in found.items() if _counts(key, spots, size)}
+        for spot in [spot for spots in found.values() for spot in spots]:
+            # What describes a table's columns is no table, and neither is what lies with it.
+            if type(names := spot.lines.get("columns")) is str:
+                holder_key = pointers.parse(names)[len(place.steps) :][:1]
+                if holder_key != spot.steps[len(place.steps) :][:1]:
+                    found.pop("".join(holder_key), None)
         if not found:
             return []
         if place.how is Holders.ROWS:
@@ -264,6 +282,12 @@ class TableFinder:
         # Rows with no names may be one record's coordinates, or a matrix.
         is_data = lexicon.plain(key).removesuffix("s") in lexicon.SAYS_NOTHING
         return [spot for spot in spots if is_data or not spot.doubt]
+
+
+def _are_plainly_records(rows: list[dict[str, Any]]) -> bool:
+    """With so many fields of their own, whatever arrays they hold need no look."""
+    own = [sum(not is_about_the_response(key) for key in row) for row in spread(rows, 10)]
+    return len(rows) > 1 and min(own) > 6
 
 
 def _of_objects(steps: Steps, objects: list[dict[str, Any]]) -> Spot:
@@ -373,7 +397,7 @@ def _name(spots: list[Spot], holder: dict[str, Any], place: Place) -> None:
     for spot in spots:
         key = spot.steps[len(place.steps)]
         spot.is_one_of_several |= len(spots) > 1
-        if _says(key) > _says(spot.name):
+        if _says(key) > _says(spot.name) and not spot.has_no_name:
             spot.name = key
         is_a_table_name = says_table or (lexicon.is_plural(beside) and " " not in beside)
         if (

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from squashage.survey import lexicon
-from squashage.survey.links.readings import WHOLE, Way
+from squashage.survey.links.readings import WHOLE, Form, Way
 from squashage.survey.links.signs import ACT, OFFER, Sign
 from squashage.survey.profile.fields import Field
-from squashage.survey.profile.keys import Key
+from squashage.survey.profile.keys import Key, KeyKind
 from squashage.survey.profile.value_kinds import ValueKind, usual_kind
 
 
@@ -46,8 +46,11 @@ class Candidate:
         return usual_kind(list(self.hits.values() or self.tried)[-40:])
 
     @property
-    def is_within_its_class(self) -> bool:
-        return any(key.owner == self.field.owner for key in self.targets)
+    def says_its_class(self) -> bool:
+        """Whether each value leads to one record of the whole dump, as a URL or a path does."""
+        return (
+            self.way.form in (Form.CLASS_AND_KEY, Form.PATH) or self.target.kind is KeyKind.ADDRESS
+        )
 
     @property
     def score(self) -> float:

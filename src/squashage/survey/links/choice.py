@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from squashage.schemas.summary import Summary
 from squashage.survey.evidence import Case, signs_of
+from squashage.survey.lexicon import ADDRESSES, plain
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.patterns import by_known_patterns
 from squashage.survey.links.search import Search
@@ -16,7 +18,19 @@ from squashage.survey.profile.profile import Profile
 def choose_links(profile: Profile) -> list[Candidate]:
     """Those to act on and those to offer, in the order of the fields."""
     search, case = Search(profile), Case(profile)
-    chosen = {field: _best(search.candidates(field), case) for field in search.fields}
+    chosen: dict[Field, Candidate | None] = dict.fromkeys(search.fields)
+    by_url: set[Summary] = set()
+    # A stub's URL goes first. If it leads somewhere, the id and name beside it need no weighing.
+    for field in sorted(chosen, key=lambda one: (one.owner, plain(one.keys[-1]) not in ADDRESSES)):
+        if not (field.is_a_stubs_key and field.holder in by_url):
+            link = chosen[field] = _best(search.candidates(field), case)
+            if (
+                link is not None
+                and link.is_acted_on
+                and field.is_a_stubs_key
+                and link.says_its_class
+            ):
+                by_url.add(field.holder)
     # A second round, for the doubtful, knows what the first has settled.
     for link in filter(None, chosen.values()):
         if link.is_acted_on:
@@ -77,7 +91,7 @@ def _without_copies(links: Sequence[Candidate]) -> list[Candidate]:
     copies: set[Field] = set()
     for link in links:
         beside = by_holder[link.field.owner, id(link.field.holder)]
-        may_be_a_copy = link.field.is_a_stubs_key or link.target.kind >= KeyKind.CODE
+        may_be_a_copy = link.field.is_nested or link.target.kind >= KeyKind.CODE
         if may_be_a_copy and any(_is_a_copy(link, other) for other in beside[:50]):
             copies.add(link.field)
     return [link for link in links if link.field not in copies]
@@ -88,14 +102,18 @@ def _is_a_copy(link: Candidate, other: Candidate) -> bool:
         return False
     if link.field.is_a_stubs_key and other.field.is_a_stubs_key:
         return _precedence(other) < _precedence(link)
-    if link.target.owner != other.target.owner or link.target.kind <= other.target.kind:
-        return False
     is_named = any(sign.names_the_class for sign in link.signs)
-    is_same_thing = link.field.is_a_stubs_key or link.field.nouns[:1] == other.field.nouns[:1]
+    if link.target.owner != other.target.owner or link.field.is_a_stubs_key:
+        return False
+    if other.field.is_a_stubs_key and (link.target is not other.target or link.hits == other.hits):
+        # The stub's `username` and `id_str` repeat its `id`. Its `parent_id` does not.
+        return not is_named or link.target is not other.target
+    if link.target.kind <= other.target.kind:
+        return False
+    is_same_thing = link.field.nouns[:1] == other.field.nouns[:1]
     return not is_named or (link.target.kind >= KeyKind.LABEL and is_same_thing)
 
 
 def _precedence(link: Candidate) -> tuple[bool, bool, int, str]:
     """In a stub a URL goes first, since it alone says the class of a target that is missing."""
-    is_a_url = any("/" in value for value in link.tried[-3:])
-    return not link.is_acted_on, not is_a_url, link.target.kind, link.field.steps[-1]
+    return not link.is_acted_on, not link.says_its_class, link.target.kind, link.field.steps[-1]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from squashage.identity.subjects import SANITIZERS
@@ -39,7 +40,12 @@ class Reading(NamedTuple):
 WHOLE = Way(Form.WHOLE)
 
 
-def readings(text: str) -> Iterator[Reading]:
+@lru_cache(maxsize=16384)
+def readings(text: str) -> tuple[Reading, ...]:
+    return tuple(_readings(text))
+
+
+def _readings(text: str) -> Iterator[Reading]:
     yield Reading(WHOLE, whole_key_text(text) or text)
     if text.isalnum() or " " in text:
         return

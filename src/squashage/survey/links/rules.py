@@ -78,12 +78,11 @@ class RuleWriter:
         for key in link.targets:
             is_identity = self._identities[key.owner] is key or key.kind is KeyKind.FILE
             by_key[None if is_identity else key.pointer].append(key)
-        says_its_class = _says_its_class(link)
         for by, keys in by_key.items():
             # The sample may have missed a class that a few of the values lead to.
-            is_open = says_its_class or (len(keys) > 1 and self._may_lead_anywhere(link))
+            is_open = link.says_its_class or (len(keys) > 1 and self._may_lead_anywhere(link))
             yield _Terms(
-                self._patterns.get(link.way) if says_its_class or link.way.lead else None,
+                self._patterns.get(link.way) if link.says_its_class or link.way.lead else None,
                 ()
                 if is_open or (link.type_field and len(by_key) == 1)
                 else tuple(sorted(key.owner for key in keys)),
@@ -103,7 +102,7 @@ class RuleWriter:
 
     def _names_itself_at_times(self, link: Candidate) -> bool:
         """A type may be weak against itself, and its stub says so. A page's own URL says nothing."""
-        if not _says_its_class(link) or not share_of_its_own(link, self._profile):
+        if not link.says_its_class or not share_of_its_own(link, self._profile):
             return False
         return not (link.field.is_a_stubs_key and agreement_of(link, self._profile))
 
@@ -118,7 +117,7 @@ class RuleWriter:
             for name, place in field.holder.fields.items()
             if name not in theirs and name != field.steps[-1]
         ]
-        if _says_its_class(link):
+        if link.says_its_class or not field.says_key:
             return not own
         return not any(
             place.fields or place.items or place.entry or place in self._linked for place in own
@@ -211,10 +210,6 @@ def in_words(links: Sequence[Candidate]) -> str:
     return "\n".join(lines)
 
 
-def _says_its_class(link: Candidate) -> bool:
-    return link.way.form in (Form.CLASS_AND_KEY, Form.PATH) or link.target.kind is KeyKind.ADDRESS
-
-
 def _mixes_numbers(link: Candidate) -> bool:
     places = [link.field.summary, *(key.summary for key in link.targets)]
     has_points = link.way.form is Form.WHOLE and any(
@@ -227,7 +222,7 @@ def _patterns(links: Sequence[Candidate]) -> dict[Way, str | None]:
     """The regex of each way. It pins what all its hits start with, so other sites stay out."""
     hits: dict[Way, list[str]] = defaultdict(list)
     for link in links:
-        if _says_its_class(link) or link.way.lead:
+        if link.says_its_class or link.way.lead:
             hits[link.way] += link.hits
     return {way: _pattern(way, texts) for way, texts in hits.items()}
 

@@ -64,7 +64,8 @@ class Search:
         yield from (reading.key for value in field.values for reading in readings(value))
         yield from neighbours_of(numbers_in(field.values))
         yield from self._paths(field).values()
-        if field.is_a_stubs_key or type_field_of(field, self._profile.names):
+        is_a_bare_stub = field.is_a_stubs_key and not field.has_an_address_beside
+        if is_a_bare_stub or type_field_of(field, self._profile.names):
             yield from (seen.text for seen in self._profile.sightings(field))
 
     def _paths(self, field: Field) -> dict[str, str]:
@@ -102,8 +103,8 @@ class Search:
             for other in others
         )
 
-    def _claim(self, key: Key) -> tuple[bool, int, int]:
-        return key.kind <= KeyKind.LABEL, key.present, len(self._profile.roots[key.owner].fields)
+    def _claim(self, key: Key) -> tuple[int, int, int]:
+        return -max(key.kind, KeyKind.ID), key.present, len(self._profile.roots[key.owner].fields)
 
     def candidates(self, field: Field) -> list[Candidate]:
         by_way: dict[Way, dict[str, list[Reading]]] = defaultdict(lambda: defaultdict(list))

@@ -17,6 +17,7 @@ FILE_NAME: Steps = ("$file",)
 """Stands for a record's file, which is a key like any other if each record has its own."""
 EXAMPLES = 200
 _LARGEST_EXAMPLE, _BYTES_OF_EXAMPLES = 256 << 10, 512 << 10
+_NO_PARENT = {spelling for text in lexicon.STAND_INS for spelling in (text, text.upper())}
 _MOST_COLUMNS, _MOST_EMBEDDED = 300, 60
 
 
@@ -48,7 +49,7 @@ def extract(owner: str, records: Sequence[Record], root: Summary) -> Extract:
     found = Extract(b"".join(by_digest), {}, set(), {}, _examples(by_digest))
     _add_column(found, FILE_NAME, [record.file for record in by_digest.values()], False)
     for steps, place in list(_single_valued(root, (), len(records)))[:_MOST_COLUMNS]:
-        may_lead_up = "string" not in place.types and len(steps) == 1
+        may_lead_up = len(steps) == 1 and _holds_numbers(place)
         if _may_be_unique(place, len(records) - len(data)) or may_lead_up:
             _add_column(found, steps, _texts(data, steps, place), may_lead_up)
         else:
@@ -88,6 +89,11 @@ def _single_valued(holder: Summary, path: Steps, records: int) -> Iterator[tuple
             yield from _single_valued(place, (*path, key), records)
 
 
+def _holds_numbers(place: Summary) -> bool:
+    texts = (value.lower() for value in place.sample if type(value) is str)
+    return all(text.isdigit() or not text or text in lexicon.STAND_INS for text in texts)
+
+
 def _may_be_unique(place: Summary, duplicates: int) -> bool:
     """By the summary's sample, which spares a look at most columns."""
     counts = [count for value, count in place.sample.items() if value != ""]
@@ -112,7 +118,7 @@ def _add_column(found: Extract, steps: Steps, texts: list[Any], may_lead_up: boo
     if repeats:
         found.repeating.add(steps)
     # In a tree some record has no parent.
-    if not repeats or (may_lead_up and (missing or "0" in texts or "-1" in texts)):
+    if not repeats or (may_lead_up and (missing or not _NO_PARENT.isdisjoint(texts))):
         found.columns[steps] = encode(texts)
 
 

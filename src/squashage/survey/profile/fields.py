@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from squashage.records.pointers import ANY, ANY_DEPTH, Steps
@@ -12,6 +13,7 @@ from squashage.schemas.structure import reachable
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.lexicon import nouns, plain
+from squashage.survey.profile.value_kinds import is_address
 
 _SAYS_KEY = lexicon.IDS | lexicon.CODES | lexicon.ADDRESSES
 _MOSTLY_AMOUNTS = lexicon.CODES & lexicon.AMOUNTS
@@ -45,8 +47,10 @@ class Field:
 
     @cached_property
     def is_a_stubs_key(self) -> bool:
-        """`/author/id` and `/team/name` are. `/cost/item` is a link of its own, beside an amount."""
-        return self.is_nested and self.name != self.keys[-1]
+        """`/author/id` and `/team/name` are. `/cost/item` is a link of its own."""
+        return (
+            self.is_nested and len(self.keys) > 1 and plain(self.keys[-1]) in lexicon.SAYS_NO_NOUN
+        )
 
     @cached_property
     def name(self) -> str:
@@ -56,8 +60,9 @@ class Field:
 
     @cached_property
     def says_key(self) -> bool:
-        """Whether it ends as `user_id` and `dest-uuid` do."""
-        return any(word in _SAYS_KEY - _MOSTLY_AMOUNTS for word in nouns(self.keys[-1])[-1:])
+        """Whether it is named as `user_id`, `dest-uuid` and `idBoard` are."""
+        words = nouns(self.keys[-1])
+        return bool(words) and (words[-1] in _SAYS_KEY - _MOSTLY_AMOUNTS or words[0] == "id")
 
     @cached_property
     def nouns(self) -> tuple[str, ...]:
@@ -65,7 +70,7 @@ class Field:
         found = nouns(self.name)
         while found and found[-1] in _SAYS_KEY and (found[-1] not in _MOSTLY_AMOUNTS or found[1:]):
             found = found[:-1]
-        return tuple(word for word in found if len(word) > 1 and word != "fk")
+        return tuple(word for word in found if len(word) > 1 and word not in ("fk", "id"))
 
     @property
     def is_own_address(self) -> bool:
@@ -74,24 +79,31 @@ class Field:
         is_its_own = len(self.steps) == 1 or plain(self.steps[0]) in lexicon.ID_HOLDERS
         return is_called_so and is_its_own and self.keys == list(self.steps)
 
-    def holders_in(self, record: Any) -> Iterator[tuple[dict[str, Any], Any]]:
-        """Each of its values in a record, after the object that has it."""
-        return _walk(record, self.steps, record)
+    @cached_property
+    def has_an_address_beside(self) -> bool:
+        """In such a stub the address is the reference, if there is one."""
+        places = [
+            self.holder.fields[key]
+            for key in islice(self.holder.fields, 20)
+            if plain(key) in lexicon.ADDRESSES
+        ]
+        return self.is_a_stubs_key and any(
+            is_address(next(iter(place.sample), "")) for place in places
+        )
 
 
-def _walk(value: Any, steps: Steps, holder: Any) -> Iterator[tuple[dict[str, Any], Any]]:
+def values_at(value: Any, steps: Steps, holder: Any) -> Iterator[tuple[dict[str, Any], Any]]:
+    """Each single value at a pointer with `*`, after the object that has it."""
     if not steps:
         if value is not None and type(value) not in (dict, list, bool):
             yield holder, value
-        return
-    if steps[0] == ANY_DEPTH:
-        yield from _walk(value, steps[1:], holder)
-    if steps[0] in (ANY, ANY_DEPTH):
-        children = value.values() if type(value) is dict else value if type(value) is list else ()
-        for child in children:
-            yield from _walk(child, steps[steps[0] == ANY :], holder)
+    elif steps[0] == ANY:
+        for child in (
+            value.values() if type(value) is dict else value if type(value) is list else ()
+        ):
+            yield from values_at(child, steps[1:], holder)
     elif type(value) is dict and steps[0] in value:
-        yield from _walk(value[steps[0]], steps[1:], value)
+        yield from values_at(value[steps[0]], steps[1:], value)
 
 
 def fields_of(roots: Mapping[str, Summary]) -> Iterator[Field]:

@@ -77,8 +77,9 @@ class Key:
 
     @property
     def is_unique(self) -> bool:
-        """But for a handful of records."""
-        return self.clashes <= max(3, self.records // 100) and 2 * self.clashes < self.present
+        """But for a handful of records. Only a field that is called an id has that credit in few."""
+        handful = max(3 if self.kind <= KeyKind.ID else 0, self.records // 50)
+        return self.clashes <= handful and 2 * self.clashes < self.present
 
     @cached_property
     def value_kind(self) -> ValueKind:
@@ -151,7 +152,9 @@ def _kind_of(key: Key, root: Summary, names: ClassNames, *, is_vouched_for: bool
             else KeyKind.ADDRESS
         )
     if is_vouched_for or name in lexicon.IDS:
-        return KeyKind.ID
+        # Beside an `id`, a `uid` is as often a user's.
+        is_second = name in ("uid", "gid", "oid") and "id" in map(plain, root.fields)
+        return KeyKind.CODE if is_second and not is_vouched_for else KeyKind.ID
     if name in lexicon.LABELS or plain(key.steps[0]) in lexicon.LABELS:
         return KeyKind.LABEL
     if not words or words[-1] in lexicon.PROSE:
@@ -178,6 +181,8 @@ def split_key_name(words: Sequence[str]) -> tuple[str, str]:
     telling = [word for word in words if len(word) > 1] or list(words)
     if telling and telling[-1] in lexicon.IDS | lexicon.CODES:
         return "".join(telling[:-1]), telling[-1]
+    if telling[1:] and telling[0] == "id":
+        return "".join(telling[1:]), "id"
     whole = "".join(telling)
     for ending in ("uuid", "id", "key", "code"):
         if whole.endswith(ending) and len(whole) >= len(ending) + 3:

@@ -1,16 +1,17 @@
 """All that is known of the dump after the survey's pass."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from squashage.records.pointers import Steps
+from squashage.records.pointers import ANY_DEPTH, Steps
 from squashage.records.values import whole_key_text
 from squashage.schemas.summary import Summary
 from squashage.survey.layouts.parts import Part
 from squashage.survey.profile.class_names import ClassNames
-from squashage.survey.profile.fields import Field, fields_of
+from squashage.survey.profile.fields import Field, fields_of, values_at
 from squashage.survey.profile.keys import Key, keys_of
 from squashage.survey.profile.store import Store, StoredRecord
 from squashage.survey.profile.value_kinds import site_of
@@ -48,6 +49,7 @@ class Profile:
         # Fields come class by class, so one class's examples are in memory at a time.
         self.examples = lru_cache(maxsize=2)(lambda owner: list(store.examples(owner)))
         self.sightings = lru_cache(maxsize=8)(self._sightings)
+        self._objects_by_key = lru_cache(maxsize=1)(self._index_objects)
         self.values_by_key = lru_cache(maxsize=256)(self._values_by_key)
         self.own_sites = {
             site_of(value)
@@ -72,14 +74,36 @@ class Profile:
         }
 
     def _sightings(self, field: Field) -> list[Sighting]:
+        steps, starts = (
+            field.steps,
+            [(record, record.data) for record in self.examples(field.owner)],
+        )
+        if steps[0] == ANY_DEPTH:
+            steps = steps[1:]
+            starts = self._objects_by_key(field.owner).get(steps[0], [])
         found: list[Sighting] = []
-        for record in self.examples(field.owner):
-            for holder, value in islice(field.holders_in(record.data), _SIGHTINGS_IN_A_RECORD):
-                if text := whole_key_text(value):
-                    found.append(Sighting(record, holder, text))
+        for record, start in starts:
+            if steps[0] in start:
+                for holder, value in islice(values_at(start, steps, start), _SIGHTINGS_IN_A_RECORD):
+                    if text := whole_key_text(value):
+                        found.append(Sighting(record, holder, text))
             if len(found) >= _SIGHTINGS:
                 break
         return found
+
+    def _index_objects(self, owner: str) -> dict[str, list[tuple[StoredRecord, dict[str, Any]]]]:
+        """The examples' objects at every depth, under each of their keys."""
+        index = defaultdict(list)
+        for record in self.examples(owner):
+            waiting: list[Any] = [record.data]
+            for value in waiting:
+                if type(value) is dict:
+                    for key in value:
+                        index[key].append((record, value))
+                    waiting += value.values()
+                elif type(value) is list:
+                    waiting += value
+        return index
 
 
 def _parts_by_class(
