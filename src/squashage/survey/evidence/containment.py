@@ -11,9 +11,9 @@ from squashage.survey.evidence import Case
 from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form
-from squashage.survey.links.search import neighbours_of, numbers_in
+from squashage.survey.links.search import neighbours_of
 from squashage.survey.links.signs import Sign, Weight
-from squashage.survey.profile.value_kinds import ValueKind
+from squashage.survey.profile.value_kinds import ValueKind, numbers_in
 
 _CHANCE = {
     ValueKind.ADDRESS: 1e-6,
@@ -67,7 +67,7 @@ def _chance(candidate: Candidate) -> float:
     near = [text for n, text in enumerate(beside) if str(numbers[n // 2]) in hit]
     measured = share(any(text in key.found for key in candidate.targets) for text in near)
     # Keys with gaps still crowd where amounts do, and few neighbours measure little.
-    floor = 1 / max(2, min(abs(number) for number in numbers_in(list(hit))) ** 0.5)
+    floor = 1 / max(2, min(abs(number) for number in numbers_in(hit)) ** 0.5)
     return min(1, max(2 * measured, floor)) if near else 1
 
 

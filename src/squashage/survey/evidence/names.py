@@ -98,12 +98,13 @@ def _of_the_class(field: Field, key: Key) -> Sign | None:
 
 def _of_its_table(field: Field, key: Key, case: Case) -> Sign | None:
     """Records of the type `attachment` may lie in `media/`, and be referred to as that."""
-    part = case.profile.parts.get(key.owner)
-    names = (
-        [part.spot.name, *(segment.name for segment in part.group.segments[-2:])] if part else []
-    )
-    is_that_tables = field.nouns and part is not case.profile.parts.get(field.owner)
-    if is_that_tables and field.nouns[-1] in map(joined, names):
+    part, own = (case.profile.parts.get(owner) for owner in (key.owner, field.owner))
+    names = [part.spot.name] if part and part is not own else []
+    if part and own and part.group is not own.group:
+        names += [
+            segment.name for segment in part.group.segments if segment not in own.group.segments
+        ]
+    if field.nouns and field.nouns[-1] in map(joined, names):
         return Sign(Weight.STRONG, f"its name says where {key.owner} lies")
     # `/sessions/items` are sessions.
     outer = field.keys[: field.keys.index(field.name)][-1:]

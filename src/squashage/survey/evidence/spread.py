@@ -11,9 +11,8 @@ from math import log2, sqrt
 from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form
-from squashage.survey.links.search import numbers_in
 from squashage.survey.links.signs import Sign, Weight
-from squashage.survey.profile.value_kinds import ValueKind
+from squashage.survey.profile.value_kinds import ValueKind, numbers_in
 
 _FEWEST = 4
 _COMMON_LIMITS = {
@@ -50,8 +49,8 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         if repeats and covered >= 0.8 and key.present >= 8 and summary.sample_is_whole:
             yield Sign(Weight.SOME, f"it uses nearly every {key.owner}, many times over")
         return
-    values = sorted(numbers_in(list(candidate.hits.values())))
-    keys = sorted(numbers_in(list(map(str, key.summary.sample))))
+    values = sorted(numbers_in(candidate.hits.values()))
+    keys = key.sampled_numbers
     if len(values) == 1 and not candidate.field.says_key:
         yield Sign(-Weight.SOME, "it has only one value")
     if 1 < len(values) == key.present < _FEWEST and repeats:

@@ -19,14 +19,10 @@ from squashage.survey.links.readings import WHOLE, Form, Reading, Way, readings,
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.keys import Key, KeyKind
 from squashage.survey.profile.profile import Profile
-from squashage.survey.profile.value_kinds import ValueKind, kind_of
+from squashage.survey.profile.value_kinds import ValueKind, kind_of, numbers_in
 
 _MOST_KEYS_OF_A_VALUE = 30
 _MOST_TARGETS = 30
-
-
-def numbers_in(texts: list[str]) -> list[int]:
-    return [int(text) for text in texts if kind_of(text) is ValueKind.NUMBER]
 
 
 def neighbours_of(numbers: list[int]) -> list[str]:
@@ -139,7 +135,16 @@ class Search:
                     v: r.key for v, listed in read.items() for r in listed if r.key in key.found
                 }
                 singles.append(Candidate(field, (key,), hits, tried, way))
-        return singles + self._joined(singles)
+        return [one for one in singles if not self._is_hopeless(one)] + self._joined(singles)
+
+    def _is_hopeless(self, candidate: Candidate) -> bool:
+        """A stray word or small number in common is worth no weighing."""
+        is_short = all(len(key) < 7 for key in candidate.hits.values())
+        return (
+            is_short
+            and len(candidate.hits) < 0.1 * len(candidate.tried)
+            and candidate.value_kind.is_guessable
+        )
 
     def _suggested(self, field: Field, way: Way, texts: set[str]) -> list[Key]:
         profile, keys = self._profile, []

@@ -16,7 +16,13 @@ from squashage.survey.lexicon import nouns, plain
 from squashage.survey.profile.class_names import ClassNames, joined
 from squashage.survey.profile.extracts import FILE_NAME
 from squashage.survey.profile.store import Column, Store
-from squashage.survey.profile.value_kinds import ValueKind, is_address, site_of, usual_kind
+from squashage.survey.profile.value_kinds import (
+    ValueKind,
+    is_address,
+    numbers_in,
+    site_of,
+    usual_kind,
+)
 
 _MOST_OF_A_CLASS = 10
 _MEDIA = re.compile(r"\.(jpe?g|png|gif|svg|webp|mp[34])(\?|$)", re.IGNORECASE)
@@ -80,6 +86,10 @@ class Key:
         """But for a handful of records. Only a field that is called an id has that credit in few."""
         handful = max(3 if self.kind <= KeyKind.ID else 0, self.records // 50)
         return self.clashes <= handful and 2 * self.clashes < self.present
+
+    @cached_property
+    def sampled_numbers(self) -> list[int]:
+        return sorted(numbers_in(map(str, self.summary.sample)))
 
     @cached_property
     def value_kind(self) -> ValueKind:

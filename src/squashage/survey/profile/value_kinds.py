@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
+from functools import lru_cache
 
 _ADDRESS = re.compile(r"(https?://|urn:|/)\S+")
-_NUMBER = re.compile(r"-?\d{1,15}")
+_NUMBER = re.compile(r"-?[0-9]{1,15}")
 _RUN = re.compile(r"[A-Z]?[a-z]{3,}|[a-z]+|[A-Z]+|\d+")
 _HOST = re.compile(r"https?://([^/:?#]+)")
 
@@ -31,6 +32,11 @@ def is_address(value: object) -> bool:
     return type(value) is str and _ADDRESS.fullmatch(value) is not None
 
 
+def numbers_in(texts: Iterable[str]) -> list[int]:
+    return list(map(int, filter(_NUMBER.fullmatch, texts)))
+
+
+@lru_cache(maxsize=16384)
 def kind_of(text: str) -> ValueKind:
     if _NUMBER.fullmatch(text):
         return ValueKind.NUMBER
