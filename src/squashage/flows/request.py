@@ -14,7 +14,7 @@ from squashage.records import pointers
 from squashage.records.names import portable
 from squashage.records.storage import is_url, is_web, last_segment
 from squashage.sources.files import MORE_ENDINGS, STANDARD_INPUT, stem_of
-from squashage.survey.classes.naming import how_much_says
+from squashage.survey.name_worth import how_much_says
 
 
 @dataclass(frozen=True)

@@ -102,18 +102,22 @@ def _is_of_another_record(key: Key, profile: Profile) -> bool:
     words = lexicon.nouns(key.name)
     if key.kind is not KeyKind.CODE:
         return False
-    if key.value_kind is ValueKind.NUMBER:
+    if key.is_first_column and not lexicon.AMOUNTS.isdisjoint(words):
+        return True
+    if key.value_kind is ValueKind.NUMBER or key.is_first_column:
         return key.records < _FEWEST_FOR_A_NAME or words[-1] == "index"
     return bool(words[1:]) and words[-1] in lexicon.IDS and key.records < _FEWEST_FOR_A_NAME
 
 
 def _may_stand_in(key: Key, uses: Counter[Key]) -> bool:
-    """With no id at all, a short name or code that is strictly unique makes a stable IRI."""
+    """With no id at all, a short name or code that is unique makes a stable IRI."""
     is_short = key.summary.characters <= _LONGEST_NAME * key.present
-    is_a_name = key.kind is KeyKind.LABEL and lexicon.plain(key.name) != "title"
+    is_a_name = key.kind is KeyKind.LABEL
     is_a_code = key.value_kind in (ValueKind.LETTERS, ValueKind.RANDOM) and len(key.steps) == 1
     is_known = bool(uses[key]) or ((is_a_name or is_a_code) and key.records >= _FEWEST_FOR_A_NAME)
-    return is_known and is_short and key.present == key.records and not key.clashes
+    if not is_known or not is_short:
+        return False
+    return key.is_unique if uses[key] else key.present == key.records and not key.clashes
 
 
 def policy_of(key: Key, *, has_relative_links: bool) -> dict[str, str]:

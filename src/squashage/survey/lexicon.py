@@ -96,11 +96,18 @@ SAYS_NOTHING = _set(
     "main stdin fixture seed backup sample example test latest static public body out in input table"
 )
 """Names of files, folders and arrays that could hold anything."""
+CONTAINERS = _set(
+    "row record result value hit doc list chunk dump export output response fixture seed backup "
+    "table database dataset graph content example"
+)
+"""Those of them that say nothing in the plural either."""
 TABLE_DATA = _set("data row record value item document")
 """The keys that a table's rows lie under, where its name stands beside them."""
 VAGUE_NOUNS = _set("item feature member resource document")
-VAGUE = VAGUE_NOUNS | _set("element entry object node thing entity child collection")
+VAGUE = VAGUE_NOUNS | _set("element entry object node thing entity child collection edge")
 """Names that say little, and serve if nothing says more."""
+AFTER_A_NAME = _set("export dump json all raw lookup")
+"""A class is not named after these in `users_export`."""
 OF_ANY_TYPE = _set("node vertex object entity")
 LISTINGS = _set("index list listing manifest meta metadata log package summary sitemap")
 

@@ -21,12 +21,22 @@ from squashage.survey.classes.class_fields import (
     by_field,
     by_plain_type,
 )
-from squashage.survey.classes.naming import Compounds, Name, Says, how_much_says, name_of
+from squashage.survey.classes.naming import (
+    DUMP,
+    FILE,
+    FOLDER,
+    TABLE,
+    Compounds,
+    Name,
+    class_called,
+    name_of,
+)
 from squashage.survey.classes.path_patterns import path_patterns
 from squashage.survey.classes.sampling import Sampled
 from squashage.survey.layouts.parts import Part, globs_of
 from squashage.survey.layouts.spots import of_type
 from squashage.survey.likeness import share, similarity, usual_keys
+from squashage.survey.name_worth import Says, how_much_says
 
 _NAMESPACED = re.compile(r"(.*[:/#.\\])([^:/#.\\]+)")
 _CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9]*[a-z][A-Za-z0-9]*")
@@ -88,6 +98,8 @@ def guess_classes(
     ]
     if discriminators:
         config["discriminator"] = discriminators if discriminators[1:] else discriminators[0]
+    order = {id(part): number for number, part in enumerate(parts)}
+    named.sort(key=lambda pair: order[id(pair[0])])
     if named:
         comment = "Records are named after the table, file or folder that they lie in."
         config["sourcePath"] = Noted({"patterns": path_patterns(named, parts)}, comment)
@@ -108,28 +120,35 @@ def _kinds(parts: Sequence[Part], samples: Sequence[list[Sampled]], dump: str) -
         # Beside other tables, `equipment` and `items` are classes, and not topics.
         names = [name._replace(says=Says.THE_CLASS) if _is_a_noun(name) else name for name in names]
     named = list(zip(parts, samples, names, strict=True))
-    # The nearest name first: `sets.json` holds the sets, whatever the files in `sets/` hold.
-    for part, sample, name in sorted(named, key=lambda one: one[2].source == "the folder's name"):
+    # Of unlike tables with one name, it goes to a file before a folder, and then to the fullest.
+    named.sort(key=lambda one: (one[2].source == FOLDER, -len(one[0].spot.rows[0])))
+    for part, sample, name in named:
         if part.group.is_listing:
-            name = Name(GENERIC, Says.THE_CLASS, "the file's name")
+            name = Name(GENERIC, Says.THE_CLASS, FILE)
         elif len(parts) == 1 and name.says <= Says.LITTLE and (tree := _tree_key(part)):
             name = Name(type_name(tree), Says.THE_CLASS, "the field that holds more like them")
         told = part.spot.class_field or (part.format.class_field if part.format else "")
         other = kinds.get((name.text, told))
-        if (
-            other
-            and name.source == "the folder's name" != other.name.source
-            and _are_unlike(other.sample, sample)
-        ):
-            name = name._replace(text=name.text + "Item", depth=None)
+        if other and not told and name.text != GENERIC and _are_unlike(other.sample, sample):
+            name = _second_name(part, name, other.name)
         kind = kinds.setdefault((name.text, told), _Kind(name, [], []))
         kind.parts.append(part)
         kind.sample += sample
     return list(kinds.values())
 
 
+def _second_name(part: Part, name: Name, first: Name) -> Name:
+    """`sets.json` holds the sets, whatever the files in `sets/` hold."""
+    if name.source == FOLDER != first.source:
+        return name._replace(text=name.text + "Item", depth=None)
+    file = part.group.segments[-1].name
+    if name.source == TABLE and how_much_says(file) > Says.LITTLE:
+        return Name(class_called(file), name.says, FILE)
+    return name
+
+
 def _is_a_noun(name: Name) -> bool:
-    is_of_a_table = name.source != "the dump's name"
+    is_of_a_table = name.source != DUMP
     return is_of_a_table and (
         name.says is Says.SOMETHING or name.text.lower() in lexicon.VAGUE_NOUNS
     )

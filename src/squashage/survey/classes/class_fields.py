@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from squashage.records.pointers import Steps
 from squashage.survey import lexicon
-from squashage.survey.classes.naming import Name, Says, how_much_says
+from squashage.survey.classes.naming import Name
 from squashage.survey.classes.sampling import Sampled
 from squashage.survey.likeness import share, similarity, spread, usual_keys
+from squashage.survey.name_worth import Says, how_much_says
 
 _LEAST_EXPLAINED = 0.5
 _AS_GOOD = 0.03

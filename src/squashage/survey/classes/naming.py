@@ -2,26 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from enum import IntEnum
 from typing import NamedTuple
 
 from squashage.records.names import singular, type_name, words
 from squashage.survey import lexicon
 from squashage.survey.layouts.parts import Part
+from squashage.survey.name_worth import Says, how_much_says
 
+TABLE, FILE, FOLDER, DUMP = (f"the {it}'s name" for it in ("table", "file", "folder", "dump"))
 _SHORTEST_WORD = 4
-
-
-class Says(IntEnum):
-    """How much a name says of what the records are."""
-
-    NOTHING = 0
-    LITTLE = 1
-    """`items`, or the name of the whole dump."""
-    SOMETHING = 2
-    """`person`, or `world-cup`: it may be the class, or only the topic."""
-    THE_CLASS = 3
-    """`invoices`."""
 
 
 class Name(NamedTuple):
@@ -33,26 +22,10 @@ class Name(NamedTuple):
     """The level of the path that it comes from."""
 
 
-def how_much_says(text: str) -> Says:
-    nouns = [noun for noun in lexicon.nouns(text) if len(noun) > 1]
-    if len("".join(nouns)) < 3 or all(noun in lexicon.SAYS_NOTHING for noun in nouns):
-        # A table may well be called `pages`, `files` or `tests`.
-        is_a_table = lexicon.is_plural(text) and nouns[-1:] in (
-            ["page"],
-            ["file"],
-            ["test"],
-            ["part"],
-        )
-        return Says.THE_CLASS if is_a_table else Says.NOTHING
-    if len(nouns) == 1 and nouns[0] in lexicon.VAGUE:
-        return Says.LITTLE
-    return Says.THE_CLASS if lexicon.is_plural(text) else Says.SOMETHING
-
-
 def class_called(text: str) -> str:
     """`users_export_2` is User."""
-    parts = [word for word in words(text) if not word.isdigit()]
-    while len(parts) > 1 and parts[-1].lower() in ("export", "dump", "data", "json", "all", "list"):
+    parts = [word for word in words(text) if not word.isdigit()] or words(text)
+    while len(parts) > 1 and parts[-1].lower() in lexicon.AFTER_A_NAME:
         del parts[-1]
     return type_name(" ".join(parts))
 
@@ -60,19 +33,24 @@ def class_called(text: str) -> str:
 def name_of(part: Part, dump: str, *, is_alone: bool) -> Name:
     """The nearest name that says most. Tables that share a file can only go by their keys."""
     key, segments = part.spot.name, part.group.segments
-    table = Name(key, how_much_says(key), "the table's name")
+    table = Name(key, how_much_says(key), TABLE)
     if part.spot.is_one_of_several and type_name(key) and lexicon.plain(key) != "data":
-        return table._replace(text=type_name(key), says=max(table.says, Says.LITTLE))
+        return table._replace(
+            text=class_called(key) or type_name(key), says=max(table.says, Says.LITTLE)
+        )
     paths = []
     for depth, segment in reversed(list(enumerate(segments))):
-        source = "the file's name" if depth == len(segments) - 1 else "the folder's name"
+        source = FILE if depth == len(segments) - 1 else FOLDER
         name = Name(segment.name, how_much_says(segment.name), source, depth)
         # The folders on the way to a dump's only files say where it was put, and no more.
         if name.says and (
             not is_alone or depth == len(segments) - 1 or name.says is Says.THE_CLASS
         ):
             paths.append(name)
-    whole = Name(dump, how_much_says(dump), "the dump's name")
+    if not paths and not is_alone and lexicon.is_plural(segments[-1].name):
+        # Beside `races.json`, `results.json` does say something.
+        paths.append(Name(segments[-1].name, Says.LITTLE, FILE, len(segments) - 1))
+    whole = Name(dump, how_much_says(dump), DUMP)
     if whole.says is Says.SOMETHING:
         whole = whole._replace(says=Says.LITTLE)
     around = paths[0] if paths else whole

@@ -71,6 +71,8 @@ def _of_the_class(field: Field, key: Key) -> Sign | None:
         and (stem, ending) == split_key_name(nouns(key.name))
     ):
         return Sign(Weight.ENOUGH, f"it is named as the key of {key.owner} is")
+    if key.is_first_column and key.owner != field.owner and field.keys[-1] == key.name:
+        return Sign(Weight.STRONG, f"it is named as the first column of {key.owner} is")
     if words[-1:] in (("name",), ("title",), nouns(key.name)[-1:]) and words[1:]:
         words = words[:-1]
     spellings = {"".join(words), stem if ending and not field.says_key else ""} - {""}

@@ -30,6 +30,7 @@ from squashage.survey.likeness import (
     spread,
     usual_keys,
 )
+from squashage.survey.name_worth import Says, how_much_says
 
 _NUMBERING = re.compile(
     r"(?<![A-Za-z\d])[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -308,8 +309,7 @@ def _by_similarity(
 
 
 def _says_something(stem: str) -> bool:
-    name = "".join(lexicon.nouns(stem.replace(_NUMBER, " ")))
-    return len(name) > 2 and name not in lexicon.SAYS_NOTHING
+    return how_much_says(stem.replace(_NUMBER, " ")) > Says.NOTHING
 
 
 def _may_be_kinds(cluster: list[_Family]) -> bool:

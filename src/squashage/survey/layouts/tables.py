@@ -26,6 +26,7 @@ from squashage.survey.likeness import (
     tree_key_of,
     usual_keys,
 )
+from squashage.survey.name_worth import Says, how_much_says
 
 _DEEPEST = 7
 _ROWS_KEPT = 200
@@ -126,10 +127,8 @@ class TableFinder:
         count, is_data = len(set(keys)), are_data(keys)
         # In `"rooms": {"North": [talks]}` the keys are rooms, however few they are.
         parent = "".join(place.steps[-1:])
-        names_them = (
-            lexicon.is_plural(parent)
-            and _says(parent) == 3
-            and all(key[:1].isupper() for key in keys)
+        names_them = how_much_says(parent) is Says.THE_CLASS and all(
+            key[:1].isupper() for key in keys
         )
         are_groups = (is_data or names_them) and mostly(list, members)
         if (
@@ -205,7 +204,11 @@ class TableFinder:
         keys = spread([key for key, array in arrays for _ in of_type(dict, array)], _ROWS_KEPT)
         spot = _of_objects((*each.steps, ANY), of_type(dict, elements))
         parent = "".join(each.steps[-2:-1])
-        field = "group" if are_data(tables) or _says(parent) < 3 else "".join(lexicon.nouns(parent))
+        field = (
+            "group"
+            if are_data(tables) or how_much_says(parent) < Says.THE_CLASS
+            else "".join(lexicon.nouns(parent))
+        )
         spot.add([field], pointers.spell((*each.steps, KEY)), keys)
         spot.has_no_name = field != "group"
         return [spot]
@@ -325,6 +328,8 @@ def _counts(key: str, spots: list[Spot], size_of_all: int) -> bool:
         "meta",
         "metadata",
     )
+    if lexicon.PAGING.fullmatch(lexicon.plain(key)) and id_key(spots[0].rows):
+        return True
     least = 0.5 if describes_columns else 0.1
     return sum(s.count for s in spots) >= 5 and sum(s.size for s in spots) >= least * size_of_all
 
@@ -397,7 +402,10 @@ def _name(spots: list[Spot], holder: dict[str, Any], place: Place) -> None:
     for spot in spots:
         key = spot.steps[len(place.steps)]
         spot.is_one_of_several |= len(spots) > 1
-        if _says(key) > _says(spot.name) and not spot.has_no_name:
+        # `posts` says more than the `nodes` inside it, and `log` no more than its `entries`.
+        inner, outer = how_much_says(spot.name), how_much_says(key)
+        says_more = not spot.name or (outer > inner and (not inner or outer is Says.THE_CLASS))
+        if says_more and not spot.has_no_name:
             spot.name = key
         is_a_table_name = says_table or (lexicon.is_plural(beside) and " " not in beside)
         if (
@@ -406,14 +414,6 @@ def _name(spots: list[Spot], holder: dict[str, Any], place: Place) -> None:
             and "".join(lexicon.nouns(spot.name)) in lexicon.SAYS_NOTHING
         ):
             spot.name = beside or spot.name
-
-
-def _says(key: str) -> int:
-    """`posts` says more than the `nodes` inside it, and those more than `data`."""
-    noun = "".join(lexicon.nouns(key))
-    if not key or noun in lexicon.SAYS_NOTHING:
-        return bool(key)
-    return 2 if noun in (*lexicon.VAGUE, "edge") else 3
 
 
 def _under_one_pointer(spots: list[Spot], place: Place) -> list[Spot]:

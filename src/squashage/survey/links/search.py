@@ -81,7 +81,7 @@ class Search:
 
         Within a class, `url` does, and not a `replaces` that happens to be unique.
         """
-        if key.kind is KeyKind.FILE or key.value_kind is ValueKind.NUMBER:
+        if key.kind is KeyKind.FILE:
             return False
         values = [str(value) for value in key.summary.sample if value != ""]
         others = {
@@ -94,6 +94,11 @@ class Search:
                 other.kind < key.kind
                 if other.owner == key.owner
                 else self._claim(other) > self._claim(key)
+            )
+            # All tables count from 1, so numbers are shared only under one telling name.
+            and (
+                key.value_kind is not ValueKind.NUMBER
+                or (key.kind > KeyKind.ID and key.name == other.name)
             )
             and share(value in other.found for value in values) >= 0.9
             for other in others

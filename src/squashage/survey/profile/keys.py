@@ -25,6 +25,7 @@ from squashage.survey.profile.value_kinds import (
 )
 
 _MOST_OF_A_CLASS = 10
+_LIKE_KEYS = (ValueKind.NUMBER, ValueKind.RANDOM, ValueKind.CODE, ValueKind.LETTERS)
 _MEDIA = re.compile(r"\.(jpe?g|png|gif|svg|webp|mp[34])(\?|$)", re.IGNORECASE)
 
 
@@ -55,6 +56,8 @@ class Key:
     store: Store
     found: set[str] = field(default_factory=set)
     """Of the values that other fields might look for, those that it has."""
+    is_first_column: bool = False
+    """It counts as a code for its place alone."""
     is_borrowed: bool = False
     """Its values are those of a better key, which it repeats or refers to."""
 
@@ -85,6 +88,9 @@ class Key:
     def is_unique(self) -> bool:
         """But for a handful of records. Only a field that is called an id has that credit in few."""
         handful = max(3 if self.kind <= KeyKind.ID else 0, self.records // 50)
+        if self.kind is KeyKind.LABEL:
+            # Namesakes are common. A reference to one of them is ambiguous, and stays as it is.
+            handful = self.records // 12
         return self.clashes <= handful and 2 * self.clashes < self.present
 
     @cached_property
@@ -110,9 +116,20 @@ def keys_of(
 ) -> list[Key]:
     """The best first. `own_ids` are pointers that the layout or the format vouches for."""
     keys = list(_keys(owner, root, store, names, own_ids))
+    if all(key.kind > KeyKind.ID for key in keys):
+        # In any language, a table's key tends to be its first column.
+        first = tuple(next(store.examples(owner)).data)[:1]
+        for key in keys:
+            if (
+                key.steps == first
+                and key.kind is KeyKind.ATTRIBUTE
+                and key.value_kind in _LIKE_KEYS
+            ):
+                key.kind, key.is_first_column = KeyKind.CODE, True
     keys.sort(
         key=lambda key: (
             key.kind,
+            not key.is_first_column,
             key.present < key.records,
             len(key.steps),
             len(nouns(key.name)),
@@ -194,7 +211,7 @@ def split_key_name(words: Sequence[str]) -> tuple[str, str]:
     if telling[1:] and telling[0] == "id":
         return "".join(telling[1:]), "id"
     whole = "".join(telling)
-    for ending in ("uuid", "id", "key", "code"):
+    for ending in ("uuid", "id", "key", "code", "ref"):
         if whole.endswith(ending) and len(whole) >= len(ending) + 3:
             return whole.removesuffix(ending), ending
     return whole, ""
