@@ -133,6 +133,11 @@ class Unwrapping:
         )
         for name, child in children:
             inside = step_into(routes, name)
+            if type(child) is dict and len(inside) == 1 and not inside[0].steps:
+                # The commonest case, a record in a keyed table, needs no label.
+                self.fits = True
+                yield inside[0], child
+                continue
             if not in_array and self._is_about_the_table(child, inside):
                 inside = ()
             label = label_of(routes, str(name), in_array=in_array)

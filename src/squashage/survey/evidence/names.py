@@ -9,7 +9,7 @@ from squashage.survey.evidence import Case
 from squashage.survey.lexicon import nouns, plain
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.signs import Sign, Weight
-from squashage.survey.profile.class_names import joined
+from squashage.survey.profile.class_names import digits_of, joined
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.keys import Key, KeyKind, split_key_name
 from squashage.survey.profile.value_kinds import ValueKind
@@ -62,6 +62,8 @@ def _of_the_class(field: Field, key: Key) -> Sign | None:
     target, words = joined(key.owner), field.nouns
     if key.owner == field.owner and len(field.steps) == 1 and "".join(words) == target:
         # A film's `film_code` is another name for itself.
+        return None
+    if digits_of(key.owner) not in digits_of(field.name):
         return None
     stem, ending = split_key_name(nouns(field.keys[-1]))
     if (
@@ -125,6 +127,7 @@ def _nearly(words: tuple[str, ...], spellings: list[str], key: Key) -> Sign | No
     for name in spellings:
         if (
             len(name) >= 5
+            and abs(len(name) - len(target)) <= 2
             and name[0] == target[:1]
             and SequenceMatcher(None, name, target).ratio() >= 0.88
         ):

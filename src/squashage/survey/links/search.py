@@ -131,7 +131,8 @@ class Search:
         reached = []
         for key in self._suggested(field, way, texts):
             is_a_file = key.kind is KeyKind.FILE
-            if key.column != (field.owner, field.steps) and is_a_file == (way.form is Form.PATH):
+            is_itself = key.summary is field.summary
+            if not is_itself and is_a_file == (way.form is Form.PATH):
                 reached.append((len(texts & key.found), key))
         singles: list[Candidate] = []
         for count, key in sorted(reached, key=lambda pair: (-pair[0], pair[1].kind)):
@@ -166,7 +167,7 @@ class Search:
             beside = type_field_of(field, profile.names)
             named = [
                 field.owner,
-                *profile.names.suggested_by(field.nouns, field.owner),
+                *profile.names.suggested_by(field.name, field.nouns, field.owner),
                 *(beside.classes if beside else ()),
             ]
             keys += [key for name in named for key in profile.keys[name]]

@@ -14,12 +14,20 @@ def joined(name: str) -> str:
     return "".join(nouns(name))
 
 
+def digits_of(name: str) -> str:
+    return "".join(filter(str.isdigit, name))
+
+
 class ClassNames:
+    """The dump's classes, by their names' words."""
+
     def __init__(self, names: Collection[str]) -> None:
         self._whole: dict[str, list[str]] = defaultdict(list)
+        self._numbered: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._by_word: dict[str, list[str]] = defaultdict(list)
         for name in sorted(names):
             self._whole[joined(name)].append(name)
+            self._numbered[joined(name), digits_of(name)].append(name)
             for index in {
                 *nouns(name)[-1:],
                 joined(name)[:3],
@@ -30,19 +38,23 @@ class ClassNames:
 
     def called(self, text: str) -> list[str]:
         """Numbers count where they tell classes apart, as in `Ipv4Address`."""
-        found = self._whole.get(joined(text), [])
-        digits = "".join(filter(str.isdigit, text))
-        same = [name for name in found if "".join(filter(str.isdigit, name)) == digits]
-        return same if len(found) > 1 and same else found
+        name = joined(text)
+        return (
+            self._numbered.get((name, digits_of(text)))
+            or self._whole.get(name, [])[:_MOST_OF_A_WORD]
+        )
 
-    def suggested_by(self, words: Sequence[str], owner: str) -> list[str]:
-        """A few classes whose names may have to do with these words."""
-        found = [*self.people]
+    def suggested_by(self, field: str, words: Sequence[str], owner: str) -> list[str]:
+        """A few classes whose names may have to do with a field's name, which has these words."""
+        found = [
+            *self.people[:_MOST_OF_A_WORD],
+            *self._numbered.get(("".join(words), digits_of(field)), ()),
+        ]
         for start in range(len(words)):
             for end in range(start + 1, min(start + 3, len(words)) + 1):
                 found += self._whole.get("".join(words[start:end]), ())[:_MOST_OF_A_WORD]
-        for own in range(len(nouns(owner)) + 1):
-            found += self._whole.get("".join((*nouns(owner)[:own], *words)), ())
+        for own in range(len(nouns(owner)) + 1 if words else 0):
+            found += self._whole.get("".join((*nouns(owner)[:own], *words)), ())[:_MOST_OF_A_WORD]
         for word in words[-2:]:
             for index in (word, word[:3], word[:1] + word[-1:]):
                 found += self._by_word.get(index, ())[:_MOST_OF_A_WORD]
