@@ -11,8 +11,9 @@ from pathlib import Path
 
 import needs
 import pytest
-from graphs import COMMAND, files_in, lines, many_records, spawn, write
+from graphs import COMMAND, config, files_in, lines, many_records, run, spawn, write
 from test_failures import PAUSE, wait_for
+from test_tables import TRACED, large_tables
 
 from squashage import build
 from squashage.dag.cluster import Cluster
@@ -139,6 +140,21 @@ def test_a_cluster_gives_the_same_bytes_with_or_without_shared_storage(local, mo
         monkeypatch.setattr(Cluster, "can_see", lambda *_: False)
         build("in", "apart/g.nq", cluster=address)
     assert files_in("shared") == files_in("apart") == local
+
+
+def test_tables_of_several_batches_give_the_same_bytes_on_a_cluster(monkeypatch):
+    write("squashage.config.json", config(input=large_tables(), output=TRACED))
+
+    def built(*options):
+        run("build", *options)
+        return {path.name: path.read_bytes() for path in Path().glob("out.*")}
+
+    near = built()
+    assert near["out.nq"].count(b"/v/text>") == 3 * 899
+    with cluster() as address:
+        assert built("--cluster", address) == near
+        monkeypatch.setattr(Cluster, "can_see", lambda *_: False)
+        assert built("--cluster", address) == near
 
 
 @pytest.mark.usefixtures("local")

@@ -75,6 +75,8 @@ class Reference:
         self.by = _BY_FILE if rule.by_file else rule.by or ""
         self.class_from = pointers.parse(rule.class_from) if rule.class_from else None
         self.key_text = whole_key_text if rule.numeric else key_text
+        # A rule that is not numeric must not find the keys that were respelt for one that is.
+        self._way = f"#{self.by}" if rule.numeric else self.by
         self.links_to_itself = rule.self_links
         if rule.by_file and rule.by:
             fix = "Remove 'by' or 'byFile'."
@@ -88,14 +90,15 @@ class Reference:
             raise ConfigError("CONFIG_INVALID", "'collapse' needs a named field", place, fix)
         if self.mints and self.by:
             cause = "a target that is looked for by another field has no IRI to mint"
-            raise ConfigError("CONFIG_INVALID", cause, place, "Remove 'by' or 'onDangling'.")
+            fix = f"Remove '{'byFile' if rule.by_file else 'by'}' or 'onDangling'."
+            raise ConfigError("CONFIG_INVALID", cause, place, fix)
 
     @property
     def is_scoped(self) -> bool:
         return bool(self.to) or self.names_class or self.class_from is not None
 
     def index_key(self, target_class: str, key: str) -> str:
-        return f"{self.by}\n{target_class if self.is_scoped else ''}\n{key}"
+        return f"{self._way}\n{target_class if self.is_scoped else ''}\n{key}"
 
 
 class ReferenceKeys:
@@ -114,7 +117,8 @@ class ReferenceKeys:
         keys = []
         for prefix, by, text_of in self._ways:
             if isinstance(by, str):
-                keys += [prefix + key for key in ((file,) if by == _BY_FILE else identities)]
+                own = (file,) if by == _BY_FILE else identities
+                keys += [prefix + (text_of(key) or key) for key in own]
                 continue
             for found in pointers.find_all(data, by):
                 values = map(text_of, found if type(found) is list else (found,))
@@ -128,12 +132,23 @@ class ReferenceKeys:
 class Link:
     """What became of one value."""
 
-    __slots__ = ("code", "collapse", "fields", "minted", "stub", "target_class", "term")
+    __slots__ = (
+        "code",
+        "collapse",
+        "fields",
+        "is_loop_free",
+        "minted",
+        "stub",
+        "target_class",
+        "term",
+    )
 
     def __init__(self, code: str, term: str = "", target_class: str = "") -> None:
         self.code = code
         self.term = term
         self.target_class = target_class
+        self.is_loop_free = False
+        """Whether the rule that found it makes no link from a record to itself."""
         self.collapse: frozenset[str] | None = None
         self.fields: dict[str, Any] | None = None
         """The target's fields that a stub may repeat. `None` for a minted target."""
@@ -200,8 +215,8 @@ class Resolver:
         targets.memories.append(self.known)
         self._type_fields = [rule.class_from for rule in references if rule.class_from]
         self._reads_paths = any(rule.by == _BY_FILE for rule in references)
-        self._shuns_itself = not all(rule.links_to_itself for rule in references)
-        self.needs_surroundings = bool(self._type_fields or self._reads_paths or self._shuns_itself)
+        shuns_itself = not all(rule.links_to_itself for rule in references)
+        self.needs_surroundings = bool(self._type_fields or self._reads_paths or shuns_itself)
 
     def resolve(self, value: Any) -> Link:
         if type(value) is Decimal:
@@ -216,7 +231,7 @@ class Resolver:
         types = [repr(pointers.resolve(around.holder, steps)) for steps in self._type_fields]
         folder = posixpath.dirname(around.file) if self._reads_paths else ""
         link = self._remembered((repr(value), folder, *types), value, around)
-        return _UNMATCHED if self._shuns_itself and link.term == around.subject else link
+        return _UNMATCHED if link.is_loop_free and link.term == around.subject else link
 
     def _remembered(self, key: Any, value: Any, around: Surroundings) -> Link:
         link = self.known.get(key)
@@ -247,6 +262,7 @@ class Resolver:
                     outcomes.RESOLVED, f"<{found[0].subject}>", sys.intern(found[0].class_name)
                 )
                 link.collapse, link.fields = rule.collapse, found[0].fields or _NO_FIELDS
+                link.is_loop_free = not rule.links_to_itself
                 return link
         for rule, classes, key in missed:
             knows_class = bool(classes) or not rule.is_scoped
@@ -267,7 +283,7 @@ class Resolver:
         found = rule.regex.search(text)
         if found is None:
             return None, []
-        key = found["key"] if "key" in rule.regex.groups else text
+        key = rule.key_text(found["key"]) if "key" in rule.regex.groups else text
         if not rule.names_class or found["class"] is None:
             return key, rule.to
         named = self._targets.classes_called(found["class"])

@@ -34,7 +34,7 @@ class Walk(ABC):
         self.notes: list[Note] = []
         self.repeats = 0
         self.holder: dict[str, Any] = {}
-        """The object whose member `refined_field` was last given."""
+        """The object whose member `refined_field` is at work on."""
 
     def describe(self, at: str, fields: dict[str, Any], rule: Rule, node: Node) -> None:
         members = rule.members
@@ -59,8 +59,10 @@ class Walk(ABC):
             elif value is None:
                 continue
             if not field.is_plain:
-                self.holder = fields
+                # An array may hold objects with such fields, and then more references.
+                outer, self.holder = self.holder, fields
                 self.refined_field(at, value, field, node)
+                self.holder = outer
             elif kind is dict:
                 if field.known_stubs is not None:
                     try:

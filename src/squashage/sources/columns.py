@@ -9,19 +9,22 @@ from squashage.sources.scanner import Scanner
 _CLOSERS = {b"[": b"]", b"{": b"}"}
 
 
-def as_rows(table: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+def as_rows(table: dict[str, Any], first: int = 0) -> tuple[Any, dict[str, Any]]:
     """The rows, by position or by the cells' keys, and the members that are no columns."""
     rows: dict[str | int, dict[str, Any]] = defaultdict(dict)
     others = {}
+    is_keyed = any(type(column) is dict and column for column in table.values())
     for name, column in table.items():
-        if type(column) in (list, dict):
-            for row, cell in enumerate(column) if type(column) is list else column.items():
-                rows[row][name] = cell
+        if type(column) is dict:
+            for key, cell in column.items():
+                rows[key][name] = cell
+        elif type(column) is list:
+            # Beside an object, an array's position 0 is the row with the key "0".
+            for position, cell in enumerate(column, first):
+                rows[str(position) if is_keyed else position][name] = cell
         else:
             others[name] = column
-    if all(type(row) is int for row in rows):
-        return list(rows.values()), others
-    return {str(row): cells for row, cells in rows.items()}, others
+    return dict(rows) if is_keyed else list(rows.values()), others
 
 
 class Cells(NamedTuple):

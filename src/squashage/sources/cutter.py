@@ -28,6 +28,7 @@ _STARTS_LIKE_JSON = re.compile(rb'[\[\]{}",]|(?:[-+.\deE]+|true|false|null)\s*(?
 _NEWLINE = re.compile(rb"\n")
 _OPENER_AT_MARGIN = re.compile(rb"\n[{\[]")
 _AFTER_COMMA_OR_OPENER = re.compile(rb"[,\[{:]\s*\Z")
+_SINGLE_VALUE = re.compile(rb'["\d-]|true|false|null|NaN|Infinity')
 _KEY = re.compile(rb'\s*("(?:[^"\\\n]|\\.)*")\s*:\s*')
 # Valid JSON has a comma wherever a value follows another, so this lies between top-level values.
 _BETWEEN_VALUES = re.compile(rb"(?s:.*)[}\]][ \t\r]*\n\s*?(?=[{\[])")
@@ -62,6 +63,8 @@ class Piece(NamedTuple):
     """The position of its first element, where records get their positions."""
     cells: tuple[Cells, ...] = ()
     """For `COLUMNS`, whose bytes lie apart. `end` then only tells their number."""
+    under: str = ""
+    """The last key on the way here, which `path` may spell as `*`."""
 
     def read(self, text: Scanner) -> bytes:
         """Its bytes; of a piece that will not be decoded, as many as quarantine keeps."""
@@ -172,7 +175,7 @@ class Cutter:
     def _one_value(self, start: int) -> Generator[Piece, None, int]:
         text = self._text
         opener = text.read(start, 1)
-        routes, otherwise = self._layout
+        routes, otherwise = self._layout.routes, self._layout.otherwise
         if routes and opener in (b"{", b"["):
             counted = self._counted
             pieces = _Collected(self._enter(start, routes, ""))
@@ -206,22 +209,29 @@ class Cutter:
             return True
         if piece.kind in (Kind.TOO_LARGE, Kind.RECORD):
             return False
-        walk = envelopes.Unwrapping()
+        walk = envelopes.Unwrapping(keeps_envelope=self._layout.keeps_envelope)
+        text = wrapped(piece, piece.read(self._text))
         try:
-            value = decode(wrapped(piece, piece.read(self._text)))
+            value = decode(text)
         except ValueError:
-            return False
+            if piece.kind is Kind.CHILD:
+                return False
+            # One broken child must not hide the records beside it.
+            inner = Cutter(Scanner(io.BytesIO(text), 0, len(text)), 0, self._layout)
+            return any(map(inner._fits, inner.container(0, piece.routes, "", piece.first)))
         inside = walk.records if piece.kind is Kind.CHILD else walk.children
         next(inside(value, piece.routes, ""), None)
         return walk.fits
 
-    def _enter(self, start: int, routes: Routes, path: str) -> Generator[Piece, None, int | None]:
+    def _enter(
+        self, start: int, routes: Routes, path: str, under: str = ""
+    ) -> Generator[Piece, None, int | None]:
         """`container`, for one whose routes have not yet picked up what lies in it."""
         routes = envelopes.look_around(routes, partial(self._decoded_child, start))
         is_object = self._text.read(start, 1) == b"{"
         if is_object and envelopes.at_columns(routes):
             return (yield from self.columns(start, routes, path))
-        return (yield from self.container(start, routes, path))
+        return (yield from self.container(start, routes, path, under=under))
 
     def _decoded_child(self, start: int, step: str) -> Any:
         for key, child_start, child_end in children_of(self._text, start):
@@ -262,7 +272,7 @@ class Cutter:
         return end
 
     def container(
-        self, start: int, routes: Routes, path: str, first: int = 0
+        self, start: int, routes: Routes, path: str, first: int = 0, under: str = ""
     ) -> Generator[Piece, None, int | None]:
         """The children of what opens here. Returns its end, or `None` if it never closes."""
         text = self._text
@@ -276,12 +286,12 @@ class Cutter:
                 kind = Kind.ELEMENTS if is_array else Kind.MEMBERS
                 if position == start + 1 or text.skip_space(position) < mark.offset:
                     piece = self._piece(kind, position, mark.offset, routes, path)
-                    yield piece._replace(first=number)
+                    yield piece._replace(first=number, under=under)
                 if counts:
                     number += len(list(takewhile(mark.__ne__, text.marks(position))))
             else:
                 key = number if by_index or counts else ANY if is_array else None
-                end = yield from self._child(position, key, routes, path)
+                end = yield from self._child(position, key, routes, path, under)
                 if end is None:
                     return None
                 if (mark := text.next_mark(end)) is None:
@@ -296,7 +306,7 @@ class Cutter:
             position, number = mark.offset + 1, number + 1
 
     def _child(
-        self, start: int, key: str | int | None, routes: Routes, path: str
+        self, start: int, key: str | int | None, routes: Routes, path: str, under: str
     ) -> Generator[Piece, None, int | None]:
         """One child, which is an array's if `key` is known. Returns as `container` does."""
         text = self._text
@@ -305,16 +315,18 @@ class Cutter:
             return start
         kind, in_array = Kind.RECORD, key is not None
         if key is None and (named := key_at(text.read(start, _HEAD))):
-            key, start = named[0], start + named[1]
+            key, under, start = named[0], named[0], start + named[1]
         if key is not None and not envelopes.arrived(routes):
             path += envelopes.label_of(routes, str(key), in_array=in_array)
             routes = envelopes.step_into(routes, key)
+            if not in_array and self._is_about_the_table(start, routes):
+                routes = ()
             kind = Kind.CHILD if routes else Kind.LEFT_OUT
         opener = text.read(start, 1)
         route = envelopes.arrived(routes)
         is_record = route is not None and (opener == b"{" or route.table.has_rows)
         if kind is Kind.CHILD and opener in (b"{", b"[") and not is_record:
-            return (yield from self._enter(start, routes, path))
+            return (yield from self._enter(start, routes, path, under))
         mark = text.next_mark(start)
         if mark is None and opener in (b"{", b"["):
             end = text.container_end(start, LARGEST_RECORD)
@@ -324,8 +336,14 @@ class Cutter:
             # What is cut off may hide records, so it is kept even where no pointer leads.
             yield self._piece(Kind.UNCLOSED, start, text.end)
         else:
-            yield self._piece(kind, start, end, routes, path)
+            yield self._piece(kind, start, end, routes, path)._replace(under=under)
         return end
+
+    def _is_about_the_table(self, start: int, routes: Routes) -> bool:
+        """As `Unwrapping` says of a member that is decoded."""
+        if not self._layout.keeps_envelope or envelopes.at_rows(routes):
+            return False
+        return _SINGLE_VALUE.match(self._text.read(start, 8)) is not None
 
     def _piece(
         self, kind: Kind, start: int, end: int, routes: Routes = (), path: str = ""

@@ -47,7 +47,7 @@ _BY_NEXT_TEXT = [
         "false and null. Write it with json.dump or JSON.stringify",
     ),
     (
-        rb"(?:new )?(?:ObjectId|ISODate|Number(?:Int|Long|Decimal)|BinData)\(",
+        rb"(?:\w+:\s*)?(?:new )?(?:ObjectId|ISODate|Number(?:Int|Long|Decimal)|BinData)\(",
         "JSON_INVALID",
         "this is what MongoDB's shell prints. Export the collection with mongoexport",
     ),
@@ -69,7 +69,12 @@ def explain(error: ValueError, text: bytes, first_line: int) -> Failure:
     if position:
         line, column = int(position[1]), int(position[2])
         where = f"column {column}: " if line == 1 else f"at line {first_line + line - 1}: "
-        next_text = b"".join(text.split(b"\n", line)[line - 1 : line])[max(column - 1, 0) :]
+        whole_line = b"".join(text.split(b"\n", line)[line - 1 : line])
+        # `None` and `ISODate` start as `NaN` and `Infinity` do, so the decoder stops inside.
+        start = max(column - 1, 0)
+        while "expected ident" in said and whole_line[start - 1 : start].isalpha():
+            start -= 1
+        next_text = whole_line[start:]
     known = [(code, cause) for sign, code, cause in _CAUSES if re.search(sign, said)]
     known += [(code, cause) for sign, code, cause in _BY_NEXT_TEXT if re.match(sign, next_text)]
     code, cause = known[0] if known else ("JSON_INVALID", f"not JSON: {said}. Mend the text")

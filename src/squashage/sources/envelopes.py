@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from squashage.records import pointers
 from squashage.records.pointers import ABSENT, ANY
+from squashage.records.values import exact
 from squashage.sources.columns import as_rows
 from squashage.sources.tables import Route, Routes
 
@@ -50,7 +51,8 @@ def look_around(routes: Routes, child_at: Callable[[str], Any]) -> Routes:
                 child, rest = child_at(take.steps[0]), take.steps[1:]
                 found = list(pointers.find_all(child, rest))
                 if found and child is not ABSENT:
-                    taken = (*taken, (take.field, found if ANY in rest else found[0]))
+                    # A copy, since it may be a record too, and those are reshaped in place.
+                    taken = (*taken, (take.field, exact(found if ANY in rest else found[0])))
         looked.append(route._replace(taken=taken))
     return tuple(looked)
 
@@ -66,6 +68,11 @@ def takes_keys(routes: Routes) -> bool:
 
 def at_columns(routes: Routes) -> bool:
     return any(route.table.by_column and len(route.steps) == 1 for route in routes)
+
+
+def at_rows(routes: Routes) -> bool:
+    """Whether a single value here may be a row of one cell."""
+    return any(route.table.has_rows for route in routes)
 
 
 def has_wildcard(routes: Routes) -> bool:
@@ -114,9 +121,13 @@ class Unwrapping:
     ) -> Iterator[tuple[Route, Any]]:
         """The same for a container's children, or a run of them that starts at `first`."""
         if type(holder) is dict and at_columns(routes):
-            holder, others = as_rows(holder)
+            rows, others = as_rows(holder, first)
             for name, other in others.items():
                 self.leftovers.append(Leftover(path + pointers.spell([name]), other, name))
+            if others and len(others) == len(holder):
+                # With no column it is no table, not even an empty one.
+                return
+            holder = rows
         in_array = type(holder) is list
         keys_are_kept = takes_keys(routes)
         if has_wildcard(routes):
@@ -145,6 +156,4 @@ class Unwrapping:
 
     def _is_about_the_table(self, member: Any, routes: Routes) -> bool:
         """Such as `"version": 2` among records that are keyed by id."""
-        if type(member) in (dict, list) or not self._keeps_envelope:
-            return False
-        return not any(route.table.has_rows for route in routes)
+        return self._keeps_envelope and type(member) not in (dict, list) and not at_rows(routes)

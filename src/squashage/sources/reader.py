@@ -126,7 +126,7 @@ class Reader:
         return self._top(value, None)
 
     def _top(self, value: Any, line: int | None) -> Iterator[_Found]:
-        routes, otherwise = self._layout
+        routes, otherwise = self._layout.routes, self._layout.otherwise
         if routes and type(value) in (dict, list):
             walk = Unwrapping(keeps_envelope=self._reading.keeps_envelope)
             found = [(line, *record) for record in walk.records(value, routes, "")]
@@ -138,7 +138,7 @@ class Reader:
         return ((line, otherwise, record) for record in (value if is_many else (value,)))
 
     def _lines(self, text: bytes, first_line: int) -> Iterator[_Found]:
-        routes, otherwise = self._layout
+        routes, otherwise = self._layout.routes, self._layout.otherwise
         for number, line in enumerate(text.split(b"\n"), first_line):
             try:
                 value = decode(line)
@@ -207,9 +207,9 @@ class Reader:
         else:
             walk = Unwrapping(keeps_envelope=self._reading.keeps_envelope)
             if is_run and not route:
-                found = walk.children(value, piece.routes, piece.path, piece.first)
+                found = walk.children(value, piece.routes, piece.path, piece.first, piece.under)
             else:
-                found = walk.records(value, piece.routes, piece.path)
+                found = walk.records(value, piece.routes, piece.path, piece.under)
             for way, record in found:
                 yield None, way, record
             self.leftovers.add(self._file_name, walk.leftovers)
@@ -218,7 +218,7 @@ class Reader:
         """A run that did not decode, child by child. `None` if it is one row already."""
         cutter = self._cutter(text, piece.line)
         if piece.kind is not Kind.COLUMNS:
-            return cutter.container(0, piece.routes, piece.path, piece.first)
+            return cutter.container(0, piece.routes, piece.path, piece.first, piece.under)
         rows = list(cutter.columns(0, piece.routes, piece.path, piece.first))
         return iter(rows) if len(rows) > 1 else None
 
@@ -227,7 +227,7 @@ def _leftover(piece: Piece, text: bytes) -> Leftover:
     if piece.end - piece.start > LARGEST_KEPT:
         return Leftover(piece.path)
     try:
-        return Leftover(piece.path, decode(text))
+        return Leftover(piece.path, decode(text), piece.under)
     except ValueError:
         return Leftover(piece.path)
 

@@ -7,7 +7,7 @@ from typing import Any
 from squashage.records import pointers
 from squashage.records.pointers import ABSENT, Steps
 from squashage.records.record import Failure
-from squashage.records.values import TYPE_NAMES, key_text
+from squashage.records.values import TYPE_NAMES, exact, key_text, same
 from squashage.sources.files import stem_of
 from squashage.sources.tables import FILE, Route, Table, added_place, wrapper_place
 from squashage.sources.typed_values import plain_record
@@ -71,8 +71,9 @@ class Reshaper:
         self.used.add(place)
         own = record.get(field)
         if own is None:
-            record[field] = value
-        elif own != value and (key_text(own) is None or key_text(own) != key_text(value)):
+            # Each record gets its own copy, which a tree or a plugin may change.
+            record[field] = exact(value) if type(value) in (dict, list) else value
+        elif not same(own, value) and (key_text(own) is None or key_text(own) != key_text(value)):
             self.not_added[place] += 1
 
 
@@ -81,7 +82,7 @@ def _named_cells(row: Any, names: Any, table: Table) -> Any:
     if type(names) is not list or not names or not all(map(_is_a_name, names)):
         message = f"{table.place}.columns leads to no list of names. Mend it, or list the names."
         return Failure("parse", "COLUMNS_MISSING", message)
-    if row == names:
+    if row == names and _is_header(row, table):
         return HEADER
     cells = row if type(row) is list else [row]
     record: dict[str, Any] = {}
@@ -92,6 +93,16 @@ def _named_cells(row: Any, names: Any, table: Table) -> Any:
             name += str(position + 1)
         record[name] = cell
     return record
+
+
+def _is_header(row: list[Any], table: Table) -> bool:
+    """pandas numbers columns that have no names, and `[0, 1]` is then a row like any other."""
+    if any(type(cell) is str for cell in row):
+        return True
+    lies_among_rows = table.steps[-1:] == (pointers.ANY,) and any(
+        take.field is None and take.depth == len(table.steps) - 1 for take in table.takes
+    )
+    return lies_among_rows and all(map(_is_a_name, row))
 
 
 def _is_a_name(name: Any) -> bool:

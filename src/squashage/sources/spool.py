@@ -1,6 +1,8 @@
 """Input that cannot be read at an offset is unpacked, once, into one plain file."""
 
+import io
 import os
+import posixpath
 import re
 import sys
 import tarfile
@@ -8,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
+
+import msgspec
 
 from squashage.errors import InputError, OutputError, SquashageError, reason
 from squashage.records import compression, values
@@ -21,6 +25,8 @@ from squashage.sources.files import (
     is_tar,
     is_zip,
 )
+
+_BLOCK = 1 << 20
 
 
 class Spool:
@@ -77,18 +83,32 @@ class Spool:
         ending = ".gz" if name.lower().endswith(".tgz") else compression.ending_of(name)
         # By name, since a member that was appended later replaces an earlier one.
         members: dict[str, InputFile] = {}
-        with compression.decompressed(packed, ending) as plain:
-            with tarfile.open(fileobj=plain, mode="r|", encoding="utf-8") as archive:
+        links: dict[str, str] = {}
+        stream = _Stream(compression.plain_blocks(packed, ending))
+        is_whole = False
+        try:
+            with tarfile.open(fileobj=stream, mode="r|", encoding="utf-8") as archive:
                 for member in archive:
-                    inner = portable(_relative(member.name))
-                    if member.isfile() and not is_hidden(inner) and wanted(inner):
-                        content = archive.extractfile(member)
-                        assert content is not None
+                    inner = _in_tar(member.name)
+                    if is_hidden(inner) or not wanted(inner):
+                        continue
+                    if member.islnk() or member.issym():
+                        folder = posixpath.dirname(member.name) if member.issym() else ""
+                        links[inner] = _in_tar(posixpath.join(folder, member.linkname))
+                    elif member.isfile():
+                        content = io.BufferedReader(_Stream(_tar_blocks(archive, member)))
                         blocks = compression.plain_blocks(content, compression.ending_of(inner))
                         members[inner] = self.add(f"{name}/{inner}", blocks)
-                # The library takes a header that is cut off or damaged for the archive's end.
-                if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
-                    self.cut_short.append(name)
+                is_whole = _is_at_its_end(archive)
+        except tarfile.ReadError:
+            # What came before a cut or a bad header is still good. If nothing did, it is no tar.
+            if not members:
+                raise
+        if not is_whole or stream.broke_off:
+            self.cut_short.append(name)
+        for inner, target in links.items():
+            if target in members:
+                members[inner] = msgspec.structs.replace(members[target], name=f"{name}/{inner}")
         return list(members.values())
 
     def write_records(self, records: Iterable[Any]) -> InputFile:
@@ -115,6 +135,50 @@ class Spool:
             with _writing(self._folder):
                 spool.flush()
             return InputFile(name, self._folder, "spool", spool.tell() - start, offset=start)
+
+
+class _Stream(io.RawIOBase):
+    """Blocks as a file that is read from its start, and that ends where they break off."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = filter(None, blocks)
+        self._block = io.BytesIO()
+        self.broke_off = False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any, /) -> int:
+        if size := self._block.readinto(buffer):
+            return size
+        try:
+            self._block = io.BytesIO(next(self._blocks, b""))
+        except EOFError:
+            self.broke_off = True
+        return self._block.readinto(buffer)
+
+
+def _tar_blocks(archive: tarfile.TarFile, member: tarfile.TarInfo) -> Iterator[bytes]:
+    """Straight from the archive, since `extractfile` drops the block in which it is cut off."""
+    source = archive.extractfile(member) if member.issparse() else archive.fileobj
+    assert source is not None
+    left = member.size
+    while left and (block := source.read(min(left, _BLOCK))):
+        left -= len(block)
+        yield block
+
+
+def _is_at_its_end(archive: tarfile.TarFile) -> bool:
+    """The library takes a header that is cut off or damaged for the end. Only zeros follow that.
+
+    Reading on also gets to a compressed file's checksum.
+    """
+    rest = iter(lambda: archive.fileobj.read(_BLOCK), b"")
+    return {any(block) for block in rest} == {False}
+
+
+def _in_tar(member: str) -> str:
+    return portable(_relative(posixpath.normpath(member)))
 
 
 def _relative(member: str) -> str:

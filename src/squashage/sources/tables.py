@@ -70,6 +70,7 @@ class FileLayout(NamedTuple):
     routes: Routes = ()
     otherwise: Route = TOP_LEVEL
     """For a top-level value that no pointer fits."""
+    keeps_envelope: bool = False
 
 
 class Reading:
@@ -107,7 +108,8 @@ class Reading:
             Route(table.steps, table) for table, globs in self._tables if is_selected(file, globs)
         ]
         otherwise = next((route for route in routes if not route.steps), TOP_LEVEL)
-        return FileLayout(tuple(route for route in routes if route.steps), otherwise)
+        pointed = tuple(route for route in routes if route.steps)
+        return FileLayout(pointed, otherwise, self.keeps_envelope)
 
 
 def _compile(entry: model.Table, place: str) -> Table:

@@ -106,6 +106,9 @@ def _plain(value: Any, readers: Readers) -> Any:
         ((tag, content),) = value.items()
         if tag in readers and (found := readers[tag](content)) is not ABSENT:
             return found
+        if tag.startswith("$") and tag in readers:
+            # Such as a date past the year 9999, whose number must keep its own tag.
+            return value
     return {key: _plain(member, readers) for key, member in value.items()}
 
 
