@@ -86,7 +86,7 @@ def survey(
 
     settings = _settings(found, start)
     samples = sample_parts(parts, workspace.batches(settings), Reading(settings.config.input))
-    classes = guess_classes(parts, samples, settings.name, request.class_from)
+    classes = guess_classes(samples, settings.name, request.class_from)
     found.note_classes(classes)
     del samples
 

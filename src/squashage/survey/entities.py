@@ -49,9 +49,7 @@ def find_entities(profile: Profile, links: Sequence[Candidate]) -> dict[str, dic
 def _name_of(steps: Steps) -> str:
     """By the nearest key that says what they are: Topic for `/topics/children/*`."""
     vague = lexicon.SAYS_NO_NOUN | lexicon.SAYS_NOTHING | {"child", "node", "edge"}
-    telling = [
-        step for step in steps[:-1] if step != ANY and "".join(lexicon.nouns(step)) not in vague
-    ]
+    telling = [step for step in steps[:-1] if step != ANY and lexicon.joined(step) not in vague]
     is_own_id = all(lexicon.plain(step) in lexicon.ID_HOLDERS for step in steps[:-1])
     return "" if is_own_id or not telling else type_name(telling[-1])
 

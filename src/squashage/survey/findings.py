@@ -18,7 +18,8 @@ from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.choice import choose_links
 from squashage.survey.links.readings import Form
 from squashage.survey.links.rules import RuleWriter
-from squashage.survey.profile.keys import Key, KeyKind
+from squashage.survey.profile.key_names import KeyKind
+from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
 
 

@@ -1,130 +1,110 @@
 """Which key identifies each class's records. It is chosen after the links, as the one they use."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from squashage.records import pointers
-from squashage.records.pointers import ANY
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.profile.keys import Key, KeyKind, place_at
+from squashage.survey.profile.key_names import KeyKind
+from squashage.survey.profile.keys import Key, place_at
 from squashage.survey.profile.profile import Profile
-from squashage.survey.profile.store import Column
 from squashage.survey.profile.value_kinds import ValueKind, is_address
 
 _LONGEST_NAME = 60
-_FEWEST_FOR_A_NAME = 5
+_FEWEST_TO_SHOW = 5
+"""Among fewer records than this, a field that is not called an id is unique by accident."""
 
 
 def given_identities(profile: Profile, pointer: str) -> dict[str, Key | None]:
     """As `--id-from` says, whatever the evidence."""
-    steps, chosen = pointers.parse(pointer), {}
-    for owner, root in profile.roots.items():
+    steps = pointers.parse(pointer)
+    chosen: dict[str, Key | None] = {}
+    for owner, keys in profile.keys.items():
+        root = profile.roots[owner]
         place = place_at(root, steps) or Summary()
-        kind = (
-            KeyKind.ADDRESS if place.sample and all(map(is_address, place.sample)) else KeyKind.ID
+        key = next((key for key in keys if key.steps == steps), None)
+        key = chosen[owner] = key or Key(
+            owner, steps, KeyKind.ID, place, root.types["object"], profile.store
         )
-        key = next((key for key in profile.keys[owner] if key.steps == steps), None)
-        key = key or Key(owner, steps, kind, place, root.types["object"], profile.store)
-        key.kind = kind
-        chosen[owner] = key
-    return dict(sorted(chosen.items()))
+        are_addresses = bool(place.sample) and all(map(is_address, place.sample))
+        key.kind = KeyKind.ADDRESS if are_addresses else KeyKind.ID
+    return chosen
 
 
 def choose_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str, Key | None]:
-    sure = [link for link in links if link.is_acted_on]
     uses: Counter[Key] = Counter()
-    for link in sure:
-        uses.update(dict.fromkeys(link.targets, len(link.hits)))
-    referring = {
-        Column(link.field.owner, tuple("0" if s == ANY else s for s in link.field.steps))
-        for link in sure
-    }
-    return {
-        owner: _identity([key for key in keys if key.column not in referring], uses, profile)
-        for owner, keys in profile.keys.items()
-    }
+    referring = set()
+    for link in links:
+        if link.is_acted_on:
+            uses.update(dict.fromkeys(link.targets, len(link.hits)))
+            referring.add(link.field.column)
+    chosen = {}
+    for owner, keys in profile.keys.items():
+        own = [key for key in keys if key.column not in referring and key.kind is not KeyKind.FILE]
+        chosen[owner] = next(_identities(owner, own, uses, profile), None)
+    return chosen
 
 
-def _identity(keys: list[Key], uses: Counter[Key], profile: Profile) -> Key | None:
-    usable = [key for key in keys if _is_nearly_everywhere(key) and key.kind is not KeyKind.FILE]
-    used = [
+def _identities(owner: str, keys: list[Key], uses: Counter[Key], profile: Profile) -> Iterator[Key]:
+    """The best first."""
+    usable = [
         key
-        for key in usable
-        if uses[key]
-        and (
-            key.kind <= KeyKind.CODE
-            or not key.value_kind.is_guessable
-            or key.value_kind is ValueKind.LETTERS
-        )
+        for key in keys
+        if key.records - key.present <= max(key.records // 50, min(3, key.records // 10))
     ]
-    named_so = [
-        key
-        for key in usable
-        if key.kind <= KeyKind.CODE and not _is_of_another_record(key, profile)
-    ]
-    ranked = [
-        *sorted(used, key=lambda key: (key.kind > KeyKind.CODE, -uses[key])),
-        *sorted(
-            named_so,
-            key=lambda key: (
-                key.present < key.records,
-                key.kind,
-                _is_only_where_it_lay(key, profile),
-            ),
-        ),
-    ]
-    unique = [key for key in ranked[:4] if key.is_unique]
-    if unique:
-        return next((key for key in unique if not key.clashes or uses[key]), unique[0])
-    if not usable or any(
-        lexicon.plain(name) in lexicon.IDS for name in profile.roots[usable[0].owner].fields
+    used = [key for key in usable if uses[key] and _is_like_a_key(key)]
+    used.sort(key=lambda key: (key.kind > KeyKind.CODE, -uses[key]))
+    yield from (key for key in used if key.is_unique)
+
+    # A record's own `id` goes before the key that it lies under.
+    lies_under = profile.parts[owner].spot.key_field if owner in profile.parts else ""
+    called_so = [key for key in usable if key.kind <= KeyKind.ID or _is_its_own_code(key)]
+    called_so.sort(key=lambda key: (key.present < key.records, key.kind, key.name == lies_under))
+    yield from (key for key in called_so if not key.clashes)
+    yield from (key for key in called_so if key.is_unique)
+    # An id that only most records have is still theirs.
+    yield from (key for key in keys if key.kind is KeyKind.ID and key.is_unique)
+
+    # Where an `id` repeats, the records are rows or versions of something, and have no name.
+    if lexicon.IDS.isdisjoint(map(lexicon.plain, profile.roots[owner].fields)):
+        yield from (key for key in usable if _may_stand_in(key, is_used=bool(uses[key])))
+
+
+def _is_like_a_key(key: Key) -> bool:
+    is_like_a_code = key.value_kind is ValueKind.LETTERS or not key.value_kind.is_guessable
+    return key.kind <= KeyKind.CODE or is_like_a_code
+
+
+def _is_its_own_code(key: Key) -> bool:
+    """`session_id` may be unique in a few log lines, and a first column may be an amount."""
+    if key.kind is not KeyKind.CODE:
+        return False
+    words, is_a_number = lexicon.nouns(key.name), key.value_kind is ValueKind.NUMBER
+    if (key.is_first_column and not lexicon.AMOUNTS.isdisjoint(words)) or (
+        is_a_number and words[-1:] == ("index",)
     ):
-        return None
-    return next(
-        (key for key in sorted(usable, key=lambda key: key.kind) if _may_stand_in(key, uses)), None
+        return False
+    may_be_anothers = len(words) > 1 and words[-1] in lexicon.IDS
+    return key.records >= _FEWEST_TO_SHOW or not (
+        is_a_number or key.is_first_column or may_be_anothers
     )
 
 
-def _is_only_where_it_lay(key: Key, profile: Profile) -> bool:
-    """A record's own `id` goes before the key that it lies under."""
-    part = profile.parts.get(key.owner)
-    return part is not None and key.name == part.spot.key_field
-
-
-def _is_nearly_everywhere(key: Key) -> bool:
-    return key.records - key.present <= max(key.records // 50, min(3, key.records // 10))
-
-
-def _is_of_another_record(key: Key, profile: Profile) -> bool:
-    """`session_id` may be unique in a few log lines by accident, and `number` may be an amount."""
-    words = lexicon.nouns(key.name)
-    if key.kind is not KeyKind.CODE:
-        return False
-    if key.is_first_column and not lexicon.AMOUNTS.isdisjoint(words):
-        return True
-    if key.value_kind is ValueKind.NUMBER or key.is_first_column:
-        return key.records < _FEWEST_FOR_A_NAME or words[-1] == "index"
-    return bool(words[1:]) and words[-1] in lexicon.IDS and key.records < _FEWEST_FOR_A_NAME
-
-
-def _may_stand_in(key: Key, uses: Counter[Key]) -> bool:
+def _may_stand_in(key: Key, *, is_used: bool) -> bool:
     """With no id at all, a short name or code that is unique makes a stable IRI."""
-    is_short = key.summary.characters <= _LONGEST_NAME * key.present
-    is_a_name = key.kind is KeyKind.LABEL
-    is_a_code = key.value_kind in (ValueKind.LETTERS, ValueKind.RANDOM) and len(key.steps) == 1
-    is_known = bool(uses[key]) or ((is_a_name or is_a_code) and key.records >= _FEWEST_FOR_A_NAME)
-    if not is_known or not is_short:
+    if key.summary.characters > _LONGEST_NAME * key.present:
         return False
-    return key.is_unique if uses[key] else key.present == key.records and not key.clashes
+    if is_used:
+        return key.is_unique
+    is_a_code = key.value_kind in (ValueKind.LETTERS, ValueKind.RANDOM) and len(key.steps) == 1
+    is_everywhere = key.present == key.records >= _FEWEST_TO_SHOW
+    return (key.kind is KeyKind.LABEL or is_a_code) and is_everywhere and not key.clashes
 
 
 def policy_of(key: Key, *, has_relative_links: bool) -> dict[str, str]:
-    policy = {
-        "from": key.pointer,
-        "sanitize": "integer" if "number" in key.summary.types else "verbatim",
-    }
+    sanitize = "integer" if "number" in key.summary.types else "verbatim"
     if key.kind is not KeyKind.ADDRESS:
-        return policy | {"scope": "class"}
-    return policy | {"sanitize": "url-tail"} if has_relative_links else policy
+        return {"from": key.pointer, "sanitize": sanitize, "scope": "class"}
+    return {"from": key.pointer, "sanitize": "url-tail" if has_relative_links else sanitize}

@@ -8,8 +8,7 @@ from squashage.records import pointers
 from squashage.records.pointers import Steps
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
-from squashage.survey.lexicon import nouns, plain
-from squashage.survey.profile.class_names import joined
+from squashage.survey.lexicon import joined, nouns, plain
 
 _ACCOUNT_NAMES = ("login", "username")
 

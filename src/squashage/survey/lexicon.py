@@ -1,4 +1,4 @@
-"""Every English word that the survey knows. A word is evidence, and never decides alone.
+"""The English words that the survey knows. A word is evidence, and never decides alone.
 
 Entries are in lower case, with nothing between the words of a compound: `has_more` is `hasmore`.
 """
@@ -23,6 +23,15 @@ def plain(key: str) -> str:
 def nouns(key: str) -> tuple[str, ...]:
     """A key's words in the singular, without numbers: `Team2Ids` is team, id."""
     return tuple(singular(word.lower()) for word in words(re.sub(r"\d+", " ", key)))
+
+
+def last_noun(key: str) -> str:
+    return "".join(nouns(key)[-1:])
+
+
+def joined(name: str) -> str:
+    """What `order_items`, `OrderItem` and `orderitem` have in common."""
+    return "".join(nouns(name))
 
 
 def is_plural(name: str) -> bool:
@@ -67,6 +76,9 @@ ABOUT_A_RESPONSE = re.compile(
 COLLECTION = re.compile(
     r".*(collection|collectionpage|list|listresponse|bundle|listing|feed|table)"
 )
+DESCRIPTIONS = _set("columns cols fields schema meta metadata")
+"""These describe a table, and may be long without being one."""
+TABLE_NAMES = _set("name table tablename collection")
 TOTALS = _set("total subtotal amount grandtotal totalamount totalprice totaldue amountdue balance")
 """An invoice has one of these. An envelope's total only counts its records."""
 COLUMN_NAMES = ("fieldname", "name", "id", "field", "key", "label", "title", "text")
@@ -76,8 +88,8 @@ ABOUT_A_RECORD = (
     IDS
     | ADDRESSES
     | _set(
-        "type kind model key rev value cursor meta metadata sys link relationship reference geometry "
-        "label score version time timestamp at created updated modified date search request "
+        "type kind model key rev value cursor meta metadata sys link relationship reference "
+        "geometry label score version time timestamp at created updated modified date search request "
         "response start end namespace index sort"
     )
 )
@@ -93,7 +105,8 @@ TYPES = _set("type kind class object model entity table event collection label t
 SAYS_NOTHING = _set(
     "page part data chunk export batch dump file result response output row value record hit doc "
     "list included graph content payload all db database json dataset src dist api raw index "
-    "main stdin fixture seed backup sample example test latest static public body out in input table"
+    "main stdin fixture seed backup sample example test latest static public body out in "
+    "input table"
 )
 """Names of files, folders and arrays that could hold anything."""
 CONTAINERS = _set(
@@ -159,9 +172,9 @@ OTHER_SYSTEMS = _set(
 )
 AMOUNTS = _set(
     "count total amount price cost fee qty quantity sum size length width height depth weight "
-    "age year month day week hour minute second time duration rank ranking rating score point "
-    "star vote like view order position pos level priority percent percentage rate speed number "
-    "num index idx seq sequence offset page version max min limit value stock capacity "
+    "age year month day week hour minute second time duration rank ranking rating score "
+    "point star vote like view order position pos level priority percent percentage rate speed "
+    "number num index idx seq sequence offset page version max min limit value stock capacity "
     "population area distance budget salary unit lft rgt rght sort tier step round"
 )
 ADDRESS_CODES = _set("postal post zip area phone")

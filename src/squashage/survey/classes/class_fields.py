@@ -37,7 +37,13 @@ class Labelling(NamedTuple):
     """Tried in turn. None for the URL."""
     labels: list[str | None]
     url_depth: int = 0
+    is_a_list: bool = False
+    """The field lists classes, as in `"labels": ["Film"]`."""
     evidence: str = ""
+
+    @property
+    def classes(self) -> set[str]:
+        return set(filter(None, self.labels))
 
 
 def by_field(steps: Steps, sample: Sequence[Sampled], rank: Rank = Rank.MARKER) -> Labelling:
@@ -84,7 +90,7 @@ def _by_fields(sample: Sequence[Sampled]) -> Iterator[Labelling]:
         ):
             continue
         if all(map(_WORDY.fullmatch, texts)) and any(how_much_says(text) for text in texts):
-            yield by_field(steps, sample, rank)
+            yield by_field(steps, sample, rank)._replace(is_a_list=is_listed)
 
 
 def _by_url(sample: Sequence[Sampled]) -> Iterator[Labelling]:
@@ -107,7 +113,9 @@ def _with_fallbacks(labellings: Sequence[Labelling]) -> Iterator[Labelling]:
     for first, second in permutations(typed, 2):
         labels = [a or b for a, b in zip(first.labels, second.labels, strict=True)]
         if labels != first.labels and None not in labels:
-            yield Labelling(Rank.TYPE_FIELD, first.fields + second.fields, labels)
+            yield Labelling(
+                Rank.TYPE_FIELD, first.fields + second.fields, labels, is_a_list=first.is_a_list
+            )
 
 
 def _variation(group: Sequence[Sampled]) -> float:
@@ -153,24 +161,35 @@ def _explained(
 
 def _count_their_own_ids(groups: Sequence[Sequence[Sampled]]) -> bool:
     """Whether ids are unique within each group, and clash between them."""
-    ids = [[r.values[("id",)] for r in group if ("id",) in r.values] for group in groups]
+    ids = [[r.values["id",] for r in group if ("id",) in r.values] for group in groups]
     every = [one for group in ids for one in group]
-    return all(len(set(group)) == len(group) for group in ids) and len(set(every)) < 0.8 * len(
-        every
-    )
+    clash = len(set(every)) < 0.8 * len(every)
+    return clash and all(len(set(group)) == len(group) for group in ids)
 
 
 def best_labelling(sample: Sequence[Sampled], name: Name) -> Labelling | None:
     """The more the table's own name says, the more a field must show."""
-    fields, says = list(_by_fields(sample)), name.says
+    fields = list(_by_fields(sample))
+    return (
+        _by_a_marker(fields, name)
+        or _by_shape(fields, sample, name.says)
+        or _by_its_word(fields, sample, name)
+    )
+
+
+def _by_a_marker(fields: list[Labelling], name: Name) -> Labelling | None:
     for one in fields:
-        count = sum(label is not None for label in one.labels)
         # In a table of permissions, `object_type` is what each is about.
-        is_trusted = says < Says.THE_CLASS or one.fields[0][0] in lexicon.MARKERS
-        is_trusted |= set(one.labels) == {name.text}
-        if one.rank is Rank.MARKER and is_trusted and 2 * count >= len(sample):
+        is_trusted = name.says < Says.THE_CLASS or one.fields[0][0] in lexicon.MARKERS
+        agrees = set(one.labels) == {name.text}
+        if one.rank is Rank.MARKER and share(one.labels) >= 0.5 and (is_trusted or agrees):
             return one._replace(evidence="a key of that name holds a type")
-    if any(_is_one_plain_type(one) for one in fields):
+    return None
+
+
+def _by_shape(fields: list[Labelling], sample: Sequence[Sampled], says: Says) -> Labelling | None:
+    """The labelling that best predicts the records' keys."""
+    if any(_is_plain_type(one) and len(one.classes) == 1 for one in fields):
         # The dump says that they are of one type, so what else tells them apart is an attribute.
         fields = [one for one in fields if one.rank < Rank.OTHER_FIELD]
     total = _variation(sample)
@@ -180,61 +199,33 @@ def best_labelling(sample: Sequence[Sampled], name: Name) -> Labelling | None:
         if (explained := _explained(one, sample, total, says)) is not None
     ]
     if not scored:
-        return _without_shapes_to_go_by(fields, sample, says)
+        return None
     best = max(explained for explained, _ in scored)
-    close = [
-        pair for pair in scored if pair[0] >= best - _AS_GOOD or _lists_classes(pair[1], sample)
-    ]
-    explained, chosen = min(
-        close,
-        key=lambda pair: (
-            not _lists_classes(pair[1], sample),
-            pair[1].rank,
-            pair[1].labels.count(None) > 1,
-            len(set(pair[1].labels)),
-            len(pair[1].fields),
-        ),
-    )
-    evidence = f"it explains {explained:.0%} of the variation in the keys of {len(sample):,} sampled records"
-    return chosen._replace(evidence=evidence)
+    close = [pair for pair in scored if pair[0] >= best - _AS_GOOD or pair[1].is_a_list]
+    explained, chosen = min(close, key=lambda pair: _plainness(pair[1]))
+    count = f"{len(sample):,} sampled records"
+    return chosen._replace(evidence=f"it explains {explained:.0%} of how the keys of {count} vary")
 
 
-def _lists_classes(labelling: Labelling, sample: Sequence[Sampled]) -> bool:
-    return any(
-        type(record.values.get(steps)) is tuple
-        for steps in labelling.fields[:1]
-        for record in sample
-    )
+def _plainness(one: Labelling) -> tuple[int, ...]:
+    leaves_some_out = one.labels.count(None) > 1
+    return not one.is_a_list, one.rank, leaves_some_out, len(one.classes), len(one.fields)
 
 
-def _without_shapes_to_go_by(
-    fields: list[Labelling], sample: Sequence[Sampled], says: Says
+def _by_its_word(
+    fields: list[Labelling], sample: Sequence[Sampled], name: Name
 ) -> Labelling | None:
-    """A list of class names, or one type that all have, if the table's own name says less."""
+    """A type field that the shapes do not bear out, where the table's own name says less."""
     for one in fields:
-        is_a_list = (
-            one.rank is Rank.TYPE_FIELD and share(one.labels) >= 0.9 and _lists_classes(one, sample)
-        )
-        if is_a_list and says < Says.THE_CLASS:
+        if one.is_a_list and share(one.labels) >= 0.9 and name.says < Says.THE_CLASS:
             return one._replace(evidence="it lists names of classes")
-        if _is_one_plain_type(one) and says <= Says.LITTLE:
+        if _is_plain_type(one) and len(one.classes) == 1 and name.says <= Says.LITTLE:
             return one._replace(evidence="all the records have one type there")
+        are_few = len(one.classes) <= len(sample) / 5
+        if _is_plain_type(one) and are_few and name.text.lower() in lexicon.OF_ANY_TYPE:
+            return one._replace(evidence="the table's name leaves the type open")
     return None
 
 
-def by_plain_type(sample: Sequence[Sampled]) -> Labelling | None:
-    """For a table whose name says that it holds things of any type, such as `nodes`."""
-    one = by_field(("type",), sample, Rank.TYPE_FIELD)
-    types = set(filter(None, one.labels))
-    if (
-        share(one.labels) >= 0.9
-        and 1 < len(types) <= len(sample) / 5
-        and all(map(how_much_says, types))
-    ):
-        return one._replace(evidence="the table's name leaves the type open")
-    return None
-
-
-def _is_one_plain_type(labelling: Labelling) -> bool:
-    is_plain = labelling.fields[0] in (("type",), ("kind",), ("object",))
-    return is_plain and share(labelling.labels) >= 0.9 and len(set(labelling.labels) - {None}) == 1
+def _is_plain_type(one: Labelling) -> bool:
+    return one.fields[0] in (("type",), ("kind",), ("object",)) and share(one.labels) >= 0.9

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from enum import Enum
 from typing import NamedTuple
 
 from squashage.records.names import singular, type_name, words
@@ -9,15 +10,25 @@ from squashage.survey import lexicon
 from squashage.survey.layouts.parts import Part
 from squashage.survey.name_worth import Says, how_much_says
 
-TABLE, FILE, FOLDER, DUMP = (f"the {it}'s name" for it in ("table", "file", "folder", "dump"))
 _SHORTEST_WORD = 4
 
 
+class Source(Enum):
+    """Where a name comes from, in the summary's words."""
+
+    TABLE = "the table's name"
+    FILE = "the file's name"
+    FOLDER = "the folder's name"
+    DUMP = "the dump's name"
+    TREE = "the field that holds more like them"
+
+
 class Name(NamedTuple):
+    """A class's name, and how far it can be trusted."""
+
     text: str
     says: Says
-    source: str
-    """For people: 'the file's name'."""
+    source: Source
     depth: int | None = None
     """The level of the path that it comes from."""
 
@@ -33,14 +44,14 @@ def class_called(text: str) -> str:
 def name_of(part: Part, dump: str, *, is_alone: bool) -> Name:
     """The nearest name that says most. Tables that share a file can only go by their keys."""
     key, segments = part.spot.name, part.group.segments
-    table = Name(key, how_much_says(key), TABLE)
+    table = Name(key, how_much_says(key), Source.TABLE)
     if part.spot.is_one_of_several and type_name(key) and lexicon.plain(key) != "data":
         return table._replace(
             text=class_called(key) or type_name(key), says=max(table.says, Says.LITTLE)
         )
     paths = []
     for depth, segment in reversed(list(enumerate(segments))):
-        source = FILE if depth == len(segments) - 1 else FOLDER
+        source = Source.FILE if depth == len(segments) - 1 else Source.FOLDER
         name = Name(segment.name, how_much_says(segment.name), source, depth)
         # The folders on the way to a dump's only files say where it was put, and no more.
         if name.says and (
@@ -49,8 +60,8 @@ def name_of(part: Part, dump: str, *, is_alone: bool) -> Name:
             paths.append(name)
     if not paths and not is_alone and lexicon.is_plural(segments[-1].name):
         # Beside `races.json`, `results.json` does say something.
-        paths.append(Name(segments[-1].name, Says.LITTLE, FILE, len(segments) - 1))
-    whole = Name(dump, how_much_says(dump), DUMP)
+        paths.append(Name(segments[-1].name, Says.LITTLE, Source.FILE, len(segments) - 1))
+    whole = Name(dump, how_much_says(dump), Source.DUMP)
     if whole.says is Says.SOMETHING:
         whole = whole._replace(says=Says.LITTLE)
     around = paths[0] if paths else whole
@@ -66,7 +77,7 @@ class Compounds:
 
     def __init__(self, names: Collection[str], keys: Iterable[str]) -> None:
         self._in_keys = {noun for key in keys for noun in lexicon.nouns(key)}
-        self._classes = {"".join(lexicon.nouns(name)) for name in names}
+        self._classes = {lexicon.joined(name) for name in names}
         in_names = {noun for name in names for noun in lexicon.nouns(name)}
         # What several names add to another name is a word: `template`, in `porttemplate`.
         endings = Counter(

@@ -2,101 +2,95 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from squashage.records.names import type_name
 from squashage.records.regexes import literal
 from squashage.survey.classes.naming import Name
-from squashage.survey.layouts.file_groups import ANY_NAME, EXACT, FileGroup
+from squashage.survey.layouts.file_groups import FileGroup
 from squashage.survey.layouts.parts import Part
+from squashage.survey.layouts.segments import Exactness, Segment
 
 _WORTH_ONE_PATTERN = 10
 _USUAL_PRIORITY, _LOWEST_PRIORITY = 35, 5
-_OPEN = 0.5
-"""The exactness of a level that takes any name for a class: just above a wildcard's."""
-
-_Exactness = tuple[float, ...]
 
 
-def path_patterns(
-    named: Sequence[tuple[Part, Name]], every: Sequence[Part]
-) -> list[dict[str, Any]]:
-    groups = list({id(part.group): part.group for part in every}.values())
-    tables = Counter(id(part.group) for part in every)
-    if len(named) == len(every) and len({name.text for _, name in named}) == 1:
-        return [{"className": named[0][1].text, "match": "^"}]
-    wildcards = {
-        _up_to(group, n)
-        for group in groups
-        for n, s in enumerate(group.segments)
-        if s.exactness == ANY_NAME
+class _Pattern(NamedTuple):
+    levels: tuple[tuple[str, Exactness], ...]
+    """The regex of each level of the path. None at all stands for every file."""
+    class_name: str
+    """Empty where a group of the regex gives it."""
+    origin: str
+
+
+def path_patterns(names: Mapping[Part, Name], every: Sequence[Part]) -> list[dict[str, Any]]:
+    texts = {name.text for name in names.values()}
+    if len(names) == len(every) and len(texts) == 1:
+        return [{"className": texts.pop(), "match": "^"}]
+    tables = Counter(part.group for part in every)
+    taken = {
+        _level(group, depth)
+        for group in tables
+        for depth, segment in enumerate(group.segments)
+        if segment.exactness is Exactness.ANY_NAME
     }
-    alike: dict[tuple[str, str, str], list[tuple[Part, Name]]] = defaultdict(list)
-    for part, name in named:
-        origin = part.spot.pointer if tables[id(part.group)] > 1 else ""
-        alike[(*_opened(part.group, name, wildcards), origin)].append((part, name))
-    patterns: list[tuple[_Exactness, dict[str, Any]]] = []
-    for (regex, class_name, origin), members in alike.items():
-        records = {"records": origin} if origin else {}
-        if regex and len(members) >= _WORTH_ONE_PATTERN:
-            said = {"className": class_name} if class_name else {"sanitize": "singular"}
-            exactness = list(_exactness(members[0][0].group))
-            exactness[_open_level(members[0][0].group, members[0][1])] = _OPEN
-            patterns.append((tuple(exactness), {"match": regex} | said | records))
-            continue
-        for part, name in members:
-            regex = _regex([s.regex for s in part.group.segments]) if len(groups) > 1 else "^"
-            patterns.append(
-                (_exactness(part.group), {"className": name.text, "match": regex} | records)
-            )
-    return _ranked(patterns)
+    by_open_form: dict[_Pattern, list[_Pattern]] = defaultdict(list)
+    for part in filter(names.__contains__, every):
+        levels = (
+            tuple((s.regex, s.exactness) for s in part.group.segments) if len(tables) > 1 else ()
+        )
+        exact = _Pattern(
+            levels, names[part].text, part.spot.pointer if tables[part.group] > 1 else ""
+        )
+        by_open_form[_opened(exact, part.group, names[part], taken) or exact].append(exact)
+    patterns = []
+    for opened, exact_ones in by_open_form.items():
+        patterns += [opened] if len(exact_ones) >= _WORTH_ONE_PATTERN else exact_ones
+    return _with_priorities(patterns)
 
 
-def _regex(levels: Sequence[str]) -> str:
-    return "^" + "/".join(levels) + "$"
-
-
-def _exactness(group: FileGroup) -> _Exactness:
-    return tuple(segment.exactness for segment in group.segments)
-
-
-def _up_to(group: FileGroup, depth: int) -> tuple[Any, ...]:
+def _level(group: FileGroup, depth: int) -> tuple[tuple[Segment, ...], bool]:
+    """A folder's files, or its folders."""
     return group.segments[:depth], depth == len(group.segments) - 1
 
 
-def _open_level(group: FileGroup, name: Name) -> int:
-    return len(group.segments) - 2 if group.is_listing else name.depth or 0
+def _regex(pattern: _Pattern) -> str:
+    return "^" + "/".join(regex for regex, _ in pattern.levels) + "$" if pattern.levels else "^"
 
 
-def _opened(group: FileGroup, name: Name, wildcards: set[tuple[Any, ...]]) -> tuple[str, str]:
-    """A regex that takes any name at the level that names this group, and the class if it is fixed."""
-    depth = _open_level(group, name)
-    if (
-        depth < 0
-        or (name.depth is None and not group.is_listing)
-        or _up_to(group, depth) in wildcards
-    ):
-        return "", ""
-    levels = [segment.regex for segment in group.segments]
+def _opened(exact: _Pattern, group: FileGroup, name: Name, taken: set[Any]) -> _Pattern | None:
+    """The pattern with any name at the level that names the class, or holds the listing."""
+    depth = len(group.segments) - 2 if group.is_listing else name.depth
+    if depth is None or depth < 0 or not exact.levels or _level(group, depth) in taken:
+        return None
+    text, levels = group.segments[depth].name, list(exact.levels)
     if group.is_listing:
-        levels[depth] = "[^/]+"
-        return _regex(levels), name.text
-    text = group.segments[depth].name
-    if type_name(text) != name.text or literal(text) not in levels[depth]:
-        return "", ""
-    levels[depth] = levels[depth].replace(literal(text), "(?<class>[^/]+?)", 1)
-    found = re.search(_regex(levels).replace("(?<class>", "(?P<class>"), group.files[0].name)
-    return (_regex(levels), "") if found and found["class"] == text else ("", "")
+        levels[depth] = ("[^/]+", Exactness.ANY_CLASS)
+        return exact._replace(levels=tuple(levels))
+    levels[depth] = (
+        levels[depth][0].replace(literal(text), "(?<class>[^/]+?)", 1),
+        Exactness.ANY_CLASS,
+    )
+    opened = _Pattern(tuple(levels), "", exact.origin)
+    if type_name(text) != name.text or literal(text) not in exact.levels[depth][0]:
+        return None
+    found = re.search(_regex(opened).replace("(?<class>", "(?P<class>"), group.files[0].name)
+    return opened if found and found["class"] == text else None
 
 
-def _ranked(patterns: list[tuple[_Exactness, dict[str, Any]]]) -> list[dict[str, Any]]:
+def _with_priorities(patterns: list[_Pattern]) -> list[dict[str, Any]]:
     """Where two patterns of one depth may fit a file, the more exact gets the higher priority."""
-    by_depth: dict[int, set[_Exactness]] = defaultdict(set)
-    for exactness, _ in patterns:
-        by_depth[len(exactness)].add(exactness)
-    for exactness, pattern in patterns:
-        rivals = sorted(by_depth[len(exactness)], reverse=True)
-        if min(map(min, rivals)) < EXACT and (lower := rivals.index(exactness)):
-            pattern["priority"] = max(_USUAL_PRIORITY - lower, _LOWEST_PRIORITY)
-    return [pattern for _, pattern in patterns]
+    exactnesses = [tuple(exactness for _, exactness in pattern.levels) for pattern in patterns]
+    distinct = sorted(set(exactnesses), reverse=True)
+    configs = []
+    for pattern, exactness in zip(patterns, exactnesses, strict=True):
+        config: dict[str, Any] = {"className": pattern.class_name, "match": _regex(pattern)}
+        if not pattern.class_name:
+            config = {"match": _regex(pattern), "sanitize": "singular"}
+        if pattern.origin:
+            config["records"] = pattern.origin
+        if lower := [other for other in distinct if len(other) == len(exactness)].index(exactness):
+            config["priority"] = max(_USUAL_PRIORITY - lower, _LOWEST_PRIORITY)
+        configs.append(config)
+    return configs

@@ -10,7 +10,7 @@ from squashage.sources.batches import Batch
 from squashage.sources.reader import Reader
 from squashage.sources.tables import Reading
 from squashage.survey import lexicon
-from squashage.survey.layouts.parts import Part
+from squashage.survey.layouts.parts import Part, groups_of
 from squashage.survey.likeness import Shape, shape_of, spread
 
 _FILES, _PIECES, _RECORDS, _BYTES = 120, 8, 3000, 24 << 20
@@ -28,31 +28,34 @@ class Sampled(NamedTuple):
 
 def sample_parts(
     parts: Sequence[Part], batches: Sequence[Batch], reading: Reading
-) -> list[list[Sampled]]:
-    """For each part, in their order."""
-    groups = list({id(part.group): part.group for part in parts}.values())
-    numbers = {(id(part.group), part.spot.pointer): n for n, part in enumerate(parts)}
+) -> dict[Part, list[Sampled]]:
+    groups = groups_of(parts)
+    by_place = {(part.group, part.spot.pointer): part for part in parts}
     pieces: dict[str, list[Batch]] = defaultdict(list)
     for batch in batches:
         if batch.piece is not None:
             pieces[batch.files[0].name].append(batch)
-    samples: list[list[Sampled]] = [[] for _ in parts]
+    samples: dict[Part, list[Sampled]] = {part: [] for part in parts}
     for group in groups:
         files = spread(group.files, max(_FILES // len(groups), 6))
         chosen = [Batch(0, [file]) for file in files if file.name not in pieces]
         chosen += _spread_by_table([batch for file in files for batch in pieces.get(file.name, ())])
         size = sum(batch.size for batch in chosen)
         chosen = spread(chosen, max(len(chosen) * _BYTES // len(groups) // max(size, 1), 2))
-        each = max(_RECORDS // len(groups) // len(chosen or [0]), 30)
+        each = max(_RECORDS // len(groups) // max(len(chosen), 1), 30)
         for batch in chosen:
-            by_origin: dict[str, list[dict[str, Any]]] = defaultdict(list)
-            for record in Reader(reading).records(batch):
-                if record.failure is None:
-                    by_origin[record.origin].append(record.data)
-            for origin, records in by_origin.items():
-                if (number := numbers.get((id(group), origin))) is not None:
-                    samples[number] += map(_reduced, _with_the_rare(records, each, parts[number]))
+            for origin, records in _by_origin(batch, reading).items():
+                if part := by_place.get((group, origin)):
+                    samples[part] += map(_reduced, _with_the_rare(records, each, part))
     return samples
+
+
+def _by_origin(batch: Batch, reading: Reading) -> dict[str, list[dict[str, Any]]]:
+    records = defaultdict(list)
+    for record in Reader(reading).records(batch):
+        if record.failure is None:
+            records[record.origin].append(record.data)
+    return records
 
 
 def _spread_by_table(pieces: list[Batch]) -> list[Batch]:
@@ -92,6 +95,7 @@ def _short_values(holder: dict[str, Any], path: Steps) -> Iterator[tuple[Steps, 
             # Below the first level only a type is looked for, as in `/sys/contentType/sys/id`.
             if not path or not lexicon.TYPES.isdisjoint(lexicon.nouns(" ".join((*path, key)))):
                 yield from _short_values(value, (*path, key))
-        elif type(value) is list and not path and 0 < len(value) <= 8:
-            if all(type(item) is str for item in value):
-                yield (key,), tuple(value)
+        elif (
+            type(value) is list and not path and len(value) <= 8 and set(map(type, value)) == {str}
+        ):
+            yield (key,), tuple(value)

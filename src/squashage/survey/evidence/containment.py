@@ -10,8 +10,8 @@ from math import log2
 from squashage.survey.evidence import Case
 from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
+from squashage.survey.links.key_index import neighbours_of
 from squashage.survey.links.readings import Form
-from squashage.survey.links.search import neighbours_of
 from squashage.survey.links.signs import Sign, Weight
 from squashage.survey.profile.value_kinds import ValueKind, numbers_in
 

@@ -1,4 +1,4 @@
-"""Elasticsearch's hits, from a search or a dump: `{"_index": ..., "_id": ..., "_source": {...}}`."""
+"""Elasticsearch's hits: `{"_index": ..., "_id": ..., "_source": {...}}`."""
 
 import re
 

@@ -86,7 +86,7 @@ def _is_header(first: Any, rows: Sequence[Any]) -> bool:
 
 
 def columns_at(steps: Steps, holder: dict[str, Any]) -> Spot | None:
-    """A table that is saved column by column: equally long arrays, or objects with the same keys."""
+    """A table saved column by column: equally long arrays, or objects with the same keys."""
     columns = [member for member in holder.values() if not _is_single(member)]
     if len(columns) < max(2, 0.8 * len(holder)) or are_data(holder):
         return None

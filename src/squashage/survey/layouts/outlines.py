@@ -20,7 +20,7 @@ _WHOLE_BUDGET = 8 << 20
 """Past this many bytes of one file, its other tables show only their first few records."""
 _LONGEST_LINE = 8 << 20
 _VALUES = 40
-_ROWS = 100
+_ROWS, _LARGE_ROWS = 100, 10
 _MOST_TABLES = 12_000
 _DEEPEST = 8
 
@@ -53,6 +53,8 @@ def _decoded(text: bytes) -> Any:
 
 
 class _Outliner:
+    """Outlines one file, within a budget of bytes."""
+
     def __init__(self, text: Scanner) -> None:
         self._text = text
         self._spent = 0
@@ -102,7 +104,10 @@ class _Outliner:
                 run = self._one_child(brackets, position, mark.offset if mark else end, depth)
             if self._spent > _WHOLE_BUDGET and type(run) is dict:
                 run = {key: v[:10] if type(v) is list else v for key, v in run.items()}
-            children = children + run if type(run) is list else children | run
+            if type(run) is list:
+                children += run
+            else:
+                children |= run
             if mark is None or mark.closes:
                 break
             position = mark.offset + 1
@@ -112,16 +117,17 @@ class _Outliner:
         """An array or object with just that child, or with none if it cannot be read."""
         text, is_array = self._text, brackets == b"[]"
         named = ("", 0) if is_array else key_at(text.read(start, min(end - start, 4096)))
-        value = ABSENT
-        if named is not None:
-            start = text.skip_space(start + named[1])
-            if text.read(start, 1) in (b"{", b"[") and depth < _DEEPEST:
-                value = self._container(start, end, depth + 1)
-            else:
-                value = (
-                    _decoded(text.read(start, end - start)) if end - start <= _RUN else "…" * _RUN
-                )
-        if named is None or value is ABSENT:
+        if named is None:
+            return {}
+        start = text.skip_space(start + named[1])
+        if text.read(start, 1) in (b"{", b"[") and depth < _DEEPEST:
+            value = self._container(start, end, depth + 1)
+        elif end - start <= _RUN:
+            value = _decoded(text.read(start, end - start))
+        else:
+            # Only its size matters.
+            value = " " * _RUN
+        if value is ABSENT:
             return [] if is_array else {}
         return [value] if is_array else {named[0]: value}
 
@@ -129,27 +135,9 @@ class _Outliner:
 def _is_enough(children: Any, size: int) -> bool:
     """An object of tables is read to its end. Of a table, some records will do."""
     if type(children) is list:
-        # A few large elements may each wrap a table of their own.
-        are_large = size > len(children) * _RUN // 16
-        return len(children) >= (
-            _MOST_TABLES
-            if are_large and _wrap_tables(children)
-            else _ROWS // (10 if are_large else 1)
-        )
+        return len(children) >= _ROWS or (len(children) >= _LARGE_ROWS and size >= _RUN)
     if len(children) < _ROWS:
         return False
     objects = [child for child in children.values() if type(child) is dict]
     are_records = 2 * len(objects) > len(children) and are_alike(objects)
     return len(children) > _MOST_TABLES or are_records or are_data(children)
-
-
-def _wrap_tables(elements: list[Any]) -> bool:
-    """Whether they are thin, and no more than a handful are of one kind."""
-    holders = [element for element in elements[-20:] if type(element) is dict and len(element) <= 6]
-    rows = [
-        frozenset(member[0])
-        for holder in holders
-        for member in holder.values()
-        if type(member) is list and member and type(member[0]) is dict
-    ]
-    return len(set(rows)) > len(holders) // 2

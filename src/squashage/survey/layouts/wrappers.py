@@ -24,7 +24,7 @@ def wrapper_of(rows: Sequence[dict[str, Any]]) -> str | None:
         objects = of_type(dict, (row.get(key) for row in rows))
         is_called_so = lexicon.plain(key) in lexicon.WRAPPERS or len(counts) == 1
         if is_called_so and key != "*" and len(objects) >= max(0.9 * count, 0.3 * len(rows)):
-            beside = ["".join(lexicon.nouns(other)[-1:]) for other in usual if other != key]
+            beside = [lexicon.last_noun(other) for other in usual if other != key]
             is_thin = not beside or share(word in lexicon.ABOUT_A_RECORD for word in beside) >= 0.7
             if is_thin and not are_data([name for inner in objects[:20] for name in inner]):
                 sizes[key] = size_of(objects)

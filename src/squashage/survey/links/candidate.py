@@ -8,7 +8,8 @@ from squashage.survey import lexicon
 from squashage.survey.links.readings import WHOLE, Form, Way
 from squashage.survey.links.signs import ACT, OFFER, Sign
 from squashage.survey.profile.fields import Field
-from squashage.survey.profile.keys import Key, KeyKind
+from squashage.survey.profile.key_names import KeyKind
+from squashage.survey.profile.keys import Key
 from squashage.survey.profile.value_kinds import ValueKind, usual_kind
 
 
@@ -51,6 +52,11 @@ class Candidate:
         return (
             self.way.form in (Form.CLASS_AND_KEY, Form.PATH) or self.target.kind is KeyKind.ADDRESS
         )
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the field's name, or a type beside it, says the class."""
+        return any(sign.names_the_class for sign in self.signs)
 
     @property
     def score(self) -> float:

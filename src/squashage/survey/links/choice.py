@@ -11,43 +11,53 @@ from squashage.survey.links.patterns import by_known_patterns
 from squashage.survey.links.search import Search
 from squashage.survey.links.signs import MARGIN
 from squashage.survey.profile.fields import Field
-from squashage.survey.profile.keys import KeyKind
+from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.profile import Profile
+
+_MOST_LINKS_COMPARED = 50
 
 
 def choose_links(profile: Profile) -> list[Candidate]:
     """Those to act on and those to offer, in the order of the fields."""
     search, case = Search(profile), Case(profile)
-    chosen: dict[Field, Candidate | None] = dict.fromkeys(search.fields)
-    by_url: set[Summary] = set()
-    # A stub's URL goes first. If it leads somewhere, the id and name beside it need no weighing.
-    for field in sorted(chosen, key=lambda one: (one.owner, plain(one.keys[-1]) not in ADDRESSES)):
-        if not (field.is_a_stubs_key and field.holder in by_url):
-            link = chosen[field] = _best(search.candidates(field), case)
-            if (
-                link is not None
-                and link.is_acted_on
-                and field.is_a_stubs_key
-                and link.says_its_class
-            ):
-                by_url.add(field.holder)
+    chosen = _first_round(search, case)
     # A second round, for the doubtful, knows what the first has settled.
-    for link in filter(None, chosen.values()):
-        if link.is_acted_on:
-            for clue in (link.field.nouns, link.way):
-                case.settled[clue].update(key.owner for key in link.targets)
+    for link in _sure(chosen):
+        for clue in (link.field.nouns, link.way):
+            case.settled[clue].update(key.owner for key in link.targets)
     for field, first in chosen.items():
-        if first is not None and not first.is_acted_on:
-            chosen[field] = _best(search.candidates(field), case)
-    sure = [link for link in chosen.values() if link is not None and link.is_acted_on]
-    open_fields = [field for field, link in chosen.items() if link is None or not link.is_acted_on]
-    chosen |= {link.field: link for link in by_known_patterns(open_fields, sure, profile)}
-    links = _without_copies([link for link in chosen.values() if link is not None])
+        if not first.is_acted_on:
+            chosen[field] = _best(search.candidates(field), case) or first
+    unsettled = [
+        field for field in search.fields if field not in chosen or not chosen[field].is_acted_on
+    ]
+    chosen |= {link.field: link for link in by_known_patterns(unsettled, _sure(chosen), profile)}
+    links = _without_copies([chosen[field] for field in search.fields if field in chosen])
     for link in links:
         part = profile.parts.get(link.field.owner)
-        if part is not None and link.field.steps[0] in part.added_fields:
+        if part is not None and part.only_says_where_it_lay(link.field.steps[0]):
             link.doubt = "the field only says where the record lay in the dump"
     return links
+
+
+def _sure(chosen: dict[Field, Candidate]) -> list[Candidate]:
+    return [link for link in chosen.values() if link.is_acted_on]
+
+
+def _first_round(search: Search, case: Case) -> dict[Field, Candidate]:
+    """A stub's URL goes first. If it leads somewhere, what is beside it needs no weighing."""
+    chosen = {}
+    settled_stubs: set[Summary] = set()
+    for field in sorted(
+        search.fields, key=lambda one: (one.owner, plain(one.keys[-1]) not in ADDRESSES)
+    ):
+        if field.is_a_stubs_key and field.holder in settled_stubs:
+            continue
+        if link := _best(search.candidates(field), case):
+            chosen[field] = link
+            if link.is_acted_on and link.says_its_class and field.is_a_stubs_key:
+                settled_stubs.add(field.holder)
+    return chosen
 
 
 def _best(candidates: list[Candidate], case: Case) -> Candidate | None:
@@ -57,21 +67,25 @@ def _best(candidates: list[Candidate], case: Case) -> Candidate | None:
         (one for one in candidates if one.is_worth_offering),
         key=lambda one: (-one.score, -len(one.hits), one.target.kind, len(one.way.lead)),
     )
-    # Whether a key is unique takes a pass over its column, so only the winners' are asked.
-    usable = (one for one in ranked if all(key.is_unique for key in one.targets))
-    best = next(usable, None)
-    if best is None:
-        return None
-    for other in usable:
-        if (
-            other.hits.keys() > best.hits.keys()
-            and other.is_acted_on
-            and not other.value_kind.is_guessable
-        ):
-            best = other
-        elif other.score > best.score - MARGIN and _are_rivals(best, other):
-            best.doubt = f"it fits {other.target.owner} as well"
+    best = None
+    for one in ranked:
+        # Whether a key is unique takes a pass over its column, so that is asked last.
+        if best is None or _finds_more(one, best):
+            best = one if _has_unique_keys(one) else best
+        elif one.score > best.score - MARGIN and _are_rivals(best, one) and _has_unique_keys(one):
+            best.doubt = f"it fits {one.target.owner} as well"
     return best
+
+
+def _has_unique_keys(candidate: Candidate) -> bool:
+    return all(key.is_unique for key in candidate.targets)
+
+
+def _finds_more(one: Candidate, best: Candidate) -> bool:
+    """With keys that tell classes apart, a second class only adds to the first."""
+    return (
+        one.hits.keys() > best.hits.keys() and one.is_acted_on and not one.value_kind.is_guessable
+    )
 
 
 def _are_rivals(one: Candidate, other: Candidate) -> bool:
@@ -83,35 +97,35 @@ def _are_rivals(one: Candidate, other: Candidate) -> bool:
 
 
 def _without_copies(links: Sequence[Candidate]) -> list[Candidate]:
-    """An order's `customer_id` is the link. The customer's address beside it is a copy."""
-    by_holder: dict[tuple[str, int], list[Candidate]] = defaultdict(list)
+    by_holder: dict[tuple[str, Summary], list[Candidate]] = defaultdict(list)
     for link in links:
-        if link.is_acted_on:
-            by_holder[link.field.owner, id(link.field.holder)].append(link)
-    copies: set[Field] = set()
-    for link in links:
-        beside = by_holder[link.field.owner, id(link.field.holder)]
-        may_be_a_copy = link.field.is_nested or link.target.kind >= KeyKind.CODE
-        if may_be_a_copy and any(_is_a_copy(link, other) for other in beside[:50]):
-            copies.add(link.field)
-    return [link for link in links if link.field not in copies]
+        beside = by_holder[link.field.owner, link.field.holder]
+        if link.is_acted_on and len(beside) < _MOST_LINKS_COMPARED:
+            beside.append(link)
+    return [
+        link
+        for link in links
+        if not any(
+            _is_a_copy(link, other) for other in by_holder[link.field.owner, link.field.holder]
+        )
+    ]
 
 
 def _is_a_copy(link: Candidate, other: Candidate) -> bool:
+    """An order's `customer_id` is the link. The customer's address beside it is a copy."""
     if link.field.summary is other.field.summary:
         return False
-    if link.field.is_a_stubs_key and other.field.is_a_stubs_key:
-        return _precedence(other) < _precedence(link)
-    is_named = any(sign.names_the_class for sign in link.signs)
-    if link.target.owner != other.target.owner or link.field.is_a_stubs_key:
+    if link.field.is_a_stubs_key:
+        return other.field.is_a_stubs_key and _precedence(other) < _precedence(link)
+    if link.target.owner != other.target.owner:
         return False
-    if other.field.is_a_stubs_key and (link.target is not other.target or link.hits == other.hits):
+    if other.field.is_a_stubs_key:
         # The stub's `username` and `id_str` repeat its `id`. Its `parent_id` does not.
-        return not is_named or link.target is not other.target
-    if link.target.kind <= other.target.kind:
+        return link.target is not other.target or (link.hits == other.hits and not link.is_named)
+    if link.target.kind <= max(other.target.kind, KeyKind.ID):
         return False
-    is_same_thing = link.field.nouns[:1] == other.field.nouns[:1]
-    return not is_named or (link.target.kind >= KeyKind.LABEL and is_same_thing)
+    is_of_the_same_thing = link.field.nouns[:1] == other.field.nouns[:1]
+    return not link.is_named or (link.target.kind >= KeyKind.LABEL and is_of_the_same_thing)
 
 
 def _precedence(link: Candidate) -> tuple[bool, bool, int, str]:

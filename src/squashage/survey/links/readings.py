@@ -65,6 +65,10 @@ def tail_key(tail: str) -> str:
     return "\0" + tail
 
 
+def is_a_tail_key(text: str) -> bool:
+    return text.startswith("\0")
+
+
 def tail_of(url: str) -> str | None:
     if not url.startswith(("http://", "https://")):
         return None

@@ -16,7 +16,8 @@ from squashage.survey.evidence.stub import agreement_of
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form, Way
 from squashage.survey.profile.fields import Field
-from squashage.survey.profile.keys import Key, KeyKind
+from squashage.survey.profile.key_names import KeyKind
+from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import ValueKind, is_address, kind_of
 
@@ -40,6 +41,8 @@ class _Terms(NamedTuple):
 
 
 class RuleWriter:
+    """Fields with the same terms share a rule, and many of one key share one for any depth."""
+
     def __init__(
         self, profile: Profile, identities: Mapping[str, Key | None], links: Sequence[Candidate]
     ) -> None:
@@ -81,19 +84,19 @@ class RuleWriter:
         for by, keys in by_key.items():
             # The sample may have missed a class that a few of the values lead to.
             is_open = link.says_its_class or (len(keys) > 1 and self._may_lead_anywhere(link))
+            is_typed = bool(link.type_field) and len(by_key) == 1
+            has_a_pattern = link.says_its_class or link.way.lead
             yield _Terms(
-                self._patterns.get(link.way) if link.says_its_class or link.way.lead else None,
-                ()
-                if is_open or (link.type_field and len(by_key) == 1)
-                else tuple(sorted(key.owner for key in keys)),
-                by,
-                link.type_field,
-                link.way.form is Form.PATH,
-                _mixes_numbers(link),
-                self._names_itself_at_times(link),
-                self._is_a_stub(link),
-                by is None and self._may_mint(link),
-                not link.is_acted_on,
+                match=self._patterns.get(link.way) if has_a_pattern else None,
+                to=() if is_open or is_typed else tuple(sorted(key.owner for key in keys)),
+                by=by,
+                type_field=link.type_field,
+                by_file=link.way.form is Form.PATH,
+                is_numeric=_mixes_numbers(link),
+                shuns_itself=self._names_itself_at_times(link),
+                collapses=self._is_a_stub(link),
+                mints=by is None and self._may_mint(link),
+                is_doubtful=not link.is_acted_on,
             )
 
     def _may_lead_anywhere(self, link: Candidate) -> bool:
@@ -101,7 +104,7 @@ class RuleWriter:
         return is_sampled and not any(key and key.is_borrowed for key in self._identities.values())
 
     def _names_itself_at_times(self, link: Candidate) -> bool:
-        """A type may be weak against itself, and its stub says so. A page's own URL says nothing."""
+        """A stub may say that a record is related to itself. A page's own URL says nothing."""
         if not link.says_its_class or not share_of_its_own(link, self._profile):
             return False
         return not (link.field.is_a_stubs_key and agreement_of(link, self._profile))
@@ -141,8 +144,7 @@ class RuleWriter:
             or ValueKind.WORD in kinds
         ):
             return False
-        is_named = any(sign.names_the_class for sign in link.signs)
-        return is_named and (len(link.targets) == 1 or bool(link.type_field))
+        return link.is_named and (len(link.targets) == 1 or bool(link.type_field))
 
     def _by_place(self, terms: _Terms, links: Sequence[Candidate]) -> Iterator[Noted]:
         by_steps: dict[Steps, list[Candidate]] = defaultdict(list)
@@ -181,7 +183,7 @@ class RuleWriter:
         return Noted(rule, in_words(links), terms.is_doubtful)
 
     def _holds_everywhere(self, key: str, terms: _Terms) -> bool:
-        """Whether a rule for this key at any depth would take nothing for a link that is not one."""
+        """Whether a rule for this key at any depth would take only links for links."""
         if terms.is_doubtful or terms.match is None or key in (ANY, ANY_DEPTH):
             return False
         regex = Regex(terms.match)
@@ -201,10 +203,8 @@ def in_words(links: Sequence[Candidate]) -> str:
     against = [*filter(None, [link.doubt]), *(sign.reason for sign in signs if sign.weight < 0)]
     example = f", such as {next(iter(link.hits))[:80]!r}" if link.hits else ""
     others = f" and {len(links) - 1} more" if links[1:] else ""
-    lines = [
-        f"{'' if link.is_acted_on else 'Doubtful: '}{link.field.owner} {pointers.spell(link.field.steps)}{others}{example}."
-    ]
-    lines.append(f"  For: {'; '.join(reasons)}.")
+    place = f"{link.field.owner} {pointers.spell(link.field.steps)}{others}{example}."
+    lines = [place if link.is_acted_on else f"Doubtful: {place}", f"  For: {'; '.join(reasons)}."]
     if against or not link.is_acted_on:
         lines.append(f"  Against: {'; '.join(against) or 'that is too little to be sure'}.")
     return "\n".join(lines)

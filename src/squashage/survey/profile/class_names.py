@@ -4,14 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from squashage.survey import lexicon
-from squashage.survey.lexicon import nouns
+from squashage.survey.lexicon import joined, nouns
 
 _MOST_OF_A_WORD = 20
-
-
-def joined(name: str) -> str:
-    """What `order_items`, `OrderItem` and `orderitem` have in common."""
-    return "".join(nouns(name))
 
 
 def digits_of(name: str) -> str:

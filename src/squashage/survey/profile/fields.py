@@ -13,6 +13,7 @@ from squashage.schemas.structure import reachable
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.lexicon import nouns, plain
+from squashage.survey.profile.store import Column
 from squashage.survey.profile.value_kinds import is_address
 
 _SAYS_KEY = lexicon.IDS | lexicon.CODES | lexicon.ADDRESSES
@@ -33,6 +34,11 @@ class Field:
     @cached_property
     def keys(self) -> list[str]:
         return [step for step in self.steps if step not in (ANY, ANY_DEPTH)]
+
+    @property
+    def column(self) -> Column:
+        """As a key it would be this one. The key in `"id": [1]` is the list's first item."""
+        return Column(self.owner, tuple("0" if step == ANY else step for step in self.steps))
 
     @cached_property
     def values(self) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from squashage.records.pointers import ANY_DEPTH, Steps
 from squashage.records.values import whole_key_text
 from squashage.schemas.summary import Summary
-from squashage.survey.layouts.parts import Part
+from squashage.survey.layouts.parts import Part, groups_of
 from squashage.survey.profile.class_names import ClassNames
 from squashage.survey.profile.fields import Field, fields_of, values_at
 from squashage.survey.profile.keys import Key, keys_of
@@ -28,6 +28,8 @@ class Sighting(NamedTuple):
 
 
 class Profile:
+    """The classes' summaries, fields and keys, and a way to their example records."""
+
     def __init__(
         self,
         roots: Mapping[str, Summary],
@@ -110,18 +112,14 @@ def _parts_by_class(
     roots: Mapping[str, Summary], store: Store, parts: Sequence[Part]
 ) -> dict[str, Part]:
     """The part that a class's first example lies in."""
-    places = {owner: next(store.examples(owner))[:2] for owner in roots}
-    wanted = {file for file, _ in places.values()}
-    groups = {id(part.group): part.group for part in parts}
+    first = {owner: next(store.examples(owner))[:2] for owner in roots}
+    wanted = {file for file, _ in first.values()}
     group_of = {
-        file.name: key
-        for key, group in groups.items()
+        file.name: group
+        for group in groups_of(parts)
         for file in group.files
         if file.name in wanted
     }
-    by_place = {(id(part.group), part.spot.pointer): part for part in parts}
-    found = {
-        owner: by_place.get((group_of.get(file, 0), origin))
-        for owner, (file, origin) in places.items()
-    }
-    return {owner: part for owner, part in found.items() if part is not None}
+    by_place = {(part.group, part.spot.pointer): part for part in parts}
+    places = {owner: (group_of[file], origin) for owner, (file, origin) in first.items()}
+    return {owner: by_place[place] for owner, place in places.items() if place in by_place}

@@ -60,6 +60,8 @@ class _OfClass:
 
 
 class Store:
+    """One file in the work folder, and where in it each class's extracts lie."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._file = (folder / "survey.extracts").open("w+b")

@@ -1,0 +1,92 @@
+"""The `discriminator` for the kinds whose classes come from one field."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from squashage.classify.discriminator import sanitized
+from squashage.config.jsonc import Noted
+from squashage.records import pointers
+from squashage.records.names import type_name
+from squashage.records.regexes import literal
+from squashage.survey.classes.class_fields import Labelling
+from squashage.survey.classes.kinds import Kind
+from squashage.survey.classes.naming import Compounds
+from squashage.survey.layouts.file_groups import globs_of
+from squashage.survey.layouts.parts import Part, groups_of
+from squashage.survey.layouts.spots import of_type
+from squashage.survey.likeness import share
+
+_LAST_NAME = re.compile(r"[^:/#.\\]*$")
+_CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9]*[a-z][A-Za-z0-9]*")
+_MOST_NAMES_LISTED = 200
+
+
+def discriminator(
+    labelling: Labelling, kinds: Sequence[Kind], every: Sequence[Part], compounds: Compounds
+) -> Noted:
+    first, *others = map(pointers.spell, labelling.fields)
+    config: dict[str, Any] = {"from": first, "fallback": others[0]} if others else {"from": first}
+    values = [
+        record.values.get(steps)
+        for kind in kinds
+        for record in kind.sample
+        for steps in labelling.fields
+    ]
+    listed = [text for texts in of_type(tuple, values) for text in texts]
+    if listed:
+        config["everyItem"] = True
+    config |= _spelling(sorted({*of_type(str, values), *listed}), compounds)
+    own = [part for kind in kinds for part in kind.parts]
+    # A plain `type` may mean something else in the other tables.
+    if len(own) < sum(not part.group.is_listing for part in every):
+        config |= _scope(own, every)
+    return Noted(config, f"Classes from the field {first}: {labelling.evidence}.")
+
+
+def _spelling(texts: Sequence[str], compounds: Compounds) -> dict[str, Any]:
+    """`schema:Book` and `shop.book` are Book, unless another namespace has a book too."""
+    spaces = {text: _LAST_NAME.sub("", text, 1) for text in texts}
+    shared = _LAST_NAME.sub("", os.path.commonprefix(list(spaces.values())), 1)
+    config: dict[str, Any] = {}
+    matched = {text: text for text in texts}
+    if any(space.endswith((":", "/", "#")) for space in spaces.values()):
+        config["match"] = "(?<class>[^:/#]+)$"
+        matched = {text: re.split("[:/#]", text)[-1] for text in texts}
+    elif shared:
+        config["match"] = f"^(?:{literal(shared)})?(?<class>.+)$"
+        matched = {text: text.removeprefix(shared) for text in texts}
+    # A name such as `OpeningHours` is a class's already, and keeps its plural.
+    if all(map(_CLASS_NAME.fullmatch, matched.values())):
+        return config | {"sanitize": "pascalCase"}
+    shortened = {} if config else _without_namespaces(spaces)
+    names = {}
+    for text, part in matched.items():
+        name = compounds.parted(type_name(shortened.get(text, part)))
+        if name != sanitized(part, "singular"):
+            names[text] = name
+    config["sanitize"] = "singular"
+    return config | {"names": names} if 0 < len(names) <= _MOST_NAMES_LISTED else config
+
+
+def _without_namespaces(spaces: dict[str, str]) -> dict[str, str]:
+    """The texts that are clear without theirs. In `order.created` the last word is no noun."""
+    last = {text: text.removeprefix(space) for text, space in spaces.items()}
+    uses = Counter(map(type_name, last.values()))
+    are_events = share(word.endswith("ed") for word in last.values()) >= 0.3
+    if are_events or not all(spaces.values()) or share(n == 1 for n in uses.values()) < 0.9:
+        return {}
+    return {text: word for text, word in last.items() if uses[type_name(word)] == 1}
+
+
+def _scope(own: Sequence[Part], every: Sequence[Part]) -> dict[str, Any]:
+    mine, groups = groups_of(own), groups_of(every)
+    scope: dict[str, Any] = {}
+    if len(mine) < len(groups):
+        scope["files"] = globs_of(mine, groups)
+    tables = Counter(part.group for part in every)
+    if sum(tables[group] for group in mine) > len(own) and all(part.spot.steps for part in own):
+        scope["records"] = sorted({part.spot.pointer for part in own})
+    return scope

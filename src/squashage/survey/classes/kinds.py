@@ -1,0 +1,129 @@
+"""The parts that go by one name, and what their records say of themselves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from squashage.classify.proposal import GENERIC
+from squashage.records import pointers
+from squashage.records.names import type_name
+from squashage.survey import lexicon
+from squashage.survey.classes import class_fields
+from squashage.survey.classes.class_fields import Labelling
+from squashage.survey.classes.naming import Name, Source, class_called, name_of
+from squashage.survey.classes.sampling import Sampled
+from squashage.survey.layouts.parts import Part
+from squashage.survey.likeness import share, similarity, usual_keys
+from squashage.survey.name_worth import Says, how_much_says
+
+
+@dataclass
+class Kind:
+    """One class, or several if there is a labelling."""
+
+    name: Name
+    parts: list[Part] = field(default_factory=list)
+    sample: list[Sampled] = field(default_factory=list)
+    labelling: Labelling | None = None
+
+    @property
+    def needs_its_name(self) -> bool:
+        """A few records with neither a type nor an id, such as a closing line, stay `Generic`."""
+        if self.labelling is None:
+            return True
+        labelled = zip(self.sample, self.labelling.labels, strict=True)
+        untyped = [record for record, label in labelled if label is None]
+        return len(untyped) > 0.2 * len(self.sample) or share(map(_has_an_id, untyped)) >= 0.5
+
+    @property
+    def doubt(self) -> str:
+        """One class for records of very different shapes is a guess that fell back."""
+        if self.labelling is not None or self.name.text == GENERIC or len(self.sample) < 10:
+            return ""
+        usual = usual_keys([record.shape for record in self.sample], 0.6)
+        if share(similarity(record.shape, usual) < 0.3 for record in self.sample) < 0.5:
+            return ""
+        return (
+            f"the records of {self.name.text} differ much in shape, and nothing was found that "
+            "tells them apart. If a field does, name it, as in --class-from /kind"
+        )
+
+
+def _has_an_id(record: Sampled) -> bool:
+    return any(lexicon.plain(steps[-1]) in lexicon.IDS for steps in record.shape)
+
+
+def kinds_of(samples: Mapping[Part, list[Sampled]], dump: str, given: str | None) -> list[Kind]:
+    """`given` is the user's own pointer to the class."""
+    names = _names(list(samples), dump)
+    kinds: dict[tuple[str, str], Kind] = {}
+    # Of unlike tables with one name, it goes to a file before a folder, and then to the fullest.
+    for part in sorted(
+        samples, key=lambda one: (names[one].source is Source.FOLDER, -len(one.keys))
+    ):
+        name, class_field = names[part], _known_class_field(part)
+        first = kinds.get((name.text, class_field))
+        if (
+            first
+            and not class_field
+            and not part.group.is_listing
+            and _are_unlike(first.sample, samples[part])
+        ):
+            name = _second_name(part, name, first.name)
+        kind = kinds.setdefault((name.text, class_field), Kind(name))
+        kind.parts.append(part)
+        kind.sample += samples[part]
+    for kind in kinds.values():
+        kind.labelling = _labelling(kind, given)
+    return list(kinds.values())
+
+
+def _names(parts: list[Part], dump: str) -> dict[Part, Name]:
+    is_alone = sum(not part.group.is_listing for part in parts) == 1
+    names = {part: name_of(part, dump, is_alone=is_alone) for part in parts}
+    are_several = len({name.text for name in names.values() if name.says}) > 1
+    for part, name in names.items():
+        is_a_noun = name.says is Says.SOMETHING or name.text.lower() in lexicon.VAGUE_NOUNS
+        if part.group.is_listing:
+            names[part] = Name(GENERIC, Says.THE_CLASS, Source.FILE)
+        elif are_several and is_a_noun and name.source is not Source.DUMP:
+            # Beside other tables, `equipment` and `items` are classes, and not topics.
+            names[part] = name._replace(says=Says.THE_CLASS)
+        elif name.says < Says.THE_CLASS and how_much_says(part.spot.tree_key) is Says.THE_CLASS:
+            names[part] = Name(type_name(part.spot.tree_key), Says.THE_CLASS, Source.TREE)
+    return names
+
+
+def _known_class_field(part: Part) -> str:
+    if part.spot.class_field:
+        return pointers.spell([part.spot.class_field])
+    return part.format.class_field if part.format else ""
+
+
+def _are_unlike(one: list[Sampled], other: list[Sampled]) -> bool:
+    shapes = [usual_keys([record.shape for record in sample]) for sample in (one, other)]
+    return bool(one and other) and similarity(*shapes) < 0.4
+
+
+def _second_name(part: Part, name: Name, first: Name) -> Name:
+    """`sets.json` holds the sets, whatever the files in `sets/` hold."""
+    if name.source is Source.FOLDER and first.source is not Source.FOLDER:
+        return name._replace(text=name.text + "Item", depth=None)
+    file = part.group.segments[-1].name
+    if name.source is Source.TABLE and how_much_says(file) > Says.LITTLE:
+        return Name(class_called(file), name.says, Source.FILE)
+    return name
+
+
+def _labelling(kind: Kind, given: str | None) -> Labelling | None:
+    part = kind.parts[0]
+    if given is not None:
+        pointer, evidence = given, "as --class-from says"
+    elif part.spot.class_field:
+        pointer, evidence = _known_class_field(part), "it holds the name of the record's table"
+    elif part.format and part.format.class_field:
+        pointer, evidence = part.format.class_field, f"that is where {part.format.name} has it"
+    elif kind.name.text == GENERIC or not kind.sample:
+        return None
+    else:
+        return class_fields.best_labelling(kind.sample, kind.name)
+    return class_fields.by_field(pointers.parse(pointer), kind.sample)._replace(evidence=evidence)

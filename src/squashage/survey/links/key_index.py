@@ -1,0 +1,86 @@
+"""Which keys have the values that the fields might be looking for. Each key is read once."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from math import gcd
+
+from squashage.linking.reference import file_at
+from squashage.sources.files import DATA_ENDINGS, MORE_ENDINGS
+from squashage.survey.likeness import share
+from squashage.survey.links.neighbours import type_field_of
+from squashage.survey.links.readings import is_a_tail_key, readings, tail_of
+from squashage.survey.profile.fields import Field
+from squashage.survey.profile.key_names import KeyKind
+from squashage.survey.profile.keys import Key
+from squashage.survey.profile.profile import Profile
+from squashage.survey.profile.value_kinds import ValueKind, numbers_in
+
+MOST_KEYS_OF_A_VALUE = 30
+"""A value that more keys have, as every table has a record 1, suggests none of them."""
+
+
+def neighbours_of(numbers: list[int]) -> list[str]:
+    """The numbers that a field might as well have had. Amounts in tens have no odd neighbours."""
+    step = gcd(*numbers) if len(numbers) > 2 else 1
+    return [str(number + way * (step or 1)) for number in numbers for way in (-1, 1)]
+
+
+def paths_in(field: Field, profile: Profile) -> dict[str, str]:
+    """For some of a field's values, the file that they lead to from their record's own."""
+    endings = (*DATA_ENDINGS, *MORE_ENDINGS)
+    if not any(value.partition("#")[0].endswith(endings) for value in field.values):
+        return {}
+    paths = {seen.text: file_at(seen.text, seen.record.file) for seen in profile.sightings(field)}
+    return {text: path for text, path in paths.items() if path}
+
+
+def index_keys(profile: Profile) -> dict[str, list[Key]]:
+    """The keys that have each value. It fills in their `found` and `is_borrowed`."""
+    wanted = {text for field in profile.fields for text in _wanted_by(field, profile)}
+    wants_tails = any(map(is_a_tail_key, wanted))
+    keys = [key for own in profile.keys.values() for key in own]
+    keys_with: dict[str, list[Key]] = defaultdict(list)
+    for key in keys:
+        for (texts,) in profile.store.rows(key.owner, key.steps):
+            key.found |= wanted.intersection(texts)
+            if wants_tails and key.kind is KeyKind.ADDRESS:
+                key.found |= wanted.intersection(map(tail_of, filter(None, texts)))
+        for text in key.found:
+            keys_with[text].append(key)
+    for key in keys:
+        values = [str(value) for value in key.summary.sample if value != ""]
+        others = {
+            other for value in values[:3] for other in keys_with[value][:MOST_KEYS_OF_A_VALUE]
+        }
+        key.is_borrowed = any(
+            _has_more_right(other, key, profile)
+            and share(value in other.found for value in values) >= 0.9
+            for other in others
+        )
+    return keys_with
+
+
+def _wanted_by(field: Field, profile: Profile) -> Iterator[str]:
+    yield from (reading.key for value in field.values for reading in readings(value))
+    yield from neighbours_of(numbers_in(field.values))
+    yield from paths_in(field, profile).values()
+    is_a_bare_stub = field.is_a_stubs_key and not field.has_an_address_beside
+    if is_a_bare_stub or type_field_of(field, profile.names):
+        yield from (seen.text for seen in profile.sightings(field))
+
+
+def _has_more_right(other: Key, key: Key, profile: Profile) -> bool:
+    """Of two classes with the same keys, the one that says more of its records owns them.
+
+    Within a class, `url` does, and not a `replaces` that happens to be unique.
+    """
+    # All tables count from 1, so numbers are shared only under one telling name.
+    if key.value_kind is ValueKind.NUMBER and (key.kind <= KeyKind.ID or key.name != other.name):
+        return False
+    if other.owner == key.owner:
+        return other.kind < key.kind
+
+    def claim(one: Key) -> tuple[int, int, int]:
+        return -max(one.kind, KeyKind.ID), one.present, len(profile.roots[one.owner].fields)
+
+    return claim(other) > claim(key)

@@ -1,0 +1,88 @@
+"""What sort of key a unique field is, by its name and by the look of its values."""
+
+import re
+from collections import Counter
+from enum import IntEnum
+
+from squashage.records.pointers import Steps
+from squashage.schemas.summary import Summary
+from squashage.survey import lexicon
+from squashage.survey.lexicon import joined, last_noun, nouns, plain
+from squashage.survey.profile.class_names import ClassNames
+from squashage.survey.profile.value_kinds import is_address, site_of
+
+_NOT_A_PAGE = re.compile(r"^urn:uuid:|\.(jpe?g|png|gif|svg|webp|mp[34])(\?|$)", re.IGNORECASE)
+
+
+class KeyKind(IntEnum):
+    """The likeliest identity first."""
+
+    ADDRESS = 0
+    ID = 1
+    """`id`, `customer_id` in Customer, or the key that a record lies under."""
+    CODE = 2
+    """`slug`, `isbn`, `bom-ref`."""
+    LABEL = 3
+    ATTRIBUTE = 4
+    """Unique, perhaps by accident: an e-mail address, a city."""
+    FILE = 5
+
+
+def split_key_name(name: str) -> tuple[str, str]:
+    """`c_custkey` is cust and key. A name that does not end like a key's is all stem."""
+    words = [word for word in nouns(name) if len(word) > 1] or list(nouns(name))
+    if words and words[-1] in lexicon.IDS | lexicon.CODES:
+        return "".join(words[:-1]), words[-1]
+    if words[1:] and words[0] == "id":
+        return "".join(words[1:]), "id"
+    whole = "".join(words)
+    for ending in ("uuid", "id", "key", "code", "ref"):
+        if whole.endswith(ending) and len(whole) >= len(ending) + 3:
+            return whole.removesuffix(ending), ending
+    return whole, ""
+
+
+def kind_of_id(name: str, place: Summary, root: Summary, *, is_nested: bool) -> KeyKind:
+    """For a field that is called an id or a URL, or that the layout says is an id."""
+    if not all(map(is_address, place.sample)):
+        return KeyKind.ID
+    is_its_own = is_nested or plain(name) in lexicon.IDS or not _is_elsewhere(place, root)
+    return KeyKind.ADDRESS if is_its_own else KeyKind.ATTRIBUTE
+
+
+def kind_by_name(name: str, steps: Steps, owner: str, names: ClassNames) -> KeyKind | None:
+    """For any other. `None` if it is no key of this class, however unique."""
+    if plain(name) in lexicon.LABELS or plain(steps[0]) in lexicon.LABELS:
+        return KeyKind.LABEL
+    if last_noun(name) in ("", *lexicon.PROSE):
+        return None
+    stem, ending = split_key_name(name)
+    if not ending:
+        is_a_name = last_noun(name) in ("name", "title")
+        is_its_name = is_a_name and _spells(stem.removesuffix(last_noun(name)), owner)
+        return KeyKind.LABEL if is_its_name else KeyKind.ATTRIBUTE
+    named = names.called(stem) if stem else []
+    if named and owner not in named:
+        return None
+    if _spells(stem, owner):
+        return KeyKind.ID
+    # `valid` only looks as if it ended in `id`.
+    is_a_word = ending in nouns(name)
+    return KeyKind.CODE if is_a_word and stem not in lexicon.ADDRESS_CODES else KeyKind.ATTRIBUTE
+
+
+def _spells(stem: str, owner: str) -> bool:
+    """Whether it is the class's name, its last words, or its first letters."""
+    is_short_for_it = joined(owner).startswith(stem) and stem not in nouns(owner)[:-1]
+    return len(stem) >= 3 and (joined(owner).endswith(stem) or is_short_for_it)
+
+
+def _is_elsewhere(place: Summary, root: Summary) -> bool:
+    """Whether a URL is one that the record tells of, such as a homepage or a request's."""
+    beside = set(map(plain, root.fields))
+    if beside & lexicon.OF_A_REQUEST and beside.isdisjoint(lexicon.LABELS):
+        return True
+    sites = Counter(map(site_of, place.sample))
+    is_scattered = 2 * max(sites.values()) <= sites.total()
+    is_no_page = all(_NOT_A_PAGE.search(str(value)) for value in place.sample)
+    return (is_scattered or is_no_page) and bool(beside & lexicon.IDS)
