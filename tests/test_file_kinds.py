@@ -89,6 +89,9 @@ def test_members_that_cannot_be_reached_get_a_warning():
         write("in/d.tar", packed)
         graph = build(input=TARS)
         assert (ids(graph), bool(graph.warning("INPUT_CUT_OFF"))) == ([1], True)
+        message = graph.warning("INPUT_CUT_OFF")["message"]
+        assert "damaged or joined" in message
+        assert "compressed" not in message
 
 
 @pytest.mark.parametrize(

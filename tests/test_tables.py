@@ -381,6 +381,40 @@ def test_the_envelope_is_named_or_else_kept():
     assert graph.warning("ENVELOPE_KEYS_LEFT_OUT")["fields"] == {"/name": 1, "/tags": 1}
 
 
+def adding(at, source):
+    return {"at": at, "add": {"from": source}}
+
+
+@pytest.mark.parametrize("reach", [1, 30, 1 << 20])
+@pytest.mark.parametrize(
+    ("dump", "table", "named"),
+    [
+        ([KIT, KIT], adding("/*/values/*", "/*/name"), {"/*/tags": 2}),
+        (KIT, adding("/values", "/tags/*"), {"/name": 1}),
+        ({"m": {"a": 1}, "r": [{}]}, adding("/r", "/m/a"), {}),
+        ({"m": {"a": 1, "b": 2}, "r": [{}]}, adding("/r", "/m/a"), {"/m": 1}),
+        ([{"page": 1}, [{}]], adding("/1/*", "/0/page"), {}),
+        ({"name": "T", "id": [1]}, {"byColumn": True, "add": {"from": "/name"}}, {}),
+        ({"c": ["id"], "r": [[1]]}, {"at": "/r/*", "columns": "/c"}, {}),
+    ],
+)
+def test_what_the_records_took_is_not_named_as_left_out(dump, table, named, reach):
+    with mock.patch.object(batches, "BATCH_BYTES", reach):
+        warning = built(dump, table).warning("ENVELOPE_KEYS_LEFT_OUT")
+    assert (warning["fields"] if warning else {}) == named
+
+
+def test_a_value_beside_no_records_is_named_as_left_out():
+    dump = [{"name": "shop"}, {"name": "empty", "data": []}, {"name": "towns", "data": [{"id": 1}]}]
+    graph = built(dump, adding("/*/data/*", "/*/name"))
+    assert graph.warning("ENVELOPE_KEYS_LEFT_OUT")["fields"] == {"/*/name": 2}
+
+
+def test_what_the_records_took_stays_in_a_kept_envelope():
+    built(KIT, adding("/values", "/name"), keepEnvelope=True)
+    assert envelope()[V + "name"] == ["Tools"]
+
+
 def test_an_envelope_past_its_size_is_named():
     graph = built({"a": "x" * 200_000, "b": "y" * 70_000} | KIT, "/values", keepEnvelope=True)
     assert graph.warning("ENVELOPE_KEYS_LEFT_OUT")["fields"] == {"/b": 1}

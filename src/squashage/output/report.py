@@ -12,7 +12,8 @@ FORMAT_VERSION = 1
 _MOST_FIELDS_NAMED = 200
 
 WARNINGS = {
-    "INPUT_CUT_OFF": "These compressed files end early, and were read up to the break: {fields}.",
+    "INPUT_CUT_OFF": "These files are cut off, damaged or joined to another, "
+    "and were read only up to that point: {fields}.",
     "INPUT_EMPTY": "These files are empty: {fields}.",
     "RECORDS_POINTER_UNUSED": "No value has anything at --records or input.records, "
     "so each was read whole.",

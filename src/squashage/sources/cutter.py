@@ -65,6 +65,8 @@ class Piece(NamedTuple):
     """For `COLUMNS`, whose bytes lie apart. `end` then only tells their number."""
     under: str = ""
     """The last key on the way here, which `path` may spell as `*`."""
+    picked: tuple[pointers.Steps, ...] = ()
+    """For `LEFT_OUT`: the ways to what the records take from it."""
 
     def read(self, text: Scanner) -> bytes:
         """Its bytes; of a piece that will not be decoded, as many as quarantine keeps."""
@@ -228,8 +230,7 @@ class Cutter:
     ) -> Generator[Piece, None, int | None]:
         """`container`, for one whose routes have not yet picked up what lies in it."""
         routes = envelopes.look_around(routes, partial(self._decoded_child, start))
-        is_object = self._text.read(start, 1) == b"{"
-        if is_object and envelopes.at_columns(routes):
+        if self._text.read(start, 1) == b"{" and envelopes.at_columns(routes):
             return (yield from self.columns(start, routes, path))
         return (yield from self.container(start, routes, path, under=under))
 
@@ -265,10 +266,9 @@ class Cutter:
             size = sum(len(one.lead) + one.end - one.start + 2 for one in cells) - 1
             piece = self._piece(Kind.COLUMNS, start, start + size, routes, path)
             yield piece._replace(first=first + number * length, cells=cells)
-        for member in members:
-            if member not in found:
-                label = pointers.spell([member[0] or ""])
-                yield self._piece(Kind.LEFT_OUT, member[1], member[2], (), path + label)
+        for key, at, stop in (member for member in members if member not in found):
+            piece = self._piece(Kind.LEFT_OUT, at, stop, (), path + pointers.spell([key or ""]))
+            yield piece._replace(picked=envelopes.picked_from(routes, key or ""))
         return end
 
     def container(
@@ -316,6 +316,7 @@ class Cutter:
         kind, in_array = Kind.RECORD, key is not None
         if key is None and (named := key_at(text.read(start, _HEAD))):
             key, under, start = named[0], named[0], start + named[1]
+        picked = () if key is None else envelopes.picked_from(routes, key)
         if key is not None and not envelopes.arrived(routes):
             path += envelopes.label_of(routes, str(key), in_array=in_array)
             routes = envelopes.step_into(routes, key)
@@ -336,7 +337,7 @@ class Cutter:
             # What is cut off may hide records, so it is kept even where no pointer leads.
             yield self._piece(Kind.UNCLOSED, start, text.end)
         else:
-            yield self._piece(kind, start, end, routes, path)._replace(under=under)
+            yield self._piece(kind, start, end, routes, path)._replace(under=under, picked=picked)
         return end
 
     def _is_about_the_table(self, start: int, routes: Routes) -> bool:
@@ -386,10 +387,8 @@ def children_of(text: Scanner, start: int) -> Iterator[tuple[str | None, int, in
         if position < mark.offset and is_array:
             yield str(number), position, mark.offset
         elif position < mark.offset:
-            key, width = key_at(text.read(position, min(mark.offset - position, _HEAD))) or (
-                None,
-                0,
-            )
+            head = text.read(position, min(mark.offset - position, _HEAD))
+            key, width = key_at(head) or (None, 0)
             yield key, position + width, mark.offset
         position = mark.offset + 1
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from squashage.records import pointers
-from squashage.records.pointers import ABSENT, ANY
+from squashage.records.pointers import ABSENT, ANY, Steps
 from squashage.records.values import exact
 from squashage.sources.columns import as_rows
 from squashage.sources.tables import Route, Routes
@@ -13,13 +13,15 @@ MEMBER_NAMES = "(the names of its members)"
 
 
 class Leftover(NamedTuple):
-    """A part of an envelope that is in no record."""
+    """A part of an envelope that is not itself a record."""
 
     path: str
     value: Any = ABSENT
     """Absent where it was too large to decode, or is only the members' names."""
     key: str = ""
     times: int = 1
+    is_taken: bool = False
+    """Whether `add` or `columns` brings all of it into records, so that nothing is lost."""
 
 
 def arrived(routes: Routes) -> Route | None:
@@ -55,6 +57,37 @@ def look_around(routes: Routes, child_at: Callable[[str], Any]) -> Routes:
                     taken = (*taken, (take.field, exact(found if ANY in rest else found[0])))
         looked.append(route._replace(taken=taken))
     return tuple(looked)
+
+
+def picked_from(routes: Routes, key: str | int) -> tuple[Steps, ...]:
+    """The ways on from a child to what the routes pick up in it."""
+    return tuple(
+        take.steps[1:]
+        for route in routes
+        for take in route.table.takes
+        if take.depth == route.depth and take.steps[:1] == (str(key),)
+    )
+
+
+def is_all_picked(value: Any, ways: tuple[Steps, ...]) -> bool:
+    """Whether the ways lead to the value, or to each of its parts."""
+    if () in ways:
+        return True
+    if not ways or type(value) not in (dict, list) or not value:
+        return False
+    return all(
+        is_all_picked(child, tuple(way[1:] for way in ways if way[0] in (ANY, str(key))))
+        for key, child in (value.items() if type(value) is dict else enumerate(value))
+    )
+
+
+def _tables_that_pick_up(routes: Routes) -> set[str]:
+    return {
+        route.table.place
+        for route in routes
+        for take in route.table.takes
+        if take.depth == route.depth and take.steps
+    }
 
 
 def takes_keys(routes: Routes) -> bool:
@@ -104,8 +137,7 @@ class Unwrapping:
         route = arrived(routes)
         if route is None:
             if type(value) in (dict, list) and routes:
-                routes = look_around(routes, lambda step: pointers.resolve(value, (step,)))
-                yield from self.children(value, routes, path, key=key)
+                yield from self._enter(value, routes, path, key)
             else:
                 self.leftovers.append(Leftover(path, value, key))
         elif value is None and route.table.steps[-1:] not in ((), (ANY,)):
@@ -116,6 +148,24 @@ class Unwrapping:
             for record in value if is_many else (value,):
                 yield route, record
 
+    def _enter(
+        self, holder: Any, routes: Routes, path: str, key: str
+    ) -> Iterator[tuple[Route, Any]]:
+        """`children`, for a whole container whose routes have not yet picked up what lies in it."""
+        routes = look_around(routes, lambda step: pointers.resolve(holder, (step,)))
+        tables, start = _tables_that_pick_up(routes), len(self.leftovers)
+        has_records = False
+        for found in self.children(holder, routes, path, key=key):
+            has_records = has_records or found[0].table.place in tables
+            yield found
+        if tables and not has_records:
+            # What was picked up beside an empty table reaches no record after all.
+            left = self.leftovers[start:]
+            self.leftovers[start:] = [part._replace(is_taken=False) for part in left]
+
+    def _leave(self, path: str, value: Any, key: str, picked: tuple[Steps, ...]) -> None:
+        self.leftovers.append(Leftover(path, value, key, is_taken=is_all_picked(value, picked)))
+
     def children(
         self, holder: Any, routes: Routes, path: str, first: int = 0, key: str = ""
     ) -> Iterator[tuple[Route, Any]]:
@@ -123,7 +173,7 @@ class Unwrapping:
         if type(holder) is dict and at_columns(routes):
             rows, others = as_rows(holder, first)
             for name, other in others.items():
-                self.leftovers.append(Leftover(path + pointers.spell([name]), other, name))
+                self._leave(path + pointers.spell([name]), other, name, picked_from(routes, name))
             if others and len(others) == len(holder):
                 # With no column it is no table, not even an empty one.
                 return
@@ -152,7 +202,11 @@ class Unwrapping:
             if not in_array and self._is_about_the_table(child, inside):
                 inside = ()
             label = label_of(routes, str(name), in_array=in_array)
-            yield from self.records(child, inside, path + label, key if in_array else name)
+            under = key if in_array else name
+            if inside:
+                yield from self.records(child, inside, path + label, under)
+            else:
+                self._leave(path + label, child, under, picked_from(routes, name))
 
     def _is_about_the_table(self, member: Any, routes: Routes) -> bool:
         """Such as `"version": 2` among records that are keyed by id."""

@@ -29,7 +29,8 @@ class Leftovers:
         if file != self._file:
             self._file, self._room, self._seen = file, LARGEST_KEPT, set()
         for leftover in leftovers:
-            if not (self._keeps_values and self._keep(leftover)):
+            is_kept = self._keeps_values and self._keep(leftover)
+            if not is_kept and not leftover.is_taken:
                 self.left_out[leftover.path] += leftover.times
                 self.example = self.example or f"{file}, {leftover.path}"
 

@@ -225,11 +225,13 @@ class Reader:
 
 def _leftover(piece: Piece, text: bytes) -> Leftover:
     if piece.end - piece.start > LARGEST_KEPT:
-        return Leftover(piece.path)
+        return Leftover(piece.path, is_taken=envelopes.is_all_picked(ABSENT, piece.picked))
     try:
-        return Leftover(piece.path, decode(text), piece.under)
+        value = decode(text)
     except ValueError:
         return Leftover(piece.path)
+    is_taken = envelopes.is_all_picked(value, piece.picked)
+    return Leftover(piece.path, value, piece.under, is_taken=is_taken)
 
 
 def _not_an_object(value: Any) -> Failure:
