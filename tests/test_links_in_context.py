@@ -59,6 +59,13 @@ def test_class_from_names_the_target_of_each_value():
     assert (graph.all("to"), totals(graph)) == ([*linked, SEVEN, SEVEN, SEVEN], [4, 3, 0])
 
 
+def test_a_class_from_that_no_record_has_gets_a_warning():
+    records = [record("A", 1, to=7), record("A", 2, to=7, kind="Post"), *PARENTS]
+    assert made(records, BESIDE).warning("INPUT_KEY_UNUSED") is None
+    warning = made(records, BESIDE | {"classFrom": "/knid"}).warning("INPUT_KEY_UNUSED")
+    assert list(warning["fields"]) == ["enrichment.entityLink.links[0].classFrom /knid"]
+
+
 def test_class_from_reads_the_object_that_has_the_field():
     inner = {"kind": "Book", "to": 7}
     graph = made([record("A", 1, kind="Post", to=[inner, 7], more=[inner]), *PARENTS], BESIDE)
@@ -220,3 +227,18 @@ def test_an_entity_has_its_label_once():
     assert graph.all("user") == [iri(f"User/{n}") for n in (7, 7, 8, 9)]
     assert graph.all(LABEL) == graph.values("User/7", LABEL) == graph.values("User/7", "login")
     assert graph.all(LABEL) == ["me"]
+    assert graph.warning("INPUT_KEY_UNUSED") is None
+
+
+def test_a_number_is_an_entitys_label_too():
+    records = [record("A", n, room={"id": n, "no": no}) for n, no in enumerate([0, 101, 2.5])]
+    entity = {"class": "Room", "from": ["/id"], "label": "/no"}
+    graph = made(records, refinement={"entities": {"room": entity}})
+    assert [graph.values(f"Room/{n}", LABEL) for n in range(3)] == [["0"], ["101"], ["2.5"]]
+
+
+def test_an_entitys_label_that_no_record_has_gets_a_warning():
+    entity = {"class": "User", "from": ["/id"], "label": "/lgoin"}
+    records = [record("A", 1, user={"id": 7, "login": "me"})]
+    graph = made(records, refinement={"entities": {"user": entity}})
+    assert list(graph.warning("INPUT_KEY_UNUSED")["fields"]) == ["entities.user.label /lgoin"]

@@ -7,6 +7,7 @@ from squashage.config.refinement import Refinement
 from squashage.errors import ConfigError
 from squashage.flows.run_state import RunState
 from squashage.linking.reference import Reference
+from squashage.projection.projector import POINTER_FOUND, POINTER_MISSED
 from squashage.rdf.syntaxes import WITH_GRAPHS
 from squashage.records import pointers
 from squashage.records.tally import Note
@@ -54,6 +55,8 @@ def about_the_run(state: RunState) -> Iterator[Note]:
     for place in reading.expected:
         if place not in counts.input_keys_used:
             yield Note("INPUT_KEY_UNUSED", path=place)
+    missed, found = map(counts.tally.by_field, (POINTER_MISSED, POINTER_FOUND))
+    yield from (Note("INPUT_KEY_UNUSED", path=place) for place in missed if place not in found)
     yield from (
         Note("GRAPH_CLASS_UNKNOWN", name)
         for name in config.graphs

@@ -74,6 +74,7 @@ class Reference:
         self.to = [class_name(name) for name in as_list(rule.to)]
         self.by = _BY_FILE if rule.by_file else rule.by or ""
         self.class_from = pointers.parse(rule.class_from) if rule.class_from else None
+        self.class_from_place = f"{place}.classFrom {rule.class_from}"
         self.key_text = whole_key_text if rule.numeric else key_text
         # A rule that is not numeric must not find the keys that were respelt for one that is.
         self._way = f"#{self.by}" if rule.numeric else self.by
@@ -213,10 +214,11 @@ class Resolver:
         self.known: dict[Any, Link] = {}
         """By value; or by a tuple, which the walk's short cuts never find, if that is not all."""
         targets.memories.append(self.known)
-        self._type_fields = [rule.class_from for rule in references if rule.class_from]
+        self.type_fields = {r.class_from_place: r.class_from for r in references if r.class_from}
+        """Each `classFrom`, by its place in the config."""
         self._reads_paths = any(rule.by == _BY_FILE for rule in references)
         shuns_itself = not all(rule.links_to_itself for rule in references)
-        self.needs_surroundings = bool(self._type_fields or self._reads_paths or shuns_itself)
+        self.needs_surroundings = bool(self.type_fields or self._reads_paths or shuns_itself)
 
     def resolve(self, value: Any) -> Link:
         if type(value) is Decimal:
@@ -228,7 +230,9 @@ class Resolver:
     def resolve_in(self, value: Any, around: Surroundings) -> Link:
         if type(value) not in (str, int, Decimal):
             return _UNMATCHED
-        types = [repr(pointers.resolve(around.holder, steps)) for steps in self._type_fields]
+        types = [
+            repr(pointers.resolve(around.holder, steps)) for steps in self.type_fields.values()
+        ]
         folder = posixpath.dirname(around.file) if self._reads_paths else ""
         link = self._remembered((repr(value), folder, *types), value, around)
         return _UNMATCHED if link.is_loop_free and link.term == around.subject else link

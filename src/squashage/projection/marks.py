@@ -49,6 +49,8 @@ class EntityRule:
     prefix: str
     keys: tuple[Steps, ...]
     label: Steps | None
+    label_place: str
+    """In the refinement, for messages."""
 
 
 @dataclass(frozen=True)
@@ -126,7 +128,8 @@ def of_class(view: View, vocabulary: Vocabulary) -> Iterator[Mark]:
         prefix = f"{vocabulary.instances}{escape_name(named.name)}/"
         keys = tuple(map(pointers.parse, entity.pointers))
         label = pointers.parse(entity.label) if entity.label else None
-        rule = EntityRule(named.name, named.iri, prefix, keys, label)
+        label_place = f"entities.{name}.label {entity.label}"
+        rule = EntityRule(named.name, named.iri, prefix, keys, label, label_place)
         yield Mark(pointers.parse_field(name), Effect.ENTITY, rule)
 
 

@@ -20,14 +20,17 @@ from squashage.rdf.iris import absolute, escape_name, escape_subject
 from squashage.rdf.namespaces import SQUASHAGE
 from squashage.rdf.terms import Node, quote
 from squashage.records import pointers
+from squashage.records.pointers import ABSENT
 from squashage.records.record import Record, own_url
 from squashage.records.tally import Note
-from squashage.records.values import excerpt, key_text, text_of
+from squashage.records.values import excerpt, is_number, key_text, text_of
 
 NOT_A_DATE = "DATE_INVALID"
 NOT_AN_IRI = "IRI_NOT_PROMOTED"
 ALSO_TYPED = "CLASS_LISTED"
 """A record lists a class beside its own, which is the note's detail."""
+POINTER_FOUND, POINTER_MISSED = "POINTER_FOUND", "POINTER_MISSED"
+"""Of the pointer whose place is the note's path. One that only ever misses gets a warning."""
 _DETAIL, _PROPERTY, _TARGET = (f"<{SQUASHAGE}{n}> " for n in ("linkDetail", "property", "target"))
 
 
@@ -79,8 +82,13 @@ class Projector(Walk):
 
     def _resolve(self, resolver: Resolver, value: Any, holder: dict[str, Any]) -> Link:
         if resolver.needs_surroundings:
+            for place, steps in resolver.type_fields.items():
+                self._note_pointer(place, found=pointers.resolve(holder, steps) is not ABSENT)
             return resolver.resolve_in(value, Surroundings(holder, self.record.file, self.subject))
         return resolver.resolve(value)
+
+    def _note_pointer(self, place: str, *, found: bool) -> None:
+        self.notes.append(Note(POINTER_FOUND if found else POINTER_MISSED, path=place))
 
     def warn(self, note: Note, value: Any, count: int = 1) -> None:
         self.notes += [note] * count
@@ -204,9 +212,12 @@ class Projector(Walk):
             return None
         tail = escape_subject(keys[0]) if len(keys) == 1 else "/".join(map(escape_name, keys))
         subject = f"<{entity.prefix}{tail}>"
-        label = pointers.resolve(fields, entity.label) if entity.label else None
-        if type(label) is str and label:
-            pairs.append(terms.LABEL + quote(label))
+        if entity.label:
+            label = pointers.resolve(fields, entity.label)
+            is_text = is_number(label) or (type(label) is str and label != "")
+            self._note_pointer(entity.label_place, found=is_text)
+            if is_text:
+                pairs.append(terms.LABEL + quote(text_of(label)))
         self._describe_shared(self._anchor(entity.name, fields), fields, rule, (subject, pairs))
         return subject
 
