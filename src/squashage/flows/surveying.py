@@ -28,7 +28,7 @@ from squashage.sources.tables import Reading
 from squashage.survey.classes.choosing import guess_classes
 from squashage.survey.classes.sampling import sample_parts
 from squashage.survey.findings import Findings
-from squashage.survey.layouts.parts import find_parts
+from squashage.survey.layouts.parts import after_reshaping, find_parts
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Store
 
@@ -86,7 +86,7 @@ def survey(
 
     settings = _settings(found, start)
     samples = sample_parts(parts, workspace.batches(settings), Reading(settings.config.input))
-    classes = guess_classes(samples, settings.name, request.class_from)
+    classes = guess_classes(samples, settings.name, after_reshaping(request.class_from, parts))
     found.note_classes(classes)
     del samples
 
@@ -98,7 +98,8 @@ def survey(
         for extracts in summarise(workspace, job, "survey", summaries, causes):
             store.add(extracts)
         roots = {name: structure.settle(summary) for name, summary in summaries.items()}
-        found.conclude(Profile(roots, store, parts, classes.class_fields), request.id_from)
+        profile = Profile(roots, store, parts, classes.class_fields)
+        found.conclude(profile, after_reshaping(request.id_from, parts))
     for doubt in found.doubts:
         logger.warning("%s", doubt)
 

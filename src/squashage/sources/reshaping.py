@@ -9,7 +9,7 @@ from squashage.records.pointers import ABSENT, Steps
 from squashage.records.record import Failure
 from squashage.records.values import TYPE_NAMES, exact, key_text, same
 from squashage.sources.files import stem_of
-from squashage.sources.tables import FILE, Route, Table, added_place, wrapper_place
+from squashage.sources.tables import FILE, FOLDER, Route, Table, added_place, wrapper_place
 from squashage.sources.typed_values import plain_record
 
 HEADER = object()
@@ -42,9 +42,7 @@ class Reshaper:
             if field is not None:
                 self._add(value, field, taken, table)
         for field, source in table.from_path:
-            folder, _, name = file.rpartition("/")
-            part = stem_of(name) if source == FILE else folder.rpartition("/")[2]
-            if part:
+            if part := part_of_path(file, source):
                 self._add(value, field, part, table)
         return value
 
@@ -144,3 +142,11 @@ def _replace_bare_holders(record: dict[str, Any], to_holder: Steps, key: str) ->
                 parent[name] = inner
                 found = True
     return found
+
+
+def part_of_path(file: str, source: str) -> str:
+    """What `$file`, `$folder` or `$folders` stands for."""
+    folders, _, name = file.rpartition("/")
+    if source == FILE:
+        return stem_of(name)
+    return folders.rpartition("/")[2] if source == FOLDER else folders

@@ -11,7 +11,8 @@ from squashage.records.pointers import ANY, Steps
 from squashage.records.predicates import compile_predicate, paths_in
 from squashage.sources.files import is_selected
 
-KEY, FILE, FOLDER = "$key", "$file", "$folder"
+KEY, FILE, FOLDER, FOLDERS = "$key", "$file", "$folder", "$folders"
+_OF_THE_PATH = (FILE, FOLDER, FOLDERS)
 
 
 class Take(NamedTuple):
@@ -35,7 +36,7 @@ class Table(NamedTuple):
     """In the config, for messages."""
     takes: tuple[Take, ...] = ()
     from_path: tuple[tuple[str, str], ...] = ()
-    """Fields that get `$file` or `$folder`."""
+    """Fields that get `$file`, `$folder` or `$folders`."""
     has_rows: bool = False
     columns: tuple[str, ...] = ()
     by_column: bool = False
@@ -123,7 +124,7 @@ def _compile(entry: model.Table, place: str) -> Table:
     takes = [
         _take(field, source, steps, f"{place}.add.{field}")
         for field, source in entry.add.items()
-        if source not in (FILE, FOLDER)
+        if source not in _OF_THE_PATH
     ]
     if isinstance(entry.columns, str):
         takes.append(_take(None, entry.columns, steps, f"{place}.columns"))
@@ -133,7 +134,7 @@ def _compile(entry: model.Table, place: str) -> Table:
         steps,
         place,
         tuple(takes),
-        tuple((field, source) for field, source in entry.add.items() if source in (FILE, FOLDER)),
+        tuple((field, source) for field, source in entry.add.items() if source in _OF_THE_PATH),
         has_rows,
         tuple(entry.columns) if isinstance(entry.columns, list) else (),
         entry.by_column,

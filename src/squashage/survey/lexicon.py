@@ -89,8 +89,8 @@ ABOUT_A_RECORD = (
     | ADDRESSES
     | _set(
         "type kind model key rev value cursor meta metadata sys link relationship reference "
-        "geometry label score version time timestamp at created updated modified date search request "
-        "response start end namespace index sort"
+        "geometry label score version time timestamp at created updated modified date search "
+        "request response start end namespace index sort"
     )
 )
 """The last words of the keys that stand beside a wrapper."""
@@ -140,6 +140,11 @@ KIN = _set(
     "mentor report referrer referred"
 )
 """These lead to a person."""
+ONE_WAY = _set(
+    "parent ancestor root previous prev next successor predecessor father mother manager boss "
+    "supervisor"
+)
+"""Followed from record to record, these come to an end."""
 AGENTS = _set(
     "author owner creator editor user assignee assigned reporter sender receiver recipient "
     "founder leader lead captain coach director reviewer approver buyer seller winner loser "
@@ -160,8 +165,8 @@ QUALIFIERS = (
     | ENDS
     | _set(
         "created updated modified in of on for billing shipping bill ship primary secondary main "
-        "default home away first last current base favorite favourite preferred top best new active "
-        "contact host guest left right capital birth departure arrival sub super linked featured "
+        "default home away first last current base favorite favourite preferred top best new "
+        "active contact host guest left right capital birth departure arrival sub super linked featured "
         "support sale store pickup return delivery payment winning losing fk"
     )
 )
@@ -171,12 +176,16 @@ OTHER_SYSTEMS = _set(
     "twitter facebook google slack imdb tmdb wikidata geoname osm erp crm tax postal zip"
 )
 AMOUNTS = _set(
-    "count total amount price cost fee qty quantity sum size length width height depth weight "
-    "age year month day week hour minute second time duration rank ranking rating score "
-    "point star vote like view order position pos level priority percent percentage rate speed "
-    "number num index idx seq sequence offset page version max min limit value stock capacity "
-    "population area distance budget salary unit lft rgt rght sort tier step round"
+    "count total amount price cost fee qty quantity sum size length width height depth weight age "
+    "year month day week hour minute second time duration rank ranking rating score point star "
+    "vote like view order position pos level priority percent percentage rate speed number num "
+    "index idx seq sequence offset page version max min limit value stock capacity population "
+    "area distance budget salary unit lft rgt rght sort tier step round"
 )
+QUALITIES = _set(
+    "language lang locale state currency color colour flavor flavour gender sex size unit grade"
+)
+"""Their words and codes are spelt like those of other things: `de`, `CA`, `orange`."""
 ADDRESS_CODES = _set("postal post zip area phone")
 """Their codes are shared by many, however unique in one dump."""
 REFERENCE_TYPES = _set("reference ref link pointer")

@@ -18,8 +18,9 @@ class Says(IntEnum):
 
 
 def how_much_says(text: str) -> Says:
-    nouns = [noun for noun in lexicon.nouns(text) if len(noun) > 1]
-    if len("".join(nouns)) < 3 or all(noun in lexicon.SAYS_NOTHING for noun in nouns):
+    # Counted in bytes, since one or two Chinese characters are a whole word.
+    nouns = [noun for noun in lexicon.nouns(text) if len(noun.encode()) > 1]
+    if len("".join(nouns).encode()) < 3 or all(noun in lexicon.SAYS_NOTHING for noun in nouns):
         # A table may well be called `pages` or `samples`, though one file is a page or a sample.
         is_a_table = lexicon.is_plural(text) and lexicon.CONTAINERS.isdisjoint(nouns[-1:])
         return Says.THE_CLASS if is_a_table and nouns else Says.NOTHING

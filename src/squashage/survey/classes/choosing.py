@@ -49,7 +49,13 @@ def guess_classes(samples: Mapping[Part, list[Sampled]], dump: str, given: str |
         comment = "Records are named after the table, file or folder that they lie in."
         config["sourcePath"] = Noted({"patterns": path_patterns(names, parts)}, comment)
     class_fields = frozenset(steps for listed in by_fields for steps in listed)
-    return Classes(config, _summary(kinds), class_fields, [one.doubt for one in kinds if one.doubt])
+    doubts = [kind.doubt for kind in kinds if kind.doubt]
+    if given and not any(any(kind.labelling.labels) for kind in kinds if kind.labelling):
+        doubts.append(
+            f"no sampled record has a word at {given}, so --class-from names no class. Check the "
+            "pointer, which starts at the record"
+        )
+    return Classes(config, _summary(kinds), class_fields, doubts)
 
 
 def _compounds(kinds: list[Kind]) -> Compounds:

@@ -109,7 +109,8 @@ def _second_name(part: Part, name: Name, first: Name) -> Name:
     if name.source is Source.FOLDER and first.source is not Source.FOLDER:
         return name._replace(text=name.text + "Item", depth=None)
     file = part.group.segments[-1].name
-    if name.source is Source.TABLE and how_much_says(file) > Says.LITTLE:
+    is_nameless = name.source is Source.DUMP and bool(class_called(file))
+    if is_nameless or (name.source is Source.TABLE and how_much_says(file) > Says.LITTLE):
         return Name(class_called(file), name.says, Source.FILE)
     return name
 

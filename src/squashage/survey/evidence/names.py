@@ -33,6 +33,8 @@ def _against(candidate: Candidate, profile: Profile, *, says_its_class: bool) ->
     if not says_its_class and field.nouns and not field.is_a_stubs_key:
         if others := profile.names.called(" ".join(field.nouns)):
             yield Sign(-Weight.GOOD, f"its name says {others[0]}")
+        elif field.nouns[-1] in lexicon.QUALITIES:
+            yield Sign(-Weight.STRONG, "it is named like a quality, with words of its own")
         elif field.says_key:
             yield Sign(-Weight.FAIR, f"its name does not say {key.owner}")
     foreign_words = lexicon.OTHER_SYSTEMS.intersection(field.nouns) - set(nouns(key.owner))
@@ -164,7 +166,12 @@ def _as_a_role(field: Field, key: Key, profile: Profile) -> Sign | None:
     if not words or field.nouns[-1] not in lexicon.QUALIFIERS:
         return None
     is_own = key.owner == field.owner
-    if words & lexicon.RELATIVES or (words & lexicon.KIN and (field.owner in people or not people)):
+    if words & lexicon.RELATIVES:
+        fits = is_own and not _lies_in_another_record(field)
+    elif words & lexicon.KIN and not people:
+        # If every shop has a manager, then shops are not each other's managers.
+        fits = is_own and (words.isdisjoint(lexicon.ONE_WAY) or _has_a_top(field, key))
+    elif words & lexicon.KIN and field.owner in people:
         fits = is_own
     elif words & (lexicon.KIN | lexicon.AGENTS):
         fits = key.owner in people
@@ -173,3 +180,15 @@ def _as_a_role(field: Field, key: Key, profile: Profile) -> Sign | None:
     return (
         Sign(Weight.STRONG, f"its name is of a part that a {key.owner} may play") if fits else None
     )
+
+
+def _lies_in_another_record(field: Field) -> bool:
+    """The `parent_id` of a post's comment is a comment's id, and not a post's."""
+    has_an_id = not lexicon.IDS.isdisjoint(map(plain, field.holder.fields))
+    return field.is_nested and has_an_id and not field.is_a_stubs_key
+
+
+def _has_a_top(field: Field, key: Key) -> bool:
+    """Whether some record names no other."""
+    given = field.summary.types.total() - field.summary.types["null"]
+    return given < key.records or not key.found.issuperset(field.values)

@@ -12,6 +12,7 @@ from squashage.survey import lexicon
 from squashage.survey.layouts.spots import Holders, Place, Spot, of_type, size_of
 from squashage.survey.lexicon import last_noun, plain
 from squashage.survey.likeness import ids_of, share
+from squashage.survey.name_worth import how_much_says
 
 _SOME, _MANY, _VERY_MANY = 8, 20, 200
 _FIELDS_OF_A_RECORD = 5
@@ -21,6 +22,11 @@ _FIELDS_OF_A_RECORD = 5
 def is_about_the_response(key: str) -> bool:
     name = plain(key)
     return bool(lexicon.PAGING.fullmatch(name) or lexicon.ABOUT_A_RESPONSE.fullmatch(name))
+
+
+def _have_own_ids(table: Spot) -> bool:
+    ids = ids_of(table.rows)
+    return bool(table.key_field) or len(set(ids)) >= 0.95 * len(ids) > 0
 
 
 class Envelopes:
@@ -82,16 +88,17 @@ class Envelopes:
         if self.varying:
             return self._only_group_their_rows()
         if not self.own:
-            # Lines that each have a few short arrays, and nothing else, are records without an id.
             are_lines = self.place.holders is Holders.ROWS and not self.is_single
-            return not are_lines or self._are_paged or len(self.tables) == 1 or self._rows >= _MANY
+            return not are_lines or self._are_pages()
         if self._are_paged and not self.have_an_id and not self._have_a_name:
             return True
+        with_ids = sum(bool(spot.key_field or ids_of(spot.rows)) for spot in self.tables)
         if not self.tables_hold_the_bulk:
-            return False
+            # A long list of words beside a table does not make one record of the two.
+            is_nameless = not self.have_an_id and not self._have_a_name and not self.place.steps
+            return is_nameless and with_ids > 0 and len(self.own) <= 2 and self._rows >= _SOME
         if self.have_an_id:
             return self._rows >= _MANY
-        with_ids = sum(bool(spot.key_field or ids_of(spot.rows)) for spot in self.tables)
         if with_ids > 1 and not self._have_a_name:
             return True
         return self._rows >= (_SOME if with_ids or len(self.own) <= 2 else _MANY)
@@ -103,6 +110,14 @@ class Envelopes:
             f"it has an id and {len(self.own) - 1} more fields of its own, which are only in the "
             "provenance. If it is one record, try --records ''"
         )
+
+    def _are_pages(self) -> bool:
+        """Lines with only short arrays, such as a chat's turns, are records without an id."""
+        if self._are_paged or self._rows >= _MANY:
+            return True
+        table, *others = self.tables
+        key = table.steps[len(self.place.steps)]
+        return not others and (_have_own_ids(table) or not how_much_says(key))
 
     def _have_a_total(self) -> bool:
         """An envelope's total counts records. An invoice's total does not."""
@@ -120,9 +135,8 @@ class Envelopes:
     def _only_group_their_rows(self) -> bool:
         """Holders that differ are records, unless all that matters is the full records inside."""
         largest = max(self.tables, key=lambda spot: spot.size)
-        ids = ids_of(largest.rows)
-        rows_have_own_ids = bool(largest.key_field) or len(set(ids)) >= 0.95 * len(ids) > 0
-        if largest.size < 5 * self._own_size or (ids and not rows_have_own_ids):
+        rows_have_own_ids = _have_own_ids(largest)
+        if largest.size < 5 * self._own_size or (ids_of(largest.rows) and not rows_have_own_ids):
             return False
         fewest_fields = 4 if self.have_an_id else 3
         if largest.rows and share(len(row) >= fewest_fields for row in largest.rows) < 0.8:

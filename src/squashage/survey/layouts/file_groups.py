@@ -45,7 +45,8 @@ def _divide(
     folders = list(segments_of(clusters_of([one for one in families if one.is_folder], reader)))
     leaves = list(segments_of(clusters_of([one for one in families if not one.is_folder], reader)))
     for segment, cluster in folders:
-        yield from _divide(_files_of(cluster), (*above, segment), reader)
+        level = segment._replace(tells_apart=_are_named_folders(cluster))
+        yield from _divide(_files_of(cluster), (*above, level), reader)
     varying = [segment for segment, _ in folders + leaves if segment.exactness < Exactness.ONE_NAME]
     for segment, cluster in leaves:
         own = _files_of(cluster)
@@ -70,6 +71,13 @@ def _are_named(cluster: Cluster) -> bool:
     return not all(
         len(found) == 1 and found[0].isdigit() and int(found[0]) <= most for found in numbers
     )
+
+
+def _are_named_folders(cluster: Cluster) -> bool:
+    """`ann/`, `7/` and `year=2023/` say whose the records are. `batch-1/` does not."""
+    family, *others = cluster
+    is_a_batch = lexicon.joined(family.name) in lexicon.SAYS_NOTHING
+    return bool(others) or (len(family.members) > 1 and not is_a_batch)
 
 
 def globs_of(own: Sequence[FileGroup], every: Sequence[FileGroup]) -> list[str]:

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from squashage.config.section import as_list
 from squashage.records import pointers
 from squashage.records.pointers import ANY, Steps
 from squashage.records.values import encode, key_text
 from squashage.sources.files import InputFile, stem_of
-from squashage.sources.tables import FILE, FOLDER
+from squashage.sources.reshaping import part_of_path
+from squashage.sources.tables import FILE, FOLDER, FOLDERS
 from squashage.survey import formats, lexicon
 from squashage.survey.formats import Format
 from squashage.survey.layouts.file_groups import FileGroup, globs_of, group_files
@@ -94,8 +96,8 @@ def _parts_of(group: FileGroup, reader: Outlines, given: Sequence[str]) -> Itera
         ):
             _identify_by_path(part, files)
             part.doubt = "" if given else _doubt_of_one_record(files[0], finder.passed_over)
-        elif group.has_named_files and not _say_their_files_name(spot.rows, files):
-            spot.add(["file"], FILE)
+        else:
+            _say_where_they_lay(part, files)
         spot.rows = []
         yield part
 
@@ -133,10 +135,28 @@ def _has_each_id_once(roots: list[dict[str, Any]], children: str, own_id: str) -
     return len({key_text(node.get(own_id)) for node in nodes} - {None}) == len(nodes)
 
 
-def _say_their_files_name(rows: list[dict[str, Any]], files: list[InputFile]) -> bool:
-    stems = {stem_of(file.name.rpartition("/")[2]) for file in files}
+def _say_where_they_lay(part: Part, files: list[InputFile]) -> None:
+    """Otherwise Ann's and Bob's likes of one song would be taken for duplicates."""
+    group, spot = part.group, part.spot
+    if not spot.count:
+        return
+    if group.has_named_files and not _say_it_themselves(spot.rows, files, FILE):
+        spot.add(["file"], FILE)
+    telling = [segment.tells_apart for segment in group.segments[:-1]]
+    source = FOLDERS if any(telling[:-1]) else FOLDER
+    if any(telling) and not _say_it_themselves(spot.rows, files, source) and not _are_copies(spot):
+        spot.add(["folder"], source)
+
+
+def _say_it_themselves(rows: list[dict[str, Any]], files: list[InputFile], source: str) -> bool:
+    names = {part_of_path(file.name, source) for file in files}
     keys = rows[0] if rows else {}
-    return any(all(key_text(row.get(key)) in stems for row in rows) for key in keys)
+    return any(all(key_text(row.get(key)) in names for row in rows) for key in keys)
+
+
+def _are_copies(spot: Spot) -> bool:
+    """In snapshots of one table, a record with an id comes again unchanged."""
+    return bool(id_key(spot.rows)) and len(set(map(encode, spot.rows))) < 0.9 * len(spot.rows)
 
 
 def _identify_by_path(part: Part, files: list[InputFile]) -> None:
@@ -185,3 +205,17 @@ def records_config(parts: Sequence[Part]) -> list[Any]:
             entry = {"files": globs_of(own, groups)} | entry
         config.append(entry["at"] if list(entry) == ["at"] else entry)
     return config
+
+
+def after_reshaping(pointer: str | None, parts: Sequence[Part]) -> str | None:
+    """A user's pointer is to what they see in the file: `/fields/isbn` may now be `/isbn`."""
+    if not pointer:
+        return pointer
+    steps = pointers.parse(pointer)
+    for part in parts:
+        wrappers, types = as_list(part.spot.lines.get("unwrap")), part.spot.lines.get("typedValues")
+        if steps[1:] and pointers.spell(steps[:1]) in wrappers and steps[1] not in part.keys:
+            steps = steps[1:]
+        if steps[1:] and types and (steps[-1].startswith("$") or steps[-1] in ("S", "N")):
+            steps = steps[:-1]
+    return pointers.spell(steps)

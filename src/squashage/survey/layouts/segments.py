@@ -27,6 +27,8 @@ class Segment(NamedTuple):
     globs: tuple[str, ...]
     exactness: Exactness
     name: str = ""
+    tells_apart: bool = False
+    """It fits several folders, whose names are more than a numbering of batches."""
 
 
 def segments_of(clusters: list[Cluster]) -> Iterator[tuple[Segment, Cluster]]:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from squashage.records.pointers import ANY
+from squashage.records import pointers
+from squashage.records.pointers import ANY, Steps
 from squashage.sources.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts.envelopes import Envelopes
-from squashage.survey.layouts.spots import Place, Spot, found_at, of_type
+from squashage.survey.layouts.spots import Place, Spot, found_at, mostly, of_type
 from squashage.survey.lexicon import joined, plain
 from squashage.survey.likeness import are_kinds
 from squashage.survey.name_worth import Says, how_much_says
@@ -38,6 +39,8 @@ def give_rows_their_tables_name(envelopes: Envelopes) -> bool:
         if joined(to_rows[0]) not in lexicon.TABLE_DATA or not are_kinds(tables):
             return False
     spot.class_field = spot.add([_TABLE_FIELD], envelopes.place.pointer_to(key))
+    if len({holder[key] for holder in holders}) < len(holders):
+        give_rows_what_tells_envelopes_apart(envelopes)
     return True
 
 
@@ -46,14 +49,23 @@ def give_rows_what_tells_envelopes_apart(envelopes: Envelopes) -> None:
     place = envelopes.place
     holder = lexicon.last_noun(next((step for step in reversed(place.steps) if step != ANY), ""))
     prefix = holder if how_much_says(holder) else "group"
-    single = [
-        key
-        for key in envelopes.varying
-        if not of_type(dict, envelopes.own[key]) + of_type(list, envelopes.own[key])
-    ]
-    for key in single[:_MOST_FIELDS_FROM_AROUND]:
+    telling: list[Steps] = []
+    for key in envelopes.varying:
+        values = envelopes.own[key]
+        if mostly(dict, values, 1):
+            # A series of readings is told from the others by its `tags`.
+            names = dict.fromkeys(name for value in values for name in value if name != ANY)
+            telling += [(key, name) for name in names if _are_single(found_at((name,), values))]
+        elif _are_single(values):
+            telling.append((key,))
+    for steps in sorted(telling, key=len)[:_MOST_FIELDS_FROM_AROUND]:
+        name = "_".join(steps) if steps[1:] else f"{prefix}_{steps[0]}"
         for spot in envelopes.tables:
-            spot.add([f"{prefix}_{key}"], place.pointer_to(key))
+            spot.add([name], pointers.spell((*place.steps, *steps)))
+
+
+def _are_single(values: list[Any]) -> bool:
+    return not any(type(value) in (dict, list) for value in values)
 
 
 def name_tables(envelopes: Envelopes) -> None:

@@ -47,7 +47,7 @@ class TableFinder:
         else:
             top = Place((), Holders.FILES if len(values) > 1 else Holders.ONE)
         arrays, objects = of_type(list, values), of_type(dict, values)
-        if len(objects) >= len(arrays):
+        if len(objects) >= len(arrays) or (objects and top.holders is Holders.ROWS):
             return self._in_objects(objects, top) if objects else []
         if top.holders is Holders.ROWS and (lines := grids.rows_at((), arrays, ())):
             return [lines]
@@ -193,17 +193,20 @@ def _is_data(key: str, spots: list[Spot], size_of_all: int) -> bool:
 def _overlooked(envelope: Envelopes) -> list[Spot]:
     """Small keyed tables beside large ones, and what is too large for the provenance."""
     has_keyed_tables = any(spot.key_field for spot in envelope.tables)
-    spots = []
+    spots: list[Spot] = []
     for key, (value,) in envelope.own.items():
+        steps, is_large = (*envelope.place.steps, key), size_of([value]) > LARGEST_KEPT // 8
+        if type(value) is list and is_large:
+            spots += filter(None, [grids.single_values_at((*steps, ANY), value)])
         if type(value) is not dict:
             continue
-        steps, members = (*envelope.place.steps, key), list(value.values())
+        members = list(value.values())
         if (
             has_keyed_tables
             and mostly(dict, members, 1)
             and (are_alike(of_type(dict, members)) or are_data(value))
         ):
             spots.append(keyed.by_id([value], steps))
-        elif size_of([value]) > LARGEST_KEPT // 8:
+        elif is_large:
             spots.append(Spot.of_objects(steps, [value]))
     return spots

@@ -8,6 +8,7 @@ from collections import defaultdict
 
 from squashage.linking.reference import classes_named
 from squashage.records.pointers import Steps
+from squashage.survey.layouts.parts import Part
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.key_index import MOST_KEYS_OF_A_VALUE, index_keys, paths_in
 from squashage.survey.links.neighbours import TypeField, type_field_of
@@ -57,7 +58,9 @@ class Search:
                 found += self._with_class_in_value(field, way, read)
             else:
                 singles = self._in_one_key(field, way, read)
-                found += [one for one in singles if not _is_hopeless(one)] + self._joined(singles)
+                found += [one for one in singles if not _is_hopeless(one)]
+                found += _joined(list(filter(self._tells_classes_apart, singles)))
+                found += self._in_one_table(singles)
         beside = type_field_of(field, self._profile.names)
         if beside is not None and beside.classes and beside.varies:
             found += self._with_class_beside(field, beside)
@@ -98,18 +101,19 @@ class Search:
                 keys += profile.keys[name]
         return dict.fromkeys(keys)
 
-    def _joined(self, singles: list[Candidate]) -> list[Candidate]:
-        """Keys that no two classes share lead each value to its own class."""
-        hits: dict[str, str] = {}
-        targets: dict[str, Key] = {}
-        for one in filter(self._tells_classes_apart, singles):
-            if one.target.owner not in targets and hits.keys().isdisjoint(one.hits):
-                hits |= one.hits
-                targets[one.target.owner] = one.target
-        if len(targets) < 2:
-            return []
-        first = singles[0]
-        return [Candidate(first.field, tuple(targets.values()), hits, first.tried, first.way)]
+    def _in_one_table(self, singles: list[Candidate]) -> list[Candidate]:
+        """The admins and guests of a `users` table are numbered together."""
+        by_table: dict[Part | None, list[Candidate]] = defaultdict(list)
+        for one in singles:
+            if one.target.kind is KeyKind.ID and one.value_kind.is_guessable:
+                by_table[self._profile.parts.get(one.target.owner)].append(one)
+        by_table.pop(None, None)
+        return [
+            joined
+            for siblings in by_table.values()
+            for joined in _joined(siblings)
+            if len(joined.targets) == len(siblings)
+        ]
 
     def _tells_classes_apart(self, candidate: Candidate) -> bool:
         if candidate.way.form is Form.PATH:
@@ -152,6 +156,20 @@ class Search:
         return [
             Candidate(field, tuple(targets), {t: t for t in sorted(hits)}, tried, WHOLE, beside.key)
         ]
+
+
+def _joined(singles: list[Candidate]) -> list[Candidate]:
+    """Keys that no two classes share lead each value to its own class."""
+    hits: dict[str, str] = {}
+    targets: dict[str, Key] = {}
+    for one in singles:
+        if one.target.owner not in targets and hits.keys().isdisjoint(one.hits):
+            hits |= one.hits
+            targets[one.target.owner] = one.target
+    if len(targets) < 2:
+        return []
+    first = singles[0]
+    return [Candidate(first.field, tuple(targets.values()), hits, first.tried, first.way)]
 
 
 def _is_hopeless(candidate: Candidate) -> bool:

@@ -37,7 +37,7 @@ def split_key_name(name: str) -> tuple[str, str]:
         return "".join(words[1:]), "id"
     whole = "".join(words)
     for ending in ("uuid", "id", "key", "code", "ref"):
-        if whole.endswith(ending) and len(whole) >= len(ending) + 3:
+        if whole.endswith(ending) and len(whole.encode()) >= len(ending) + 3:
             return whole.removesuffix(ending), ending
     return whole, ""
 

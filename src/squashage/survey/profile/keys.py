@@ -1,5 +1,6 @@
 """The fields that may identify a class's records. Any that is unique may; names only rank them."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -100,12 +101,7 @@ def keys_of(
     records, keys = root.types["object"], []
     for steps in store.unique_looking(owner):
         place = place_at(root, steps)
-        if (
-            place
-            and place.sample
-            and not place.has_fractions
-            and not evidence.temporal_formats(place)
-        ):
+        if place and place.sample and (pointers.spell(steps) in own_ids or _may_identify(place)):
             key = Key(owner, steps, KeyKind.ATTRIBUTE, place, records, store)
             kind = _kind_of(key, root, names, is_vouched_for=key.pointer in own_ids)
             if kind is not None and 2 * key.present >= records:
@@ -120,6 +116,11 @@ def keys_of(
     return keys
 
 
+def _may_identify(place: Summary) -> bool:
+    """Measurements and times are unique by accident."""
+    return not place.has_fractions and not evidence.temporal_formats(place)
+
+
 def _rank(key: Key) -> tuple[object, ...]:
     plainness = len(key.steps), len(nouns(key.name))
     return key.kind, not key.is_first_column, key.present < key.records, plainness, key.steps
@@ -129,8 +130,13 @@ def _trust_the_first_column(keys: list[Key], example: dict[str, object]) -> None
     """In any language, a table's key tends to come first."""
     for key in keys:
         is_first = key.steps == tuple(example)[:1]
-        if is_first and key.kind is KeyKind.ATTRIBUTE and key.value_kind in _LIKE_KEYS:
+        is_like_a_key = key.value_kind in _LIKE_KEYS and not _are_decimals(key.summary)
+        if is_first and key.kind is KeyKind.ATTRIBUTE and is_like_a_key:
             key.kind, key.is_first_column = KeyKind.CODE, True
+
+
+def _are_decimals(place: Summary) -> bool:
+    return all(re.fullmatch(r"-?\d+\.\d+", str(value)) for value in place.sample)
 
 
 def _kind_of(key: Key, root: Summary, names: ClassNames, *, is_vouched_for: bool) -> KeyKind | None:
