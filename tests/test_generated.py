@@ -46,7 +46,7 @@ def test_most_links_are_found_and_none_is_false():
         missed += [(seed, *link) for link in result.missed]
         false += [(seed, *link) for link in result.false]
     assert false == []
-    assert len(found) / (len(found) + len(missed)) >= 0.8, sorted(missed)
+    assert len(found) / (len(found) + len(missed)) >= 0.95, sorted(missed)
 
 
 def test_the_score_notices_a_link_to_the_wrong_class():

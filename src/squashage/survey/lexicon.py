@@ -166,8 +166,8 @@ QUALIFIERS = (
     | _set(
         "created updated modified in of on for billing shipping bill ship primary secondary main "
         "default home away first last current base favorite favourite preferred top best new "
-        "active contact host guest left right capital birth departure arrival sub super linked featured "
-        "support sale store pickup return delivery payment winning losing fk"
+        "active contact host guest left right capital birth departure arrival sub super linked "
+        "featured support sale store pickup return delivery payment winning losing fk"
     )
 )
 """In front of a class's name these say what part it plays: `billing_address_id`."""

@@ -7,6 +7,7 @@ from typing import Any
 from squashage.records import pointers
 from squashage.records.pointers import ANY, Steps
 from squashage.sources.columns import as_rows
+from squashage.sources.decoding import NOT_JSON
 from squashage.sources.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts.spots import Spot, mostly, of_type, size_of
@@ -16,6 +17,9 @@ _FEWEST_CELLS = 5
 
 
 def _is_single(value: Any) -> bool:
+    """A caller's record that could not be written is a text here, and must reach quarantine."""
+    if type(value) is str:
+        return not value.startswith(NOT_JSON)
     return type(value) not in (dict, list)
 
 

@@ -9,6 +9,7 @@ from squashage.survey import lexicon
 from squashage.survey.layouts import grids
 from squashage.survey.layouts.spots import (
     ROWS_KEPT,
+    TABLE_FIELD,
     Holders,
     Place,
     Spot,
@@ -47,13 +48,28 @@ def table_in(holders: list[dict[str, Any]], place: Place) -> Spot | None:
     if mostly(dict, members):
         return _of_objects(holders, place, count, is_data=is_data)
     if mostly(list, members):
-        return _in_groups(holders, place) if count >= 8 else None
+        return (
+            _in_groups(holders, place) if count >= (3 if mostly(list, members, 1) else 8) else None
+        )
     if count < (50 if is_data else 200) or len(set(map(type, members))) > 1:
         return None
     dictionary = grids.single_values_at((*place.steps, ANY), members)
     if dictionary is not None:
         dictionary.key_field = dictionary.add(["id"], KEY)
     return dictionary
+
+
+def under_their_class(holders: list[dict[str, Any]], place: Place) -> Spot | None:
+    """Lines such as `{"user": {...}}` and `{"post": {...}}`."""
+    if place.holders is not Holders.ROWS or any(len(holder) != 1 for holder in holders):
+        return None
+    keys = {key for holder in holders for key in holder}
+    rows = of_type(dict, (member for holder in holders for member in holder.values()))
+    if len(rows) < len(holders) or not 2 <= len(keys) <= len(rows) / 3 or are_data(keys):
+        return None
+    spot = Spot.of_objects((*place.steps, ANY), rows)
+    spot.class_field = spot.add([TABLE_FIELD], KEY)
+    return spot
 
 
 def by_id(holders: Sequence[dict[str, Any]], steps: Steps) -> Spot:

@@ -11,6 +11,7 @@ from squashage.records.values import encode, key_text
 from squashage.survey.likeness import share, spread
 
 ROWS_KEPT = 200
+TABLE_FIELD = "_table"
 
 
 class Holders(Enum):

@@ -7,14 +7,13 @@ from squashage.records.pointers import ANY, Steps
 from squashage.sources.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts.envelopes import Envelopes
-from squashage.survey.layouts.spots import Place, Spot, found_at, mostly, of_type
+from squashage.survey.layouts.spots import TABLE_FIELD, Place, Spot, found_at, mostly, of_type
 from squashage.survey.lexicon import joined, plain
 from squashage.survey.likeness import are_kinds
 from squashage.survey.name_worth import Says, how_much_says
 
 _MOST_POINTERS = 100
 _MOST_FIELDS_FROM_AROUND = 4
-_TABLE_FIELD = "_table"
 
 
 def _name_key(holder: dict[str, Any]) -> str | None:
@@ -38,7 +37,7 @@ def give_rows_their_tables_name(envelopes: Envelopes) -> bool:
         tables = {holder[key]: of_type(dict, found_at(to_rows, [holder])) for holder in holders}
         if joined(to_rows[0]) not in lexicon.TABLE_DATA or not are_kinds(tables):
             return False
-    spot.class_field = spot.add([_TABLE_FIELD], envelopes.place.pointer_to(key))
+    spot.class_field = spot.add([TABLE_FIELD], envelopes.place.pointer_to(key))
     if len({holder[key] for holder in holders}) < len(holders):
         give_rows_what_tells_envelopes_apart(envelopes)
     return True
@@ -97,5 +96,5 @@ def under_one_pointer(spots: list[Spot], place: Place) -> list[Spot]:
     count, size = sum(spot.count for spot in spots), sum(spot.size for spot in spots)
     steps = (*place.steps, ANY, *spots[0].steps[depth + 1 :])
     every = Spot(steps, count, size, rows, spots[0].lines, key_field=spots[0].key_field)
-    every.class_field = every.add([_TABLE_FIELD], place.into(ANY).pointer_to(KEY))
+    every.class_field = every.add([TABLE_FIELD], place.into(ANY).pointer_to(KEY))
     return [every]

@@ -86,7 +86,7 @@ class TableFinder:
         spot = (
             grids.columns_at(place.steps, holders[0]) if place.holders is not Holders.ROWS else None
         )
-        spot = spot or keyed.table_in(holders, place)
+        spot = spot or keyed.table_in(holders, place) or keyed.under_their_class(holders, place)
         if spot is not None:
             return [spot]
         return [] if _are_plainly_records(holders, place) else self._in_envelopes(holders, place)
@@ -161,7 +161,7 @@ def table_at(steps: Steps, outlines: Sequence[list[Any]]) -> Spot:
 
 
 def _are_plainly_records(holders: list[dict[str, Any]], place: Place) -> bool:
-    if id_key(holders) and tree_key_of(holders):
+    if tree_key_of(holders):
         return True
     if place.holders is not Holders.ROWS or len(holders) < 2:
         return False

@@ -83,9 +83,8 @@ def _has_unique_keys(candidate: Candidate) -> bool:
 
 def _finds_more(one: Candidate, best: Candidate) -> bool:
     """With keys that tell classes apart, a second class only adds to the first."""
-    return (
-        one.hits.keys() > best.hits.keys() and one.is_acted_on and not one.value_kind.is_guessable
-    )
+    adds_a_class = best.target in one.targets or not one.value_kind.is_guessable
+    return adds_a_class and one.is_acted_on and one.hits.keys() > best.hits.keys()
 
 
 def _are_rivals(one: Candidate, other: Candidate) -> bool:

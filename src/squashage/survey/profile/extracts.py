@@ -117,8 +117,9 @@ def _add_column(found: Extract, steps: Steps, texts: list[Any], may_lead_up: boo
     repeats = len(texts) - missing > 1.1 * distinct + 3
     if repeats:
         found.repeating.add(steps)
-    # In a tree some record has no parent.
-    if not repeats or (may_lead_up and (missing or not _NO_PARENT.isdisjoint(texts))):
+    # In a tree some record has no parent. A field that only claims to be one must be seen too.
+    claims_so = bool(steps) and not lexicon.ONE_WAY.isdisjoint(lexicon.nouns(steps[-1]))
+    if not repeats or (may_lead_up and (missing or claims_so or not _NO_PARENT.isdisjoint(texts))):
         found.columns[steps] = encode(texts)
 
 
