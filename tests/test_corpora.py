@@ -15,6 +15,8 @@ from squashage import Run
 
 SMALL = ["dnd5e-srd", "synthea-ndjson", "github-webhooks"]
 EXAMPLES = ["--records", "/*/examples/*"]
+SAID_BY_THE_FOLDER = {"dnd5e-srd": "*/en/*.json", "pokeapi": "encounters/index.json"}
+"""The files whose records get a `folder`, as it says their edition, or which Pokémon is met."""
 
 
 def built(dump, *flags, out="out.nq"):
@@ -38,6 +40,18 @@ def test_dnd(corpus):
     assert sum(counts["dangling"] for counts in in_stubs) == 32
     sparql = 'SELECT ?name { ?spell a vocab:Spell; vocab:name "Acid Arrow"; vocab:school/vocab:name ?name }'
     assert run("query", "out.nq", sparql, "--format", "csv").stdout.split() == ["name", "Evocation"]
+
+
+def test_dnd_keeps_its_two_editions_apart(corpus):
+    """Both have an `aboleth` and an `acrobatics`. Only the URL says which is meant."""
+    dump = corpus("dnd5e-srd")
+    urls = Counter(record["url"] for record in records_of(dump))
+    assert set(urls.values()) == {1}
+    links = built(dump)["links"]
+    assert links["ambiguous"] == 0
+    assert links["resolved"] >= 12_396
+    subjects = {quad.subject.value for quad in quads_in("out.nq")}
+    assert urls.keys() - {subject.partition("/dnd5e-srd")[2] for subject in subjects} == set()
 
 
 def test_synthea_and_one_more_rule(corpus):
@@ -64,7 +78,13 @@ def test_synthea_and_one_more_rule(corpus):
 
 
 def test_github(corpus):
-    assert built(corpus("github-webhooks"))["records"]["projected"] == 58
+    report = built(corpus("github-webhooks"))
+    names = {record["name"] for record in records_of(corpus("github-webhooks"))}
+    assert report["records"]["projected"] == len(names) == 58
+    subjects = {quad.subject.value.rpartition("/GithubWebhook/")[2] for quad in quads_in("out.nq")}
+    assert names <= subjects
+    # Hooks and apps list the events that they subscribe to. Nothing else names an envelope.
+    assert [field for field in report["links"]["fields"] if not field.endswith("/events/*")] == []
     counts = built(corpus("github-webhooks"), *EXAMPLES)["records"]
     assert counts == {"read": 329, "projected": 324, "duplicates": 5, "quarantined": 0}
     assert conforms()
@@ -72,7 +92,9 @@ def test_github(corpus):
 
 def test_pokeapi(corpus):
     report = built(corpus("pokeapi"))
-    classes = {name: count for name, count in report["classes"].items() if name != "Generic"}
+    classes = dict(report["classes"])
+    # The stray files: 20 arrays with 459 encounters, a note of the version, and listings.
+    assert [classes.pop(name) for name in ("Encounter", "Meta", "Generic")] == [459, 1, 50]
     assert (len(classes), sum(classes.values()), classes["Pokemon"]) == (49, 11_268, 20)
     assert report["links"]["resolved"] >= 590_000
     assert (
@@ -138,8 +160,11 @@ def records_of(dump):
         values = (
             map(json.loads, text.splitlines()) if path.suffix == ".ndjson" else [json.loads(text)]
         )
+        added = {}
+        if dump.name in SAID_BY_THE_FOLDER and path.match(SAID_BY_THE_FOLDER[dump.name]):
+            added["folder"] = path.parent.relative_to(dump).as_posix()
         for value in values:
-            yield from value if isinstance(value, list) else [value]
+            yield from (record | added for record in (value if type(value) is list else [value]))
 
 
 @pytest.mark.parametrize("name", [*SMALL, "pokeapi"])
@@ -175,9 +200,10 @@ def test_a_damaged_record_fails_its_schema_and_its_shapes(corpus):
         whole | {"area_of_effect": {"size": "big", "type": "cone"}},
     ]
     for record in (whole, *damaged):
-        write(f"in/{source.name}", [record])
+        write(f"in/2014/en/{source.name}", [record])
         run("build", "-o", "out.nq")
-        assert validator_for("Spell").is_valid(record) == conforms() == (record is whole)
+        is_valid = validator_for("Spell").is_valid(record | {"folder": "2014/en"})
+        assert is_valid == conforms() == (record is whole)
 
 
 @pytest.mark.parametrize("slot", ["propertyFingerprint", "schemas"])
