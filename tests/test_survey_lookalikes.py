@@ -51,6 +51,20 @@ def test_a_long_list_of_words_beside_a_table():
     assert classes(build({"site.json": dump})) == {"User": 30}
 
 
+def test_long_series_of_numbers_beside_a_table():
+    nodes = [{"id": n, "children": [2 * n, 2 * n + 1] * (n < 150)} for n in range(1, 300)]
+    series = {key: [n * 7 % 299 + 1 for n in range(9000)] for key in ("samples", "deltas")}
+    graph = build({"profile.json": {"nodes": nodes, "start": 5, "end": 9} | series})
+    assert classes(graph) == {"Node": 299}
+    assert linked(graph) == {"Node /children/*"}
+
+
+def test_a_name_that_is_run_together_with_its_noun():
+    genera = [{"itemname": word, "itemsize": 3} for word in WORDS]
+    trees = [{"height": n, "itemparent": WORDS[n % 12]} for n in range(60)]
+    assert linked(build({"groups.json": genera, "trees.json": trees})) == {"Tree /itemparent"}
+
+
 def test_the_root_of_a_tree_without_ids_is_in_the_graph():
     twigs = [{"name": word, "children": [{"name": word + ".txt"}]} for word in WORDS]
     (values,) = values_of(build({"tree.json": {"name": "top", "children": twigs}}))

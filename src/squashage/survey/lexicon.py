@@ -132,7 +132,7 @@ RELATIVES = _set(
     "parent child ancestor descendant root previous prev next successor predecessor preceded "
     "followed follow following follower reply replaced replace superseded supersede duplicate "
     "related depend dependency prerequisite require broader narrower original sibling variant "
-    "evolve neighbor neighbour border master lag"
+    "evolve neighbor neighbour border master lag alternative similar"
 )
 """These lead to a record of the same class."""
 KIN = _set(
@@ -149,7 +149,9 @@ AGENTS = _set(
     "author owner creator editor user assignee assigned reporter sender receiver recipient "
     "founder leader lead captain coach director reviewer approver buyer seller winner loser "
     "member rep agent actor speaker teacher instructor driver pilot "
-    "artist composer writer lord ruler chair president contact by"
+    "artist composer writer lord ruler chair president contact by submitter requester "
+    "requestor committer contributor maintainer uploader commenter moderator organizer organiser "
+    "subscriber applicant borrower payer payee guardian advisor adviser inviter invitee attendee"
 )
 PEOPLE = _set(
     "user person employee staff member account character author player profile contact customer "

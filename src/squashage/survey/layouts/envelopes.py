@@ -94,9 +94,10 @@ class Envelopes:
             return True
         with_ids = sum(bool(spot.key_field or ids_of(spot.rows)) for spot in self.tables)
         if not self.tables_hold_the_bulk:
-            # A long list of words beside a table does not make one record of the two.
+            # A long list of words or numbers beside a table does not make one record of the two.
             is_nameless = not self.have_an_id and not self._have_a_name and not self.place.steps
-            return is_nameless and with_ids > 0 and len(self.own) <= 2 and self._rows >= _SOME
+            enough = _SOME if len(self.own) <= 2 else _VERY_MANY
+            return is_nameless and with_ids > 0 and self._rows >= enough
         if self.have_an_id:
             return self._rows >= _MANY
         if with_ids > 1 and not self._have_a_name:

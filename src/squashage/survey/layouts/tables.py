@@ -10,6 +10,7 @@ from typing import Any
 
 from squashage.records import pointers
 from squashage.records.pointers import ANY, Steps
+from squashage.records.values import encode
 from squashage.sources.leftovers import LARGEST_KEPT
 from squashage.survey import lexicon
 from squashage.survey.layouts import grids, keyed, table_names
@@ -30,6 +31,7 @@ _DEEPEST = 7
 _MOST_BESIDE_A_TABLE = 6
 """Elements with more fields of their own are records, whatever arrays they hold."""
 _LARGEST_HEADER = 500
+_LARGE_TABLE = 100
 
 
 class TableFinder:
@@ -37,7 +39,7 @@ class TableFinder:
 
     def __init__(self) -> None:
         self.passed_over: list[Spot] = []
-        """Arrays that hold the bulk of what was taken for one record."""
+        """Large tables inside what was taken for one record."""
 
     def in_files(self, outlines: Sequence[list[Any]]) -> list[Spot]:
         """Nothing if the records are the top-level objects, or the top-level arrays' elements."""
@@ -105,7 +107,8 @@ class TableFinder:
         if table_names.give_rows_their_tables_name(envelopes):
             return spots
         if not envelopes.are_only_that():
-            if envelopes.is_single and envelopes.tables_hold_the_bulk:
+            is_large = max(spot.count for spot in spots) >= _LARGE_TABLE
+            if envelopes.is_single and (envelopes.tables_hold_the_bulk or is_large):
                 self.passed_over += spots
             return []
         if envelopes.is_single:
@@ -196,7 +199,8 @@ def _overlooked(envelope: Envelopes) -> list[Spot]:
     spots: list[Spot] = []
     for key, (value,) in envelope.own.items():
         steps, is_large = (*envelope.place.steps, key), size_of([value]) > LARGEST_KEPT // 8
-        if type(value) is list and is_large:
+        # A series has repeats and an order, which records would lose.
+        if type(value) is list and is_large and len(set(map(encode, value))) == len(value):
             spots += filter(None, [grids.single_values_at((*steps, ANY), value)])
         if type(value) is not dict:
             continue

@@ -58,8 +58,8 @@ def kind_by_name(name: str, steps: Steps, owner: str, names: ClassNames) -> KeyK
         return None
     stem, ending = split_key_name(name)
     if not ending:
-        is_a_name = last_noun(name) in ("name", "title")
-        is_its_name = is_a_name and _spells(stem.removesuffix(last_noun(name)), owner)
+        whose = re.sub("(name|title)$", "", stem)
+        is_its_name = whose != stem and (_spells(whose, owner) or whose in lexicon.VAGUE)
         return KeyKind.LABEL if is_its_name else KeyKind.ATTRIBUTE
     named = names.called(stem) if stem else []
     if named and owner not in named:
