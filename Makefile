@@ -10,7 +10,7 @@ demo: .venv/product
 	$(BIN)/squashage query out/catalogue.ttl '$(QUERY)'
 
 test: .venv/tools
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/tools
 	$(BIN)/ruff check .

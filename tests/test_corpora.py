@@ -4,6 +4,7 @@ import json
 import random
 from collections import Counter
 from pathlib import Path
+from urllib.parse import unquote
 
 import pyld
 import pyoxigraph as ox
@@ -50,7 +51,7 @@ def test_dnd_keeps_its_two_editions_apart(corpus):
     links = built(dump)["links"]
     assert links["ambiguous"] == 0
     assert links["resolved"] >= 12_396
-    subjects = {quad.subject.value for quad in quads_in("out.nq")}
+    subjects = {unquote(quad.subject.value) for quad in quads_in("out.nq")}
     assert urls.keys() - {subject.partition("/dnd5e-srd")[2] for subject in subjects} == set()
 
 

@@ -144,7 +144,11 @@ class RuleWriter:
             or ValueKind.WORD in kinds
         ):
             return False
-        return link.is_named and (len(link.targets) == 1 or bool(link.type_field))
+        if link.type_field:
+            return link.is_named
+        # An edge may end in any class, so the class of a missing end is not known.
+        is_an_end = bool(link.field.nouns) and lexicon.ENDS.issuperset(link.field.nouns)
+        return link.is_named and len(link.targets) == 1 and not is_an_end
 
     def _by_place(self, terms: _Terms, links: Sequence[Candidate]) -> Iterator[Noted]:
         by_steps: dict[Steps, list[Candidate]] = defaultdict(list)

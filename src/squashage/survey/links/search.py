@@ -64,7 +64,7 @@ class Search:
         beside = type_field_of(field, self._profile.names)
         if beside is not None and beside.classes and beside.varies:
             found += self._with_class_beside(field, beside)
-        return found
+        return _without_detours(found)
 
     def _in_one_key(self, field: Field, way: Way, read: _Read) -> list[Candidate]:
         """Those with the most hits first."""
@@ -170,6 +170,17 @@ def _joined(singles: list[Candidate]) -> list[Candidate]:
         return []
     first = singles[0]
     return [Candidate(first.field, tuple(targets.values()), hits, first.tried, first.way)]
+
+
+def _without_detours(found: list[Candidate]) -> list[Candidate]:
+    """A URL that is a record's own needs no taking apart, which would lose its edition or site."""
+    whole = {
+        value
+        for one in found
+        if one.way == WHOLE and one.target.kind is KeyKind.ADDRESS and one.target.is_unique
+        for value in one.hits
+    }
+    return [one for one in found if one.way.form is not Form.CLASS_AND_KEY or set(one.hits) - whole]
 
 
 def _is_hopeless(candidate: Candidate) -> bool:
