@@ -84,13 +84,15 @@ class RuleWriter:
         for by, keys in by_key.items():
             # The sample may have missed a class that a few of the values lead to.
             is_open = link.says_its_class or (len(keys) > 1 and self._may_lead_anywhere(link))
-            is_typed = bool(link.type_field) and len(by_key) == 1
+            # A URL leads to one record, so a type beside it adds only work.
+            type_field = "" if link.says_its_class else link.type_field
+            is_typed = bool(type_field) and len(by_key) == 1
             has_a_pattern = link.says_its_class or link.way.lead
             yield _Terms(
                 match=self._patterns.get(link.way) if has_a_pattern else None,
                 to=() if is_open or is_typed else tuple(sorted(key.owner for key in keys)),
                 by=by,
-                type_field=link.type_field,
+                type_field=type_field,
                 by_file=link.way.form is Form.PATH,
                 is_numeric=_mixes_numbers(link),
                 shuns_itself=self._names_itself_at_times(link),
