@@ -1,7 +1,7 @@
 """Tables that are saved column by column, as in `{"id": [1, 2], "name": ["Ash", "Elm"]}`."""
 
 from collections import defaultdict
-from itertools import count, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 from squashage.sources.scanner import Scanner
@@ -43,7 +43,7 @@ def runs_of_cells(text: Scanner, name: bytes, start: int, length: int) -> list[C
     """The column that opens at `start`, in runs of `length` cells."""
     lead = name + b":" + text.read(start, 1)
     runs, position = [], start + 1
-    for number, mark in zip(count(1), text.marks(position)):
+    for number, mark in enumerate(text.marks(position), 1):
         if mark.closes or number % length == 0:
             runs.append(Cells(lead, position, mark.offset))
             position = mark.offset + 1

@@ -5,7 +5,7 @@ import re
 from collections.abc import Generator, Iterator
 from enum import Enum
 from functools import partial
-from itertools import count, takewhile, zip_longest
+from itertools import takewhile, zip_longest
 from typing import Any, NamedTuple
 
 from squashage.records import pointers
@@ -382,7 +382,7 @@ def children_of(text: Scanner, start: int) -> Iterator[tuple[str | None, int, in
     """The key or position, start and end of each child of the container that opens here."""
     is_array = text.read(start, 1) == b"["
     position = start + 1
-    for number, mark in zip(count(), text.marks(position)):
+    for number, mark in enumerate(text.marks(position)):
         position = text.skip_space(position)
         if position < mark.offset and is_array:
             yield str(number), position, mark.offset
