@@ -67,6 +67,38 @@ def small(count):
         }
 
 
+def sparse(count):
+    """Each has 5 of 800 optional keys."""
+    chance = random.Random(1)
+    for number in range(count):
+        yield {"id": number} | {f"key{n}": f"value {n}" for n in chance.sample(range(800), 5)}
+
+
+def own_keys(count):
+    """Each has five keys that no other has."""
+    for number in range(count):
+        yield {"name": f"n{number}"} | {f"k{number}_{n}": n for n in range(5)}
+
+
+def syntax_trees(count):
+    """Each has 64 leaves, and each inner node two of eight keys."""
+    chance = random.Random(1)
+    keys = "left right body test then other target value".split()
+
+    def tree(depth):
+        if not depth:
+            return {"n": chance.randrange(100)}
+        return {key: tree(depth - 1) for key in chance.sample(keys, 2)}
+
+    for number in range(count):
+        yield {"id": number, "tree": tree(6)}
+
+
+def integers(count):
+    """One record with that many, between two small ones."""
+    yield from ({"id": 1}, {"id": 2, "values": list(range(10**7, 10**7 + count))}, {"id": 3})
+
+
 def pokeapi():
     """Each record, with its folder's name as `_type`; the listings are left out."""
     with tarfile.open(CORPORA / "pokeapi.tar.xz") as archive:
@@ -80,10 +112,10 @@ def write(path, records, head, between, foot):
     with path.open("w", encoding="utf-8") as file:
         file.write(head)
         for number, record in enumerate(records):
-            file.write(
-                between * bool(number)
-                + json.dumps(record, ensure_ascii=False, separators=(",", ":"))
-            )
+            # A string stands for a line that is not JSON.
+            if not isinstance(record, str):
+                record = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+            file.write(between * bool(number) + record)
         file.write(foot)
 
 
@@ -93,6 +125,17 @@ RECORDS = {
     "pokeapi": pokeapi,
     "small": lambda: small(5_000_000),
     "one": lambda: catalogue(1),
+    "catalogue-tenth": lambda: catalogue(CATALOGUE_RECORDS // 10),
+    "sparse": lambda: sparse(12_000),
+    "sparse10": lambda: sparse(120_000),
+    "junk": lambda: [*small(3), *["junk"] * 2_000_000],
+    "junk10": lambda: [*small(3), *["junk"] * 20_000_000],
+    "integers": lambda: integers(800_000),
+    "integers10": lambda: integers(8_000_000),
+    "trees": lambda: syntax_trees(2_500),
+    "trees10": lambda: syntax_trees(25_000),
+    "own-keys": lambda: own_keys(2_000),
+    "own-keys10": lambda: own_keys(20_000),
 }
 FORMS = {
     ".jsonl": ("", "\n", "\n"),

@@ -85,7 +85,8 @@ def survey(
     found.note_layout(parts, is_given=bool(request.records))
 
     settings = _settings(found, start)
-    samples = sample_parts(parts, workspace.batches(settings), Reading(settings.config.input))
+    reading = Reading(settings.config.input, settings.config.quarantine.limit)
+    samples = sample_parts(parts, workspace.batches(settings), reading)
     classes = guess_classes(samples, settings.name, after_reshaping(request.class_from, parts))
     found.note_classes(classes)
     del samples

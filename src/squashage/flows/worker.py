@@ -96,7 +96,7 @@ class Worker:
         self.provenance = Provenance(settings, job.started)
         self.writers: dict[str, Writer] = OnDemand(job.layout.writer)
         self.services = Services.of(self.plan)
-        self.reading = Reading(settings.config.input)
+        self.reading = Reading(settings.config.input, settings.config.quarantine.limit)
         self.refuses_mismatches = settings.config.ontology.on_mismatch == "quarantine"
         traces = self.provenance.detail in ("record", "node")
         nodes = record_nodes(settings, job.materials, traces=traces) | (run_nodes or job.run_nodes)

@@ -13,9 +13,10 @@ from squashage.config.model import Input
 from squashage.config.section import as_list
 from squashage.errors import InputError, reason
 from squashage.records.storage import open_file, store_errors
-from squashage.sources.cutter import Cutter, Kind, Piece
+from squashage.sources.cutter import Cutter
 from squashage.sources.files import InputFile, Wanted, is_archive, list_files, matches
 from squashage.sources.own_files import OwnFiles
+from squashage.sources.pieces import Kind, Piece
 from squashage.sources.recoding import needs_recoding, recoded
 from squashage.sources.scanner import Scanner
 from squashage.sources.spool import Spool

@@ -3,19 +3,18 @@
 import io
 import re
 from collections.abc import Generator, Iterator
-from enum import Enum
 from functools import partial
 from itertools import takewhile, zip_longest
-from typing import Any, NamedTuple
+from typing import Any
 
 from squashage.records import pointers
 from squashage.records.pointers import ABSENT, ANY
 from squashage.records.record import Failure
 from squashage.records.values import encode
 from squashage.sources import columns, envelopes
-from squashage.sources.columns import Cells
-from squashage.sources.decoding import DEEPEST_RECORD, LARGEST_RECORD, LONGEST_KEPT_TEXT, decode
+from squashage.sources.decoding import DEEPEST_RECORD, LARGEST_RECORD, MOST_VALUES, decode
 from squashage.sources.nearly_json import other_language
+from squashage.sources.pieces import Kind, Piece, wrapped
 from squashage.sources.scanner import Scanner
 from squashage.sources.tables import FileLayout, Routes
 
@@ -32,50 +31,6 @@ _SINGLE_VALUE = re.compile(rb'["\d-]|true|false|null|NaN|Infinity')
 _KEY = re.compile(rb'\s*("(?:[^"\\\n]|\\.)*")\s*:\s*')
 # Valid JSON has a comma wherever a value follows another, so this lies between top-level values.
 _BETWEEN_VALUES = re.compile(rb"(?s:.*)[}\]][ \t\r]*\n\s*?(?=[{\[])")
-
-
-class Kind(Enum):
-    FILE = "a whole small file"
-    LINES = "whole lines of JSON Lines"
-    VALUES = "whole top-level values"
-    ELEMENTS = "a run of an array's elements"
-    MEMBERS = "a run of an object's members"
-    COLUMNS = "the same run of rows from each of a table's columns"
-    TOP = "one top-level value"
-    CHILD = "one value inside an envelope"
-    RECORD = "one element of an array of records"
-    LEFT_OUT = "a value that no pointer leads into"
-    TOO_LARGE = "a record over the limit"
-    UNCLOSED = "the place where a container should have closed"
-    FOREIGN = "a file in another encoding or language"
-
-
-class Piece(NamedTuple):
-    """A stretch of a file, and what a worker must know to read it alone."""
-
-    kind: Kind
-    start: int
-    end: int
-    line: int
-    routes: Routes = ()
-    path: str = ""
-    first: int = 0
-    """The position of its first element, where records get their positions."""
-    cells: tuple[Cells, ...] = ()
-    """For `COLUMNS`, whose bytes lie apart. `end` then only tells their number."""
-    under: str = ""
-    """The last key on the way here, which `path` may spell as `*`."""
-    picked: tuple[pointers.Steps, ...] = ()
-    """For `LEFT_OUT`: the ways to what the records take from it."""
-
-    def read(self, text: Scanner) -> bytes:
-        """Its bytes; of a piece that will not be decoded, as many as quarantine keeps."""
-        if self.cells:
-            return b",".join([run.read(text) for run in self.cells])
-        size = self.end - self.start
-        if self.kind in (Kind.LEFT_OUT, Kind.TOO_LARGE, Kind.UNCLOSED, Kind.FOREIGN):
-            size = min(size, LONGEST_KEPT_TEXT)
-        return text.read(self.start, size)
 
 
 def is_json_lines(head: bytes) -> bool:
@@ -209,7 +164,7 @@ class Cutter:
             return False
         if envelopes.arrived(piece.routes) or piece.kind is Kind.COLUMNS:
             return True
-        if piece.kind in (Kind.TOO_LARGE, Kind.RECORD):
+        if piece.kind in (Kind.TOO_LARGE, Kind.TOO_MANY_VALUES, Kind.RECORD):
             return False
         walk = envelopes.Unwrapping(keeps_envelope=self._layout.keeps_envelope)
         text = wrapped(piece, piece.read(self._text))
@@ -349,8 +304,11 @@ class Cutter:
     def _piece(
         self, kind: Kind, start: int, end: int, routes: Routes = (), path: str = ""
     ) -> Piece:
-        if kind in (Kind.TOP, Kind.CHILD, Kind.RECORD) and end - start > LARGEST_RECORD:
-            kind = Kind.TOO_LARGE
+        if kind in (Kind.TOP, Kind.CHILD, Kind.RECORD):
+            if end - start > LARGEST_RECORD:
+                kind = Kind.TOO_LARGE
+            elif end - start > MOST_VALUES and self._text.has_more_values(start, end, MOST_VALUES):
+                kind = Kind.TOO_MANY_VALUES
         offset, line = self._counted
         for block_start in range(offset, start, 1 << 20):
             line += self._text.read(block_start, min(1 << 20, start - block_start)).count(b"\n")
@@ -391,10 +349,3 @@ def children_of(text: Scanner, start: int) -> Iterator[tuple[str | None, int, in
             key, width = key_at(head) or (None, 0)
             yield key, position + width, mark.offset
         position = mark.offset + 1
-
-
-def wrapped(piece: Piece, text: bytes) -> bytes:
-    """A piece's text as one JSON value."""
-    if piece.kind is Kind.ELEMENTS:
-        return b"[%b]" % text
-    return b"{%b}" % text if piece.kind in (Kind.MEMBERS, Kind.COLUMNS) else text

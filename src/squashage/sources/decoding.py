@@ -8,6 +8,7 @@ import jiter
 from squashage.records.record import Failure
 
 LARGEST_RECORD = 128 << 20
+MOST_VALUES = 4_000_000
 DEEPEST_RECORD = 200
 LONGEST_KEPT_TEXT = 4 << 20
 NOT_JSON = "a Python value cannot be written as JSON"
@@ -30,7 +31,11 @@ _CAUSES = [
     ("invalid unicode", "JSON_NOT_UTF8", "the text is not UTF-8. Save the file as UTF-8"),
     ("EOF while", "JSON_CUT_OFF", "the text is cut off before its end. Fetch or export it again"),
     ("trailing comma", "JSON_TRAILING_COMMA", "JSON allows no trailing comma. Remove it"),
-    ("control character", "JSON_INVALID", "a string is not closed, or holds a raw control code"),
+    (
+        "control character",
+        "JSON_INVALID",
+        "a string holds a raw line break or control code, or is not closed. Write a break as \\n",
+    ),
 ]
 _BY_NEXT_TEXT = [
     (rb"//|/\*|#", "JSON_COMMENT", "JSON allows no comment. Remove it"),

@@ -19,15 +19,13 @@ from squashage.sources.batches import Batch, scan
 from squashage.sources.cutter import (
     BYTE_ORDER_MARK,
     Cutter,
-    Kind,
-    Piece,
     is_json_lines,
     refusal_of,
-    wrapped,
 )
 from squashage.sources.decoding import decode, explain, unreadable
 from squashage.sources.envelopes import Leftover, Unwrapping
 from squashage.sources.leftovers import LARGEST_KEPT, Leftovers
+from squashage.sources.pieces import REFUSED, Kind, Piece, wrapped
 from squashage.sources.recoding import as_plain_json
 from squashage.sources.reshaping import HEADER, Reshaper
 from squashage.sources.scanner import Scanner
@@ -70,7 +68,7 @@ class Reader:
         return is_wanted
 
     def _records(self, batch: Batch) -> Iterator[Record]:
-        used = self.reshaper.used
+        used, failures = self.reshaper.used, 0
         for file in batch.files:
             piece = batch.piece or Piece(Kind.FILE, 0, file.size, 1)
             with scan(file) as scanner:
@@ -94,11 +92,15 @@ class Reader:
                 number += 1
                 if type(data) is dict:
                     yield Record(name, number, line, table.origin, data)
-                elif type(data) is not Failure:
+                    continue
+                if type(data) is not Failure:
                     yield Record(name, number, line, table.origin, data, _not_an_object(data))
                 else:
                     kept = None if data is value else value
                     yield Record(name, number, line, table.origin, kept, data)
+                failures += 1
+                if failures > self._reading.most_failures:
+                    return
 
     def _piece(self, piece: Piece, text: bytes) -> Iterator[_Found]:
         kind = piece.kind
@@ -111,7 +113,7 @@ class Reader:
         if kind is Kind.LEFT_OUT:
             self.leftovers.add(self._file_name, [_leftover(piece, text)])
             return iter(())
-        if kind in (Kind.TOO_LARGE, Kind.UNCLOSED, Kind.FOREIGN):
+        if kind in REFUSED:
             return iter([(piece.line, TOP_LEVEL, _refusal(piece, text))])
         return self._decoded(piece, text)
 
@@ -246,15 +248,17 @@ def _not_an_object(value: Any) -> Failure:
 
 
 def _refusal(piece: Piece, text: bytes) -> Failure:
-    if piece.kind is Kind.TOO_LARGE:
-        code = "RECORD_TOO_LARGE"
+    if piece.kind in (Kind.TOO_LARGE, Kind.TOO_MANY_VALUES):
+        code, excess = "RECORD_TOO_LARGE", f"is over {decoding.LARGEST_RECORD >> 20} MiB"
+        if piece.kind is Kind.TOO_MANY_VALUES:
+            excess = f"holds more than {decoding.MOST_VALUES:,} values"
         message = (
-            f"the record is over {decoding.LARGEST_RECORD >> 20} MiB. "
+            f"the record {excess}. Split it. "
             "If it is an envelope, point at its records with --records or input.records."
         )
     elif piece.kind is Kind.FOREIGN and (refusal := refusal_of(text)):
         code, message = refusal.code, refusal.message
     else:
         code = "JSON_CUT_OFF"
-        message = "the text is cut off, or a bracket is never closed. Fetch or export it again."
+        message = "the text is cut off, or lacks a closing quote or bracket. Export it again."
     return unreadable(code, message, text, (piece.start, piece.end))

@@ -2,8 +2,10 @@
 
 The text is read in short stretches. For most of them it is enough to know how the depth of
 brackets changes, which `bytes` methods work out at C speed; only the stretch that holds the
-answer is walked token by token. A raw newline always ends a string, as it cannot be in one: so
-a missing quote damages one line, not the rest of the file.
+answer is walked token by token.
+
+JSON allows no raw line break in a string, so there either the closing quote is missing, or the
+break was not escaped. The next quote tells which, and either fault costs only its own value.
 """
 
 import re
@@ -18,8 +20,12 @@ _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{}[]\n'))
 _UP, _DOWN = b"\x01", b"\xff"
 _AS_STEPS = bytes.maketrans(b"{[}]", _UP + _UP + _DOWN + _DOWN)
 _STRING = re.compile(rb'"[^"\n]*"?')
+_CLOSED_STRING = re.compile(rb'"[^"\n]*"')
 _TOKEN = re.compile(rb'"[^"\n]*"?|[{}\[\],]')
 _NOT_SPACE = re.compile(rb"[^ \t\r\n]")
+_QUOTE_OR_BACKSLASH = re.compile(rb'["\\]')
+_AFTER_A_STRING = (b",", b":", b"]", b"}")
+_POSITION = re.compile(rb"\[[-+.\deE\s]++(?:,[-+.\deE\s]++){1,3}\]")
 
 
 class Mark(NamedTuple):
@@ -58,6 +64,7 @@ class Scanner:
         self.file = file
         self.base = base
         self.end = end
+        self._before_a_quote = range(0)
 
     def read(self, start: int, size: int) -> bytes:
         self.file.seek(self.base + start)
@@ -111,6 +118,17 @@ class Scanner:
                 break
         return None
 
+    def has_more_values(self, start: int, stop: int, most: int) -> bool:
+        """Whether more than `most` values lie here. A position, `[x, y]`, counts as one."""
+        count = 0
+        for stretch in self._stretches(start, stop):
+            bare = _POSITION.sub(b"", _STRING.sub(b"s", stretch.text))
+            # Each value but the outermost follows a comma or an opening bracket.
+            count += sum(map(bare.count, (b",", b"[", b"{")))
+            if count > most:
+                return True
+        return False
+
     def _stretches(self, start: int, stop: int) -> Iterator[_Stretch]:
         depth, in_string, size = 0, False, 512
         while start < stop:
@@ -124,9 +142,11 @@ class Scanner:
             offset, start = start, start + len(text)
             if in_string:
                 offset, text = offset - 1, b'"' + text
-            # Two quotes with no bracket between them change nothing, whichever opens a string.
-            skeleton = text.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
-            in_string = skeleton.count(b'"', skeleton.rfind(b"\n") + 1) % 2 == 1
+            skeleton = _skeleton(text)
+            if skeleton.find(b'"', 0, skeleton.rfind(b"\n") + 1) >= 0:
+                text = self._without_breaks_in_strings(text, offset)
+                skeleton = _skeleton(text)
+            in_string = skeleton.find(b'"', skeleton.rfind(b"\n") + 1) >= 0
             steps = _STRING.sub(b"", skeleton).translate(_AS_STEPS, b"\n")
             for _ in range(4):
                 steps = steps.replace(_UP + _DOWN, b"")
@@ -134,3 +154,33 @@ class Scanner:
             yield _Stretch(offset, text, depth, min(depths))
             depth = depths[-1]
             size = min(size * 4, STRETCH)
+
+    def _without_breaks_in_strings(self, text: bytes, offset: int) -> bytes:
+        """The stretch, with a space for each line break that a string goes on after."""
+        mended, position = bytearray(text), 0
+        while string := _STRING.search(text, position):
+            position = string.end()
+            if _CLOSED_STRING.fullmatch(string[0]) or position == len(text):
+                continue
+            quote = self._next_quote(offset + position)
+            if quote == self.end or self.read(self.skip_space(quote + 1), 1) in _AFTER_A_STRING:
+                end = quote - offset + 1
+                mended[position:end] = text[position:end].replace(b"\n", b" ")
+                position = end
+        return bytes(mended)
+
+    def _next_quote(self, start: int) -> int:
+        """The next one that is not escaped, or the end."""
+        # A long string with many breaks asks again for each stretch.
+        if start not in self._before_a_quote:
+            found = self.search(_QUOTE_OR_BACKSLASH, start)
+            while self.read(found, 1) == b"\\":
+                found = self.search(_QUOTE_OR_BACKSLASH, found + 2)
+            self._before_a_quote = range(start, found)
+        return self._before_a_quote.stop
+
+
+def _skeleton(text: bytes) -> bytes:
+    """The brackets and line breaks, without the strings that close on their line."""
+    # Two quotes with no bracket between them change nothing, whichever opens a string.
+    return _CLOSED_STRING.sub(b"", text.translate(None, _NOT_STRUCTURE).replace(b'""', b""))

@@ -1,5 +1,6 @@
 """`input.records` and `input.where`, compiled: which tables each file has, and how to read them."""
 
+import math
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -77,7 +78,9 @@ class FileLayout(NamedTuple):
 class Reading:
     """How a run turns its files' values into records."""
 
-    def __init__(self, config: model.Input) -> None:
+    def __init__(self, config: model.Input, most_failures: float = math.inf) -> None:
+        self.most_failures = most_failures
+        """One more stops the run, so there is no use in reading on."""
         self.keeps_envelope = config.keep_envelope
         self.where = None
         self.where_paths: dict[str, Steps] = {}
