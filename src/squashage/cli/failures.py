@@ -1,12 +1,14 @@
 """How a command that cannot go on ends."""
 
-import os
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from squashage.cli import terminal
 from squashage.cli.terminal import tell
 from squashage.errors import SquashageError, reason
+from squashage.output.standard_output import STANDARD_OUTPUT, abandon
 
 DONE, DONE_WITH_FINDINGS, COULD_NOT_RUN, INTERRUPTED = 0, 1, 2, 130
 
@@ -14,18 +16,18 @@ DONE, DONE_WITH_FINDINGS, COULD_NOT_RUN, INTERRUPTED = 0, 1, 2, 130
 @contextmanager
 def reported(*, debug: bool) -> Iterator[None]:
     if debug:
-        import logging
-
         logging.basicConfig(format="%(name)s: %(message)s")
         logging.getLogger("squashage").setLevel(logging.DEBUG)
+    elif terminal.is_own_process:
+        # Libraries log tracebacks of faults that we then report in a line, as dask does.
+        logging.disable()
     try:
         yield
     except KeyboardInterrupt:
         tell("Interrupted. Earlier output is intact.")
         sys.exit(INTERRUPTED)
     except BrokenPipeError:
-        # Python would fail again when it flushes standard output on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        abandon(sys.stdout)
         tell("error: standard output was closed before all was written. [OUTPUT_CLOSED]")
         sys.exit(COULD_NOT_RUN)
     except Exception as error:
@@ -33,6 +35,8 @@ def reported(*, debug: bool) -> Iterator[None]:
             import traceback
 
             traceback.print_exc()
+        if getattr(error, "place", "") == STANDARD_OUTPUT:
+            abandon(sys.stdout)
         tell(f"error: {_described(error)}")
         is_finding = getattr(error, "code", "") == "SHACL_VIOLATIONS"
         sys.exit(DONE_WITH_FINDINGS if is_finding else COULD_NOT_RUN)

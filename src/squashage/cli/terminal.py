@@ -5,6 +5,8 @@ import shutil
 import sys
 import time
 
+from squashage.output.standard_output import abandon, write_all
+
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 is_own_process = False
 """Set when the command is the program, and is not called from other code."""
@@ -16,15 +18,17 @@ def safe(text: str) -> str:
 
 def tell(*lines: str) -> None:
     """Messages go to standard error, so that standard output holds only what was asked for."""
-    for line in lines:
-        print(safe(line), file=sys.stderr)
+    try:
+        for line in lines:
+            print(safe(line), file=sys.stderr, flush=True)
+    except OSError:
+        # Nobody reads them, as after `| head`. The exit status still says how the work went.
+        abandon(sys.stderr)
 
 
 def write(content: bytes) -> None:
     """Data is UTF-8, whatever the locale."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(content)
-    sys.stdout.buffer.flush()
+    write_all([content])
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

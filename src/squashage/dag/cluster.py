@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
+from squashage.dag.fresh_code import forget_users_modules
 from squashage.errors import RunError
 from squashage.records.storage import is_url
 
@@ -89,6 +90,7 @@ class Cluster:
             raise self._fault("has workers without Squashage", fix) from None
         if versions != {_version()}:
             raise self._fault(f"has workers with Squashage {', '.join(sorted(versions))}", fix)
+        self._client.run(forget_users_modules)
         self.count = sum(self._client.nthreads().values())
         self._executor = self._client.get_executor(pure=False)
         marker = self._folder / f"marker-{self._run}"

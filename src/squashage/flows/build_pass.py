@@ -20,6 +20,8 @@ from squashage.output.quarantine import Quarantined, quarantined
 from squashage.output.report import Counts
 from squashage.output.staging import output_errors
 from squashage.projection.plan import ClassPlan
+from squashage.projection.rules import WITH_DOTS
+from squashage.rdf.iris import has_dot_segment
 from squashage.records.on_demand import OnDemand
 from squashage.records.record import Failure, Record
 from squashage.records.storage import store_errors
@@ -160,6 +162,8 @@ class Builder:
 
     def _identify(self, state: RecordState, of: ClassPlan, verdict: int) -> bool:
         found = of.subjects.identify(state.record.data)
+        if found is not None and has_dot_segment(found[1]):
+            self._warn(WITH_DOTS, of, state.record, found[1])
         if found is not None and verdict <= _DUPLICATE:
             state.subject = state.anchor = found[1]
             if "#" not in found[1]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from squashage.flows.index_pass import brief
 from squashage.flows.worker import MOST_CLASSES, Worker, too_many_classes
 from squashage.records.record import Failure, Record
-from squashage.schemas.summary import ClassSummary
+from squashage.schemas.class_summary import ClassSummary
 from squashage.sources.batches import Batch
 from squashage.sources.reader import Reader
 from squashage.survey.profile.extracts import Extract, extract

@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -14,6 +15,8 @@ from squashage.errors import ConfigError, SquashageError
 from squashage.flows.registry import Registry
 
 ENTRY_POINTS = "squashage.plugins"
+# A cluster's worker may have several threads, and none may see a plugin that is half imported.
+_importing = threading.RLock()
 
 
 class Plugin(NamedTuple):
@@ -81,7 +84,10 @@ def load(plugin: Plugin, registry: Registry) -> None:
         if plugin.function is not None:
             plugin.function(registry)
             return
-        module = _import_file(plugin.file) if plugin.file else import_module(plugin.module or "")
+        with _importing:
+            module = (
+                _import_file(plugin.file) if plugin.file else import_module(plugin.module or "")
+            )
         register = getattr(module, plugin.attribute, None)
         register = getattr(register, "register", register)
         if not callable(register):

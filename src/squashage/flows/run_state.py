@@ -9,9 +9,10 @@ from squashage.flows.services import Services
 from squashage.flows.worker import Job, Worker
 from squashage.flows.workspace import Workspace
 from squashage.output.publication import Publication
+from squashage.schemas.class_summary import ClassSummary
 from squashage.schemas.folder import SchemaFolder
 from squashage.schemas.keywords import Schema
-from squashage.schemas.summary import ClassSummary, Summary
+from squashage.schemas.summary import Summary
 
 
 @dataclass

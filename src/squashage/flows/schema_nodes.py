@@ -20,9 +20,9 @@ from squashage.records.names import suggestion
 from squashage.records.values import pretty
 from squashage.schemas import folder as files
 from squashage.schemas import induction, structure
+from squashage.schemas.class_summary import ClassSummary
 from squashage.schemas.keywords import Schema
 from squashage.schemas.refinement import RefineWarning, Surroundings, refine
-from squashage.schemas.summary import ClassSummary
 
 
 def summarise(

@@ -19,9 +19,9 @@ from squashage.output.quarantine import Causes
 from squashage.schemas import folder, induction, structure
 from squashage.schemas.bundle import Source
 from squashage.schemas.catalogue import Catalogue
+from squashage.schemas.class_summary import ClassSummary
 from squashage.schemas.keywords import Schema
 from squashage.schemas.refinement import refine
-from squashage.schemas.summary import ClassSummary
 from squashage.sources.batches import Dump
 from squashage.sources.files import has_ending
 from squashage.sources.tables import Reading

@@ -73,7 +73,7 @@ class TurtleWriter(Writer):
         if value[0] == "<":
             return f"{verb} {self._names[value]}"
         quoted, _, datatype = value.rpartition("^^")
-        if datatype in _BARE:
+        if datatype == _BOOLEAN or (datatype == _INTEGER and _fits_64_bits(quoted[1:-1])):
             return f"{verb} {quoted[1:-1]}"
         return f"{verb} {quoted}^^{self._names[datatype]}"
 
@@ -93,4 +93,9 @@ class TurtleWriter(Writer):
 
 
 _TYPE = f"<{RDF}type>"
-_BARE = (f"<{XSD}integer>", f"<{XSD}boolean>")
+_INTEGER, _BOOLEAN = f"<{XSD}integer>", f"<{XSD}boolean>"
+
+
+def _fits_64_bits(digits: str) -> bool:
+    """Virtuoso refuses a longer integer unless it is written with its datatype."""
+    return len(digits) < 19 or (len(digits) < 21 and abs(int(digits)) < 1 << 63)

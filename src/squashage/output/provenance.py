@@ -111,7 +111,7 @@ class Provenance:
         if subject is not None:
             pairs = [_DERIVED + source]
             if won is not None:
-                pairs += self._origin(record, won)
+                pairs += self._origin(record, subject, won)
             nodes.append((f"<{subject}>", pairs))
             ties.append(f"<{DAG}record> <{subject}>")
         return nodes + self._chain(route, f"{file}:{record.number}", ties) if route else nodes
@@ -127,10 +127,11 @@ class Provenance:
             pairs.append(f"<{self._settings.vocabulary}{escape_name(key)}> {term}")
         return f"<{self._settings.instances}source/{self._file_tail(file)}>", pairs
 
-    def _origin(self, record: Record, won: Classification) -> list[str]:
+    def _origin(self, record: Record, subject: str, won: Classification) -> list[str]:
         pairs = [_CLASSIFIER + quote(won.engine)]
         block = record.data.get("_source")
-        if type(block) is dict and type(url := block.get("url")) is str and is_iri(url):
+        url = block.get("url") if type(block) is dict else None
+        if type(url) is str and url != subject and is_iri(url):
             pairs.append(f"{_DERIVED}<{url}>")
         if self._facts:
             facts = {

@@ -37,6 +37,9 @@ WARNINGS = {
     "FIELD_UNDECLARED": "Fields are not in the schema, and were projected anyway: {fields}.",
     "DATE_INVALID": "Values are not valid dates or times, and stay plain strings: {fields}.",
     "IRI_NOT_PROMOTED": "Values cannot be IRIs, and stay strings: {fields}.",
+    "IRI_WITH_DOTS": "IRIs have . or .. between slashes: {fields}. Some parsers, such as rapper, "
+    "resolve those, and may then take two IRIs for one. Choose another identity, or rename the "
+    "field.",
     "ARRAY_REPEATS": "Repeated items count once: {fields}. "
     "To keep them and their order, list the field under 'ordered' in its class's refinement.",
     outcomes.DANGLING: "References lead to no record, and stay as they were: {fields}.",
@@ -50,7 +53,10 @@ WARNINGS = {
     "GRAPH_NAMES_DROPPED": "This format has no graphs, so graph names were dropped. "
     "N-Quads, TriG and JSON-LD keep them.",
     "BUCKET_DROPPED": "output.bucketing.onUnmapped dropped the quads of these classes: {fields}.",
-    "CONFIG_WITHOUT_EFFECT": "These keys are accepted and change nothing: {fields}.",
+    "CONFIG_WITHOUT_EFFECT": "These keys ask for something that was not done: {fields}.",
+    "DAG_NODE_MISSING": "The flows do not run these built-in nodes, so what the config asks of "
+    "them was not done: {fields}. Place them, or take that out of the config.",
+    "DAG_WITHOUT_EFFECT": "These parts of the DAG documents and plugins change nothing: {fields}.",
 }
 
 

@@ -74,6 +74,7 @@ class Plan:
         if sum(plan.setting.rules_made for plan in self.classes.values()) > _MOST_RULES:
             for plan in self.classes.values():
                 plan.setting.rules_made = 0
+                plan.setting.deep_rules.clear()
                 vars(plan).pop("rule", None)
 
 

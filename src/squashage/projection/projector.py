@@ -13,10 +13,10 @@ from squashage.linking.reference import Link, Resolver, Surroundings, field_mark
 from squashage.projection import scalars
 from squashage.projection.marks import EntityRule, SkolemRule
 from squashage.projection.plan import ClassPlan, Plan
-from squashage.projection.rules import UNDESCRIBED, Rule, Stub
+from squashage.projection.rules import UNDESCRIBED, WITH_DOTS, Rule, Stub
 from squashage.projection.walk import Walk
 from squashage.rdf import temporal, terms
-from squashage.rdf.iris import absolute, escape_name, escape_subject
+from squashage.rdf.iris import absolute, escape_name, escape_subject, has_dot_segment
 from squashage.rdf.namespaces import SQUASHAGE
 from squashage.rdf.terms import Node, quote
 from squashage.records import pointers
@@ -108,6 +108,11 @@ class Projector(Walk):
             self.notes.append(rule.resolved[link.target_class])
         else:
             self.warn(rule.notes[link.code], value)
+            self._check_dots(link.term, rule)
+
+    def _check_dots(self, iri: str, rule: Rule) -> None:
+        if has_dot_segment(iri):
+            self.warn(rule.notes[WITH_DOTS], iri.strip("<>"))
 
     def _unlinked(self, value: Any, rule: Rule) -> str:
         if rule.term_class is not None:
@@ -126,6 +131,7 @@ class Projector(Walk):
             return terms.literal(value)
         if rule.promoted:
             if iri := absolute(value, own_url(self.record.data)):
+                self._check_dots(iri, rule)
                 return f"<{iri}>"
             self.warn(rule.notes[NOT_AN_IRI], value)
         elif rule.formats:
@@ -212,6 +218,7 @@ class Projector(Walk):
             return None
         tail = escape_subject(keys[0]) if len(keys) == 1 else "/".join(map(escape_name, keys))
         subject = f"<{entity.prefix}{tail}>"
+        self._check_dots(subject, rule)
         if entity.label:
             label = pointers.resolve(fields, entity.label)
             is_text = is_number(label) or (type(label) is str and label != "")

@@ -13,18 +13,20 @@ from squashage.linking.reference import Link, Reference, Resolver
 from squashage.projection import marks as marking
 from squashage.projection.marks import Effect, EntityRule, Marks, SkolemRule
 from squashage.projection.vocabulary import TermClass, Vocabulary
-from squashage.rdf.iris import escape_name
+from squashage.rdf.iris import escape_name, has_dot_segment
 from squashage.rdf.namespaces import RDF, SQUASHAGE
 from squashage.records import pointers
 from squashage.records.on_demand import OnDemand
-from squashage.records.pointers import ANY, Steps
+from squashage.records.pointers import ANY, ANY_DEPTH, Steps
 from squashage.records.tally import Note
 from squashage.schemas import keywords
 from squashage.schemas.view import View
 
 UNDECLARED = "FIELD_UNDECLARED"
+WITH_DOTS = "IRI_WITH_DOTS"
 UNDESCRIBED = "PREDICATE_UNDESCRIBED"
 """A predicate was used in a way that no schema describes. The ontology then claims less of it."""
+_DEEP, _DEEP_WITHOUT_SCHEMA = 4, 5
 
 
 class Setting:
@@ -47,6 +49,8 @@ class Setting:
         self.class_has_schema = False
         self.refined = True
         self.rules_made = 0
+        self.deep_rules: dict[tuple[str, int, Marks, str], Rule] = {}
+        """One for each field of a recursive shape, in place of one for each path to it."""
 
     def marks_of(self, view: View) -> Marks:
         return tuple(marking.of_field(view, self.vocabulary)) if self.refined else ()
@@ -74,7 +78,7 @@ class Rule:
         ),
         *("plain_integer", "plain_object", "plain_text", "predicate", "promoted", "resolved"),
         *("resolver", "run_wide", "seq", "setting", "skolem", "step", "stub_key", "stubs"),
-        *("term_class", "unexpected", "view", "_entry", "_item"),
+        *("term_class", "unexpected", "view", "views_above", "_entry", "_item"),
     )
 
     def __init__(
@@ -89,6 +93,7 @@ class Rule:
         self.notes = OnDemand(self.note)
         self._item: Rule | None = None
         self._entry: Rule | None = None
+        self.views_above: tuple[View, ...] = ()
         self.may_repeat = False
         """Whether two members may give one triple."""
 
@@ -144,12 +149,35 @@ class Rule:
         return stubs
 
     def _member(self, key: str) -> "Rule":
+        if self._is_deep_in_a_tree():
+            deep, way = self.setting.deep_rules, (self.path[0], id(self.view), self.marks, key)
+            if way not in deep:
+                deep[way] = self._new_member(key, (self.path[0], ANY_DEPTH, key))
+            rule = deep[way]
+        else:
+            rule = self._new_member(key, (*self.path, key))
+        self.may_repeat |= bool(rule.also) or rule.iri != self.setting.vocabulary.predicate(key)
+        return rule
+
+    def _is_deep_in_a_tree(self) -> bool:
+        """A tree has far more paths than fields, so from here on its paths are not told apart."""
+        if any(mark.steps and mark.steps[0] != ANY_DEPTH for mark in self.marks):
+            return False
+        if self.path[1:2] == (ANY_DEPTH,):
+            return True
+        keys = len(self.path) - self.path.count(ANY)
+        # Where no schema speaks, all places look alike, and only depth shows a tree.
+        least = _DEEP if self.view.shape else _DEEP_WITHOUT_SCHEMA
+        return keys >= least and any(self.view.shape == v.shape for v in self.views_above)
+
+    def _new_member(self, key: str, path: Steps) -> "Rule":
         setting, view = self.setting, self.view.member(key)
         name = (setting.refined and view.annotation(keywords.NAME)) or key
         marks = marking.into_member(self.marks, key, name) + setting.marks_of(view)
         own = setting.vocabulary.predicate(name)
         iri = next(iter(marking.arrived(marks, Effect.PREDICATE)), own)
-        rule = Rule(setting, view, marks, (*self.path, key), iri, f"<{own}:seq> ")
+        rule = Rule(setting, view, marks, path, iri, f"<{own}:seq> ")
+        rule.views_above = (*self.views_above, self.view)
         rule.name, rule.step = name, "/" + escape_name(key)
         rule.dropped = key in self.view.dropped
         rule.run_wide = iri in setting.inverses
@@ -159,6 +187,8 @@ class Rule:
         if setting.run_has_schemas and key not in self.view.keys:
             is_news = setting.class_has_schema and self.view.keys and not view.is_described
             rule.unexpected = rule.note(UNDECLARED) if is_news else Note(UNDESCRIBED, predicate=iri)
+        elif has_dot_segment(iri):
+            rule.unexpected = rule.note(WITH_DOTS)
         reads_a_neighbour = any(
             m.effect is Effect.LINK and m.operand.class_from and _ends_here(m.steps) for m in marks
         )
@@ -173,7 +203,6 @@ class Rule:
         ):
             rule.is_plain = rule.plain_text = rule.plain_integer = False
             rule.known_links = {}
-        self.may_repeat |= bool(rule.also) or name != key or iri != own
         return rule
 
     @property
@@ -193,7 +222,9 @@ class Rule:
 
     def _inner(self, view: View, marks: Marks, iri: str, seq: str) -> "Rule":
         marks = tuple(dict.fromkeys(marks + self.setting.marks_of(view)))
-        return Rule(self.setting, view, marks, (*self.path, ANY), iri, seq)
+        rule = Rule(self.setting, view, marks, (*self.path, ANY), iri, seq)
+        rule.views_above = (*self.views_above, self.view)
+        return rule
 
     @property
     def state(self) -> tuple[int, Marks, str]:

@@ -13,6 +13,7 @@ _ASCII_IN_NAME = re.compile(r"[\x00-,/:-@\[-^`{-\x7f]")
 _ASCII_IN_SUBJECT = re.compile(r"[\x00-%'-*;<>\[-^`{-\x7f]")
 _WEB_OR_URN = re.compile(r"https?://[^/?#]|urn:[^:]+:.", re.IGNORECASE)
 _PLAIN_WEB = re.compile(r"https?://[A-Za-z0-9.-]+(/[A-Za-z0-9._~/?=&:@+,-]*)?")
+_DOT_SEGMENT = re.compile(r"[^?#]*/\.\.?(?:[/?#>]|\Z)")
 _DIRECTION_MARKS = frozenset("\u200e\u200f\u202a\u202b\u202c\u202d\u202e")
 
 
@@ -72,6 +73,11 @@ def is_iri(text: str) -> bool:
 
 def is_web_or_urn(text: str) -> bool:
     return _WEB_OR_URN.match(text) is not None and is_iri(text)
+
+
+def has_dot_segment(iri: str) -> bool:
+    """Some parsers resolve `./` and `../` even in an absolute IRI, and so read another one."""
+    return "/." in iri and _DOT_SEGMENT.match(iri) is not None
 
 
 def absolute(reference: str, base: str | None) -> str | None:

@@ -69,6 +69,11 @@ class SchemaFolder:
         path = self.refinements / refinement_of(draft)
         return parse_refinement(jsonc.read(path), str(path)) if path.is_file() else None
 
+    def read_final(self, draft: str) -> Schema:
+        """Empty if there is none yet."""
+        path = self.finals / final_of(draft)
+        return read_source(path).schema if path.is_file() else {}
+
     def hand_written(self) -> dict[str, str]:
         """The class of each final that `refine` did not write, by its file's name."""
         finals = {p.name: read_source(p).schema for p in self.finals.glob(f"*{FINAL_ENDING}")}

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from squashage.schemas.summary import ClassSummary, Summary, make_map, unite
+from squashage.schemas.class_summary import ClassSummary
+from squashage.schemas.summary import MOST_KEYS, Summary, make_map, unite
 
 _KEY_THAT_IS_DATA = re.compile(
     r"v?\d+([-./:T ]\d+)*(Z|[-+][\w.]+)?|(?=.*\d)[0-9a-fA-F-]{12,}|\w+://.+|[^@\s]+@[^@\s]+\.\w+"
 )
+_RARELY, _MANY_RECORDS = 2, 100
 
 
 def settle(summary: ClassSummary) -> Summary:
@@ -17,6 +19,7 @@ def settle(summary: ClassSummary) -> Summary:
             for key in sorted(place.pools):
                 unite(summary.pools[key], place)
     root = summary.root
+    _forget_keys_that_are_data(root)
     while _Pass().changes(root):
         pass
     for place in reachable(root):
@@ -25,6 +28,14 @@ def settle(summary: ClassSummary) -> Summary:
         place.items = place.items and place.items.current()
         place.entry = place.entry and place.entry.current()
     return root
+
+
+def _forget_keys_that_are_data(record: Summary) -> None:
+    """A record cannot be a map. Undeclared, such keys are projected and cost no property each."""
+    rare = [key for key, count in record.presence.items() if count <= _RARELY]
+    if len(rare) > MOST_KEYS and record.types["object"] >= _MANY_RECORDS:
+        for key in rare:
+            del record.fields[key], record.presence[key]
 
 
 def reachable(start: Summary) -> Iterator[Summary]:

@@ -1,34 +1,29 @@
 """What was seen at one place in a class's records.
 
-Summaries are made column by column, which lets `Counter`, `map` and `set` do most of the work.
-Merging them gives the same result in any order, so nothing here is "the first N".
+Merging summaries gives the same result in any order, so nothing here is "the first N".
 """
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
-from itertools import chain, compress, repeat
-from operator import itemgetter
+from itertools import compress
 from typing import Any
 from zlib import crc32
-
-from squashage.rdf import temporal
-from squashage.records.values import TYPE_NAMES, is_whole
 
 SAMPLE_SIZE = 256
 LONGEST_SAMPLED = 300
 MOST_KEYS = 1024
 """An object with more different keys than this is a map, whatever they look like."""
 MOST_RECORD_KEYS = 10_000
-DEEPEST_OWN_PLACE = 6
-"""Deeper containers are pooled by their key, so that a tree's many paths cost no memory."""
 
 NOT_TEMPORAL = "text"
 WITHOUT_ZONE = "no zone"
 
 
 class Summary:
+    """The types, a sample of the values, and the summaries of the places inside."""
+
     def __init__(self) -> None:
         self.types: Counter[str] = Counter()
         self.sample: dict[str | int, int] = {}
@@ -56,6 +51,8 @@ class Summary:
     def current(self) -> "Summary":
         summary = self
         while summary.merged_into is not None:
+            # Skipping a step for the next caller keeps long chains of merges short.
+            summary.merged_into = summary.merged_into.merged_into or summary.merged_into
             summary = summary.merged_into
         return summary
 
@@ -138,7 +135,7 @@ def unite(kept: Summary, other: Summary, *, is_record: bool = False) -> None:
             kept.entry = kept.entry or other.entry
             pending.append((kept.entry, other.entry))
         if kept is record:
-            _keep_first_keys(kept)
+            keep_first_keys(kept)
         elif kept.entry or len(kept.fields) > MOST_KEYS:
             pending += _as_entries(kept)
 
@@ -154,149 +151,16 @@ def make_map(summary: Summary) -> None:
         unite(entry, field)
 
 
-def _keep_first_keys(record: Summary) -> None:
+def first_keys(keys: Collection[str]) -> Collection[str]:
+    """As many as a record may declare. Those with a digit are likelier to be data, and go last."""
+    if len(keys) <= MOST_RECORD_KEYS:
+        return sorted(keys)
+    return heapq.nsmallest(MOST_RECORD_KEYS, keys, lambda key: (any(map(str.isdigit, key)), key))
+
+
+def keep_first_keys(record: Summary) -> None:
     """A record's own keys cannot become a map. Those left out here are projected undeclared."""
     if len(record.fields) > MOST_RECORD_KEYS:
-        keys = heapq.nsmallest(MOST_RECORD_KEYS, record.fields)
+        keys = first_keys(record.fields)
         record.fields = {key: record.fields[key] for key in keys}
         record.presence = Counter({key: record.presence[key] for key in keys})
-
-
-class ClassSummary:
-    def __init__(self) -> None:
-        self.root = Summary()
-        self.pools: dict[str, Summary] = {}
-
-    @property
-    def records(self) -> int:
-        return self.root.types["object"]
-
-    def absorb(self, other: "ClassSummary") -> None:
-        unite(self.root, other.root, is_record=True)
-        for key, pool in other.pools.items():
-            unite(self.pools.setdefault(key, pool), pool)
-
-    def observe(self, records: list[dict[str, Any]]) -> None:
-        self.root.types["object"] += len(records)
-        self._objects(self.root, records, 0)
-
-    def _column(self, summary: Summary, values: list[Any], depth: int) -> None:
-        kinds = set(map(type, values))
-        for kind in kinds:
-            column: list[Any] = (
-                values if len(kinds) == 1 else [v for v in values if type(v) is kind]
-            )
-            summary.types[TYPE_NAMES[kind]] += len(column)
-            if kind is str:
-                _strings(summary, column)
-            elif kind is dict:
-                self._objects(summary, column, depth)
-            elif kind is list:
-                self._arrays(summary, column, depth)
-            elif kind is int:
-                counts = Counter(column)
-                summary.widen(min(counts), max(counts))
-                summary.add_sample(counts)
-            elif kind is Decimal:
-                finite = list(filter(Decimal.is_finite, column))
-                summary.has_non_finite |= len(finite) < len(column)
-                if finite:
-                    summary.widen(min(finite), max(finite))
-                if all(map(is_whole, finite)):
-                    summary.add_sample(Counter(map(int, finite)))
-                else:
-                    summary.has_fractions = True
-
-    def _arrays(self, summary: Summary, arrays: list[list[Any]], depth: int) -> None:
-        summary.longest_array = max(summary.longest_array, *map(len, arrays))
-        if summary.longest_array:
-            summary.has_repeats = summary.has_repeats or any(map(_repeats, arrays))
-            summary.items = summary.items or Summary()
-            self._column(summary.items, list(chain.from_iterable(arrays)), depth)
-
-    def _objects(self, summary: Summary, objects: list[dict[str, Any]], depth: int) -> None:
-        columns = _columns(objects)
-        is_map = depth and (summary.entry or len(columns) > MOST_KEYS)
-        if is_map and depth < DEEPEST_OWN_PLACE:
-            make_map(summary)
-            entries = list(chain.from_iterable(columns.values()))
-            self._column(summary.entry or Summary(), entries, depth + 1)
-            return
-        for key in heapq.nsmallest(MOST_RECORD_KEYS, columns) if not depth else columns:
-            column = columns[key]
-            summary.presence[key] += len(column)
-            field = summary.fields.get(key) or summary.fields.setdefault(key, Summary())
-            if depth >= DEEPEST_OWN_PLACE:
-                column = self._pool(field, key, column, depth)
-            self._column(field, column, depth + 1)
-        if not depth:
-            _keep_first_keys(summary)
-        elif summary.entry or len(summary.fields) > MOST_KEYS:
-            make_map(summary)
-
-    def _pool(self, field: Summary, key: str, column: list[Any], depth: int) -> list[Any]:
-        """Sends a deep column's containers to their pool, and returns the rest."""
-        containers = [value for value in column if type(value) in (dict, list)]
-        if not containers:
-            return column
-        field.pools.add(key)
-        pool = Summary()
-        self._column(pool, containers, depth)
-        unite(self.pools.setdefault(key, pool), pool)
-        return [value for value in column if type(value) not in (dict, list)]
-
-
-def _columns(objects: list[dict[str, Any]]) -> dict[str, list[Any]]:
-    first = objects[0]
-    if len(objects) * len(first) == sum(map(len, objects)):
-        try:
-            return {key: list(map(itemgetter(key), objects)) for key in first}
-        except KeyError:
-            pass
-    columns: dict[str, list[Any]] = {key: [] for key in chain.from_iterable(objects)}
-    for members in objects:
-        for key, value in members.items():
-            columns[key].append(value)
-    return columns
-
-
-def _repeats(array: list[Any]) -> bool:
-    """Whether a value, or a flat object, is there twice."""
-    if len(array) < 2:
-        return False
-    first = array[0]
-    try:
-        if type(first) is not dict:
-            return len(set(array)) < len(array)
-        # One key that tells the objects apart settles it, at a fraction of the cost.
-        if len(set(map(dict.get, array, repeat(next(iter(first), ""))))) == len(array):
-            return False
-        return len(set(map(frozenset, map(dict.items, array)))) < len(array)
-    except TypeError:
-        return False
-
-
-def _strings(summary: Summary, strings: list[str]) -> None:
-    counts = Counter(strings)
-    summary.characters += sum(map(len, strings))
-    is_address = map(str.startswith, counts, repeat(("http://", "https://")))
-    summary.web_addresses += sum(compress(counts.values(), is_address))
-    if NOT_TEMPORAL not in summary.formats:
-        summary.formats |= _formats(counts)
-    if max(map(len, counts)) > LONGEST_SAMPLED:
-        summary.sample_is_whole = False
-        summary.add_sample({s: n for s, n in counts.items() if len(s) <= LONGEST_SAMPLED})
-    else:
-        summary.add_sample(counts)
-
-
-def _formats(strings: Iterable[str]) -> set[str]:
-    formats = set()
-    for text in strings:
-        found = temporal.format_of(text)
-        if found is None:
-            return {NOT_TEMPORAL}
-        formats.add(found)
-        if found.endswith("time") and not temporal.has_zone(text):
-            formats.add(WITHOUT_ZONE)
-    return formats

@@ -114,6 +114,11 @@ class View:
         return {key: None for keys in self.annotations("properties", "object") for key in keys}
 
     @cached_property
+    def shape(self) -> tuple[int, ...]:
+        """Equal for objects that have one definition, whichever field refers to it."""
+        return tuple(map(id, self.annotations("properties", "object")))
+
+    @cached_property
     def required(self) -> frozenset[str]:
         return frozenset(key for keys in self.constraints("required", "object") for key in keys)
 

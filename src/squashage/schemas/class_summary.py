@@ -1,0 +1,229 @@
+"""Summarising a class's records.
+
+It goes column by column, which lets `Counter`, `map` and `set` do most of the work.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from itertools import chain, compress, islice, repeat
+from operator import itemgetter
+from typing import Any
+
+from squashage.rdf import temporal
+from squashage.records.values import TYPE_NAMES, is_whole
+from squashage.schemas.summary import (
+    LONGEST_SAMPLED,
+    MOST_KEYS,
+    NOT_TEMPORAL,
+    WITHOUT_ZONE,
+    Summary,
+    first_keys,
+    keep_first_keys,
+    make_map,
+    unite,
+)
+
+DEEPEST_OWN_PLACE = 6
+"""Deeper containers are pooled by their key, so that a tree's many paths cost no memory."""
+MOST_PLACES_IN_A_LEVEL = 3000
+"""Where a tree branches into more, pooling starts higher up."""
+_SHALLOWEST_POOLING = 2
+_FIRST_RUN = 64
+
+
+class ClassSummary:
+    """The summary of a class's records, and of the deep containers under each key."""
+
+    def __init__(self) -> None:
+        self.root = Summary()
+        self.pools: dict[str, Summary] = {}
+        self._deepest = DEEPEST_OWN_PLACE
+        self._for_pools: dict[str, list[Any]] = {}
+
+    @property
+    def records(self) -> int:
+        return self.root.types["object"]
+
+    def absorb(self, other: "ClassSummary") -> None:
+        self._pool_from(other._deepest)
+        other._pool_from(self._deepest)
+        unite(self.root, other.root, is_record=True)
+        for key, pool in other.pools.items():
+            unite(self.pools.setdefault(key, pool), pool)
+        self._pool_where_crowded()
+
+    def observe(self, records: list[dict[str, Any]]) -> None:
+        self.root.types["object"] += len(records)
+        # A few go first, so that a crowded level shows before it has cost much.
+        for run in filter(None, (records[:_FIRST_RUN], records[_FIRST_RUN:])):
+            self._objects(self.root, run, 0)
+            self._fill_pools()
+            self._pool_where_crowded()
+
+    def _levels(self) -> Iterator[list[Summary]]:
+        """The places of the objects at each depth, from the record's own."""
+        level = [self.root]
+        while level:
+            yield level
+            inside = [inner for place in level for inner in (*place.fields.values(), place.entry)]
+            level = [found for inner in inside for found in _objects_at(inner)]
+
+    def _pool_where_crowded(self) -> None:
+        for depth, level in enumerate(self._levels()):
+            if depth > _SHALLOWEST_POOLING and len(level) > MOST_PLACES_IN_A_LEVEL:
+                self._pool_from(depth - 1)
+                return
+
+    def _pool_from(self, deepest: int) -> None:
+        """Makes it as if containers had been pooled from this depth all along."""
+        if deepest < self._deepest:
+            self._deepest = deepest
+            for place in next(islice(self._levels(), deepest, None), ()):
+                self._pool_fields(place)
+
+    def _pool_fields(self, holder: Summary) -> None:
+        for inner in filter(None, (holder.items, holder.entry)):
+            self._pool_fields(inner)
+        for key, field in holder.fields.items():
+            if field.types["object"] or field.types["array"]:
+                self._pool_fields(field)
+                holder.fields[key] = Summary()
+                holder.fields[key].pools.add(key)
+                unite(self.pools.setdefault(key, field), field)
+
+    def _column(self, summary: Summary, values: list[Any], depth: int) -> None:
+        kinds = set(map(type, values))
+        for kind in kinds:
+            column: list[Any] = (
+                values if len(kinds) == 1 else [v for v in values if type(v) is kind]
+            )
+            summary.types[TYPE_NAMES[kind]] += len(column)
+            if kind is str:
+                _strings(summary, column)
+            elif kind is dict:
+                self._objects(summary, column, depth)
+            elif kind is list:
+                self._arrays(summary, column, depth)
+            elif kind is int:
+                counts = Counter(column)
+                summary.widen(min(counts), max(counts))
+                summary.add_sample(counts)
+            elif kind is Decimal:
+                finite = list(filter(Decimal.is_finite, column))
+                summary.has_non_finite |= len(finite) < len(column)
+                if finite:
+                    summary.widen(min(finite), max(finite))
+                if all(map(is_whole, finite)):
+                    summary.add_sample(Counter(map(int, finite)))
+                else:
+                    summary.has_fractions = True
+
+    def _arrays(self, summary: Summary, arrays: list[list[Any]], depth: int) -> None:
+        summary.longest_array = max(summary.longest_array, *map(len, arrays))
+        if summary.longest_array:
+            summary.has_repeats = summary.has_repeats or any(map(_repeats, arrays))
+            summary.items = summary.items or Summary()
+            self._column(summary.items, list(chain.from_iterable(arrays)), depth)
+
+    def _objects(self, summary: Summary, objects: list[dict[str, Any]], depth: int) -> None:
+        columns = _columns(objects)
+        is_map = depth and (summary.entry or len(columns) > MOST_KEYS)
+        if is_map and depth < self._deepest:
+            make_map(summary)
+            entries = list(chain.from_iterable(columns.values()))
+            self._column(summary.entry or Summary(), entries, depth + 1)
+            return
+        for key in columns if depth else first_keys(columns):
+            column = columns[key]
+            summary.presence[key] += len(column)
+            field = summary.fields.get(key) or summary.fields.setdefault(key, Summary())
+            if depth >= self._deepest:
+                column = self._pool(field, key, column)
+            self._column(field, column, depth + 1)
+        if not depth:
+            keep_first_keys(summary)
+        elif summary.entry or len(summary.fields) > MOST_KEYS:
+            make_map(summary)
+
+    def _pool(self, field: Summary, key: str, column: list[Any]) -> list[Any]:
+        """Sends a deep column's containers to their pool, and returns the rest."""
+        containers = [value for value in column if type(value) in (dict, list)]
+        if not containers:
+            return column
+        field.pools.add(key)
+        self._for_pools.setdefault(key, []).extend(containers)
+        return [value for value in column if type(value) not in (dict, list)]
+
+    def _fill_pools(self) -> None:
+        """A level at a time, so that the columns are long."""
+        while self._for_pools:
+            level, self._for_pools = self._for_pools, {}
+            for key, containers in level.items():
+                pool = Summary()
+                self._column(pool, containers, self._deepest)
+                unite(self.pools.setdefault(key, pool), pool)
+
+
+def _objects_at(place: Summary | None) -> Iterator[Summary]:
+    """The place if it has objects, and so for its arrays' items."""
+    while place is not None:
+        if place.types["object"]:
+            yield place
+        place = place.items
+
+
+def _columns(objects: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    first = objects[0]
+    if len(objects) * len(first) == sum(map(len, objects)):
+        try:
+            return {key: list(map(itemgetter(key), objects)) for key in first}
+        except KeyError:
+            pass
+    columns: dict[str, list[Any]] = {key: [] for key in chain.from_iterable(objects)}
+    for members in objects:
+        for key, value in members.items():
+            columns[key].append(value)
+    return columns
+
+
+def _repeats(array: list[Any]) -> bool:
+    """Whether a value, or a flat object, is there twice."""
+    if len(array) < 2:
+        return False
+    first = array[0]
+    try:
+        if type(first) is not dict:
+            return len(set(array)) < len(array)
+        # One key that tells the objects apart settles it, at a fraction of the cost.
+        if len(set(map(dict.get, array, repeat(next(iter(first), ""))))) == len(array):
+            return False
+        return len(set(map(frozenset, map(dict.items, array)))) < len(array)
+    except TypeError:
+        return False
+
+
+def _strings(summary: Summary, strings: list[str]) -> None:
+    counts = Counter(strings)
+    summary.characters += sum(map(len, strings))
+    is_address = map(str.startswith, counts, repeat(("http://", "https://")))
+    summary.web_addresses += sum(compress(counts.values(), is_address))
+    if NOT_TEMPORAL not in summary.formats:
+        summary.formats |= _formats(counts)
+    if max(map(len, counts)) > LONGEST_SAMPLED:
+        summary.sample_is_whole = False
+        summary.add_sample({s: n for s, n in counts.items() if len(s) <= LONGEST_SAMPLED})
+    else:
+        summary.add_sample(counts)
+
+
+def _formats(strings: Iterable[str]) -> set[str]:
+    formats = set()
+    for text in strings:
+        found = temporal.format_of(text)
+        if found is None:
+            return {NOT_TEMPORAL}
+        formats.add(found)
+        if found.endswith("time") and not temporal.has_zone(text):
+            formats.add(WITHOUT_ZONE)
+    return formats
