@@ -29,6 +29,7 @@ OPERATIONS = [
 ]
 GRAPHS = ("catalogue.nq", "catalogue.ontology.nq", "catalogue.prov.nq")
 VERSION = ox.NamedNode("urn:squashage:version")
+DERIVED = ox.NamedNode("http://www.w3.org/ns/prov#wasDerivedFrom")
 
 each_project = pytest.mark.parametrize("project", ["init", "refined"])
 
@@ -51,6 +52,10 @@ def quads(path, syntax=ox.RdfFormat.N_QUADS):
         if quad.predicate == VERSION
         else quad
         for quad in ox.parse(content, syntax)
+        # The release said of some records that they were derived from themselves.
+        if not (
+            path.is_relative_to(V1) and quad.predicate == DERIVED and quad.subject == quad.object
+        )
     ]
     dataset = ox.Dataset(found)
     assert len(dataset) == len(found), f"{path} repeats a quad"

@@ -12,13 +12,16 @@ from typing import Any
 from squashage import __version__
 from squashage.config.checking import convert
 from squashage.config.output import Format
+from squashage.config.section import as_list
 from squashage.config.settings import Settings
 from squashage.dag import runner
+from squashage.dag.document import ScatterNode
 from squashage.dag.flow import Flow, Node
 from squashage.dag.observer import NodeEvent, Observer
 from squashage.errors import ConfigError, InputError, RunError
 from squashage.execution import Event, Execution, Report
 from squashage.flows import plugin_loading, registry, run_nodes, schema_nodes
+from squashage.flows.document_warnings import about_documents
 from squashage.flows.jobs import check_schemas, make_job
 from squashage.flows.request import Request
 from squashage.flows.run_state import RunState
@@ -27,9 +30,11 @@ from squashage.flows.worker import Worker
 from squashage.flows.workspace import Resources, Workspace
 from squashage.output.layout import Place
 from squashage.output.provenance import Passage, Provenance, start_of_run
+from squashage.output.report import warnings_of
 from squashage.output.staging import staging_beside, temporary_staging
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, GraphName
 from squashage.records.storage import is_url
+from squashage.records.tally import Tally
 from squashage.schemas.catalogue import Catalogue, load_catalogue
 from squashage.schemas.folder import SchemaFolder
 
@@ -56,7 +61,8 @@ class Run:
         flow: str = registry.RUN,
     ) -> None:
         """All that the config names is read and checked here, before any record is."""
-        if resources.workers is not None and resources.workers < 1:
+        _checked(resources.cluster, str | None, "cluster")
+        if resources.workers is not None and _checked(resources.workers, int, "workers") < 1:
             raise ConfigError(
                 "CONFIG_INVALID", "there must be at least one", "workers", "Give 1 or more."
             )
@@ -94,7 +100,9 @@ class Run:
         dry_run: bool = False,
     ) -> "Run":
         """A run of a config file, or of a dict with paths relative to the working directory."""
-        settings = Settings.load(config if isinstance(config, Mapping) else Path(config))
+        settings = Settings.load(
+            config if isinstance(config, Mapping) else Path(_path(config, "config"))
+        )
         override(settings, out, format, dry_run=dry_run)
         return cls(settings, Resources(workers, cluster), observer=observer, plugins=plugins)
 
@@ -103,6 +111,7 @@ class Run:
 
     def _compose(self, settings: Settings, catalogue: Catalogue) -> Worker:
         job = make_job(settings, catalogue, self._plugins, start_of_run())
+        job.entry = self._flow
         job.run_nodes = {name: Node(None, node.outputs) for name, node in _NODES.items()}
         try:
             worker = Worker(job, _NODES)
@@ -134,9 +143,9 @@ class Run:
             workspace = Workspace(stack, staging, self._resources)
             worker = self._worker
             worker.job.started = start_of_run()
-            state = RunState(
-                worker, workspace, self.schema_folder, self._with_finals, self._observer
-            )
+            reload = None if self._flow == registry.RUN else self._with_finals
+            state = RunState(worker, workspace, self.schema_folder, reload, self._observer)
+            workspace.scatter.most_at_once = _least_concurrency(worker.registry)
             if writes_graph:
                 run_nodes.check_destination(state)
             if self._request is not None:
@@ -157,20 +166,31 @@ class Run:
             state.tells_records, state.skips_induction = tells_records, self.skips_induction
             route: list[Passage] = []
             since = time.time()
-            events = runner.run(
-                self.flows(state.worker), self._flow, state, self._observer or Observer()
-            )
-            for event in events:
+            for event in self._events(state):
                 if isinstance(event, NodeEvent) and event.flow == registry.RUN:
                     times = (since, since := time.time()) if state.worker.provenance.timings else ()
                     route.append(Passage(event.node, event.output, *times))
                 yield event
-            if state.publication is not None and state.publication.is_finished:
-                return state.results | _publish(state, route)
-            if self._flow == registry.RUN:
-                cause = "the run's flow ended without passing 'rdfjs-finalize'"
-                raise RunError("DAG_INVALID", cause, registry.RUN, "Route through it.")
-            return state.results
+            tally = state.publication.counts.tally if state.publication else Tally()
+            for note in about_documents(state):
+                tally.add(note, 1, note.field)
+            if state.publication is None and self._flow != registry.RUN:
+                return state.results | {"warnings": warnings_of(tally)}
+            state.begin("the end", after=run_nodes.FINALIZE)
+            return state.results | _publish(state, route)
+
+    def _events(self, state: RunState) -> Iterator[Event]:
+        flows, observer = self.flows(state.worker), self._observer or Observer()
+        outcome = yield from runner.run(flows, self._flow, state, observer)
+        if outcome == "failed" and not state.results.get("refine", {}).get("errors"):
+            cause = "the flow ended with the outcome 'failed', so no graph was published"
+            raise RunError("FLOW_FAILED", cause, self._flow, "See which node routed it there.")
+
+
+def _least_concurrency(known: registry.Registry) -> int | None:
+    """A scatter's limit holds for every pass, since each walks the records' flow."""
+    scatters = [p for p in known.placements_from(known.entry) if isinstance(p, ScatterNode)]
+    return min((max(p.concurrency, 1) for p in scatters if p.concurrency is not None), default=None)
 
 
 def _publish(state: RunState, route: Sequence[Passage]) -> Report:
@@ -191,12 +211,23 @@ class _Hooks(Observer):
                 setattr(self, name, getattr(observer, name))
 
 
+def _checked(argument: Any, kind: Any, name: str) -> Any:
+    return convert(argument, kind, f"the argument {name!r}")
+
+
+def _path(given: object, name: str) -> str:
+    if isinstance(given, str | os.PathLike):
+        return os.fsdecode(given)
+    cause = f"a {type(given).__name__} is not a path"
+    raise ConfigError("CONFIG_INVALID", cause, f"the argument {name!r}", "Give a file's name.")
+
+
 def override(
     settings: Settings, out: Location | None, format_name: str | None, *, dry_run: bool
 ) -> None:
     output = settings.config.output
     if out is not None:
-        output.path = os.fspath(out)
+        output.path = _path(out, "out")
         output.format = None if GraphName.of(output.path).format else output.format
     if format_name is not None:
         output.format = convert(format_name, Format, "format")  # type: ignore[arg-type]
@@ -252,12 +283,12 @@ def build(
     )
     request = Request(
         [os.fspath(path) for path in given] if are_paths else ["-"],
-        None if out is None else os.fspath(out),
-        name,
-        base,
-        [records] if isinstance(records, str) else list(records),
-        class_from,
-        id_from,
+        None if out is None else _path(out, "out"),
+        _checked(name, str | None, "name"),
+        _checked(base, str | None, "base"),
+        as_list(_checked(records, str | list[str], "records")),
+        _checked(class_from, str | None, "class_from"),
+        _checked(id_from, str | None, "id_from"),
     )
     resources = Resources(workers, cluster, records=None if are_paths else given)
     run = surveyed_run(

@@ -28,6 +28,7 @@ Made = TypeVar("Made")
 Reviewer = Callable[[list[Proposal]], list[Proposal]]
 """A classifier that reads the others' proposals. It returns the same list if it changes nothing."""
 
+NODE_PREFIX = "classify:"
 FROM_ONTOLOGY = "ontology"
 REVIEWER_OUTPUTS = {
     class_map.NODE: ("validated", "no-match"),

@@ -181,6 +181,8 @@ def _schema_flow(
         tell(*summaries.refined(result["refine"]))
     if "records" in result:
         _tell_built(run, result, started, quiet)
+    elif not quiet:
+        tell(*summaries.warnings(result))
     if errors:
         return COULD_NOT_RUN
     return DONE_WITH_FINDINGS if result.get("records", {}).get("quarantined") else DONE

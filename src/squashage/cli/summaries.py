@@ -64,11 +64,15 @@ def built(report: Mapping[str, Any], graph: str, seconds: float, quarantine: str
         yield from _row(
             "files", ", ".join(report["files"][:8]) + ", ..." * (len(report["files"]) > 8)
         )
+    yield from warnings(report)
+    yield from failures(report, quarantine)
+
+
+def warnings(report: Mapping[str, Any]) -> Iterator[str]:
     for warning in report["warnings"]:
         yield from _row(
             "warning", f"{warning['code']} ({warning['count']:,}): {warning['message']}"
         )
-    yield from failures(report, quarantine)
 
 
 def failures(report: Mapping[str, Any], quarantine: str) -> Iterator[str]:

@@ -65,5 +65,11 @@ def load(path: Path) -> Document:
     return convert(jsonc.read(path), Document, str(path))
 
 
+def inner_flow(placement: Placement) -> str | None:
+    if isinstance(placement, ScatterNode):
+        return placement.body.dag
+    return placement.dag if isinstance(placement, EmbeddedDAGNode) else None
+
+
 def routes_of(placement: Placement) -> dict[str, str | None]:
     return {} if isinstance(placement, TerminalNode) else placement.outputs

@@ -78,6 +78,8 @@ class Scatter:
     def __init__(self, folder: Path, workers: Workers | None) -> None:
         self.folder = folder
         self.workers = workers
+        self.most_at_once: int | None = None
+        """A limit on the items in flight, below what the workers could take."""
 
     def map(
         self,
@@ -99,7 +101,8 @@ class Scatter:
         path = self.folder / f"job-{os.urandom(8).hex()}"
         path.write_bytes(cloudpickle.dumps(job))
         self.workers.share([path])
-        return _Window(self.workers, path.name, function, mend).results(iter(items))
+        size = min(4 * self.workers.count, self.most_at_once or 4 * self.workers.count)
+        return _Window(self.workers, path.name, function, mend).results(iter(items), size)
 
 
 class _Window:
@@ -122,12 +125,12 @@ class _Window:
     def _submit(self, item: Any) -> "Future[Any]":
         return self._workers.submit(_call, self._job_name, self._function, item)
 
-    def results(self, items: Iterator[Any]) -> Iterator[Any]:
+    def results(self, items: Iterator[Any], size: int) -> Iterator[Any]:
         flying: deque[tuple[Any, Future[Any]]] = deque()
         while True:
             for item in items:
                 flying.append((item, self._submit(item)))
-                if len(flying) >= 4 * self._workers.count:
+                if len(flying) >= size:
                     break
             if not flying:
                 return

@@ -9,7 +9,7 @@ from squashage.dag.flow import Edge
 from squashage.errors import OutputError
 from squashage.flows.recall import Recall
 from squashage.flows.record_state import RecordState
-from squashage.flows.worker import Worker
+from squashage.flows.worker import Raised, Worker
 from squashage.identity.content import hashed_subject
 from squashage.identity.index import Verdict
 from squashage.ontology.observed import MERGED, MISMATCH, MIXED
@@ -38,6 +38,7 @@ _LOST = Failure(
     "RECORD_NOT_SQUASHED",
     "its flow ended before 'squash'. Route it there, or to quarantine.",
 )
+_ENDED_FAILED = Failure("projection", "RECORD_REFUSED", "its flow ended with the outcome 'failed'.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ class RecordEvent:
 class Told(NamedTuple):
     event: RecordEvent
     route: list[Passage]
-    raised: tuple[str, str] | None
+    raised: list[Raised]
 
 
 @dataclass
@@ -126,7 +127,7 @@ class Builder:
         self.built = Built()
         self.parts = Parts(layout, worker.writers)
         self._places = OnDemand(lambda name: layout.place_of(worker.plan.classes[name].graph))
-        self._traces = provenance.detail in ("record", "node") and not layout.to_standard_output
+        self._traces = worker.traces and not layout.to_standard_output
         self._traces_nodes = self._traces and provenance.detail == "node"
         self._provenance = Place(layout.provenance_file, layout.written(provenance.graph))
         # A plugin may say anything about any record, so then every record's node is checked.
@@ -145,6 +146,7 @@ class Builder:
         elif state.failure is None:
             state.failure = _LOST
         if state.failure is not None:
+            worker.pass_quarantine(state)
             kept = [note for note in projector.notes[notes:] if note.code in (MISMATCH, MERGED)]
             projector.notes[notes:], projector.repeats = kept, repeats
             if recalled:
@@ -157,8 +159,6 @@ class Builder:
             self._trace(state, verdict)
         if worker.job.tells_records:
             self._tell(state, verdict, quads)
-        if worker.times or worker.raised:
-            worker.times, worker.raised = [], None
 
     def _identify(self, state: RecordState, of: ClassPlan, verdict: int) -> bool:
         found = of.subjects.identify(state.record.data)
@@ -181,7 +181,7 @@ class Builder:
                 self._warn(MERGED, of, state.record, found[1])
         if found is not None and verdict == Verdict.REFUSED:
             message = f"an earlier, different record has the subject <{found[1]}>."
-            self._worker.refuse(state, Failure("conflicts", MERGED, message))
+            state.failure = Failure("conflicts", MERGED, message)
         return state.failure is None
 
     def _warn(self, code: str, of: ClassPlan, record: Record, subject: str = "") -> None:
@@ -195,6 +195,8 @@ class Builder:
         nodes = projector.nodes = [root]
         shared = projector.shared = []
         worker.go(state, worker.gate, None)
+        if state.failure is None and state.route[-1].outcome == "failed":
+            state.failure = _ENDED_FAILED
         if state.failure is not None:
             return 0
         if state.emitted:
@@ -256,4 +258,4 @@ class Builder:
             quads,
             (f"{failure.code}: {failure.message}",) if failure else won.reasons if won else (),
         )
-        self.built.told.append(Told(event, self.route_of(state), self._worker.raised))
+        self.built.told.append(Told(event, self.route_of(state), [*self._worker.raised]))

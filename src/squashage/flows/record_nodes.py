@@ -13,6 +13,7 @@ from squashage.records.record import Failure
 
 RecordNode = Callable[[RecordState], str]
 SQUASH, OBSERVE, QUARANTINE = "squash", "shape-observe", "record-quarantine"
+JSON_READ, PROVENANCE = "json-read", "output-provenance"
 CLASSIFIER_OUTPUTS = ("proposed", "no-match")
 _NO_REASON = Failure(
     "projection", "RECORD_REFUSED", "a node sent the record to quarantine, and gave no reason."
@@ -97,18 +98,30 @@ def quarantine(state: RecordState) -> str:
     return "recorded"
 
 
+def with_quarantine(replacement: Node) -> RecordNode:
+    """A plugin's `record-quarantine` runs once for each failed record, and cannot save it."""
+
+    def run(state: RecordState) -> str:
+        quarantine(state)
+        if replacement.run is None or not state.worker.job.builds:
+            return replacement.outputs[-1]
+        return str(replacement.run(state))
+
+    return run
+
+
 def record_nodes(settings: Settings, materials: Materials, *, traces: bool) -> dict[str, Node]:
     config = settings.config.classification
     nodes = {
         "record-init": Node(None, ("done",)),
-        "json-read": Node(_json_read, ("loaded", "quarantined")),
+        JSON_READ: Node(_json_read, ("loaded", "quarantined")),
         "record-health-gate": Node(
             _health_gate(config.conflict), ("has-proposals", "generic-fallback", "errors")
         ),
         "classify-conflict": Node(_conflict(config.conflict), ("resolved", "tie", "unknown")),
         SQUASH: Node(squash, ("squashed", "quarantined")),
         OBSERVE: Node(lambda _: "observed", ("observed",)),
-        "output-provenance": Node(_provenance(traces), ("written", "skipped")),
+        PROVENANCE: Node(_provenance(traces), ("written", "skipped")),
         QUARANTINE: Node(quarantine, ("recorded",)),
     }
     for name, classifier in cascade.classifiers(config, materials).items():

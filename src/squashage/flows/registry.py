@@ -11,7 +11,7 @@ import msgspec
 from squashage.classify import class_map
 from squashage.classify.proposal import Proposal
 from squashage.dag import document
-from squashage.dag.document import Document, SingleNode, TerminalNode
+from squashage.dag.document import Document, Placement, ScatterNode, SingleNode, TerminalNode
 from squashage.dag.flow import Flow, Node
 from squashage.errors import ConfigError
 from squashage.flows.record_nodes import CLASSIFIER_OUTPUTS
@@ -25,6 +25,8 @@ RECORD_INDUCE, REFINE, BOOTSTRAP = (
     "squashage:refine",
     "squashage:bootstrap",
 )
+ENRICH = "enrich-entity-link"
+RECORD_FOLD = "squashage:record-fold"
 DAG_ENDING = ".dag.jsonld"
 _BUILT_IN = Path(__file__).with_name("dags")
 BUILT_IN_DAGS = (RUN, RECORD, INDUCE, RECORD_INDUCE, REFINE, "squashage:refine-one", BOOTSTRAP)
@@ -40,9 +42,12 @@ def _built_in(name: str) -> Document:
 class Registry:
     """What a plugin's `register` is given. Public: `services`, `add_node` and `add_classifier`."""
 
-    def __init__(self, services: Services, nodes: Mapping[str, Node]) -> None:
+    def __init__(self, services: Services, nodes: Mapping[str, Node], entry: str) -> None:
+        """`entry` is the flow that the command runs."""
         self.services = services
         self.nodes = dict(nodes)
+        self.built_in = dict(nodes)
+        self.entry = entry
         self._overrides: dict[str, tuple[Document, str]] = {}
         self._new_classifiers: list[str] = []
 
@@ -82,10 +87,44 @@ class Registry:
         return list(dict.fromkeys([*BUILT_IN_DAGS, *self._overrides]))
 
     def flow(self, name: str, gathers: Mapping[str, Callable[[Any, str], Any]]) -> Flow:
+        return Flow(*self._document(name), self.nodes, gathers, self.dag_names)
+
+    def _document(self, name: str) -> tuple[Document, str]:
+        """With its place, for messages."""
+        if name in self._overrides:
+            return self._overrides[name]
         # Induction must class records as the build will, so it follows a plugin's record flow.
-        stand_in = self._overrides.get(RECORD) if name == RECORD_INDUCE else None
-        found, place = self._overrides.get(name) or stand_in or (self._with_classifiers(name), name)
-        return Flow(found, place, self.nodes, gathers, self.dag_names)
+        if name == RECORD_INDUCE and self.record_flow() in self._overrides:
+            return self._overrides[self.record_flow()]
+        return self._with_classifiers(name), name
+
+    def documents_from(self, start: str) -> dict[str, Document]:
+        """That flow's, and those of all that it embeds or scatters over."""
+        found: dict[str, Document] = {}
+        waiting = [start]
+        for name in waiting:
+            if name not in found and name in self.dag_names:
+                found[name] = self._document(name)[0]
+                waiting += filter(None, map(document.inner_flow, found[name].nodes))
+        return found
+
+    def placements_from(self, start: str) -> list[Placement]:
+        return [node for found in self.documents_from(start).values() for node in found.nodes]
+
+    def record_flow(self) -> str:
+        """The flow that a build's records walk."""
+        for placement in self._document(RUN)[0].nodes:
+            if isinstance(placement, ScatterNode) and placement.gather.strategy == RECORD_FOLD:
+                return placement.body.dag
+        return RECORD
+
+    def is_replaced(self, node: str) -> bool:
+        return self.nodes[node] is not self.built_in.get(node)
+
+    def runs_built_in(self, node: str) -> bool:
+        """Whether the command's flows place this node, and no plugin has replaced it."""
+        placed = [p.node for p in self.placements_from(self.entry) if isinstance(p, SingleNode)]
+        return node in placed and not self.is_replaced(node)
 
     def _with_classifiers(self, name: str) -> Document:
         built_in = _built_in(name)

@@ -11,6 +11,7 @@ from squashage.errors import ConfigError, InputError, OutputError, RecordError
 from squashage.flows import run_warnings
 from squashage.flows.build_pass import RecordEvent, Told, build_batch, note_left_out
 from squashage.flows.index_pass import index_batch
+from squashage.flows.registry import ENRICH, RECORD_FOLD, RUN
 from squashage.flows.run_state import RunState
 from squashage.flows.worker import MOST_CLASSES, too_many_classes
 from squashage.identity.index import IndexBuilder
@@ -28,19 +29,28 @@ from squashage.rdf.terms import LABEL, TYPE, quote
 from squashage.records.storage import is_url
 from squashage.sources.leftovers import Leftovers
 
+INDEX, FINALIZE, ONTOLOGY = "index-entities", "rdfjs-finalize", "ontology-emit"
+
 
 def _walk_input(state: RunState) -> str:
-    settings, layout = state.job.settings, state.job.layout
-    dump = state.workspace.dump(settings, has_plugins=bool(state.job.plugins))
-    names = (layout.graph_file, layout.report_file, layout.prefixes_file)
-    for file in dump.files:
-        if file.entry.endswith(names) and file.location.removeprefix(layout.folder) in names:
-            cause, fix = "the run would overwrite one of the input files", "Name another output."
-            raise OutputError("OUTPUT_IS_INPUT", cause, file.location, fix)
+    settings = state.job.settings
+    state.workspace.dump(settings, has_plugins=bool(state.job.plugins))
     return "walked" if state.workspace.batches(settings) else "empty"
 
 
+def _refuse_to_overwrite_input(state: RunState) -> None:
+    layout = state.job.layout
+    names = (layout.graph_file, layout.report_file, layout.prefixes_file)
+    for file in state.workspace.dump(state.job.settings, has_plugins=bool(state.job.plugins)).files:
+        if file.entry.endswith(names) and file.location.removeprefix(layout.folder) in names:
+            cause, fix = "the run would overwrite one of the input files", "Name another output."
+            raise OutputError("OUTPUT_IS_INPUT", cause, file.location, fix)
+
+
 def index_entities(state: RunState) -> str:
+    state.begin(INDEX)
+    state.load_finals()
+    _refuse_to_overwrite_input(state)
     settings, workspace = state.job.settings, state.workspace
     builder = IndexBuilder(
         workspace.staging.work, settings.config.subject_iri.on_collision, settings.instances
@@ -67,13 +77,15 @@ def index_entities(state: RunState) -> str:
 
 
 def _record_fold(state: RunState, body: str) -> Generator[RecordEvent, None, str]:
-    if state.classes is None:
-        cause = "records are scattered before 'index-entities' has run"
-        raise ConfigError("DAG_INVALID", cause, "squashage:run", "Route through it first.")
+    state.begin(RECORD_FOLD, after=INDEX)
+    if body != state.worker.flow.name:
+        cause = f"records are indexed by {state.worker.flow.name!r}, and built by {body!r}"
+        raise ConfigError(
+            "DAG_INVALID", cause, RUN, "Scatter them over one flow, in this document."
+        )
     output = state.output
     job = replace(
         state.job,
-        body=body,
         classes=state.classes,
         parts_folder=state.workspace.parts_folder(),
         tells_records=state.tells_records or state.observer is not None,
@@ -115,13 +127,14 @@ def _describe_files(state: RunState, leftovers: Leftovers) -> None:
 
 
 def _replay(told: Told, flow: str, observer: Observer) -> None:
-    place, raised = told.event.place, told.raised
+    place = told.event.place
     observer.on_flow_start(flow, place)
-    for passage in [*told.route, None]:
-        if raised and (passage is None or passage.output == "recorded"):
-            observer.on_node_start(raised[0], place)
-            observer.on_error(raised[0], RecordError("NODE_FAILED", raised[1], place), place)
-            raised = None
+    for position, passage in enumerate([*told.route, None]):
+        for raised in told.raised:
+            if raised.position == position:
+                error = RecordError("NODE_FAILED", raised.message, place)
+                observer.on_node_start(raised.node, place)
+                observer.on_error(raised.node, error, place)
         if passage is not None:
             observer.on_node_start(passage.node, place)
             observer.on_node_end(passage.node, passage.output, place)
@@ -129,10 +142,8 @@ def _replay(told: Told, flow: str, observer: Observer) -> None:
 
 
 def _enrich(state: RunState) -> str:
-    """Links are made as records are projected. What is left is to check the rules themselves."""
-    tally = state.output.counts.tally
-    for note in list(run_warnings.about_links(state)):
-        tally.add(note, 1, note.field)
+    """Placing this node switches links on. They are made as the records are projected."""
+    state.done.add(ENRICH)
     return "enriched" if state.worker.plan.engines else "skipped"
 
 
@@ -140,6 +151,7 @@ def _ontology(state: RunState) -> str:
     plan, settings, counts = state.worker.plan, state.job.settings, state.output.counts
     if not plan.catalogue.classes:
         return "skipped"
+    state.begin(ONTOLOGY, after=RECORD_FOLD)
     observed = Observed(counts.tally, merges=settings.config.subject_iri.on_collision == "merge")
     head = (f"<{settings.vocabulary}>", [f"{TYPE}<{OWL}Ontology>", LABEL + quote(settings.name)])
     nodes: dict[str, list[str]] = {}
@@ -187,27 +199,31 @@ def check_destination(state: RunState) -> None:
 
 def _finalize(state: RunState) -> str:
     output, settings = state.output, state.job.settings
+    state.begin(FINALIZE, after=RECORD_FOLD if state.workspace.batches(settings) else None)
     output.finish_graph()
-    for note in run_warnings.about_the_run(state):
+    for note in [*run_warnings.about_links(state), *run_warnings.about_the_run(state)]:
         output.counts.tally.add(note, 1, note.field)
     if settings.config.output.validate is not None:
-        output.validate(given_shapes(settings, has_schemas=bool(state.job.catalogue.classes)))
+        shapes = given_shapes(settings, has_schemas=bool(state.job.catalogue.classes))
+        state.begin("output.validate", after=ONTOLOGY if shapes is None else None)
+        output.validate(shapes)
     return "written"
 
 
 def _catalog(state: RunState) -> str:
     if not state.job.settings.config.output.catalog.enabled:
         return "skipped"
+    state.begin("catalog-emit", after=FINALIZE)
     state.output.add_catalog()
     return "emitted"
 
 
 NODES = {
     "walk-input": Node(_walk_input, ("walked", "empty")),
-    "index-entities": Node(index_entities, ("indexed", "skipped")),
-    "enrich-entity-link": Node(_enrich, ("enriched", "skipped")),
-    "ontology-emit": Node(_ontology, ("emitted", "skipped")),
-    "rdfjs-finalize": Node(_finalize, ("written", "empty")),
+    INDEX: Node(index_entities, ("indexed", "skipped")),
+    ENRICH: Node(_enrich, ("enriched", "skipped")),
+    ONTOLOGY: Node(_ontology, ("emitted", "skipped")),
+    FINALIZE: Node(_finalize, ("written", "empty")),
     "catalog-emit": Node(_catalog, ("emitted", "skipped")),
 }
-GATHERS = {"squashage:record-fold": _record_fold}
+GATHERS = {RECORD_FOLD: _record_fold}

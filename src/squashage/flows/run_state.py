@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from squashage.dag.observer import Observer
+from squashage.errors import ConfigError
 from squashage.flows.services import Services
 from squashage.flows.worker import Job, Worker
 from squashage.flows.workspace import Workspace
@@ -23,8 +24,8 @@ class RunState:
     """This process's own: its plan writes the ontology, and its registry holds the flows."""
     workspace: Workspace
     folder: SchemaFolder
-    reload: Callable[[], Worker]
-    """Reads the schemas again, once `refine` has written them."""
+    reload: Callable[[], Worker] | None
+    """Reads the schemas, for a run that starts before `refine` has written them."""
     observer: Observer | None = None
     tells_records: bool = False
     skips_induction: bool = False
@@ -35,6 +36,27 @@ class RunState:
     drafts: dict[str, Schema] = field(default_factory=dict)
     results: dict[str, Any] = field(default_factory=dict)
     """What `induce` and `refine` did, under those keys."""
+
+    done: set[str] = field(default_factory=set)
+    """The built-in nodes and gathers that have run."""
+
+    def begin(self, node: str, after: str | None = None) -> None:
+        """Refuses a route on which a built-in node would give a wrong result."""
+        if node in self.done:
+            cause, fix = f"the route passes {node!r} twice", "Place it once."
+        elif after is not None and after not in self.done:
+            cause, fix = (
+                f"the route reaches {node!r} without the built-in {after!r}",
+                "Put that first.",
+            )
+        else:
+            self.done.add(node)
+            return
+        raise ConfigError("DAG_INVALID", cause, self.job.entry, fix)
+
+    def load_finals(self) -> None:
+        if self.reload is not None:
+            self.worker, self.reload = self.reload(), None
 
     @property
     def job(self) -> Job:

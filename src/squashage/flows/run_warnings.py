@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from squashage.config.idle_keys import idle_keys
 from squashage.config.refinement import Refinement
 from squashage.errors import ConfigError
 from squashage.flows.run_state import RunState
@@ -65,13 +66,7 @@ def about_the_run(state: RunState) -> Iterator[Note]:
     if layout.format not in WITH_GRAPHS and layout.bucket_stems is None:
         for graph in sorted({plan.classes[name].graph or "" for name in classes} - {""}):
             yield Note("GRAPH_NAMES_DROPPED", path=graph)
-    idle = {
-        "ontology.emit": config.ontology.emit is not None,
-        "output.provenance.encoding": config.output.provenance.encoding == "rdf-star",
-        "output.jsonldContext": config.output.jsonld_context != "auto"
-        and layout.format != "jsonld",
-    }
-    yield from (Note("CONFIG_WITHOUT_EFFECT", path=key) for key, is_set in idle.items() if is_set)
+    yield from (Note("CONFIG_WITHOUT_EFFECT", path=key) for key in idle_keys(config, layout.format))
     yield from (Note("REFINEMENT_NOT_APPLIED", name) for name in _stale_classes(state))
 
 

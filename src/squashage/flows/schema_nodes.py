@@ -21,8 +21,11 @@ from squashage.records.values import pretty
 from squashage.schemas import folder as files
 from squashage.schemas import induction, structure
 from squashage.schemas.class_summary import ClassSummary
+from squashage.schemas.closed_enums import widenings
 from squashage.schemas.keywords import Schema
 from squashage.schemas.refinement import RefineWarning, Surroundings, refine
+
+_SHAPE_FOLD = "squashage:shape-fold"
 
 
 def summarise(
@@ -41,6 +44,7 @@ def summarise(
 
 
 def _shape_fold(state: RunState, body: str) -> str:
+    state.begin(_SHAPE_FOLD)
     causes = Causes(state.job.settings.config.quarantine.limit)
     for _ in summarise(
         state.workspace, replace(state.job, body=body), "induce", state.summaries, causes
@@ -50,11 +54,15 @@ def _shape_fold(state: RunState, body: str) -> str:
         "classes": {name: state.summaries[name].records for name in sorted(state.summaries)},
         "skipped": causes.counts.total(),
         "cause": causes.commonest() if causes.counts else "",
+        "drafts": 0,
+        "folder": str(state.folder.drafts),
     }
     return "partial" if causes.counts else "all-success"
 
 
 def _merge_shapes(state: RunState) -> str:
+    has_input = state.workspace.batches(state.job.settings)
+    state.begin("merge-shape-cache", after=_SHAPE_FOLD if has_input else None)
     if not state.summaries:
         raise nothing_projected(Causes(1))
     state.roots = {name: structure.settle(summary) for name, summary in state.summaries.items()}
@@ -62,11 +70,13 @@ def _merge_shapes(state: RunState) -> str:
 
 
 def _induce(state: RunState) -> str:
+    state.begin("induce-schemas", after="merge-shape-cache")
     state.drafts = induction.induce(state.roots, state.job.settings.vocabulary)
     return "induced"
 
 
 def _write_drafts(state: RunState) -> str:
+    state.begin("write-drafts", after="induce-schemas")
     folder = state.folder
     stale = set(folder.draft_files()) - set(state.drafts)
     # Stale ones go first: where case is ignored, one of them may be the same file as a new one.
@@ -76,7 +86,7 @@ def _write_drafts(state: RunState) -> str:
     for name, draft in state.drafts.items():
         write_whole(folder.drafts / name, pretty(draft, sort=True))
     write_whole(folder.finals / files.FINGERPRINTS, pretty(induction.fingerprints(state.roots)))
-    state.results["induce"] |= {"drafts": len(state.drafts), "folder": str(folder.drafts)}
+    state.results["induce"]["drafts"] = len(state.drafts)
     return "written"
 
 
@@ -99,17 +109,17 @@ class DraftState:
     services: Services
     is_hand_written: bool
     refinement: Refinement = field(default_factory=Refinement)
-    outcome: str = "refined"
+    has_refinement: bool = False
+    is_applied: bool = False
+    is_written: bool = False
     warnings: list[RefineWarning] = field(default_factory=list)
 
 
 def _read_draft(state: DraftState) -> str:
     if files.is_extracted(state.name):
-        state.outcome = "shared"
         return "shared"
     if not state.is_hand_written:
         return "loaded"
-    state.outcome = "handWritten"
     message = f"{files.final_of(state.name)} is hand-written, and was left alone."
     state.warnings.append(RefineWarning("FINAL_HAND_WRITTEN", message))
     return "hand-written"
@@ -119,13 +129,8 @@ def _read_refinement(state: DraftState) -> str:
     refinement = state.folder.read_refinement(state.name)
     if refinement is None:
         return "missing"
-    state.refinement = refinement
+    state.refinement, state.has_refinement = refinement, True
     return "loaded"
-
-
-def _warn_missing(state: DraftState) -> str:
-    state.outcome = "passthrough"
-    return "warned"
 
 
 def _apply(state: DraftState) -> str:
@@ -133,11 +138,16 @@ def _apply(state: DraftState) -> str:
         state.schema, state.warnings = refine(state.schema, state.refinement, state.around)
     except ConfigError as error:
         raise error.at(str(state.folder.refinements / files.refinement_of(state.name))) from None
+    state.warnings += widenings(state.folder.read_final(state.name), state.schema, state.refinement)
+    state.is_applied = state.has_refinement
     return "applied"
 
 
 def _write_final(state: DraftState) -> str:
-    write_whole(state.folder.finals / files.final_of(state.name), pretty(state.schema, sort=True))
+    if not state.is_hand_written:
+        path = state.folder.finals / files.final_of(state.name)
+        write_whole(path, pretty(state.schema, sort=True))
+        state.is_written = True
     return "written"
 
 
@@ -157,7 +167,8 @@ def _refine_fold(state: RunState, body: str) -> str:
         except NodeRaisedError as raised:
             result["errors"].append(_refinement_error(raised))
             continue
-        result.get(one.outcome, []).append(draft.get("title", name))
+        if one.is_written and not files.is_extracted(name):
+            result["refined" if one.is_applied else "passthrough"].append(draft.get("title", name))
         result["warnings"] += [_warning(files.refinement_of(name), w) for w in one.warnings]
     expected = [files.refinement_of(name) for name in state.drafts if not files.is_extracted(name)]
     for name in sorted(set(folder.refinement_files()) - set(expected)):
@@ -182,9 +193,9 @@ def _refinement_error(raised: NodeRaisedError) -> ConfigError:
 
 
 def _build_gate(state: RunState) -> str:
-    if state.results["refine"]["errors"]:
+    if state.results.get("refine", {}).get("errors"):
         return "blocked"
-    state.worker = state.reload()
+    state.load_finals()
     return "ready"
 
 
@@ -195,7 +206,7 @@ NODES = {
     "walk-drafts": Node(_walk_drafts, ("walked",)),
     "read-draft": Node(_read_draft, ("loaded", "shared", "hand-written")),
     "read-refinement": Node(_read_refinement, ("loaded", "missing")),
-    "refinement-missing-warn": Node(_warn_missing, ("warned",)),
+    "refinement-missing-warn": Node(lambda _: "warned", ("warned",)),
     "apply-refinement": Node(_apply, ("applied",)),
     "write-final": Node(_write_final, ("written",)),
     "induce-gate": Node(
@@ -203,4 +214,4 @@ NODES = {
     ),
     "build-ready-gate": Node(_build_gate, ("ready", "blocked")),
 }
-GATHERS = {"squashage:shape-fold": _shape_fold, "squashage:refine-fold": _refine_fold}
+GATHERS = {_SHAPE_FOLD: _shape_fold, "squashage:refine-fold": _refine_fold}

@@ -5,7 +5,9 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from squashage.classify import conflict
 from squashage.classify.cascade import Materials
@@ -15,9 +17,16 @@ from squashage.dag.runner import NodeRaisedError, walk
 from squashage.errors import RecordError, RunError, SquashageError
 from squashage.flows import plugin_loading
 from squashage.flows.plugin_loading import Plugin
-from squashage.flows.record_nodes import OBSERVE, QUARANTINE, SQUASH, quarantine, record_nodes
+from squashage.flows.record_nodes import (
+    OBSERVE,
+    PROVENANCE,
+    QUARANTINE,
+    SQUASH,
+    record_nodes,
+    with_quarantine,
+)
 from squashage.flows.record_state import RecordState
-from squashage.flows.registry import RECORD, Registry
+from squashage.flows.registry import ENRICH, RUN, Registry
 from squashage.flows.services import Services
 from squashage.identity.content import content_digest
 from squashage.identity.index import Index
@@ -60,8 +69,10 @@ class Job:
     plugins: list[Plugin] = field(default_factory=list)
     run_nodes: dict[str, Node] = field(default_factory=dict)
     """The run-scope nodes' outputs alone, so that a plugin registers here as it did there."""
-    body: str = RECORD
-    """The flow that each record walks."""
+    entry: str = RUN
+    """The flow that the command runs."""
+    body: str | None = None
+    """The flow that each record walks, if it is not the build's."""
     classes: list[str] | None = None
     """Known once there is an index."""
     parts_folder: str | None = None
@@ -72,11 +83,24 @@ class Job:
     surveys: bool = False
     """The survey wants an extract of each class's records, beside their summary."""
 
+    @property
+    def builds(self) -> bool:
+        return self.classes is not None
+
     def start(self, folder: Path) -> "Worker":
         worker = Worker(self)
         if self.classes is not None:
             worker.plan.targets.attach(Index(folder), self.classes)
         return worker
+
+
+class Raised(NamedTuple):
+    """What a record's node raised."""
+
+    position: int
+    """How many nodes had ended by then."""
+    node: str
+    message: str
 
 
 class RecordStopError(Exception):
@@ -100,16 +124,22 @@ class Worker:
         self.refuses_mismatches = settings.config.ontology.on_mismatch == "quarantine"
         traces = self.provenance.detail in ("record", "node")
         nodes = record_nodes(settings, job.materials, traces=traces) | (run_nodes or job.run_nodes)
-        self.registry = Registry(self.services, nodes)
+        self.registry = Registry(self.services, nodes, job.entry)
         for plugin in job.plugins:
             plugin_loading.load(plugin, self.registry)
-        self.flow = self.registry.flow(job.body, {})
+        if not self.registry.runs_built_in(ENRICH):
+            self.plan.engines.switch_off()
+        self.traces = traces and self.registry.runs_built_in(PROVENANCE)
+        self.flow = self.registry.flow(job.body or self.registry.record_flow(), {})
         self.gate = _gate_of(self.flow)
-        self._quarantine = next((s for s in self.flow.steps.values() if s.runs(QUARANTINE)), None)
+        self._quarantines = [step for step in self.flow.steps.values() if step.runs(QUARANTINE)]
+        if self.registry.is_replaced(QUARANTINE):
+            for step in self._quarantines:
+                step.run = with_quarantine(self.registry.nodes[QUARANTINE])
         self.times: list[float] = []
         """With `provenance.timings`, when each node of the current record started and ended."""
-        self.raised: tuple[str, str] | None = None
-        """The node that raised on the current record, and what."""
+        self.raised: list[Raised] = []
+        """By the current record's nodes."""
         if self.provenance.timings:
             for step in self.flow.steps.values():
                 step.run = self._timed(step.run)
@@ -129,6 +159,8 @@ class Worker:
         fatal = batch.fatal
         for ordinal, record in enumerate(reader.records(batch)):
             state = RecordState(self, record)
+            if self.times or self.raised:
+                self.times, self.raised = [], []
             if fatal and ordinal in fatal:
                 state.failure = _FATAL
             yield ordinal, state
@@ -154,29 +186,33 @@ class Worker:
         if isinstance(error, MemoryError):
             raise error
         if isinstance(error, RecordError):
-            state.failure = Failure("projection", error.code, str(error))
+            failure = Failure("projection", error.code, str(error))
         elif isinstance(error, SquashageError):
             raise RecordStopError(error, record.file, record.number, record.line) from None
         else:
             said = ascii(str(error))[1:-1]
             message = f"the node {node!r} raised {type(error).__name__}: {said}"
-            state.failure = Failure("projection", "NODE_FAILED", message)
-        self.raised = node, state.failure.message
-        self.refuse(state, state.failure)
-
-    def refuse(self, state: RecordState, failure: Failure) -> None:
-        """Sends a record to quarantine from outside its flow's routes."""
+            failure = Failure("projection", "NODE_FAILED", message)
+        self.raised.append(Raised(len(state.route), node, failure.message))
+        if state.failure is not None:
+            # The first fault is the one to mend, and may hold the record's text.
+            failure = replace(
+                state.failure, message=f"{state.failure.message} Then {failure.message}"
+            )
         state.failure = failure
-        step = self._quarantine
-        if step is not None and step.run is quarantine:
-            walk(step, step.edges["recorded"].to, state, state.route)
+
+    def pass_quarantine(self, state: RecordState) -> None:
+        """Takes a failed record through `record-quarantine`, unless its route already has."""
+        met = {edge.step for edge in state.route} | {raised.node for raised in self.raised}
+        if self._quarantines and met.isdisjoint(step.name for step in self._quarantines):
+            self.go(state, self._quarantines[0], self.gate)
 
     def digest(self, state: RecordState, class_name: str) -> bytes | None:
         try:
             return content_digest(class_name, state.record.data)
         except (TypeError, ValueError, RecursionError) as error:
             message = f"a node put something in the record that is not JSON: {error}"
-            self.refuse(state, Failure("projection", "VALUE_NOT_JSON", message))
+            state.failure = Failure("projection", "VALUE_NOT_JSON", message)
             return None
 
     def fits_schema(self, state: RecordState, of: ClassPlan) -> bool:

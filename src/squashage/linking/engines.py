@@ -22,6 +22,9 @@ class Engines:
             else:
                 self.prose.append(ProseLinker(engine, settings.prefixes, place))
 
+    def switch_off(self) -> None:
+        self.references, self.hrefs, self.prose = [], [], []
+
     def __bool__(self) -> bool:
         return bool(self.references or self.hrefs or self.prose)
 
