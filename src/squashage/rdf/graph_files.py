@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING
 
 from squashage.errors import InputError, SquashageError, reason
 from squashage.rdf.iris import is_iri
+from squashage.rdf.long_terms import is_too_long, parse_whole
 from squashage.rdf.namespaces import WELL_KNOWN
 from squashage.rdf.syntaxes import EXTENSIONS, GraphName
 from squashage.records.compression import decompressed
@@ -82,6 +83,12 @@ def opened(
     except SyntaxError as error:
         fix = "Check that the file's ending names its format."
         raise InputError("RDF_INVALID", str(error.msg), location, fix) from None
+    except MemoryError as error:
+        if not is_too_long(error):
+            raise
+        cause = "a name, a comment or a string of several lines is longer than 16 MiB"
+        fix = "Write the graph as N-Quads, where a string or an IRI may have any length."
+        raise InputError("RDF_TERM_TOO_LONG", cause, location, fix) from None
     except (OSError, EOFError) as error:
         cause = reason(error) if isinstance(error, OSError) else "the file is cut off"
         raise InputError("RDF_UNREADABLE", cause, location, "Check the path.") from None
@@ -94,10 +101,8 @@ def address_of(location: str) -> str | None:
 
 
 def read_quads(location: str, format_name: str | None = None) -> Iterator["Quad"]:
-    from pyoxigraph import parse
-
     with opened(location, format_name) as (file, syntax):
-        yield from parse(file, syntax, base_iri=address_of(location))
+        yield from parse_whole(file, syntax, address_of(location))
 
 
 def as_triples(location: str, format_name: str | None = None) -> bytes:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from squashage.errors import InputError
 from squashage.rdf.graph_files import address_of, opened
+from squashage.rdf.long_terms import is_too_long
 from squashage.records.names import suggestion
 
 if TYPE_CHECKING:
@@ -20,14 +21,23 @@ _TOKENS = re.compile(
 )
 
 
-def _load(files: Sequence[str]) -> "Store":
+def _load(files: Sequence[str], *, whole: bool = False) -> "Store":
     """A store whose default graph is the union of all graphs, each triple once."""
     from pyoxigraph import Store
 
     store = Store()
     for location in files:
         with opened(location) as (file, syntax):
-            store.bulk_load(file, syntax, base_iri=address_of(location))
+            try:
+                store.bulk_load(
+                    file.read() if whole else file, syntax, base_iri=address_of(location)
+                )
+            except MemoryError as error:
+                if whole or not is_too_long(error):
+                    raise
+                # A store that is given bytes, and not a file, takes a term of any length.
+                store.clear()
+                return _load(files, whole=True)
     if next(store.named_graphs(), None) is not None:
         store.update("INSERT { ?s ?p ?o } WHERE { GRAPH ?g { ?s ?p ?o } }")
     return store
