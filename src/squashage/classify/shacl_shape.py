@@ -147,7 +147,6 @@ class ShaclShapeClassifier:
             fix = "Give a node shape an sh:targetClass."
             raise ConfigError("SHAPES_INVALID", "there is no node shape to classify by", place, fix)
         self._shapes = Shapes("\n".join(lines).encode(), place)
-        self._shapes.violations(b"")
 
     def __call__(self, record: Record) -> Sequence[Proposal]:
         keys = record.data.keys()

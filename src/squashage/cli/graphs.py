@@ -11,6 +11,7 @@ from squashage.rdf import sparql as engine
 from squashage.rdf.graph_files import as_triples, prefixes_of, with_buckets
 from squashage.rdf.shacl import Shapes
 from squashage.rdf.syntaxes import GraphName
+from squashage.rdf.validation.graph import Graph
 from squashage.records.storage import is_url
 
 _VIOLATIONS_SHOWN = 50
@@ -18,14 +19,14 @@ _VIOLATIONS_SHOWN = 50
 
 def validate(graph: str, shapes: str | None) -> int:
     run, files = with_buckets(graph)
-    triples = b"".join(map(as_triples, files))
+    data = Graph.of_files(files)
     name = GraphName.of(run)
     if shapes is None:
         shapes = name.folder + name.beside("ontology")
         if not is_url(shapes) and not os.path.exists(shapes):
             fix = "Name some with --shapes, or build with schemas."
             raise InputError("SHAPES_MISSING", "the graph has no shapes beside it", shapes, fix)
-    violations = Shapes(as_triples(shapes), shapes).violations(triples)
+    violations = Shapes(as_triples(shapes), shapes).violations(data)
     lines = [f"{terminal.safe(str(violation))}\n" for violation in violations[:_VIOLATIONS_SHOWN]]
     terminal.write("".join(lines).encode())
     if not violations:

@@ -17,6 +17,7 @@ from squashage.rdf.graph_files import as_triples, report_of
 from squashage.rdf.iris import escape_name
 from squashage.rdf.shacl import Shapes
 from squashage.rdf.terms import Node
+from squashage.rdf.validation.graph import Graph
 from squashage.records.names import file_stem, portable
 from squashage.records.values import pretty
 
@@ -80,17 +81,16 @@ class Publication:
 
     def validate(self, shapes: Shapes | None) -> None:
         """By default against the run's own shapes. A failure publishes only its findings."""
-
-        def staged(file: str) -> bytes:
-            return as_triples(str(self._staging.path(file)), self._layout.format)
-
-        shapes = shapes or Shapes(staged(self._layout.ontology_file), self._layout.ontology_file)
-        triples = b"".join(map(staged, self._data_files()))
-        violations = shapes.violations(triples)
+        layout, staged = self._layout, self._staging.path
+        if shapes is None:
+            triples = as_triples(str(staged(layout.ontology_file)), layout.format)
+            shapes = Shapes(triples, layout.ontology_file)
+        data = Graph.of_files([str(staged(file)) for file in self._data_files()], layout.format)
+        violations = shapes.violations(data)
         if violations:
             text = "".join(f"{violation}\n" for violation in violations).encode()
             place = self.quarantine.stage("output", f"{FINDINGS}.txt", text)
-            self.quarantine.stage("output", f"{FINDINGS}.ttl", shapes.report(triples))
+            self.quarantine.stage("output", f"{FINDINGS}.ttl", shapes.report(data))
             self._staging.publish(self.quarantine.moves("output"), ())
             cause = (
                 f"the graph breaks its shapes {len(violations):,} times, first at {violations[0]}"
