@@ -56,31 +56,35 @@ class _Shortened(io.RawIOBase):
         # The random part keeps a ticket apart from any text, and never leaves this class.
         self._stamp = uuid.uuid4().hex
         self._blocks = self._shortened(file)
-        self._waiting = io.BytesIO()
+        self._waiting = memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        while not (size := self._waiting.readinto(buffer)):
+        while not self._waiting:
             block = next(self._blocks, None)
             if block is None:
-                break
-            self._waiting = io.BytesIO(block)
+                return 0
+            self._waiting = memoryview(block)
+        size = min(len(buffer), len(self._waiting))
+        buffer[:size], self._waiting = self._waiting[:size], self._waiting[size:]
         return size
 
-    def _shortened(self, file: IO[bytes]) -> Iterator[bytes]:
+    def _shortened(self, file: IO[bytes]) -> Iterator[bytes | memoryview]:
+        """Only a line that spans blocks can be long, so the others pass unread."""
         unfinished: list[bytes] = []
         while block := file.read(_BLOCK):
-            end = block.rfind(b"\n") + 1
-            if end:
-                yield self._lines(b"".join([*unfinished, block[:end]]))
+            first, last = block.find(b"\n") + 1, block.rfind(b"\n") + 1
+            if last:
+                yield self._line(b"".join([*unfinished, block[:first]]))
+                yield memoryview(block)[first:last]
                 unfinished.clear()
-            unfinished.append(block[end:])
-        yield self._lines(b"".join(unfinished))
+            unfinished.append(block[last:])
+        yield self._line(b"".join(unfinished))
 
-    def _lines(self, lines: bytes) -> bytes:
-        return _TOKEN.sub(self._token, lines) if len(lines) > _LONG else lines
+    def _line(self, line: bytes) -> bytes:
+        return _TOKEN.sub(self._token, line) if len(line) > _LONG else line
 
     def _token(self, found: re.Match[bytes]) -> bytes:
         token = found[0]
