@@ -129,7 +129,7 @@ class Run:
             staging = stack.enter_context(
                 staging_beside(layout.folder, layout.name.stem)
                 if is_local
-                else temporary_staging(layout.folder if writes_graph else "")
+                else temporary_staging(layout.folder if writes_graph else "", layout.name.stem)
             )
             workspace = Workspace(stack, staging, self._resources)
             worker = self._worker

@@ -6,7 +6,7 @@ from pathlib import Path
 from squashage.cli import terminal
 from squashage.cli.failures import DONE, DONE_WITH_FINDINGS
 from squashage.cli.terminal import count, tell
-from squashage.errors import InputError, reason
+from squashage.errors import InputError, reason, without_secrets
 from squashage.rdf import sparql as engine
 from squashage.rdf.graph_files import as_triples, prefixes_of, with_buckets
 from squashage.rdf.shacl import Shapes
@@ -28,6 +28,7 @@ def validate(graph: str, shapes: str | None) -> int:
     violations = Shapes(as_triples(shapes), shapes).violations(triples)
     lines = [f"{terminal.safe(str(violation))}\n" for violation in violations[:_VIOLATIONS_SHOWN]]
     terminal.write("".join(lines).encode())
+    graph, shapes = without_secrets(graph), without_secrets(shapes)
     if not violations:
         tell(f"{graph} conforms to {shapes}")
         return DONE

@@ -68,6 +68,11 @@ def _run(action: str, options: dict[str, Any]) -> None:
     with reported(debug=bool(click.get_current_context().meta.get("debug"))):
         from importlib import import_module
 
+        from squashage.records.storage import local_path
+
+        for name in ("graph", "shapes", "sparql", "record", "config", "out"):
+            if options.get(name):
+                options[name] = local_path(options[name])
         module, _, function = action.rpartition(".")
         status = getattr(import_module(f"squashage.cli.{module}"), function)(**options)
     sys.exit(status)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from squashage.cli.terminal import count
+from squashage.errors import without_secrets
 from squashage.flows.explaining import Explanation
 from squashage.flows.surveying import Survey
 from squashage.output.formats import TurtleWriter
@@ -51,7 +52,7 @@ def built(report: Mapping[str, Any], graph: str, seconds: float, quarantine: str
     records, links = report["records"], report["links"]
     kinds = count(len(report["classes"]), "class", "classes")
     quads, projected = count(report["quads"], "quad"), count(records["projected"], "record")
-    yield f"{graph}: {quads} from {projected} in {kinds}, {seconds:.1f} s"
+    yield f"{without_secrets(graph)}: {quads} from {projected} in {kinds}, {seconds:.1f} s"
     yield from classes_row(report["classes"])
     if records["duplicates"] or records["quarantined"]:
         yield from _row(
@@ -75,14 +76,17 @@ def failures(report: Mapping[str, Any], quarantine: str) -> Iterator[str]:
     for cause in report["quarantine"][:5]:
         yield from _row("failed", f"{cause['code']} ({cause['count']:,}): {cause['example']}")
     if report["quarantine"]:
-        yield from _row("", f"Each failed record is in {quarantine}")
+        yield from _row("", f"Each failed record is in {without_secrets(quarantine)}")
 
 
 def next_steps(sources: tuple[str, ...], graph: str, *, has_graph: bool) -> Iterator[str]:
     if "-" not in sources:
-        yield f"To read or change every guess: squashage init {shlex.join(sources)}"
+        shown = tuple(map(without_secrets, sources))
+        yield f"To read or change every guess: squashage init {shlex.join(shown)}"
+        if shown != sources:
+            yield "  (put back each URL's query or password, which is not shown)"
     if has_graph:
-        yield f"To see the graph: squashage viz --in {shlex.quote(graph)}"
+        yield f"To see the graph: squashage viz --in {shlex.quote(without_secrets(graph))}"
 
 
 def induced(result: Mapping[str, Any]) -> Iterator[str]:

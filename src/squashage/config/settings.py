@@ -19,6 +19,7 @@ from squashage.rdf.iris import escape_name
 from squashage.rdf.namespaces import WELL_KNOWN, expand_if_known
 from squashage.rdf.syntaxes import GraphName
 from squashage.records.names import class_name, portable
+from squashage.records.storage import local_path
 from squashage.records.values import encode_sorted
 
 CONFIG_NAMES = ("squashage.config.jsonc", "squashage.config.json")
@@ -51,7 +52,7 @@ class Settings:
         file = source if isinstance(source, Path) else None
         content = jsonc.read(source, exact=True) if isinstance(source, Path) else _as_json(source)
         config = convert(content, Config, str(file or "the config"))
-        path = config.output.path
+        path = local_path(config.output.path)
         name = portable(config.name or ("dump" if path == "-" else GraphName.of(path).stem))
         settings = cls(config, name, (file.parent if file else Path()).absolute(), file)
         settings._check()
@@ -92,7 +93,7 @@ class Settings:
         }
 
     def path(self, relative: str) -> Path:
-        return self.folder / relative
+        return self.folder / local_path(relative)
 
     def fingerprint(self) -> str:
         """A hash of what shapes the graph. Where files lie and how many workers ran do not."""

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from squashage.errors import ConfigError
+from squashage.errors import ConfigError, without_secrets
 from squashage.rdf.iris import is_iri
 from squashage.records import pointers
 from squashage.records.names import portable
-from squashage.records.storage import is_url, is_web, last_segment
+from squashage.records.storage import is_url, is_web, last_segment, local_path
 from squashage.sources.files import MORE_ENDINGS, STANDARD_INPUT, stem_of
 from squashage.survey.name_worth import how_much_says
 
@@ -40,10 +40,11 @@ class Request:
             for pointer in given:
                 if pointer is not None:
                     pointers.parse(pointer, flag)
-        name = self.name or _name_of(self.sources[0])
+        sources = list(map(local_path, self.sources))
+        name = self.name or _name_of(sources[0])
         config: dict[str, Any] = {
             "name": name,
-            "input": {"basePath": _base_path(self.sources), "endings": list(MORE_ENDINGS)},
+            "input": {"basePath": _base_path(sources), "endings": list(MORE_ENDINGS)},
             "output": {
                 "path": self.out or re.sub(r"[/\\\0]", "_", name) + ".nq",
                 "provenance": {"detail": "record"},
@@ -70,7 +71,7 @@ def _without_glob(source: str) -> str:
 def _name_of(source: str) -> str:
     if source == STANDARD_INPUT:
         return "dump"
-    source = _without_glob(source)
+    source = without_secrets(_without_glob(source))
     last = portable(last_segment(source) if is_url(source) else Path(source).resolve().name)
     stem = stem_of(last)
     return (Path(last).stem if stem == last and os.path.isfile(source) else stem) or "dump"
@@ -82,7 +83,7 @@ def _base_path(sources: Sequence[str]) -> str | list[str] | dict[str, str]:
         return sources[0]
     if any(is_web(source) or source == STANDARD_INPUT for source in sources):
         return list(sources)
-    plain = list(map(_without_glob, sources))
+    plain = [without_secrets(_without_glob(source)) for source in sources]
     paths = [
         source.rstrip("/").split("/") if is_url(source) else Path(os.path.abspath(source)).parts[1:]
         for source in plain

@@ -49,6 +49,7 @@ def about_the_run(state: RunState) -> Iterator[Note]:
     dump = state.workspace.dump(settings)
     yield from (Note("INPUT_CUT_OFF", path=name) for name in dump.cut_short)
     yield from (Note("INPUT_EMPTY", path=file.name) for file in dump.files if not file.size)
+    yield from (Note("SOURCE_EMPTY", path=source) for source in dump.empty_sources)
     counts, reading = state.output.counts, state.worker.reading
     if reading.has_pointers and not counts.pointers_fit:
         yield Note("RECORDS_POINTER_UNUSED", path="input.records")

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import msgspec
 
+from squashage.errors import OutputError
 from squashage.output.formats import Writer
 from squashage.output.layout import Layout, Place
 from squashage.output.parts import Part, count_quads, sortable_lines
@@ -20,7 +21,7 @@ from squashage.rdf.terms import Node
 from squashage.records.compression import compress
 from squashage.records.on_demand import OnDemand
 from squashage.records.spill import Spill
-from squashage.records.storage import is_url, open_file
+from squashage.records.storage import is_url, open_file, store_errors
 
 _MOST_MERGED_AT_ONCE = 100
 _LINES_IN_A_BLOCK = 20_000
@@ -29,7 +30,7 @@ _LINES_IN_A_BLOCK = 20_000
 def _take(content: bytes | str) -> bytes:
     if isinstance(content, bytes):
         return content
-    with open_file(content) as file:
+    with store_errors(content, OutputError), open_file(content) as file:
         data = file.read()
     if not is_url(content):
         os.unlink(content)

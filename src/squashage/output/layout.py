@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from squashage.config import jsonc
 from squashage.config.settings import Settings
-from squashage.errors import OutputError
+from squashage.errors import OutputError, without_secrets
 from squashage.output import buckets
 from squashage.output.formats import TurtleWriter, Writer
 from squashage.output.jsonld import JsonLdWriter, check_context
@@ -14,7 +14,7 @@ from squashage.rdf.namespaces import DAG, SQUASHAGE
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, WITH_GRAPHS, GraphName
 from squashage.records.compression import ending_of
 from squashage.records.names import file_stem, for_the_system
-from squashage.records.storage import is_url
+from squashage.records.storage import is_url, is_web, local_path
 
 STANDARD_OUTPUT = "-"
 
@@ -41,21 +41,25 @@ class Layout:
     @classmethod
     def of(cls, settings: Settings) -> "Layout":
         output = settings.config.output
-        name = GraphName.of(for_the_system(output.path))
+        path = local_path(output.path)
+        if is_web(path):
+            fix = "Name a local file, or one on a store such as S3."
+            raise OutputError("OUTPUT_FAILED", "a web address can only be read", path, fix)
+        name = GraphName.of(for_the_system(path))
         given = FORMAT_BY_SPELLING.get(output.format or "")
-        streams = output.path == STANDARD_OUTPUT
+        streams = path == STANDARD_OUTPUT
         if output.bucketing.enabled or streams:
             given = given or "nquads"
-            folder = "" if streams else output.path.rstrip("/\\") + "/"
+            folder = "" if streams else path.rstrip("/\\") + "/"
             name = GraphName(folder, file_stem(settings.name), EXTENSIONS[given], "")
         format_name, is_folder = given or name.format, output.bucketing.enabled
-        if format_name is None or (output.path.endswith(("/", os.sep)) and not is_folder):
-            cause = f"{output.path!r} is not a file name that tells a format"
+        if format_name is None or (path.endswith(("/", os.sep)) and not is_folder):
+            cause = f"{without_secrets(path)!r} is not a file name that tells a format"
             fix = f"End it with one of {', '.join(EXTENSIONS.values())}, or give the format."
             raise OutputError("FORMAT_UNKNOWN", cause, fix=fix)
-        if ending_of(output.path) not in ("", name.compression.lower()) and not is_folder:
+        if ending_of(path) not in ("", name.compression.lower()) and not is_folder:
             cause, fix = (
-                f"{output.path!r} names a compression that is only read",
+                f"{without_secrets(path)!r} names a compression that is only read",
                 "Use .gz or .zst.",
             )
             raise OutputError("FORMAT_UNKNOWN", cause, fix=fix)

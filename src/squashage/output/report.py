@@ -14,6 +14,7 @@ _MOST_FIELDS_NAMED = 200
 WARNINGS = {
     "INPUT_CUT_OFF": "These files are cut off, damaged or joined to another, "
     "and were read only up to that point: {fields}.",
+    "SOURCE_EMPTY": "These folders or globs hold no file that is read: {fields}.",
     "INPUT_EMPTY": "These files are empty: {fields}.",
     "RECORDS_POINTER_UNUSED": "No value has anything at --records or input.records, "
     "so each was read whole.",

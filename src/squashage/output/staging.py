@@ -6,13 +6,17 @@ import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from squashage.errors import OutputError, reason
+from squashage.output.store_staging import StoreChange, StoreFolder
 from squashage.records.names import for_the_system
 from squashage.records.storage import file_system, is_url, store_errors
+
+_MOST_FAILED_UNDOS = 3
+_NAMES_SHOWN = 8
 
 
 @contextmanager
@@ -28,7 +32,7 @@ def output_errors(place: str) -> Iterator[None]:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Renaming takes a moment, and Ctrl-C in it would leave some files old and some new."""
+    """Ctrl-C while files are put in place would leave some files old and some new."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -56,10 +60,13 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 class Staging:
-    def __init__(self, root: Path, destination: str) -> None:
+    """Where a run keeps its work and its files, until it publishes them."""
+
+    def __init__(self, root: Path, destination: str, stem: str = "") -> None:
         self.destination = destination
         self.work = root / "work"
-        self.remote_work = f"{destination}.squashage-{os.urandom(6).hex()}/"
+        self.on_store = StoreFolder(destination, stem)
+        self.remote_work = self.on_store.url
         """Where a cluster's workers put their parts, when the destination is a store."""
         self._files = root / "files"
         for folder in (self.work, self._files):
@@ -85,26 +92,41 @@ class Staging:
     def publish(self, moves: Iterable[tuple[Path, str]], stale: Iterable[str]) -> None:
         """The last move is made after the stale files are gone."""
         moves = list(moves)
-        for _, target in moves:
-            _prepare(target)
         steps = [*moves[:-1], *[(None, target) for target in stale], *moves[-1:]]
-        with _uninterrupted(), ExitStack() as undo:
-            for number, (staged, target) in enumerate(steps):
-                undo.callback(_undoing(target, self.work / f"replaced-{number}"))
-                with output_errors(target):
-                    _move(staged, target) if staged else _remove(target)
-            undo.pop_all()
+        changes: list[_LocalChange | StoreChange] = []
+        for number, (staged, target) in enumerate(steps):
+            if is_url(target):
+                changes.append(self.on_store.change(staged, target))
+            else:
+                changes.append(_LocalChange(staged, target, self.work / f"replaced-{number}"))
+            changes[-1].prepare()
+        with _uninterrupted():
+            for number, change in enumerate(changes):
+                try:
+                    change.make()
+                except OutputError as error:
+                    if left := _undo(changes[: number + 1]):
+                        raise self._mixed(error, left) from error
+                    raise
+
+    def _mixed(self, error: OutputError, left: Sequence[str]) -> OutputError:
+        names = ", ".join(target.removeprefix(self.destination) for target in left[:_NAMES_SHOWN])
+        if len(left) > _NAMES_SHOWN:
+            names += f" and {len(left) - _NAMES_SHOWN:,} more"
+        cause = (
+            f"{error.cause.rstrip('.')}. The earlier output could not all be put back, "
+            f"so these may be new or gone, while the rest is as it was: {names}"
+        )
+        fix = "Run again before you use the output."
+        if any(map(is_url, left)):
+            self.on_store.is_needed = True
+            fix += f" Until a run succeeds, any earlier files are kept in {self.on_store.earlier}"
+        return OutputError("OUTPUT_MIXED", cause, error.place, fix)
 
     def to_standard_output(self, name: str) -> None:
         with self.path(name).open("rb") as staged:
             shutil.copyfileobj(staged, sys.stdout.buffer)
         sys.stdout.buffer.flush()
-
-
-def _prepare(target: str) -> None:
-    if not is_url(target):
-        refuse_special(target)
-        os.makedirs(os.path.dirname(target), exist_ok=True)
 
 
 def refuse_special(target: str) -> None:
@@ -113,57 +135,90 @@ def refuse_special(target: str) -> None:
         raise OutputError("OUTPUT_FAILED", "this is a folder or a device", target, fix)
 
 
-def _undoing(target: str, spare: Path) -> Callable[[], None]:
-    """What puts a local file back as it is now, should a later file refuse to be replaced."""
-    is_new = not is_url(target) and not os.path.exists(target)
-    with suppress(OSError):
-        os.link(target, spare)
+class _LocalChange:
+    """One local file that a run writes or, with nothing staged, removes."""
 
-    def undo() -> None:
+    def __init__(self, staged: Path | None, target: str, spare: Path) -> None:
+        self.target = target
+        self._staged = staged
+        self._spare = spare
+        self._is_new = not os.path.exists(target)
+        self._is_made = False
+
+    def prepare(self) -> None:
+        if self._staged:
+            refuse_special(self.target)
+            with output_errors(self.target):
+                os.makedirs(os.path.dirname(self.target), exist_ok=True)
+        # A disk that has no hard links still gets its output, with no way back.
         with suppress(OSError):
-            os.unlink(target) if is_new else spare.replace(target)
+            if _on_one_disk(self.target, self._spare):
+                os.link(self.target, self._spare)
+            else:
+                shutil.copyfile(self.target, self._spare)
 
-    return undo
+    def make(self) -> None:
+        with output_errors(self.target):
+            if self._staged:
+                _move(self._staged, self.target)
+            else:
+                Path(self.target).unlink(missing_ok=True)
+        self._is_made = True
+
+    def undo(self) -> None:
+        if not self._is_made:
+            return
+        with output_errors(self.target):
+            if self._is_new:
+                Path(self.target).unlink(missing_ok=True)
+            else:
+                _move(self._spare, self.target)
+
+
+def _undo(changes: Sequence[_LocalChange | StoreChange]) -> list[str]:
+    """Returns the files that could not be put back."""
+    left: list[str] = []
+    for change in reversed(changes):
+        # A store that is down would otherwise be waited for once for each quarantine file.
+        if isinstance(change, StoreChange) and len(left) >= _MOST_FAILED_UNDOS:
+            left.append(change.target)
+            continue
+        try:
+            change.undo()
+        except OutputError:
+            left.append(change.target)
+    return left
+
+
+def _on_one_disk(target: str, staged: Path) -> bool:
+    return os.stat(os.path.dirname(target)).st_dev == staged.parent.stat().st_dev
 
 
 def _move(staged: Path, target: str) -> None:
-    if is_url(target):
-        with store_errors(target, OutputError):
-            system, path = file_system(target)
-            system.put_file(str(staged), path)
-    elif os.stat(os.path.dirname(target)).st_dev == staged.stat().st_dev:
+    if _on_one_disk(target, staged):
         staged.replace(target)
     else:
         write_whole(Path(target), staged.read_bytes())
 
 
-def _remove(target: str) -> None:
-    with store_errors(target, OutputError), suppress(FileNotFoundError):
-        if is_url(target):
-            system, path = file_system(target)
-            system.rm_file(path)
-        else:
-            os.unlink(target)
-
-
 @contextmanager
-def temporary_staging(destination: str = "") -> Iterator[Staging]:
+def temporary_staging(destination: str = "", stem: str = "") -> Iterator[Staging]:
     """For output that does not go to a local folder."""
-    with output_errors(destination or tempfile.gettempdir()):
+    with output_errors(tempfile.gettempdir()):
         with tempfile.TemporaryDirectory(prefix="squashage-", ignore_cleanup_errors=True) as root:
-            staging = Staging(Path(root), destination)
+            staging = Staging(Path(root), destination, stem)
             if not is_url(destination):
                 yield staging
                 return
-            with store_errors(destination, OutputError):
-                system, path = file_system(staging.remote_work)
-                # A store that will not take the result should say so before the work is done.
-                system.pipe_file(f"{path}/probe", b"")
+            staging.on_store.probe()
             try:
                 yield staging
-            finally:
-                with suppress(Exception):
-                    system.rm(path, recursive=True)
+            except BaseException:
+                staging.on_store.clear_own()
+                raise
+            # The new output is in place, so an interrupt could no longer promise the earlier one.
+            with _uninterrupted():
+                staging.on_store.clear_all()
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from squashage.errors import InputError, SquashageError, reason
+from squashage.errors import InputError, SquashageError, reason, without_secrets
 from squashage.rdf.iris import is_iri
 from squashage.rdf.namespaces import WELL_KNOWN
 from squashage.rdf.syntaxes import EXTENSIONS, GraphName
@@ -89,7 +89,7 @@ def opened(
 
 def address_of(location: str) -> str | None:
     """What a file's relative IRIs are relative to."""
-    address = location if is_url(location) else Path(location).absolute().as_uri()
+    address = without_secrets(location) if is_url(location) else Path(location).absolute().as_uri()
     return address if is_iri(address) else None
 
 

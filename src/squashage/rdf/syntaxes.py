@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from squashage.records.storage import without_query
+
 EXTENSIONS = {
     "nquads": ".nq",
     "ntriples": ".nt",
@@ -28,7 +30,7 @@ class GraphName(NamedTuple):
 
     @classmethod
     def of(cls, path: str) -> "GraphName":
-        found = _NAME.fullmatch(path.rstrip("/\\") or "_")
+        found = _NAME.fullmatch(without_query(path).rstrip("/\\") or "_")
         return cls(*found.groups("")) if found else cls("", path, "", "")
 
     @property

@@ -1,7 +1,6 @@
 """Batches: the units of work. Their boundaries depend on the input alone."""
 
 import io
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,10 +10,10 @@ import msgspec
 
 from squashage.config.model import Input
 from squashage.config.section import as_list
-from squashage.errors import InputError, reason
-from squashage.records.storage import open_file, store_errors
+from squashage.errors import InputError, reason, without_secrets
 from squashage.sources.cutter import Cutter, Kind, Piece
 from squashage.sources.files import InputFile, Wanted, is_archive, list_files, matches
+from squashage.sources.opening import open_listed
 from squashage.sources.own_files import OwnFiles
 from squashage.sources.recoding import needs_recoding, recoded
 from squashage.sources.scanner import Scanner
@@ -52,6 +51,7 @@ class Dump(msgspec.Struct):
 
     files: list[InputFile]
     cut_short: list[str]
+    empty_sources: list[str] = []
 
     @property
     def size(self) -> int:
@@ -72,9 +72,10 @@ def gather(config: Input, own: OwnFiles, work: Path, records: Iterable[Any] | No
     def wanted_member(name: str) -> bool:
         return wanted.as_data(name) and chosen(name)
 
+    listing = list_files(sources, wanted, own)
     files = [
         _in_utf8(unpacked, spool)
-        for file in list_files(sources, wanted, own)
+        for file in listing.files
         if chosen(file.name) or (is_archive(file.name) and not matches(file.name, exclude))
         for unpacked in spool.unpack(file, wanted_member)
     ]
@@ -83,11 +84,13 @@ def gather(config: Input, own: OwnFiles, work: Path, records: Iterable[Any] | No
             "INPUT_MISSING",
             "no .json, .jsonl, .ndjson or .geojson file is there"
             + (" that input.include and input.exclude allow" if include or exclude else ""),
-            ", ".join(sources.values() if isinstance(sources, dict) else sources),
+            ", ".join(
+                map(without_secrets, sources.values() if isinstance(sources, dict) else sources)
+            ),
             "Check the path. A file with another ending is read if you name it outright.",
         )
     files.sort(key=lambda file: file.name)
-    return Dump(files, spool.cut_short)
+    return Dump(files, spool.cut_short, listing.empty_sources)
 
 
 def _in_utf8(file: InputFile, spool: Spool) -> InputFile:
@@ -109,22 +112,11 @@ def scan(file: InputFile) -> Iterator[Scanner]:
         yield Scanner(io.BytesIO(file.content), -file.offset, file.size)
         return
     try:
-        with store_errors(file.location, InputError), open_file(file.location) as opened:
+        with open_listed(file) as opened:
             yield Scanner(opened, file.offset, file.size)
-            if file.stamp:
-                status = os.fstat(opened.fileno())
-                if (status.st_size, status.st_mtime_ns) != (file.size, file.stamp):
-                    raise _changed(file, "changed")
-    except FileNotFoundError:
-        raise _changed(file, "was removed") from None
     except OSError as error:
         fix = "Mend it, or leave it out with input.exclude."
         raise InputError("INPUT_UNREADABLE", reason(error), file.name, fix) from None
-
-
-def _changed(file: InputFile, how: str) -> InputError:
-    fix = "Run again once nothing writes to the dump."
-    return InputError("INPUT_CHANGED", f"the file {how} during the run", file.name, fix)
 
 
 def cut(files: Sequence[InputFile], reading: Reading) -> list[Batch]:

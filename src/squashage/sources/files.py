@@ -4,13 +4,23 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
+from typing import Any, NamedTuple
 
 import msgspec
 
-from squashage.errors import InputError, reason
+from squashage.errors import InputError, reason, without_secrets
 from squashage.records import compression
 from squashage.records.names import for_the_system, portable
-from squashage.records.storage import file_system, is_url, is_web, last_segment, store_errors
+from squashage.records.storage import (
+    file_system,
+    is_url,
+    is_web,
+    last_segment,
+    local_path,
+    store_errors,
+    version_of,
+    without_query,
+)
 from squashage.sources.own_files import OwnFiles
 
 STANDARD_INPUT = "-"
@@ -37,10 +47,20 @@ class InputFile(msgspec.Struct, array_like=True, gc=False):
     """Where it starts, for a file that was unpacked into the spool."""
     content: bytes | None = None
     """The bytes from `offset` on, for a worker that cannot reach the file."""
+    version: str = ""
+    """On a store, what changes when it is replaced."""
 
     @property
     def location(self) -> str:
         return self.folder + self.entry
+
+
+class Listing(NamedTuple):
+    """What a dump's sources hold."""
+
+    files: list[InputFile]
+    empty_sources: list[str]
+    """The folders and globs that gave no file."""
 
 
 def without_compression(name: str) -> str:
@@ -182,9 +202,13 @@ def _local(
         return root, [InputFile(portable(entry), root, entry, size, status.st_mtime_ns)]
     folder, pattern = _split_glob(source)
     if not _MAGIC.search(pattern) or not os.path.isdir(folder or "."):
-        raise InputError("INPUT_MISSING", "no such file or folder", source, "Check the path.")
+        raise _missing(source)
     root = os.path.join(os.path.abspath(folder), "")
     return root, list(_walk(root, own, _fits_glob(pattern, wanted)))
+
+
+def _missing(source: str) -> InputError:
+    return InputError("INPUT_MISSING", "no such file or folder", source, "Check the path.")
 
 
 def _fits_glob(pattern: str, wanted: Callable[[str], bool]) -> Callable[[str], bool]:
@@ -198,46 +222,72 @@ def _fits_glob(pattern: str, wanted: Callable[[str], bool]) -> Callable[[str], b
     return fits
 
 
-def _remote(
+def _web(source: str) -> tuple[str, list[InputFile]]:
+    root = without_query(source).rpartition("/")[0] + "/"
+    return root, [InputFile(last_segment(source), root, source.removeprefix(root), -1)]
+
+
+def _on_a_store(
     source: str, own: OwnFiles, wanted: Callable[[str], bool]
 ) -> tuple[str, list[InputFile]]:
     with store_errors(source, InputError):
         system, path = file_system(source)
-        if is_web(source):
-            system.info(path)
-            root = re.split("[?#]", source)[0].rpartition("/")[0] + "/"
-            return root, [InputFile(last_segment(source), root, source.removeprefix(root), -1)]
-        if system.isfile(path):
+        doubt: Exception | None = None
+        # Not `isfile`, which says no on any error.
+        try:
+            info = system.info(path)
+        except FileNotFoundError:
+            doubt = _missing(source)
+        except PermissionError as error:
+            # One who may read only `dump/*` is refused when asking about `dump`.
+            doubt = error
+        if doubt is None and info["type"] == "file":
             root, _, entry = source.rpartition("/")
-            size = system.size(path)
-            return root + "/", [InputFile(entry, root + "/", entry, -1 if size is None else size)]
+            return root + "/", [_stored_file(root + "/", entry, info)]
         root = source.rstrip("/") + "/"
         if _MAGIC.search(source):
             root, pattern = _split_glob(source)
             path, wanted = file_system(root)[1], _fits_glob(pattern, wanted)
-        listing = system.find(path, detail=True)
-    sizes = {key[len(path.rstrip("/")) + 1 :]: info["size"] for key, info in listing.items()}
-    names = [name for name in own.others_in_tree(sizes) if wanted(name) and not is_hidden(name)]
-    return root, [InputFile(name, root, name, sizes[name]) for name in names]
+        listing = _objects_under(system, path)
+        if doubt is not None and not listing:
+            raise doubt
+    shown = {name: info for name, info in listing.items() if not is_hidden(name)}
+    names = filter(wanted, own.others_in_tree(root, shown))
+    return root, [_stored_file(root, name, shown[name]) for name in names]
+
+
+def _objects_under(system: Any, folder: str) -> dict[str, Any]:
+    prefix = folder.rstrip("/") + "/"
+    try:
+        found = system.find(folder, detail=True)
+    except FileNotFoundError:
+        return {}
+    return {key[len(prefix) :]: info for key, info in found.items() if len(key) >= len(prefix)}
+
+
+def _stored_file(root: str, name: str, info: Mapping[str, Any]) -> InputFile:
+    size = -1 if info["size"] is None else info["size"]
+    return InputFile(name, root, name, size, version=version_of(info))
 
 
 def _listed(source: str, wanted: Wanted, own: OwnFiles) -> tuple[str, list[InputFile]]:
     """A source's folder, and its files by their names in there."""
     if source == STANDARD_INPUT:
         return "", [InputFile("stdin", "", STANDARD_INPUT, -1)]
+    if is_web(source):
+        return _web(source)
+    source = local_path(source)
     try:
-        return (_remote if is_url(source) else _local)(source, own, wanted)
+        return (_on_a_store if is_url(source) else _local)(source, own, wanted)
     except OSError as error:
         place, fix = str(error.filename or source), "Mend it, or name other files."
         raise InputError("INPUT_UNREADABLE", reason(error), place, fix) from None
 
 
-def _under_given_names(
-    sources: Mapping[str, str], wanted: Wanted, own: OwnFiles
-) -> list[InputFile]:
+def _under_given_names(found: Mapping[str, list[InputFile]]) -> list[InputFile]:
     files: dict[str, InputFile] = {}
-    for name, source in sources.items():
-        for file in _listed(source, wanted, own)[1]:
+    for name, listed in found.items():
+        for file in listed:
             # A source that is one file takes the name. A folder's files go under it.
             is_the_source = name.rpartition("/")[2] == file.name
             file.name = name if is_the_source else f"{name}/{file.name}"
@@ -247,12 +297,22 @@ def _under_given_names(
 
 def list_files(
     sources: Sequence[str] | Mapping[str, str], wanted: Wanted, own: OwnFiles
-) -> list[InputFile]:
-    """Every candidate, packed or not, named relative to what the sources have in common."""
+) -> Listing:
+    """Every candidate, packed or not."""
+    locations = list(sources.values() if isinstance(sources, Mapping) else sources)
+    found = [_listed(location, wanted, own) for location in locations]
+    each = [files for _, files in found]
+    empty = [
+        without_secrets(source) for source, files in zip(locations, each, strict=True) if not files
+    ]
     if isinstance(sources, Mapping):
-        return _under_given_names(sources, wanted, own)
-    found = [_listed(source, wanted, own) for source in sources]
-    roots = [root.replace(os.sep, "/") for root, _ in found]
+        return Listing(_under_given_names(dict(zip(sources, each, strict=True))), empty)
+    return Listing(_under_common_root(found), empty)
+
+
+def _under_common_root(found: Sequence[tuple[str, list[InputFile]]]) -> list[InputFile]:
+    """Named relative to what the sources have in common."""
+    roots = [without_secrets(root).replace(os.sep, "/") for root, _ in found]
     shared = os.path.commonprefix([root for root in roots if root]).rfind("/") + 1
     files: dict[str, InputFile] = {}
     for root, (_, listed) in zip(roots, found, strict=True):

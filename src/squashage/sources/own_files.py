@@ -36,8 +36,9 @@ class OwnFiles:
             ours.update(filter(_FINAL.fullmatch, names))
         return [name for name in names if name not in ours and not _is_own(prefix, name, names)]
 
-    def others_in_tree(self, paths: Collection[str]) -> list[str]:
-        """The same, for a listing of whole relative paths."""
+    def others_in_tree(self, root: str, paths: Collection[str]) -> list[str]:
+        """The same, for a store's listing of whole paths, relative to the URL `root`."""
+        outputs = set(_outputs(root, paths))
         with_drafts = {p.partition("inferred/")[0] for p in paths if p.endswith(".draft.json")}
         kept = []
         for path in paths:
@@ -46,7 +47,7 @@ class OwnFiles:
             sidecars = [other for other in _sidecars(name) if folder + other in paths]
             schemas = _SCHEMAS.fullmatch(folder)
             is_final = schemas and schemas[1] in with_drafts and _FINAL.fullmatch(name)
-            if not is_final and not _is_own(folder, name, sidecars):
+            if not is_final and path not in outputs and not _is_own(folder, name, sidecars):
                 kept.append(path)
         return kept
 
@@ -56,7 +57,8 @@ def _outputs(folder: str, names: Collection[str]) -> Iterator[str]:
     for name in names:
         if name.endswith(".report.json") and _sidecars(name)[1] in names:
             files = json_object(folder + name).get("files")
-            yield from map(str, files) if isinstance(files, list) else ()
+            beside = name[: name.rfind("/") + 1]
+            yield from (f"{beside}{file}" for file in files) if isinstance(files, list) else ()
 
 
 def _sidecars(name: str) -> list[str]:

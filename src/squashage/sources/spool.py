@@ -16,7 +16,7 @@ import msgspec
 from squashage.errors import InputError, OutputError, SquashageError, reason
 from squashage.records import compression, values
 from squashage.records.names import portable
-from squashage.records.storage import is_web, open_file
+from squashage.records.storage import is_web
 from squashage.sources.decoding import NOT_JSON
 from squashage.sources.files import (
     STANDARD_INPUT,
@@ -25,11 +25,14 @@ from squashage.sources.files import (
     is_tar,
     is_zip,
 )
+from squashage.sources.opening import open_listed
 
 _BLOCK = 1 << 20
 
 
 class Spool:
+    """The file in the work folder that holds all that was unpacked."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = os.path.join(folder, "")
         self.cut_short: list[str] = []
@@ -41,29 +44,41 @@ class Spool:
         if file.entry == STANDARD_INPUT and not file.folder:
             yield self.add(file.name, compression.plain_blocks(sys.stdin.buffer, ""))
         elif is_zip(file.name):
-            with _reading(file.name), self._seekable(file.location) as packed:
+            with _reading(file.name), self._seekable(file) as packed:
                 yield from self._members(file.name, packed, wanted)
         elif is_tar(file.name):
-            with _reading(file.name), open_file(file.location, in_one_go=True) as packed:
+            with _reading(file.name), open_listed(file) as packed:
                 yield from self._tar_members(file.name, packed, wanted)
         elif ending or file.size < 0:
-            with _reading(file.name), open_file(file.location, in_one_go=True) as packed:
+            with _reading(file.name), open_listed(file) as packed:
                 yield self.add(file.name, compression.plain_blocks(packed, ending))
         else:
             yield file
 
     @contextmanager
-    def _seekable(self, location: str) -> Iterator[IO[bytes]]:
+    def _seekable(self, file: InputFile) -> Iterator[IO[bytes]]:
         """A web server may serve no ranges, so its file is fetched whole."""
-        with open_file(location, in_one_go=True) as file:
-            if not is_web(location):
-                yield file
+        with open_listed(file) as opened:
+            if not is_web(file.location):
+                yield opened
                 return
-            with open(self._folder + "download", "w+b") as copy:
-                for block in compression.plain_blocks(file, ""):
+            with self._work_file("download", "wb") as copy:
+                for block in compression.plain_blocks(opened, ""):
                     with _writing(self._folder):
                         copy.write(block)
-                yield copy
+        with self._work_file("download", "rb") as copy:
+            yield copy
+
+    @contextmanager
+    def _work_file(self, name: str, mode: str) -> Iterator[IO[bytes]]:
+        with _writing(self._folder):
+            file = open(self._folder + name, mode)  # noqa: SIM115
+        try:
+            yield file
+        finally:
+            # Closing writes what is left in the buffer, so it too fails on a full disk.
+            with _writing(self._folder):
+                file.close()
 
     def _members(
         self, name: str, packed: IO[bytes], wanted: Callable[[str], bool]
@@ -115,9 +130,7 @@ class Spool:
         return self.add("records", map(_as_line, records), salvage=False)
 
     def add(self, name: str, blocks: Iterator[bytes], *, salvage: bool = True) -> InputFile:
-        with _writing(self._folder):
-            spool = open(self._folder + "spool", "ab")  # noqa: SIM115
-        with spool:
+        with self._work_file("spool", "ab") as spool:
             start = spool.tell()
             while True:
                 try:
@@ -132,8 +145,6 @@ class Spool:
                     break
                 with _writing(self._folder):
                     spool.write(block)
-            with _writing(self._folder):
-                spool.flush()
             return InputFile(name, self._folder, "spool", spool.tell() - start, offset=start)
 
 

@@ -1,0 +1,112 @@
+"""Opening a dump's file, which must still be as it was when the run listed it."""
+
+import errno
+import io
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, Any
+
+from squashage.errors import InputError
+from squashage.records.storage import (
+    file_system,
+    is_s3,
+    is_url,
+    is_web,
+    open_file,
+    store_errors,
+    version_of,
+)
+from squashage.sources.files import InputFile
+
+
+@contextmanager
+def open_listed(file: InputFile) -> Iterator[IO[bytes]]:
+    with (_open_remote if is_url(file.location) else _open_local)(file) as opened:
+        yield opened
+
+
+@contextmanager
+def _open_local(file: InputFile) -> Iterator[IO[bytes]]:
+    try:
+        opened = open_file(file.location)
+    except FileNotFoundError:
+        raise _changed(file, "was removed") from None
+    with opened:
+        yield opened
+        # A pipe has no size to compare, and the spool no stamp.
+        if file.stamp and file.size >= 0:
+            status = os.fstat(opened.fileno())
+            if (status.st_size, status.st_mtime_ns) != (file.size, file.stamp):
+                raise _changed(file, "changed")
+
+
+@contextmanager
+def _open_remote(file: InputFile) -> Iterator[IO[bytes]]:
+    with _remote_errors(file):
+        opened: Any = open_file(file.location, in_one_go=True)
+    with opened:
+        if is_s3(file.location):
+            # s3fs has just asked for these, and has each read refused if they no longer hold.
+            _compare(file, opened.details)
+        reader: Any = _RemoteReader(file, opened)
+        yield reader
+    if not is_s3(file.location) and not is_web(file.location):
+        with _remote_errors(file):
+            system, path = file_system(file.location)
+            _compare(file, system.info(path))
+
+
+def _compare(file: InputFile, info: Mapping[str, Any]) -> None:
+    if info["type"] == "directory":
+        raise _changed(file, "was removed")
+    if file.size >= 0 and info["size"] != file.size:
+        raise _changed(file, "changed")
+    if file.version and version_of(info) not in ("", file.version):
+        raise _changed(file, "changed")
+
+
+class _RemoteReader(io.BufferedIOBase):
+    """A remote file whose faults are blamed on the store, even from inside a decompressor."""
+
+    def __init__(self, file: InputFile, opened: IO[bytes]) -> None:
+        self._file = file
+        self._opened = opened
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        with _remote_errors(self._file):
+            return self._opened.read(-1 if size is None else size)
+
+    def read1(self, size: int = -1, /) -> bytes:
+        return self.read(size)
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        return self._opened.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._opened.tell()
+
+    def seekable(self) -> bool:
+        return not is_web(self._file.location)
+
+
+@contextmanager
+def _remote_errors(file: InputFile) -> Iterator[None]:
+    with store_errors(file.location, InputError):
+        try:
+            yield
+        except FileNotFoundError:
+            if not is_web(file.location):
+                raise _changed(file, "was removed") from None
+            cause = "the server answered 404 Not Found"
+            raise InputError("INPUT_MISSING", cause, file.location, "Check the address.") from None
+        except OSError as error:
+            # The number of s3fs's `FileExpired`.
+            if error.errno == errno.EBUSY and is_s3(file.location):
+                raise _changed(file, "changed") from None
+            raise
+
+
+def _changed(file: InputFile, how: str) -> InputError:
+    fix = "Run again once nothing writes to the dump."
+    return InputError("INPUT_CHANGED", f"the file {how} during the run", file.name, fix)
