@@ -9,90 +9,19 @@ import zipfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import needs
 import pytest
 from graphs import COMMAND, config, files_in, lines, many_records, run, spawn, write
+from servers import HOST, answers, free_ports, seaweed, serving, store_settings
 from test_failures import PAUSE, wait_for
 from test_tables import TRACED, large_tables
 
 from squashage import build
 from squashage.dag.cluster import Cluster
 
-HOST = "127.0.0.1"
-
-
-def free_ports(count):
-    with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server((HOST, 0))) for _ in range(count)]
-        return [one.getsockname()[1] for one in sockets]
-
-
-def answers(port):
-    with socket.socket() as probe:
-        return probe.connect_ex((HOST, port)) == 0
-
-
-@contextmanager
-def serving(command, folder, env=None):
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(
-        list(map(str, command)),
-        cwd=folder,
-        env=os.environ | (env or {}),
-        start_new_session=True,
-        **quiet,
-    ) as process:
-        try:
-            yield process
-        finally:
-            os.killpg(process.pid, signal.SIGKILL)
-
-
-def store_settings(port):
-    return {
-        "FSSPEC_S3_ENDPOINT_URL": f"http://{HOST}:{port}",
-        "AWS_ACCESS_KEY_ID": "test",
-        "AWS_SECRET_ACCESS_KEY": "test",
-        "AWS_EC2_METADATA_DISABLED": "true",
-    }
-
 
 @pytest.fixture
-def store(tmp_path):
-    import s3fs
-
-    ports = free_ports(8)
-    names = [
-        f"{part}.port{kind}"
-        for part in ("s3", "master", "volume", "filer")
-        for kind in ("", ".grpc")
-    ]
-    flags = [f"-{name}={port}" for name, port in zip(names, ports, strict=True)]
-    local = [f"-ip={HOST}", f"-ip.bind={HOST}", "-master.telemetry=false", "-s3.port.iceberg=0"]
-    (tmp_path / "weed").mkdir()
-    settings = store_settings(ports[0])
-    with serving(
-        [
-            needs.program("weed"),
-            "server",
-            "-s3",
-            "-dir=.",
-            "-master.volumeSizeLimitMB=64",
-            *local,
-            *flags,
-        ],
-        tmp_path / "weed",
-        settings,
-    ):
-        wait_for(lambda: answers(ports[0]))
-        system = s3fs.S3FileSystem(
-            endpoint_url=settings["FSSPEC_S3_ENDPOINT_URL"],
-            key="test",
-            secret="test",
-            use_listings_cache=False,
-        )
-        system.mkdir("bucket")
-        system.settings = settings
+def store(tmp_path_factory):
+    with seaweed(tmp_path_factory.mktemp("weed")) as system:
         yield system
 
 
