@@ -135,6 +135,44 @@ def small_records(_):
     return table("Five million small linked records", contenders, contenders[0])
 
 
+def awkward(_):
+    """One round each, at one size and at ten times it."""
+    rows = []
+    for title, name, statuses in [
+        ("junk lines", "junk", (2, 2)),
+        ("one record of integers", "integers", (0, 1)),
+        ("syntax trees", "trees", (0, 0)),
+        ("keys of their own", "own-keys", (0, 0)),
+    ]:
+        pair = [build(size, WORK, made(f"{name}{size}.jsonl")) for size in ("", "10")]
+        for contender, status in zip(pair, statuses, strict=True):
+            contender.output, contender.status = "", status
+        rows.append((f"`build DUMP`, {title}", pair))
+    for title, names in [
+        ("the catalogue", ("catalogue-tenth", "catalogue")),
+        ("5 of 800 keys", ("sparse", "sparse10")),
+    ]:
+        pair = []
+        for name in names:
+            graph = WORK / f"graph-{name}.nq"
+            subprocess.run(
+                [*SQUASHAGE, "build", made(f"{name}.jsonl"), "-q", "-o", graph], check=True
+            )
+            pair.append(Contender(name, [*SQUASHAGE, "validate", graph], WORK))
+        rows.append((f"`validate`, {title}", pair))
+    yield from (
+        "### Awkward input",
+        "",
+        "| Process | Small | Ten times it | Ratio |",
+        "|---|--:|--:|--:|",
+    )
+    for title, (small, large) in rows:
+        race([small, large], 1)
+        cells = [f"{one.seconds:.1f} s, {one.peak_mb:,.0f} MB" for one in (small, large)]
+        yield f"| {title} | {' | '.join(cells)} | {large.seconds / small.seconds:.1f} |"
+    yield ""
+
+
 def start_up(rounds):
     contenders = [
         Contender("bare Python", [sys.executable, "-c", "import json"], WORK),
@@ -215,6 +253,7 @@ SUITES = {
     "classifiers": classifiers,
     "start-up": start_up,
     "growth": growth,
+    "awkward": awkward,
     "small-records": small_records,
 }
 

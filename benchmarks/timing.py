@@ -16,6 +16,8 @@ class Contender:
     folder: Path
     output: str = ""
     """The file whose lines are counted."""
+    status: int = 0
+    """The exit status that is right for its input."""
     times: list = field(default_factory=list)
     peak_mb: float = 0
     lines: int = 0
@@ -28,12 +30,15 @@ class Contender:
     def run(self):
         started = time.perf_counter()
         process = subprocess.Popen(
-            list(map(str, self.command)), cwd=self.folder, stdout=subprocess.DEVNULL
+            list(map(str, self.command)),
+            cwd=self.folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL if self.status else None,
         )
         _, status, usage = os.wait4(process.pid, 0)
         self.times.append(time.perf_counter() - started)
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
+        if process.returncode != self.status:
             sys.exit(f"{self.name} failed with status {process.returncode}")
         # This is the peak of the largest process in the tree: KiB on Linux, bytes on macOS.
         self.peak_mb = max(

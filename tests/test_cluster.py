@@ -9,95 +9,25 @@ import zipfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import needs
+import psutil
 import pytest
-from graphs import COMMAND, config, files_in, lines, many_records, run, spawn, write
+from graphs import COMMAND, config, files_in, lines, many_records, read_json, run, spawn, write
+from servers import HOST, answers, free_ports, seaweed, serving, store_settings
 from test_failures import PAUSE, wait_for
 from test_tables import TRACED, large_tables
 
 from squashage import build
 from squashage.dag.cluster import Cluster
 
-HOST = "127.0.0.1"
-
-
-def free_ports(count):
-    with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server((HOST, 0))) for _ in range(count)]
-        return [one.getsockname()[1] for one in sockets]
-
-
-def answers(port):
-    with socket.socket() as probe:
-        return probe.connect_ex((HOST, port)) == 0
-
-
-@contextmanager
-def serving(command, folder, env=None):
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(
-        list(map(str, command)),
-        cwd=folder,
-        env=os.environ | (env or {}),
-        start_new_session=True,
-        **quiet,
-    ) as process:
-        try:
-            yield process
-        finally:
-            os.killpg(process.pid, signal.SIGKILL)
-
-
-def store_settings(port):
-    return {
-        "FSSPEC_S3_ENDPOINT_URL": f"http://{HOST}:{port}",
-        "AWS_ACCESS_KEY_ID": "test",
-        "AWS_SECRET_ACCESS_KEY": "test",
-        "AWS_EC2_METADATA_DISABLED": "true",
-    }
-
 
 @pytest.fixture
-def store(tmp_path):
-    import s3fs
-
-    ports = free_ports(8)
-    names = [
-        f"{part}.port{kind}"
-        for part in ("s3", "master", "volume", "filer")
-        for kind in ("", ".grpc")
-    ]
-    flags = [f"-{name}={port}" for name, port in zip(names, ports, strict=True)]
-    local = [f"-ip={HOST}", f"-ip.bind={HOST}", "-master.telemetry=false", "-s3.port.iceberg=0"]
-    (tmp_path / "weed").mkdir()
-    settings = store_settings(ports[0])
-    with serving(
-        [
-            needs.program("weed"),
-            "server",
-            "-s3",
-            "-dir=.",
-            "-master.volumeSizeLimitMB=64",
-            *local,
-            *flags,
-        ],
-        tmp_path / "weed",
-        settings,
-    ):
-        wait_for(lambda: answers(ports[0]))
-        system = s3fs.S3FileSystem(
-            endpoint_url=settings["FSSPEC_S3_ENDPOINT_URL"],
-            key="test",
-            secret="test",
-            use_listings_cache=False,
-        )
-        system.mkdir("bucket")
-        system.settings = settings
+def store(tmp_path_factory):
+    with seaweed(tmp_path_factory.mktemp("weed")) as system:
         yield system
 
 
 @contextmanager
-def cluster(env=None, workers=2):
+def cluster(env=None, workers=2, threads=1):
     from distributed import Client
 
     port, *pages = free_ports(1 + 1 + workers)
@@ -110,7 +40,7 @@ def cluster(env=None, workers=2):
         for page in pages[1:]:
             options = [
                 "--nthreads",
-                1,
+                threads,
                 "--local-directory",
                 Path("dask").absolute(),
                 *common,
@@ -170,6 +100,51 @@ def test_a_worker_that_is_killed_part_way_changes_nothing():
         assert process.wait() == 1
     subprocess.run([*command, "near/g.nq"], check=False)
     assert files_in("far") == files_in("near") != {}
+
+
+REGISTER = "def register(registry):\n    registry.add_classifier('mine', lambda state: name())\n"
+
+
+def test_a_cluster_runs_a_plugins_helpers_as_they_are_now():
+    write("in/a.jsonl", lines([{"id": 1}]))
+    write("squashage.config.json", config())
+    write("package/__init__.py", "from .rules import name\n" + REGISTER)
+    write("site/by_name.py", "from helpers.rules import name\n" + REGISTER)
+    env = {"PYTHONPATH": os.path.abspath("site")}
+    with cluster(env, workers=1) as address:
+        for plugin, helper in [
+            ("package", "package/rules.py"),
+            ("by_name", "site/helpers/rules.py"),
+        ]:
+            for name in ("Old", "Newer"):
+                write(helper, f"def name():\n    return {name!r}\n")
+                spawn("build", "--plugin", plugin, "--cluster", address, env=env)
+                assert read_json("out.report.json")["classes"] == {name: 1}
+
+
+def test_a_plugin_that_is_slow_to_import_on_a_worker_with_several_threads():
+    write("in/a.jsonl", lines(many_records(12_000)))
+    write("squashage.config.json", config())
+    write("slow.py", "import time\ntime.sleep(1)\ndef register(registry):\n    pass\n")
+    with cluster(workers=1, threads=3) as address:
+        spawn("build", "--plugin", "slow.py", "--cluster", address)
+    assert read_json("out.report.json")["records"]["read"] == 12_002
+
+
+def test_a_lost_scheduler_is_reported_in_one_line():
+    write("in/a.jsonl", lines(many_records(12_000)))
+    command = [*COMMAND, "build", "in", "--plugin", write("pause.py", PAUSE), "--cluster"]
+    with (
+        cluster(workers=1) as address,
+        subprocess.Popen([*command, address], stderr=subprocess.PIPE, text=True) as process,
+    ):
+        wait_for(lambda: next(Path().glob("paused-*"), None))
+        for child in psutil.Process().children():
+            if "scheduler" in child.cmdline():
+                child.kill()
+        said = process.stderr.read()
+    assert (process.returncode, said.count("\n")) == (2, 1), said
+    assert "CLUSTER_UNAVAILABLE" in said
 
 
 def test_input_and_output_on_a_store(local, store):

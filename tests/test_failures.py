@@ -1,6 +1,7 @@
 """Runs that are killed, starved or crossed. What was published before stays whole."""
 
 import errno
+import io
 import multiprocessing
 import os
 import random
@@ -215,6 +216,59 @@ def test_a_closed_pipe():
             == b"error: standard output was closed before all was written. [OUTPUT_CLOSED]\n"
         )
     assert process.returncode == 2
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("command", ["query", "build"])
+def test_standard_output_on_a_full_disk(command, unbuffered):
+    import resource
+
+    write("in/a.jsonl", lines(many_records(100)))
+    run("build", "in", "-o", "g.nq")
+    arguments = ["g.nq", "SELECT * { ?s ?p ?o }"] if command == "query" else ["in", "-o", "-"]
+    room = 1 << 20
+    with open("result", "wb") as result:
+        result.write(bytes(room - 100))
+        result.flush()
+        done = subprocess.run(
+            [*COMMAND, command, *arguments],
+            stdout=result,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+            preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room)),
+        )
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
+    assert b"standard output: cannot write: File too large" in done.stderr
+
+
+def test_messages_that_nobody_reads_do_not_change_the_status():
+    write("in/a.jsonl", lines(many_records(3)))
+    for dump, status in [("in", 0), ("missing", 2)]:
+        reading, writing = os.pipe()
+        os.close(reading)
+        done = subprocess.run([*COMMAND, "build", dump], stdout=writing, stderr=writing)
+        os.close(writing)
+        assert done.returncode == status
+
+
+@pytest.mark.parametrize(
+    "argument",
+    [
+        {"out": io.BytesIO()},
+        {"name": 7},
+        {"base": 7},
+        {"records": 7},
+        {"id_from": 7},
+        {"workers": "2"},
+        {"format": 7},
+        {"cluster": 7},
+        {"plugins": 7},
+    ],
+    ids=lambda argument: next(iter(argument)),
+)
+def test_an_argument_of_the_wrong_type_is_named(argument):
+    with pytest.raises(SquashageError, match=next(iter(argument))):
+        squashage.build([{"id": 1}], **argument)
 
 
 def test_a_huge_compressed_record_is_refused_within_a_memory_cap():

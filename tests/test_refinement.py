@@ -296,3 +296,15 @@ def test_a_build_warns_of_a_refinement_that_was_edited_and_not_applied():
     assert "REFINEMENT_NOT_APPLIED (1)" in run("build").stderr
     run("refine")
     assert "REFINEMENT_NOT_APPLIED" not in run("build").stderr
+
+
+def test_a_closed_enum_that_takes_in_a_new_value_says_so():
+    write("squashage.config.json", config())
+    write("schemas/refinements/A.refine.json", {"closedEnum": ["size", "tags"]})
+    records = [{"_type": "A", "id": n, "size": ["S", "M"][n % 2], "tags": ["a"]} for n in range(30)]
+    write("in/a.jsonl", lines(records))
+    assert run("bootstrap", "-q").stderr == run("bootstrap", "-q").stderr == ""
+    write("in/b.jsonl", lines([{"_type": "A", "id": 30, "size": "Mm", "tags": ["a", "z"]}]))
+    said = " ".join(run("bootstrap", "-q").stderr.split())
+    assert """CLOSED_ENUM_WIDENED: closedEnum: 'size' now also allows "Mm",""" in said
+    assert """'tags' now also allows "z",""" in said

@@ -22,7 +22,7 @@ from squashage import SquashageError
 from squashage.config.checking import convert
 from squashage.config.model import Input
 from squashage.records.compression import compress
-from squashage.sources import batches, cutter, scanner
+from squashage.sources import batches, cutter, reader, scanner
 from squashage.sources.files import InputFile
 from squashage.sources.reader import Reader
 from squashage.sources.tables import Reading
@@ -150,6 +150,43 @@ def test_a_broken_line_costs_that_line_alone_wherever_it_is(bad):
         )
         assert isinstance(found.pop(position), str)
         assert found == THREE
+
+
+@pytest.mark.parametrize(
+    "text", ["a\nb", "\n", "}\n{", 'say \\"x\\",\r\n\\"y\\": [\n]', "x\n" * 30]
+)
+@pytest.mark.parametrize("between", [",", ",\n"])
+def test_a_raw_line_break_in_a_string_costs_that_record_alone(text, between):
+    elements = between.join(['{"id":1}', f'{{"t":"{text}","u":[1]}}', '{"id":2}', '{"id":3}'])
+    expected = [{"id": 1}, "JSON_INVALID", {"id": 2}, {"id": 3}]
+    for reach in [*range(1, len(elements), 3), 1 << 20]:
+        assert read(f"[{elements}]", reach) == expected, reach
+        assert read(f'{{"r":[{elements}]}}', reach, ["/r/*"]) == expected, reach
+
+
+def test_a_missing_quote_in_indented_text_costs_that_record_alone():
+    text = json.dumps([{"id": 1}, {"t": "open", "u": 1}, {"id": 2}], indent=1)
+    assert read(text.replace('open"', "open")) == [{"id": 1}, "JSON_INVALID", {"id": 2}]
+
+
+def test_a_record_with_too_many_values_is_refused_and_a_position_counts_once():
+    many, line = {"a": list(range(60))}, {"a": [[0, 1]] * 30}
+    prose = {"a": "a, [b], {c}, " * 40}
+    with mock.patch.object(cutter, "MOST_VALUES", 50):
+        for spell in (lines, json.dumps):
+            with mock.patch.object(batches, "BATCH_BYTES", 20):
+                write("in/a.json", spell([{"id": 1}, many, line, prose]))
+                assert build().report["records"]["projected"] == 3
+            (entry,) = quarantined()
+            assert (entry["error"]["code"], json.loads(entry["text"])) == ("RECORD_TOO_LARGE", many)
+
+
+def test_reading_stops_once_too_many_records_have_failed():
+    write("in/a.jsonl", lines(THREE * 20) + "junk\n" * 5000)
+    with mock.patch.object(reader, "explain", wraps=reader.explain) as explain:
+        with pytest.raises(SquashageError, match="more than 10 records failed"):
+            build(quarantine={"limit": 10})
+    assert explain.call_count == 11
 
 
 def test_a_record_may_nest_to_the_limit():

@@ -75,6 +75,9 @@ class Run:
         self._plugins = [
             plugin_loading.locate(name, settings.folder) for name in settings.config.plugins
         ]
+        if isinstance(plugins, str) or not isinstance(plugins, Iterable):
+            place, fix = "the argument 'plugins'", "Put it in square brackets."
+            raise ConfigError("CONFIG_INVALID", "this is not a list", place, fix)
         self._plugins += [plugin_loading.locate(plugin, Path()) for plugin in plugins]
         self._plugins = list(dict.fromkeys(self._plugins))
         # Induction and a survey come before the schemas, and must not be held up by stale ones.
@@ -138,7 +141,7 @@ class Run:
             staging = stack.enter_context(
                 staging_beside(layout.folder, layout.name.stem)
                 if is_local
-                else temporary_staging(layout.folder if writes_graph else "")
+                else temporary_staging(layout.folder if writes_graph else "", layout.name.stem)
             )
             workspace = Workspace(stack, staging, self._resources)
             worker = self._worker

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from squashage.cli import terminal
 from squashage.cli.terminal import tell
 from squashage.errors import SquashageError, reason
 from squashage.output.standard_output import STANDARD_OUTPUT, abandon
@@ -18,9 +17,6 @@ def reported(*, debug: bool) -> Iterator[None]:
     if debug:
         logging.basicConfig(format="%(name)s: %(message)s")
         logging.getLogger("squashage").setLevel(logging.DEBUG)
-    elif terminal.is_own_process:
-        # Libraries log tracebacks of faults that we then report in a line, as dask does.
-        logging.disable()
     try:
         yield
     except KeyboardInterrupt:

@@ -1,5 +1,6 @@
 """Workers on a `dask.distributed` cluster, which is the extra `cluster`."""
 
+import logging
 import os
 import shutil
 from collections.abc import Callable
@@ -18,6 +19,13 @@ Result = TypeVar("Result")
 PATIENCE_SECONDS = 4
 RETURN_SECONDS = 60
 _CHUNK = 64 << 20
+_DASKS_LOG = logging.getLogger("distributed.client")
+
+
+def _to_our_log(entry: logging.LogRecord) -> bool:
+    """Dask prints a traceback for a lost scheduler, which `Cluster.check` reports in a line."""
+    logging.getLogger(__name__).debug("dask: %s", entry.getMessage(), exc_info=entry.exc_info)
+    return False
 
 
 def _local_folder(worker: Any, run: str) -> Path:
@@ -77,6 +85,7 @@ class Cluster:
         except BaseException:
             self._client.close()
             raise
+        _DASKS_LOG.addFilter(_to_our_log)
 
     def _fault(self, cause: str, fix: str) -> RunError:
         return RunError("CLUSTER_UNAVAILABLE", f"the cluster {cause}", self._address, fix)
@@ -142,6 +151,7 @@ class Cluster:
                 self._client.unregister_worker_plugin(name)
         finally:
             self._client.close(timeout=PATIENCE_SECONDS)
+            _DASKS_LOG.removeFilter(_to_our_log)
 
 
 class _Watched(Future[Any]):

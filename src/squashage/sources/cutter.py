@@ -105,8 +105,10 @@ class Cutter:
             last_break = _BETWEEN_VALUES.match(block)
             if start + len(block) == text.end:
                 end = text.end
+            elif last_break and not text.is_in_string(start, start + last_break.end()):
+                end = start + last_break.end()
             else:
-                end = start + last_break.end() if last_break else self._whole_values_end(start)
+                end = self._whole_values_end(start)
             if end > start:
                 yield self._piece(Kind.VALUES, start, end)
                 start = end

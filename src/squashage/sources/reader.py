@@ -170,6 +170,10 @@ class Reader:
             try:
                 value = decode(part)
             except ValueError:
+                if Scanner(io.BytesIO(text), 0, len(text)).is_in_string(start, end):
+                    # That was no gap between values, but a raw line break in a string.
+                    yield from self._one_by_one(text[start:], line)
+                    return
                 yield from self._one_by_one(part, line)
             else:
                 yield from self._top(value, None)

@@ -40,6 +40,7 @@ class _Stretch(NamedTuple):
     text: bytes
     depth: int
     lowest: int
+    ends_in_string: bool
 
     def marks(self) -> Iterator[Mark]:
         depth = self.depth
@@ -118,6 +119,11 @@ class Scanner:
                 break
         return None
 
+    def is_in_string(self, start: int, offset: int) -> bool:
+        """Whether a string is open at `offset`, in text that starts outside of one."""
+        ends = [stretch.ends_in_string for stretch in self._stretches(start, offset)]
+        return ends[-1:] == [True]
+
     def has_more_values(self, start: int, stop: int, most: int) -> bool:
         """Whether more than `most` values lie here. A position, `[x, y]`, counts as one."""
         count = 0
@@ -151,7 +157,7 @@ class Scanner:
             for _ in range(4):
                 steps = steps.replace(_UP + _DOWN, b"")
             depths = list(accumulate(array("b", steps), initial=depth))
-            yield _Stretch(offset, text, depth, min(depths))
+            yield _Stretch(offset, text, depth, min(depths), in_string)
             depth = depths[-1]
             size = min(size * 4, STRETCH)
 

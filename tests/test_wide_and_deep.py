@@ -1,0 +1,67 @@
+"""Dumps with far more paths or keys than fields."""
+
+import random
+from pathlib import Path
+from unittest import mock
+
+from graphs import build, config, conforms, files_in, lines, read_json, run, surveyed, write
+
+from squashage.schemas import class_summary
+from squashage.schemas.structure import reachable
+from squashage.sources import batches
+
+KEYS = "left right body test then other target value".split()
+
+
+def trees(count, depth=6):
+    chance = random.Random(1)
+
+    def tree(depth):
+        if not depth:
+            return {"n": chance.randrange(100), "same": ["x", "x"]}
+        return {key: tree(depth - 1) for key in chance.sample(KEYS, 2)}
+
+    return [{"id": number, "tree": tree(depth)} for number in range(count)]
+
+
+def test_a_bushy_tree_has_a_summary_far_smaller_than_its_paths():
+    summary = class_summary.ClassSummary()
+    summary.observe(trees(500))
+    assert len(list(reachable(summary.root))) < 8**4 + 8**3 + 8**2 + 8 + 4
+
+
+def test_the_drafts_of_bushy_trees_do_not_depend_on_order_or_batches():
+    records, found = trees(60, depth=4), []
+    write("squashage.config.json", config())
+    for order, size in [(records, 1 << 20), (records[::-1], 2000)]:
+        write("in/a.jsonl", lines(order))
+        with (
+            mock.patch.object(class_summary, "MOST_PLACES_IN_A_LEVEL", 40),
+            mock.patch.object(batches, "BATCH_BYTES", size),
+        ):
+            run("bootstrap")
+        found.append(files_in("schemas"))
+        assert [w["code"] for w in read_json("out.report.json")["warnings"]] == [
+            "CLASSIFY_GENERIC_FALLBACK"
+        ]
+    assert found[0] == found[1]
+
+
+def test_deep_in_a_tree_every_value_is_kept_and_paths_are_not_told_apart():
+    graph = build(trees(20))
+    assert len(graph.all("n")) == 20 * 64
+    assert graph.warning("ARRAY_REPEATS")["fields"] == {"Generic /tree/**/same": 20 * 64}
+
+
+def test_keys_that_each_record_has_to_itself_are_projected_and_not_declared():
+    graph = surveyed([{"name": f"n{r}"} | {f"k{r}_{n}": n for n in range(5)} for r in range(300)])
+    assert graph.all("k299_4") == [("4", "integer")]
+    assert graph.warning("FIELD_UNDECLARED")["count"] == 1500
+    ontology = Path("out.ontology.nq").read_text()
+    assert ("vocab/name>" in ontology, "k299_4" in ontology, conforms()) == (True, False, True)
+
+
+def test_one_wide_record_keeps_its_keys_declared():
+    assert not surveyed({f"key{n}x": n if n % 2 else "a" for n in range(1500)}).warning(
+        "FIELD_UNDECLARED"
+    )
