@@ -64,6 +64,7 @@ def small(count):
             "name": f"n{number}",
             "parent_id": chance.randint(1, count),
             "size": number % 97,
+            "colour": ("red", "green", "blue")[number % 3],
         }
 
 
@@ -124,6 +125,8 @@ RECORDS = {
     "catalogue10": lambda: catalogue(10 * CATALOGUE_RECORDS),
     "pokeapi": pokeapi,
     "small": lambda: small(5_000_000),
+    "linked": lambda: small(500_000),
+    "files": lambda: small(100_000),
     "one": lambda: catalogue(1),
     "catalogue-tenth": lambda: catalogue(CATALOGUE_RECORDS // 10),
     "sparse": lambda: sparse(12_000),
