@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from squashage import Run, SquashageError
-from squashage.records import pointers, regexes
-from squashage.records.predicates import compile_predicate
+from squashage.config.predicates import compile_predicate
+from squashage.model import pointers
+from squashage.text import regexes
 
 PREFIXES = "PREFIX sh: <http://www.w3.org/ns/shacl#> PREFIX e: <http://e.org/> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#> PREFIX owl: <http://www.w3.org/2002/07/owl#>\n"
 RECORD = {

@@ -17,7 +17,7 @@ from test_failures import PAUSE, wait_for
 from test_tables import TRACED, large_tables
 
 from squashage import build
-from squashage.dag.cluster import Cluster
+from squashage.workers.cluster import Cluster
 
 
 @pytest.fixture

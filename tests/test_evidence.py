@@ -10,7 +10,7 @@ import pytest
 from databases import ID, build
 from graphs import spawn, write
 
-from squashage.records import pointers
+from squashage.model import pointers
 from squashage.survey import evidence, formats
 from squashage.survey.links import choice
 

@@ -30,8 +30,8 @@ from graphs import (
 
 import squashage
 from squashage import Run, SquashageError
-from squashage.dag.pool import Pool
-from squashage.dag.scatter import cores
+from squashage.workers.pool import Pool
+from squashage.workers.scatter import cores
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these send POSIX signals")
 needs_two_cores = pytest.mark.skipif(cores() < 2, reason="one core means no worker processes")

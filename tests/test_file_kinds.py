@@ -17,8 +17,8 @@ from graphs import Graph, I, build, files_in, lines, quarantined, run, write
 from test_sources import THREE, ids
 
 from squashage import SquashageError
-from squashage.records.compression import compress
 from squashage.sources import batches
+from squashage.storage.compression import compress
 
 DERIVED = "http://www.w3.org/ns/prov#wasDerivedFrom"
 TARS = {"endings": ["tar", ".tgz"]}

@@ -32,8 +32,8 @@ from graphs import (
 
 from squashage import Run, SquashageError
 from squashage.output import assembly
-from squashage.records import spill
 from squashage.sources import batches
+from squashage.workers import external_sort as spill
 
 PROV, DAG = "http://www.w3.org/ns/prov#", "https://studnicky.dev/dagonizer/vocabulary#"
 RECORDS = [

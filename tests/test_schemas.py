@@ -31,8 +31,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from squashage import SquashageError
-from squashage.records.names import type_name
 from squashage.sources import batches
+from squashage.text.names import type_name
 
 
 def induced(records, **sections):

@@ -21,11 +21,11 @@ import squashage
 from squashage import SquashageError
 from squashage.config.checking import convert
 from squashage.config.model import Input
-from squashage.records.compression import compress
 from squashage.sources import batches, cutter, reader, scanner
 from squashage.sources.files import InputFile
 from squashage.sources.reader import Reader
 from squashage.sources.tables import Reading
+from squashage.storage.compression import compress
 
 THREE = [{"id": 1}, {"id": 2}, {"id": 3}]
 

@@ -16,7 +16,7 @@ from servers import HOST, web_server
 
 import squashage
 from squashage.errors import without_secrets
-from squashage.records.storage import file_system
+from squashage.storage.locations import file_system
 
 THREE = lines({"_type": "A", "id": n} for n in range(3)).encode()
 COMMANDS = {
@@ -89,7 +89,7 @@ def test_an_address_that_leads_nowhere(command, scheme):
 
 @pytest.mark.parametrize("command", ["build", "query"])
 def test_a_download_that_stalls_ends(monkeypatch, command):
-    monkeypatch.setattr("squashage.records.web.STALL_SECONDS", 0.2)
+    monkeypatch.setattr("squashage.storage.web.STALL_SECONDS", 0.2)
     done = threading.Event()
 
     def stall(request):

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from squashage.dag.observer import NodeEvent
 from squashage.errors import RunError
-from squashage.flows.build_pass import RecordEvent
+from squashage.passes.build_pass import RecordEvent
 
 Event = NodeEvent | RecordEvent
 Report = dict[str, Any]

@@ -20,23 +20,25 @@ from squashage.dag.flow import Flow, Node
 from squashage.dag.observer import NodeEvent, Observer
 from squashage.errors import ConfigError, InputError, RunError
 from squashage.execution import Event, Execution, Report
-from squashage.flows import plugin_loading, registry, run_nodes, schema_nodes
+from squashage.flows import run_nodes, schema_nodes
 from squashage.flows.document_warnings import about_documents
 from squashage.flows.jobs import check_schemas, make_job
 from squashage.flows.request import Request
 from squashage.flows.run_state import RunState
 from squashage.flows.surveying import Survey, survey
-from squashage.flows.worker import Worker
-from squashage.flows.workspace import Resources, Workspace
+from squashage.model.tally import Tally
 from squashage.output.layout import Place
 from squashage.output.provenance import Passage, Provenance, start_of_run
 from squashage.output.report import warnings_of
 from squashage.output.staging import staging_beside, temporary_staging
+from squashage.passes.worker import Worker
+from squashage.passes.workspace import Resources, Workspace
+from squashage.plugins import loading as plugin_loading
+from squashage.plugins import registry
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, GraphName
-from squashage.records.storage import is_url
-from squashage.records.tally import Tally
 from squashage.schemas.catalogue import Catalogue, load_catalogue
 from squashage.schemas.folder import SchemaFolder
+from squashage.storage.locations import is_url
 
 # Without a handler, `logging` would print warnings, and the library prints nothing.
 logging.getLogger("squashage").addHandler(logging.NullHandler())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from squashage.classify.proposal import GENERIC, SENTINELS, Classification, Proposal
 from squashage.config.classification import Conflict
-from squashage.records.record import Failure
+from squashage.model.record import Failure
 
 _FALLBACK = "classify:generic-fallback"
 UNCLASSIFIED = Classification(GENERIC, 0, _FALLBACK, (_FALLBACK,))

@@ -7,11 +7,11 @@ from squashage.classify.proposal import Proposal
 from squashage.config.classification import Discriminator
 from squashage.config.section import as_list
 from squashage.errors import ConfigError
-from squashage.records import pointers
-from squashage.records.names import class_name, pascal_case, type_name
-from squashage.records.record import Record
-from squashage.records.regexes import Regex
+from squashage.model import pointers
+from squashage.model.record import Record
 from squashage.sources.files import is_selected
+from squashage.text.names import class_name, pascal_case, type_name
+from squashage.text.regexes import Regex
 
 NODE = "classify:discriminator"
 

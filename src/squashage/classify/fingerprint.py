@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from squashage.classify.proposal import Proposal
 from squashage.config.classification import Fingerprint, PropertyFingerprint
-from squashage.records.names import class_name
-from squashage.records.record import Record
+from squashage.model.record import Record
+from squashage.text.names import class_name
 
 NODE = "classify:property-fingerprint"
 

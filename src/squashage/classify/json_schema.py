@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from squashage.classify.proposal import Proposal, strongest
 from squashage.config.classification import SchemaRule
-from squashage.records.names import class_name
-from squashage.records.record import Record
+from squashage.model.record import Record
 from squashage.schemas.bundle import DRAFT_7, Bundle, read_source
 from squashage.schemas.catalogue import Catalogue, extracted_files
 from squashage.schemas.validation import Validator, with_finite_numbers
+from squashage.text.names import class_name
 
 NODE = "classify:schema"
 

@@ -7,9 +7,9 @@ from squashage.classify.discriminator import sanitized
 from squashage.classify.proposal import Proposal, strongest
 from squashage.config.classification import PathPatterns, Pattern, UrlPatterns
 from squashage.errors import ConfigError
-from squashage.records.names import class_name
-from squashage.records.record import Record, own_url
-from squashage.records.regexes import Regex
+from squashage.model.record import Record, own_url
+from squashage.text.names import class_name
+from squashage.text.regexes import Regex
 
 URL_NODE = "classify:url-pattern"
 PATH_NODE = "classify:source-path"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from squashage.records.record import Record
+from squashage.model.record import Record
 
 GENERIC = "Generic"
 SOURCE_SEEN = "__source__"

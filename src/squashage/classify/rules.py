@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from squashage.classify.proposal import Proposal, strongest
 from squashage.config.classification import PredicateRule
-from squashage.records.names import class_name
-from squashage.records.predicates import compile_predicate
-from squashage.records.record import Record
+from squashage.config.predicates import compile_predicate
+from squashage.model.record import Record
+from squashage.text.names import class_name
 
 
 class PredicateClassifier:

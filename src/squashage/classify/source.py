@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from squashage.classify.proposal import SOURCE_SEEN, Proposal
-from squashage.records.record import Record
+from squashage.model.record import Record
 
 NODE = "classify:source"
 

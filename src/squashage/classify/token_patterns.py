@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from squashage.classify.proposal import Proposal, strongest
 from squashage.config.classification import TokenPatterns
 from squashage.errors import ConfigError
-from squashage.records.names import class_name
-from squashage.records.record import Record
-from squashage.records.tokens import prose_in, tokens
+from squashage.model.record import Record
+from squashage.text.names import class_name
+from squashage.text.tokens import prose_in, tokens
 
 NODE = "classify:winknlp-entities"
 _SLOTS = re.compile(r"\s*(?:\[([^\[\]]*)\]|([^\s\[\]]+))\s*")

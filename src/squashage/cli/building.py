@@ -14,15 +14,16 @@ from squashage.cli.terminal import ProgressBar, count, tell
 from squashage.config.settings import CONFIG_NAMES, Settings, find_config
 from squashage.dag import mermaid
 from squashage.errors import ConfigError, OutputError
-from squashage.flows import explaining, registry
+from squashage.flows import explaining
 from squashage.flows.request import Request
 from squashage.flows.surveying import Survey
-from squashage.flows.workspace import Resources
+from squashage.model.values import pretty
 from squashage.output.staging import write_whole
-from squashage.records.names import suggestion
-from squashage.records.values import pretty
+from squashage.passes.workspace import Resources
+from squashage.plugins import registry
 from squashage.run import Run, override, surveyed_run
 from squashage.schemas.folder import FINGERPRINTS, SchemaFolder
+from squashage.text.names import suggestion
 
 Plugins = tuple[str, ...]
 

@@ -12,7 +12,7 @@ from squashage.rdf.graph_files import as_triples, prefixes_of, with_buckets
 from squashage.rdf.shacl import Shapes
 from squashage.rdf.syntaxes import GraphName
 from squashage.rdf.validation.graph import Graph
-from squashage.records.storage import is_url
+from squashage.storage.locations import is_url
 
 _VIOLATIONS_SHOWN = 50
 

@@ -68,7 +68,7 @@ def _run(action: str, options: dict[str, Any]) -> None:
     with reported(debug=bool(click.get_current_context().meta.get("debug"))):
         from importlib import import_module
 
-        from squashage.records.storage import local_path
+        from squashage.storage.locations import local_path
 
         for name in ("graph", "shapes", "sparql", "record", "config", "out"):
             if options.get(name):

@@ -8,9 +8,9 @@ import msgspec
 from msgspec import inspect
 
 from squashage.errors import ConfigError
+from squashage.model import pointers
 from squashage.rdf.iris import is_iri
-from squashage.records import pointers
-from squashage.records.names import suggestion
+from squashage.text.names import suggestion
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ import msgspec
 
 from squashage.config.model import Config
 from squashage.config.refinement import Refinement
-from squashage.records.values import pretty
+from squashage.model.values import pretty
 
 SHIPPED = {"squashage-config.json": Config, "refinement.schema.json": Refinement}
 

@@ -15,12 +15,12 @@ from squashage.config import jsonc
 from squashage.config.checking import convert
 from squashage.config.model import Config
 from squashage.errors import ConfigError
+from squashage.model.values import encode_sorted
 from squashage.rdf.iris import escape_name
 from squashage.rdf.namespaces import WELL_KNOWN, expand_if_known
 from squashage.rdf.syntaxes import GraphName
-from squashage.records.names import class_name, portable
-from squashage.records.storage import local_path
-from squashage.records.values import encode_sorted
+from squashage.storage.locations import local_path
+from squashage.text.names import class_name, portable
 
 CONFIG_NAMES = ("squashage.config.jsonc", "squashage.config.json")
 _PREFIX_LABEL = re.compile(r"([A-Za-z]([A-Za-z0-9_.-]*[A-Za-z0-9_-])?)?")

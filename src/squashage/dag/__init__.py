@@ -1,1 +1,1 @@
-"""DAG documents, their routing, and scatter over workers. Knows nothing of RDF."""
+"""DAG documents and their routing. Knows nothing of RDF."""

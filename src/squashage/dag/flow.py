@@ -15,7 +15,7 @@ from squashage.dag.document import (
     routes_of,
 )
 from squashage.errors import ConfigError
-from squashage.records.names import suggestion
+from squashage.text.names import suggestion
 
 SCATTER_PORTS = ("all-success", "partial", "all-error", "empty")
 EMBEDDED_PORTS = ("success", "error")

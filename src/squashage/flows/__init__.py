@@ -1,1 +1,1 @@
-"""The DAG documents, the plugin registry, and the nodes that call the other folders."""
+"""The DAG documents, and the nodes of a run's flows."""

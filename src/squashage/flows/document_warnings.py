@@ -11,10 +11,10 @@ from squashage.dag.document import (
     SingleNode,
     routes_of,
 )
-from squashage.flows.record_nodes import JSON_READ, OBSERVE, PROVENANCE, QUARANTINE
-from squashage.flows.registry import BUILT_IN_DAGS, ENRICH, Registry
 from squashage.flows.run_state import RunState
-from squashage.records.tally import Note
+from squashage.model.tally import Note
+from squashage.plugins.record_nodes import JSON_READ, OBSERVE, PROVENANCE, QUARANTINE
+from squashage.plugins.registry import BUILT_IN_DAGS, ENRICH, Registry
 
 WITHOUT_EFFECT, NODE_MISSING = "DAG_WITHOUT_EFFECT", "DAG_NODE_MISSING"
 _DONE_ANYWAY = {

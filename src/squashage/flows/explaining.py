@@ -7,13 +7,13 @@ from itertools import islice
 from squashage.classify.proposal import Classification, Proposal
 from squashage.config.model import Input
 from squashage.errors import InputError
-from squashage.flows.build_pass import Builder
 from squashage.flows.run_nodes import index_entities
 from squashage.flows.run_state import RunState
 from squashage.identity.index import Verdict
+from squashage.model.record import Failure
 from squashage.output.provenance import Passage
+from squashage.passes.build_pass import Builder
 from squashage.rdf.terms import Node
-from squashage.records.record import Failure
 from squashage.sources import batches
 from squashage.sources.files import InputFile
 from squashage.sources.own_files import OwnFiles

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from squashage.classify.cascade import FROM_ONTOLOGY, Materials
 from squashage.config.settings import Settings
 from squashage.errors import ConfigError, InputError
-from squashage.flows.plugin_loading import Plugin
-from squashage.flows.worker import Job
+from squashage.model.tally import Tally
 from squashage.ontology import owl
 from squashage.ontology.observed import Observed
 from squashage.ontology.shapes import ShapeMaker
 from squashage.output.formats import Writer
 from squashage.output.layout import Layout
-from squashage.projection.plan import Plan
+from squashage.passes.worker import Job
+from squashage.plan.plan import Plan
+from squashage.plugins.loading import Plugin
 from squashage.rdf.namespaces import XSD, local_name
-from squashage.records.tally import Tally
 from squashage.schemas.catalogue import Catalogue
 
 _COERCED = {XSD + name for name in ("integer", "decimal", "date", "dateTime", "time", "duration")}

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from squashage.errors import ConfigError, without_secrets
+from squashage.model import pointers
 from squashage.rdf.iris import is_iri
-from squashage.records import pointers
-from squashage.records.names import portable
-from squashage.records.storage import is_url, is_web, last_segment, local_path
 from squashage.sources.files import MORE_ENDINGS, STANDARD_INPUT, stem_of
+from squashage.storage.locations import is_url, is_web, last_segment, local_path
 from squashage.survey.name_worth import how_much_says
+from squashage.text.names import portable
 
 
 @dataclass(frozen=True)

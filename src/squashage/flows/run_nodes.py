@@ -9,11 +9,7 @@ from squashage.dag.flow import Node
 from squashage.dag.observer import Observer
 from squashage.errors import ConfigError, InputError, OutputError, RecordError
 from squashage.flows import run_warnings
-from squashage.flows.build_pass import RecordEvent, Told, build_batch, note_left_out
-from squashage.flows.index_pass import index_batch
-from squashage.flows.registry import ENRICH, RECORD_FOLD, RUN
 from squashage.flows.run_state import RunState
-from squashage.flows.worker import MOST_CLASSES, too_many_classes
 from squashage.identity.index import IndexBuilder
 from squashage.ontology import owl
 from squashage.ontology.observed import Observed
@@ -22,12 +18,16 @@ from squashage.output.layout import Place
 from squashage.output.publication import nothing_projected
 from squashage.output.quarantine import Causes
 from squashage.output.staging import refuse_special
+from squashage.passes.build_pass import RecordEvent, Told, build_batch, note_left_out
+from squashage.passes.index_pass import index_batch
+from squashage.passes.worker import MOST_CLASSES, too_many_classes
+from squashage.plugins.registry import ENRICH, RECORD_FOLD, RUN
 from squashage.rdf.graph_files import as_triples, report_of
 from squashage.rdf.namespaces import OWL
 from squashage.rdf.shacl import Shapes, require_engine
 from squashage.rdf.terms import LABEL, TYPE, quote
-from squashage.records.storage import is_url
 from squashage.sources.leftovers import Leftovers
+from squashage.storage.locations import is_url
 
 INDEX, FINALIZE, ONTOLOGY = "index-entities", "rdfjs-finalize", "ontology-emit"
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from squashage.dag.observer import Observer
 from squashage.errors import ConfigError
-from squashage.flows.services import Services
-from squashage.flows.worker import Job, Worker
-from squashage.flows.workspace import Workspace
 from squashage.output.publication import Publication
+from squashage.passes.worker import Job, Worker
+from squashage.passes.workspace import Workspace
+from squashage.plugins.services import Services
 from squashage.schemas.class_summary import ClassSummary
 from squashage.schemas.folder import SchemaFolder
 from squashage.schemas.keywords import Schema

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from squashage.config.idle_keys import idle_keys
 from squashage.config.refinement import Refinement
+from squashage.engine.projector import POINTER_FOUND, POINTER_MISSED
 from squashage.errors import ConfigError
 from squashage.flows.run_state import RunState
 from squashage.linking.reference import Reference
-from squashage.projection.projector import POINTER_FOUND, POINTER_MISSED
+from squashage.model import pointers
+from squashage.model.tally import Note
 from squashage.rdf.syntaxes import WITH_GRAPHS
-from squashage.records import pointers
-from squashage.records.tally import Note
 from squashage.schemas import keywords
 from squashage.schemas.catalogue import FINAL_ENDING
 from squashage.schemas.induction import DRAFT_ENDING

@@ -8,22 +8,22 @@ from squashage.config.refinement import Refinement
 from squashage.dag.flow import Node
 from squashage.dag.runner import NodeRaisedError, walk
 from squashage.errors import ConfigError, InputError, RunError, SquashageError
-from squashage.flows.induce_pass import summarise_batch
 from squashage.flows.run_state import RunState
-from squashage.flows.services import Services
-from squashage.flows.worker import MOST_CLASSES, Job, too_many_classes
-from squashage.flows.workspace import Workspace
+from squashage.model.values import pretty
 from squashage.output.publication import nothing_projected
 from squashage.output.quarantine import Causes
 from squashage.output.staging import output_errors, write_whole
-from squashage.records.names import suggestion
-from squashage.records.values import pretty
+from squashage.passes.induce_pass import summarise_batch
+from squashage.passes.worker import MOST_CLASSES, Job, too_many_classes
+from squashage.passes.workspace import Workspace
+from squashage.plugins.services import Services
 from squashage.schemas import folder as files
 from squashage.schemas import induction, structure
 from squashage.schemas.class_summary import ClassSummary
 from squashage.schemas.closed_enums import widenings
 from squashage.schemas.keywords import Schema
 from squashage.schemas.refinement import RefineWarning, Surroundings, refine
+from squashage.text.names import suggestion
 
 _SHAPE_FOLD = "squashage:shape-fold"
 

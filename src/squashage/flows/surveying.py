@@ -9,13 +9,13 @@ from typing import Any
 from squashage.config import jsonc
 from squashage.config.settings import Settings
 from squashage.flows.jobs import make_job
-from squashage.flows.plugin_loading import Plugin
-from squashage.flows.registry import RECORD_INDUCE
 from squashage.flows.request import Request
 from squashage.flows.schema_nodes import summarise
-from squashage.flows.worker import Job
-from squashage.flows.workspace import Workspace
 from squashage.output.quarantine import Causes
+from squashage.passes.worker import Job
+from squashage.passes.workspace import Workspace
+from squashage.plugins.loading import Plugin
+from squashage.plugins.registry import RECORD_INDUCE
 from squashage.schemas import folder, induction, structure
 from squashage.schemas.bundle import Source
 from squashage.schemas.catalogue import Catalogue

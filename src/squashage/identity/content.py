@@ -3,8 +3,8 @@
 from hashlib import sha256
 from typing import Any
 
+from squashage.model.values import encode_sorted
 from squashage.rdf.iris import HASH_DIGITS
-from squashage.records.values import encode_sorted
 
 DIGEST_BYTES = HASH_DIGITS // 2
 

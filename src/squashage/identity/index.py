@@ -17,7 +17,7 @@ import msgspec
 
 from squashage.identity.content import DIGEST_BYTES, hashed_subject
 from squashage.identity.table import HASH_BYTES, Table, key_hash, row, write_table
-from squashage.records.spill import Spill
+from squashage.workers.external_sort import Spill
 
 _POSITION = struct.Struct(">II")
 _AFTER_POSITION = HASH_BYTES + _POSITION.size

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from squashage.config.model import SubjectPolicy
+from squashage.model import pointers
+from squashage.model.values import key_text, whole_key_text
 from squashage.rdf.iris import escape_name, escape_subject, is_web_or_urn
-from squashage.records import pointers
-from squashage.records.values import key_text, whole_key_text
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/?#@]*@)?([^/?#]*)([^?#]*)([^#]*)", re.IGNORECASE)
 _NOT_IN_SLUG = re.compile(r"[^a-z0-9]+")

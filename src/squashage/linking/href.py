@@ -7,8 +7,8 @@ from urllib.parse import unquote, urljoin
 
 from squashage.config.enrichment import HrefEngine
 from squashage.identity.index import Index, Target
+from squashage.model.record import own_url
 from squashage.rdf.namespaces import expand
-from squashage.records.record import own_url
 
 _ABSOLUTE = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]*)/?(.*)", re.IGNORECASE | re.DOTALL)
 _ANY_HOST = "*"

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from squashage.config.enrichment import ProseEngine
 from squashage.identity.index import Index, Target
 from squashage.rdf.namespaces import expand, local_name
-from squashage.records.tokens import prose_in, tokens
+from squashage.text.tokens import prose_in, tokens
 
 _MOST_TOKENS = 12
 _MOST_REMEMBERED = 100_000

@@ -16,11 +16,11 @@ from squashage.identity import index
 from squashage.identity.index import Index
 from squashage.identity.subjects import Subjects
 from squashage.linking import outcomes
+from squashage.model import pointers
+from squashage.model.values import encode_sorted, key_text, whole_key_text
 from squashage.rdf.terms import Node
-from squashage.records import pointers
-from squashage.records.names import class_name, name_key
-from squashage.records.regexes import Regex
-from squashage.records.values import encode_sorted, key_text, whole_key_text
+from squashage.text.names import class_name, name_key
+from squashage.text.regexes import Regex
 
 _LONGEST_KEPT_WHOLE = 96
 _NO_FIELDS: dict[str, Any] = {}

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
+from squashage.engine.projector import ALSO_TYPED, NOT_A_DATE, NOT_AN_IRI
 from squashage.linking import outcomes
-from squashage.projection.projector import ALSO_TYPED, NOT_A_DATE, NOT_AN_IRI
-from squashage.projection.rules import UNDECLARED, UNDESCRIBED, Rule
-from squashage.records.tally import OTHER_FIELDS, Tally
+from squashage.model.tally import OTHER_FIELDS, Tally
+from squashage.plan.rules import UNDECLARED, UNDESCRIBED, Rule
 
 MISMATCH = "SCHEMA_MISMATCH"
 MERGED = "SUBJECT_COLLISION"

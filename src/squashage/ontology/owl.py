@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from squashage.ontology.observed import Observed
 from squashage.ontology.values import Values, all_fields
-from squashage.projection.marks import Effect
-from squashage.projection.plan import THING, ClassPlan, Plan
-from squashage.projection.rules import Rule
+from squashage.plan.marks import Effect
+from squashage.plan.plan import THING, ClassPlan, Plan
+from squashage.plan.rules import Rule
 from squashage.rdf.namespaces import CORE, OWL, RDF, RDFS, local_name
 from squashage.rdf.terms import COMMENT, LABEL, TYPE, Node, quote
 from squashage.schemas.core import CORE_CLASSES, core_parent

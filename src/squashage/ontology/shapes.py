@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from squashage.ontology.observed import Observed
 from squashage.ontology.owl import refinement_classes
 from squashage.ontology.values import ANY_IRI, Value, Values, declared_members
-from squashage.projection.marks import Effect
-from squashage.projection.plan import THING, ClassPlan, Plan
-from squashage.projection.rules import Rule
+from squashage.plan.marks import Effect
+from squashage.plan.plan import THING, ClassPlan, Plan
+from squashage.plan.rules import Rule
 from squashage.rdf import terms
 from squashage.rdf.iris import escape_name
 from squashage.rdf.namespaces import RDF, SH, local_name

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from squashage.engine import scalars
+from squashage.engine.projector import NOT_AN_IRI
 from squashage.linking import outcomes
+from squashage.model.values import TYPE_NAMES, is_number
 from squashage.ontology.observed import Observed
-from squashage.projection import scalars
-from squashage.projection.plan import Plan
-from squashage.projection.projector import NOT_AN_IRI
-from squashage.projection.rules import Rule
+from squashage.plan.plan import Plan
+from squashage.plan.rules import Rule
 from squashage.rdf import temporal, terms
 from squashage.rdf.namespaces import RDF, XSD
-from squashage.records.regexes import for_shacl
-from squashage.records.values import TYPE_NAMES, is_number
 from squashage.schemas.view import ALL_TYPES
+from squashage.text.regexes import for_shacl
 
 _KEPT = {outcomes.DANGLING, outcomes.AMBIGUOUS, outcomes.UNMATCHED}
 _NUMERIC = {"integer", "number"}

@@ -13,15 +13,15 @@ from pathlib import Path
 import msgspec
 
 from squashage.errors import OutputError
+from squashage.model.on_demand import OnDemand
 from squashage.output.formats import Writer
 from squashage.output.layout import Layout, Place
 from squashage.output.parts import Part, count_quads, sortable_lines
 from squashage.output.staging import Staging
 from squashage.rdf.terms import Node
-from squashage.records.compression import compress
-from squashage.records.on_demand import OnDemand
-from squashage.records.spill import Spill
-from squashage.records.storage import is_url, open_file, store_errors
+from squashage.storage.compression import compress
+from squashage.storage.locations import is_url, open_file, store_errors
+from squashage.workers.external_sort import Spill
 
 _MOST_MERGED_AT_ONCE = 100
 _LINES_IN_A_BLOCK = 20_000

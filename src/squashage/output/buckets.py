@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
 from squashage.config.output import Bucketing
-from squashage.records.names import DEVICE_NAME, file_stem
+from squashage.text.names import DEVICE_NAME, file_stem
 
 OTHER = "__other"
 DROPPED = ""

@@ -12,9 +12,9 @@ from squashage.output.formats import TurtleWriter, Writer
 from squashage.output.jsonld import JsonLdWriter, check_context
 from squashage.rdf.namespaces import DAG, SQUASHAGE
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, WITH_GRAPHS, GraphName
-from squashage.records.compression import ending_of
-from squashage.records.names import file_stem, for_the_system
-from squashage.records.storage import is_url, is_web, local_path
+from squashage.storage.compression import ending_of
+from squashage.storage.locations import is_url, is_web, local_path
+from squashage.text.names import file_stem, for_the_system
 
 STANDARD_OUTPUT = "-"
 

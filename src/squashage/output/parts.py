@@ -11,8 +11,8 @@ import msgspec
 from squashage.output.formats import Writer
 from squashage.output.layout import Layout, Place
 from squashage.rdf.terms import Node, canonical_escapes
-from squashage.records.compression import compress
-from squashage.records.storage import open_file
+from squashage.storage.compression import compress
+from squashage.storage.locations import open_file
 
 _pairs_of = itemgetter(1)
 

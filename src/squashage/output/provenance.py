@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from squashage.classify.proposal import Classification
 from squashage.config.settings import Settings
 from squashage.errors import ConfigError
+from squashage.model.record import Record
+from squashage.model.values import encode, exact
 from squashage.rdf import terms
 from squashage.rdf.iris import escape_name, escape_subject, is_iri, is_web_or_urn
 from squashage.rdf.namespaces import DAG, PROV, RDF, SQUASHAGE, XSD
 from squashage.rdf.terms import TYPE, Node, quote
-from squashage.records.record import Record
-from squashage.records.values import encode, exact
 
 _DERIVED = f"<{PROV}wasDerivedFrom> "
 _CLASSIFIER = f"<{SQUASHAGE}classifiedBy> "

@@ -6,6 +6,7 @@ from typing import Any
 
 from squashage.config.settings import Settings
 from squashage.errors import RunError
+from squashage.model.values import pretty
 from squashage.output import buckets
 from squashage.output.assembly import Assembly
 from squashage.output.catalog import render_catalog
@@ -18,8 +19,7 @@ from squashage.rdf.iris import escape_name
 from squashage.rdf.shacl import Shapes
 from squashage.rdf.terms import Node
 from squashage.rdf.validation.graph import Graph
-from squashage.records.names import file_stem, portable
-from squashage.records.values import pretty
+from squashage.text.names import file_stem, portable
 
 VIOLATIONS = "SHACL_VIOLATIONS"
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, get_args
 
 from squashage.classify.proposal import Classification, Proposal
 from squashage.errors import RunError
+from squashage.model.record import Bucket, Failure, Record
+from squashage.model.values import encode, exact
 from squashage.output.staging import Staging
-from squashage.records.record import Bucket, Failure, Record
-from squashage.records.values import encode, exact
 
 FORMAT_VERSION = 1
 FINDINGS = "validation.report"

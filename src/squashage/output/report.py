@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from squashage.linking import outcomes
+from squashage.model.tally import Tally
 from squashage.output.quarantine import Causes
-from squashage.records.tally import Tally
 
 FORMAT_VERSION = 1
 _MOST_FIELDS_NAMED = 200

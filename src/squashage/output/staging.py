@@ -12,8 +12,8 @@ from pathlib import Path
 from squashage.errors import OutputError, reason
 from squashage.output.standard_output import write_all
 from squashage.output.store_staging import StoreChange, StoreFolder
-from squashage.records.names import for_the_system
-from squashage.records.storage import file_system, is_url, store_errors
+from squashage.storage.locations import file_system, is_url, store_errors
+from squashage.text.names import for_the_system
 
 _MOST_FAILED_UNDOS = 3
 _NAMES_SHOWN = 8

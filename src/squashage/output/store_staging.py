@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from squashage.errors import OutputError
-from squashage.records.storage import file_system, is_s3, store_errors, version_of
+from squashage.storage.locations import file_system, is_s3, store_errors, version_of
 
 
 class StoreFolder:
@@ -46,7 +46,7 @@ class StoreFolder:
 
 def _clear(folder: str) -> None:
     """A failure here changes no output, and the next run tries again."""
-    from squashage.records.s3 import abort_uploads
+    from squashage.storage.s3 import abort_uploads
 
     with suppress(Exception):
         system, path = file_system(folder)

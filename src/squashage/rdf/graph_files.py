@@ -12,8 +12,8 @@ from squashage.rdf.iris import is_iri
 from squashage.rdf.long_terms import is_too_long, parse_whole
 from squashage.rdf.namespaces import WELL_KNOWN
 from squashage.rdf.syntaxes import EXTENSIONS, GraphName
-from squashage.records.compression import decompressed
-from squashage.records.storage import is_url, json_object, open_file, store_errors
+from squashage.storage.compression import decompressed
+from squashage.storage.locations import is_url, json_object, open_file, store_errors
 
 if TYPE_CHECKING:
     from pyoxigraph import Quad, RdfFormat

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from squashage.records.names import percent_encoded
+from squashage.text.names import percent_encoded
 
 LONGEST_TAIL = 512
 HASH_DIGITS = 20

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from squashage.errors import ConfigError
 from squashage.rdf.iris import is_iri
-from squashage.records.names import suggestion
+from squashage.text.names import suggestion
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from squashage.errors import InputError
 from squashage.rdf.graph_files import address_of, opened
 from squashage.rdf.long_terms import is_too_long
-from squashage.records.names import suggestion
+from squashage.text.names import suggestion
 
 if TYPE_CHECKING:
     from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples, Store

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from squashage.records.storage import without_query
+from squashage.storage.locations import without_query
 
 EXTENSIONS = {
     "nquads": ".nq",

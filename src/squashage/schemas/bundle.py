@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote, urldefrag, urljoin
 
 from squashage.config import jsonc
 from squashage.errors import ConfigError
-from squashage.records import pointers
+from squashage.model import pointers
 from squashage.schemas import keywords
 from squashage.schemas.keywords import Schema
 

@@ -11,12 +11,12 @@ from squashage.config.settings import Settings
 from squashage.errors import ConfigError
 from squashage.rdf.iris import is_iri
 from squashage.rdf.namespaces import CORE, local_name
-from squashage.records.names import class_name, file_stem
 from squashage.schemas import keywords
 from squashage.schemas.bundle import Bundle, Bundler, Source, read_source
 from squashage.schemas.core import CORE_CLASSES, core_id, core_schemas
 from squashage.schemas.keywords import Schema
 from squashage.schemas.view import Views
+from squashage.text.names import class_name, file_stem
 
 FINAL_ENDING = ".schema.json"
 EXTRACTED = ("primitives", "objects")

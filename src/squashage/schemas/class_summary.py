@@ -10,8 +10,8 @@ from itertools import chain, compress, islice, repeat
 from operator import itemgetter
 from typing import Any
 
+from squashage.model.values import TYPE_NAMES, is_whole
 from squashage.rdf import temporal
-from squashage.records.values import TYPE_NAMES, is_whole
 from squashage.schemas.summary import (
     LONGEST_SAMPLED,
     MOST_KEYS,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from squashage.config.refinement import Refinement
-from squashage.records import pointers
-from squashage.records.values import excerpt
+from squashage.model import pointers
+from squashage.model.values import excerpt
 from squashage.schemas import keywords
 from squashage.schemas.editing import Editor
 from squashage.schemas.keywords import Schema

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from squashage.records.pointers import ANY, Steps, without_last_stars
+from squashage.model.pointers import ANY, Steps, without_last_stars
 from squashage.schemas.keywords import Schema
 
 _OWN_TO_A_FILE = ("$id", "$schema", "title")

@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from squashage.records.names import singular, words
 from squashage.schemas.summary import NOT_TEMPORAL, WITHOUT_ZONE, Summary
+from squashage.text.names import singular, words
 
 MOST_ENUM_VALUES = 16
 _LEAST_SIGHTINGS = 20

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from squashage.rdf.iris import escape_name
-from squashage.records.names import file_stem, name_key, type_name
 from squashage.schemas import evidence, keywords
 from squashage.schemas.keywords import Schema
 from squashage.schemas.sharing import Names, Shape, Use, find_shapes
 from squashage.schemas.summary import WITHOUT_ZONE, Summary
+from squashage.text.names import file_stem, name_key, type_name
 
 DRAFT_ENDING = ".draft.json"
 

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import msgspec
 
 from squashage.config.refinement import Refinement
+from squashage.model import pointers
+from squashage.model.values import encode_sorted
 from squashage.rdf.namespaces import CORE, XSD, expand
-from squashage.records import pointers
-from squashage.records.names import file_stem, suggestion
-from squashage.records.templates import pointers_in
-from squashage.records.values import encode_sorted
 from squashage.schemas import keywords
 from squashage.schemas.core import CORE_CLASSES
 from squashage.schemas.editing import Editor, Field
 from squashage.schemas.keywords import Schema
+from squashage.text.names import file_stem, suggestion
+from squashage.text.templates import pointers_in
 
 _SCALARS = {"string", "integer", "number", "boolean"}
 

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from squashage.records.names import pascal_case, type_name, words
 from squashage.schemas import evidence
 from squashage.schemas.summary import Summary
+from squashage.text.names import pascal_case, type_name, words
 
 
 class Use(NamedTuple):

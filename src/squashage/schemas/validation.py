@@ -6,8 +6,8 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from squashage.records import pointers
-from squashage.records.values import encode
+from squashage.model import pointers
+from squashage.model.values import encode
 from squashage.schemas import keywords
 from squashage.schemas.bundle import Bundle, invalid
 from squashage.schemas.keywords import Schema

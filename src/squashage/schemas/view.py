@@ -5,13 +5,13 @@ from functools import cached_property
 from typing import Any
 
 from squashage.config.section import as_list
+from squashage.model.on_demand import OnDemand
+from squashage.model.values import TYPE_NAMES
 from squashage.rdf.temporal import FORMATS
-from squashage.records.on_demand import OnDemand
-from squashage.records.regexes import Regex
-from squashage.records.values import TYPE_NAMES
 from squashage.schemas import keywords
 from squashage.schemas.bundle import Bundle
 from squashage.schemas.keywords import Schema
+from squashage.text.regexes import Regex
 
 ALL_TYPES = frozenset(TYPE_NAMES.values())
 Schemas = tuple[Schema, ...]

@@ -7,10 +7,10 @@ from functools import partial
 from itertools import takewhile, zip_longest
 from typing import Any
 
-from squashage.records import pointers
-from squashage.records.pointers import ABSENT, ANY
-from squashage.records.record import Failure
-from squashage.records.values import encode
+from squashage.model import pointers
+from squashage.model.pointers import ABSENT, ANY
+from squashage.model.record import Failure
+from squashage.model.values import encode
 from squashage.sources import columns, envelopes
 from squashage.sources.decoding import DEEPEST_RECORD, LARGEST_RECORD, MOST_VALUES, decode
 from squashage.sources.nearly_json import other_language

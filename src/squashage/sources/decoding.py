@@ -5,7 +5,7 @@ from functools import partial
 
 import jiter
 
-from squashage.records.record import Failure
+from squashage.model.record import Failure
 
 LARGEST_RECORD = 128 << 20
 MOST_VALUES = 4_000_000

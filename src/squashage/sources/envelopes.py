@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from squashage.records import pointers
-from squashage.records.pointers import ABSENT, ANY, Steps
-from squashage.records.values import exact
+from squashage.model import pointers
+from squashage.model.pointers import ABSENT, ANY, Steps
+from squashage.model.values import exact
 from squashage.sources.columns import as_rows
 from squashage.sources.tables import Route, Routes
 

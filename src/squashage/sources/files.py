@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from squashage.errors import InputError, reason, without_secrets
-from squashage.records import compression
-from squashage.records.names import for_the_system, portable
-from squashage.records.storage import (
+from squashage.sources.own_files import OwnFiles
+from squashage.storage import compression
+from squashage.storage.locations import (
     file_system,
     is_url,
     is_web,
@@ -21,7 +21,7 @@ from squashage.records.storage import (
     version_of,
     without_query,
 )
-from squashage.sources.own_files import OwnFiles
+from squashage.text.names import for_the_system, portable
 
 STANDARD_INPUT = "-"
 DATA_ENDINGS = (".json", ".jsonl", ".ndjson", ".geojson")

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from squashage.records import pointers
-from squashage.records.pointers import ABSENT, ANY
-from squashage.records.values import encode
+from squashage.model import pointers
+from squashage.model.pointers import ABSENT, ANY
+from squashage.model.values import encode
 from squashage.sources.envelopes import Leftover
 
 LARGEST_KEPT = 256 << 10

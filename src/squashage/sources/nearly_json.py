@@ -3,7 +3,7 @@
 import json
 import re
 
-from squashage.records.record import Failure
+from squashage.model.record import Failure
 
 _COMMENTS = rb"(?:\s|//[^\n]*\n|/\*(?s:.){0,2000}?\*/|['\"]use strict['\"];?)*+"
 _NAME = rb"[A-Za-z_$][\w$.]*(?:\[['\"][^\]\n]*\])?"

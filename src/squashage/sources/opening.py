@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from squashage.errors import InputError
-from squashage.records.storage import (
+from squashage.sources.files import InputFile
+from squashage.storage.locations import (
     file_system,
     is_s3,
     is_url,
@@ -17,7 +18,6 @@ from squashage.records.storage import (
     store_errors,
     version_of,
 )
-from squashage.sources.files import InputFile
 
 
 @contextmanager

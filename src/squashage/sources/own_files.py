@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from squashage.records.storage import json_object
+from squashage.storage.locations import json_object
 
 _CONFIG = re.compile(r"squashage\.config\.jsonc?")
 _IN_SCHEMAS = re.compile(r".*\.(draft|refine)\.json")

@@ -3,7 +3,7 @@
 from enum import Enum
 from typing import NamedTuple
 
-from squashage.records import pointers
+from squashage.model import pointers
 from squashage.sources.columns import Cells
 from squashage.sources.decoding import LONGEST_KEPT_TEXT
 from squashage.sources.scanner import Scanner

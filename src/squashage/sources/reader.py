@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from squashage.records import pointers
-from squashage.records.pointers import ABSENT
-from squashage.records.record import Failure, Record
-from squashage.records.values import TYPE_NAMES
+from squashage.model import pointers
+from squashage.model.pointers import ABSENT
+from squashage.model.record import Failure, Record
+from squashage.model.values import TYPE_NAMES
 from squashage.sources import decoding, envelopes
 from squashage.sources.batches import Batch, scan
 from squashage.sources.cutter import (

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from squashage.records import pointers
-from squashage.records.pointers import ABSENT, Steps
-from squashage.records.record import Failure
-from squashage.records.values import TYPE_NAMES, exact, key_text, same
+from squashage.model import pointers
+from squashage.model.pointers import ABSENT, Steps
+from squashage.model.record import Failure
+from squashage.model.values import TYPE_NAMES, exact, key_text, same
 from squashage.sources.files import stem_of
 from squashage.sources.tables import FILE, FOLDER, Route, Table, added_place, wrapper_place
 from squashage.sources.typed_values import plain_record

@@ -14,9 +14,7 @@ from typing import IO, Any
 import msgspec
 
 from squashage.errors import InputError, OutputError, SquashageError, reason
-from squashage.records import compression, values
-from squashage.records.names import portable
-from squashage.records.storage import is_web
+from squashage.model import values
 from squashage.sources.decoding import NOT_JSON
 from squashage.sources.files import (
     STANDARD_INPUT,
@@ -26,6 +24,9 @@ from squashage.sources.files import (
     is_zip,
 )
 from squashage.sources.opening import open_listed
+from squashage.storage import compression
+from squashage.storage.locations import is_web
+from squashage.text.names import portable
 
 _BLOCK = 1 << 20
 

@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from squashage.config import model
+from squashage.config.predicates import compile_predicate, paths_in
 from squashage.config.section import as_list
 from squashage.errors import ConfigError
-from squashage.records import pointers
-from squashage.records.pointers import ANY, Steps
-from squashage.records.predicates import compile_predicate, paths_in
+from squashage.model import pointers
+from squashage.model.pointers import ANY, Steps
 from squashage.sources.files import is_selected
 
 KEY, FILE, FOLDER, FOLDERS = "$key", "$file", "$folder", "$folders"

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from squashage.records import pointers
-from squashage.records.names import type_name
-from squashage.records.pointers import ANY, Steps
+from squashage.model import pointers
+from squashage.model.pointers import ANY, Steps
 from squashage.survey import lexicon
 from squashage.survey.labels import label_key
 from squashage.survey.links.candidate import Candidate
@@ -15,6 +14,7 @@ from squashage.survey.profile.keys import place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Column
 from squashage.survey.profile.value_kinds import ValueKind, usual_kind
+from squashage.text.names import type_name
 
 _NUMBERED = re.compile(r"\D{0,12}?(\d{1,9})")
 

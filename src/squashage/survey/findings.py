@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from squashage.config.jsonc import Noted
 from squashage.config.refinement import SCHEMA_ID
-from squashage.records import pointers
-from squashage.records.templates import pointers_in
+from squashage.model import pointers
 from squashage.survey.classes.choosing import Classes
 from squashage.survey.entities import find_entities
 from squashage.survey.identities import choose_identities, given_identities, policy_of
@@ -21,6 +20,7 @@ from squashage.survey.links.rules import RuleWriter
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
+from squashage.text.templates import pointers_in
 
 
 class Guess(NamedTuple):

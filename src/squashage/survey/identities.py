@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from squashage.records import pointers
+from squashage.model import pointers
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.links.candidate import Candidate

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from squashage.records import pointers
-from squashage.records.pointers import Steps
+from squashage.model import pointers
+from squashage.model.pointers import Steps
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.lexicon import joined, nouns, plain

@@ -6,7 +6,7 @@ Entries are in lower case, with nothing between the words of a compound: `has_mo
 import re
 from functools import lru_cache
 
-from squashage.records.names import singular, words
+from squashage.text.names import singular, words
 
 
 def _set(text: str) -> frozenset[str]:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import combinations, islice
 from typing import Any, TypeVar
 
-from squashage.records.pointers import ANY, Steps
-from squashage.records.values import key_text
+from squashage.model.pointers import ANY, Steps
+from squashage.model.values import key_text
 from squashage.survey import lexicon
 
 T = TypeVar("T")

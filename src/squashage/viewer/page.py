@@ -8,7 +8,7 @@ from squashage.errors import OutputError
 from squashage.output.staging import refuse_special, write_whole
 from squashage.rdf.graph_files import prefixes_of, read_quads, report_of
 from squashage.rdf.syntaxes import GraphName
-from squashage.records.storage import is_url
+from squashage.storage.locations import is_url
 from squashage.viewer.contents import contents_of, packed
 from squashage.viewer.library import drawing_library
 from squashage.viewer.markup import markup

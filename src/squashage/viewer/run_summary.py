@@ -8,9 +8,9 @@ from itertools import chain, zip_longest
 from typing import Any, get_args
 
 from squashage.errors import InputError
+from squashage.model.record import Bucket
 from squashage.rdf.syntaxes import GraphName
-from squashage.records.record import Bucket
-from squashage.records.storage import file_system, is_url, open_file, store_errors
+from squashage.storage.locations import file_system, is_url, open_file, store_errors
 
 MOST_QUARANTINED = 500
 _EXCERPT_CHARACTERS = 2000

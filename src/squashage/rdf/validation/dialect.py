@@ -2,7 +2,7 @@
 
 import re
 
-from squashage.records import regexes
+from squashage.text import regexes
 
 _SET = r"\[(?:\\.|[^\[\]\\])*"
 _ESCAPE = r"\\[pPu]\{[^}]*\}|\\x[0-9A-Fa-f]{2}|\\."

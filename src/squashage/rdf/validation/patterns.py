@@ -13,7 +13,7 @@ from squashage.errors import ConfigError, RunError
 from squashage.rdf import terms
 from squashage.rdf.validation import dialect
 from squashage.rdf.validation.graph import Graph, sh
-from squashage.records.regexes import Regex, needs_backtracking
+from squashage.text.regexes import Regex, needs_backtracking
 
 _PATTERN = sh("pattern")
 # A pattern is quick to compile if the engine's size limit holds this many copies of it.

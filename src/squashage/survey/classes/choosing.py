@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from squashage.classify.proposal import GENERIC
 from squashage.config.jsonc import Noted
-from squashage.records import pointers
-from squashage.records.pointers import Steps
+from squashage.model import pointers
+from squashage.model.pointers import Steps
 from squashage.survey.classes.class_fields import Labelling
 from squashage.survey.classes.discriminators import discriminator
 from squashage.survey.classes.kinds import Kind, kinds_of

@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
-from squashage.records.pointers import Steps
+from squashage.model.pointers import Steps
 from squashage.survey import lexicon
 from squashage.survey.classes.naming import Name
 from squashage.survey.classes.sampling import Sampled

@@ -8,9 +8,7 @@ from typing import Any
 
 from squashage.classify.discriminator import sanitized
 from squashage.config.jsonc import Noted
-from squashage.records import pointers
-from squashage.records.names import type_name
-from squashage.records.regexes import literal
+from squashage.model import pointers
 from squashage.survey.classes.class_fields import Labelling
 from squashage.survey.classes.kinds import Kind
 from squashage.survey.classes.naming import Compounds
@@ -18,6 +16,8 @@ from squashage.survey.layouts.file_groups import globs_of
 from squashage.survey.layouts.parts import Part, groups_of
 from squashage.survey.layouts.spots import of_type
 from squashage.survey.likeness import share
+from squashage.text.names import type_name
+from squashage.text.regexes import literal
 
 _LAST_NAME = re.compile(r"[^:/#.\\]*$")
 _CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9]*[a-z][A-Za-z0-9]*")

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from squashage.classify.proposal import GENERIC
-from squashage.records import pointers
-from squashage.records.names import type_name
+from squashage.model import pointers
 from squashage.survey import lexicon
 from squashage.survey.classes import class_fields
 from squashage.survey.classes.class_fields import Labelling
@@ -14,6 +13,7 @@ from squashage.survey.classes.sampling import Sampled
 from squashage.survey.layouts.parts import Part
 from squashage.survey.likeness import share, similarity, usual_keys
 from squashage.survey.name_worth import Says, how_much_says
+from squashage.text.names import type_name
 
 
 @dataclass

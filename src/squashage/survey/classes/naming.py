@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable
 from enum import Enum
 from typing import NamedTuple
 
-from squashage.records.names import singular, type_name, words
 from squashage.survey import lexicon
 from squashage.survey.layouts.parts import Part
 from squashage.survey.name_worth import Says, how_much_says
+from squashage.text.names import singular, type_name, words
 
 _SHORTEST_WORD = 4
 

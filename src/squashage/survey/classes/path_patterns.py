@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from squashage.records.names import type_name
-from squashage.records.regexes import literal
 from squashage.survey.classes.naming import Name
 from squashage.survey.layouts.file_groups import FileGroup
 from squashage.survey.layouts.parts import Part
 from squashage.survey.layouts.segments import Exactness, Segment
+from squashage.text.names import type_name
+from squashage.text.regexes import literal
 
 _WORTH_ONE_PATTERN = 10
 _USUAL_PRIORITY, _LOWEST_PRIORITY = 35, 5

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from squashage.records.pointers import Steps
+from squashage.model.pointers import Steps
 from squashage.sources.batches import Batch
 from squashage.sources.reader import Reader
 from squashage.sources.tables import Reading

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from squashage.linking.reference import file_at
-from squashage.records import pointers
-from squashage.records.values import whole_key_text
+from squashage.model import pointers
+from squashage.model.values import whole_key_text
 from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form, Way, readings, tail_of

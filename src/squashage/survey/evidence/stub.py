@@ -5,8 +5,8 @@
 
 from collections.abc import Iterator
 
-from squashage.records.pointers import ANY
-from squashage.records.values import key_text
+from squashage.model.pointers import ANY
+from squashage.model.values import key_text
 from squashage.survey import lexicon
 from squashage.survey.evidence import Case
 from squashage.survey.lexicon import plain

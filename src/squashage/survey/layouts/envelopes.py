@@ -7,7 +7,7 @@ from collections.abc import Collection
 from functools import cached_property, lru_cache
 from typing import Any
 
-from squashage.records.values import encode, is_number
+from squashage.model.values import encode, is_number
 from squashage.survey import lexicon
 from squashage.survey.layouts.spots import Holders, Place, Spot, of_type, size_of
 from squashage.survey.lexicon import last_noun, plain

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from squashage.records import pointers
-from squashage.records.pointers import Steps
+from squashage.model import pointers
+from squashage.model.pointers import Steps
 from squashage.sources.files import InputFile, has_ending, stem_of
 from squashage.survey import lexicon
 from squashage.survey.layouts.outlines import Outlines

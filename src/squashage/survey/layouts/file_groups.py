@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from squashage.records.pointers import Steps
+from squashage.model.pointers import Steps
 from squashage.sources.files import InputFile, is_selected, stem_of
 from squashage.survey import lexicon
 from squashage.survey.layouts.clusters import Cluster, clusters_of

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from squashage.records import pointers
-from squashage.records.pointers import ANY, Steps
+from squashage.model import pointers
+from squashage.model.pointers import ANY, Steps
 from squashage.sources.columns import as_rows
 from squashage.sources.decoding import NOT_JSON
 from squashage.sources.tables import KEY

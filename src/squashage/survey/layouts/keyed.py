@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from squashage.records.pointers import ANY, Steps
+from squashage.model.pointers import ANY, Steps
 from squashage.sources.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts import grids

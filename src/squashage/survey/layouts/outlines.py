@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from squashage.records.pointers import ABSENT
+from squashage.model.pointers import ABSENT
 from squashage.sources.batches import scan
 from squashage.sources.cutter import BYTE_ORDER_MARK, is_json_lines, key_at, refusal_of
 from squashage.sources.decoding import DEEPEST_RECORD, decode

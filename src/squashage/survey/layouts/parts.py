@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from squashage.config.section import as_list
-from squashage.records import pointers
-from squashage.records.pointers import ANY, Steps
-from squashage.records.values import encode, key_text
+from squashage.model import pointers
+from squashage.model.pointers import ANY, Steps
+from squashage.model.values import encode, key_text
 from squashage.sources.files import InputFile, stem_of
 from squashage.sources.reshaping import part_of_path
 from squashage.sources.tables import FILE, FOLDER, FOLDERS

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from squashage.records.names import words
-from squashage.records.regexes import literal
 from squashage.sources.files import stem_of
 from squashage.survey.layouts.clusters import Cluster
 from squashage.survey.layouts.families import NUMBER, NUMBERING, Family
+from squashage.text.names import words
+from squashage.text.regexes import literal
 
 
 class Exactness(IntEnum):

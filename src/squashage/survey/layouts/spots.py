@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
 
-from squashage.records import pointers
-from squashage.records.pointers import Steps
-from squashage.records.values import encode, key_text
+from squashage.model import pointers
+from squashage.model.pointers import Steps
+from squashage.model.values import encode, key_text
 from squashage.survey.likeness import share, spread
 
 ROWS_KEPT = 200

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from squashage.records import pointers
-from squashage.records.pointers import ANY, Steps
+from squashage.model import pointers
+from squashage.model.pointers import ANY, Steps
 from squashage.sources.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts.envelopes import Envelopes

@@ -8,9 +8,9 @@ there are a table's records, or only an envelope around tables further in.
 from collections.abc import Sequence
 from typing import Any
 
-from squashage.records import pointers
-from squashage.records.pointers import ANY, Steps
-from squashage.records.values import encode
+from squashage.model import pointers
+from squashage.model.pointers import ANY, Steps
+from squashage.model.values import encode
 from squashage.sources.leftovers import LARGEST_KEPT
 from squashage.survey import lexicon
 from squashage.survey.layouts import grids, keyed, table_names

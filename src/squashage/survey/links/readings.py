@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from squashage.identity.subjects import SANITIZERS
-from squashage.records.values import whole_key_text
+from squashage.model.values import whole_key_text
 
 _CLASS_AND_KEY = re.compile(r"(|\S*/)([^/\s?#:]+)/([^/\s?#]+)(/?)")
 _PREFIXED = re.compile(r"(urn:uuid:|#)(\S+)")

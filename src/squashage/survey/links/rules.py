@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from squashage.config.jsonc import Noted
-from squashage.records import pointers
-from squashage.records.pointers import ANY, ANY_DEPTH, Steps
-from squashage.records.regexes import Regex, literal
+from squashage.model import pointers
+from squashage.model.pointers import ANY, ANY_DEPTH, Steps
 from squashage.survey import lexicon
 from squashage.survey.evidence.own_record import share_of_its_own
 from squashage.survey.evidence.stub import agreement_of
@@ -20,6 +19,7 @@ from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import ValueKind, is_address, kind_of
+from squashage.text.regexes import Regex, literal
 
 _WORTH_ONE_RULE = 4
 _REASONS_GIVEN = 4

@@ -7,7 +7,7 @@ number of fields, and not with fields times classes.
 from collections import defaultdict
 
 from squashage.linking.reference import classes_named
-from squashage.records.pointers import Steps
+from squashage.model.pointers import Steps
 from squashage.survey.layouts.parts import Part
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.key_index import MOST_KEYS_OF_A_VALUE, index_keys, paths_in

@@ -6,10 +6,10 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from squashage.identity.content import content_digest
-from squashage.records import pointers
-from squashage.records.pointers import ANY, Steps
-from squashage.records.record import Record
-from squashage.records.values import encode, key_text, whole_key_text
+from squashage.model import pointers
+from squashage.model.pointers import ANY, Steps
+from squashage.model.record import Record
+from squashage.model.values import encode, key_text, whole_key_text
 from squashage.schemas.summary import LONGEST_SAMPLED, Summary
 from squashage.survey import lexicon
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from squashage.records.pointers import ANY, ANY_DEPTH, Steps
+from squashage.model.pointers import ANY, ANY_DEPTH, Steps
 from squashage.schemas import evidence
 from squashage.schemas.structure import reachable
 from squashage.schemas.summary import Summary

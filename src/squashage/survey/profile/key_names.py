@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from enum import IntEnum
 
-from squashage.records.pointers import Steps
+from squashage.model.pointers import Steps
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.lexicon import joined, last_noun, nouns, plain

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from squashage.records import pointers
-from squashage.records.pointers import Steps
+from squashage.model import pointers
+from squashage.model.pointers import Steps
 from squashage.schemas import evidence
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon

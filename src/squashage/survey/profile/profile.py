@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from squashage.records.pointers import ANY_DEPTH, Steps
-from squashage.records.values import whole_key_text
+from squashage.model.pointers import ANY_DEPTH, Steps
+from squashage.model.values import whole_key_text
 from squashage.schemas.summary import Summary
 from squashage.survey.layouts.parts import Part, groups_of
 from squashage.survey.profile.class_names import ClassNames

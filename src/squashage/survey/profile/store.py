@@ -13,11 +13,11 @@ import msgspec
 
 from squashage.identity.content import DIGEST_BYTES
 from squashage.identity.table import HASH_BYTES, key_hash
+from squashage.model.pointers import Steps
 from squashage.output.staging import output_errors
-from squashage.records.pointers import Steps
-from squashage.records.spill import Spill
 from squashage.sources.decoding import decode
 from squashage.survey.profile.extracts import EXAMPLES, Extract
+from squashage.workers.external_sort import Spill
 
 _hash_of = itemgetter(slice(HASH_BYTES))
 _BYTES_OF_EXAMPLES = 1 << 20

@@ -1,0 +1,1 @@
+"""From a record and its rules to triples, and from triples to bytes."""

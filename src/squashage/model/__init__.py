@@ -1,0 +1,1 @@
+"""Records and JSON values: pointers into them, and counts of what happened to them."""

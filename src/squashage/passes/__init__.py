@@ -1,0 +1,1 @@
+"""What a worker does with a batch, in each pass over the dump."""

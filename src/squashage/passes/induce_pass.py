@@ -1,0 +1,45 @@
+"""The induction pass over one batch: a summary of each class's records."""
+
+from dataclasses import dataclass, field
+
+from squashage.model.record import Failure, Record
+from squashage.passes.index_pass import brief
+from squashage.passes.worker import MOST_CLASSES, Worker, too_many_classes
+from squashage.schemas.class_summary import ClassSummary
+from squashage.sources.batches import Batch
+from squashage.sources.reader import Reader
+from squashage.survey.profile.extracts import Extract, extract
+
+
+@dataclass
+class Summarised:
+    read: int = 0
+    filtered: int = 0
+    summaries: dict[str, ClassSummary] = field(default_factory=dict)
+    failed: list[tuple[Record, Failure]] = field(default_factory=list)
+    extracts: dict[str, Extract] = field(default_factory=dict)
+    """For the survey."""
+
+
+def summarise_batch(worker: Worker, batch: Batch) -> Summarised:
+    result, reader = Summarised(), Reader(worker.reading)
+    by_class: dict[str, list[Record]] = {}
+    for _, state in worker.states(batch, reader):
+        result.read += 1
+        name = worker.classify(state)
+        # A plugin's record flow stands in for the induction flow, and its `squash` must not run.
+        if name is not None and not worker.gate.runs("squash"):
+            worker.go(state, worker.gate, None)
+        if state.failure is not None:
+            result.failed.append(brief(state.record, state.failure))
+        elif name is not None:
+            by_class.setdefault(name, []).append(state.record)
+    result.filtered = reader.filtered
+    if len(by_class) > MOST_CLASSES:
+        raise too_many_classes(max(by_class))
+    for name, records in by_class.items():
+        summary = result.summaries[name] = ClassSummary()
+        summary.observe([record.data for record in records])
+        if worker.job.surveys:
+            result.extracts[name] = extract(name, records, summary.root)
+    return result

@@ -1,1 +1,0 @@
-"""The plan, and the walk from a record to its triples."""

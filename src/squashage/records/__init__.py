@@ -1,1 +1,0 @@
-"""Records, their places in a dump, and the small tools that every stage uses on them."""

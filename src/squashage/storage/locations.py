@@ -1,0 +1,132 @@
+"""Local paths and fsspec URLs behind one door. fsspec is loaded only for a URL."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, Any, Literal
+from urllib.parse import unquote
+
+from squashage.errors import ConfigError, InputError, SquashageError, without_secrets
+from squashage.storage.compression import ending_of
+
+_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_FILE_URL = re.compile(r"file:(//localhost(?=/)|//|(?=/))", re.IGNORECASE)
+
+
+def is_url(location: str) -> bool:
+    return _URL.match(location) is not None
+
+
+def is_web(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))
+
+
+def is_s3(location: str) -> bool:
+    return location.startswith(("s3://", "s3a://"))
+
+
+def local_path(location: str) -> str:
+    """`/a b` for `file:///a%20b`. Any other location stays as it is."""
+    scheme = _FILE_URL.match(location)
+    if scheme is None:
+        return location
+    from urllib.request import url2pathname
+
+    path = location[scheme.end() :]
+    # A path that was pasted after `file://` may have a `%` of its own.
+    return path if os.path.exists(path) else url2pathname(path)
+
+
+def without_query(location: str) -> str:
+    """A web address's query is no part of its file's name, and may hold a secret."""
+    return re.split("[?#]", location)[0] if is_web(location) else location
+
+
+def last_segment(url: str) -> str:
+    path = unquote(without_query(without_secrets(url))) if is_web(url) else url
+    return path.rstrip("/").rpartition("/")[2]
+
+
+def file_system(url: str) -> tuple[Any, str]:
+    """The fsspec file system of a URL, and the path in it."""
+    import fsspec
+
+    from squashage.storage.s3 import s3_system
+    from squashage.storage.web import web_system
+
+    if "::" in url and not is_web(url):
+        fix = "Name the file itself; archives and compressed files are unpacked anyway."
+        raise ConfigError("STORE_UNSUPPORTED", "URLs chained with :: are not read", url, fix)
+    try:
+        if is_web(url):
+            return web_system(url, is_compressed=bool(ending_of(last_segment(url))))
+        if is_s3(url):
+            return s3_system(url)
+        system, path = fsspec.core.url_to_fs(url)
+    except (ImportError, ValueError) as error:
+        fix = "For S3, install Squashage with its extra 's3'; other stores need fsspec's driver."
+        raise ConfigError("STORE_UNSUPPORTED", without_secrets(str(error)), url, fix) from None
+    system.invalidate_cache()
+    return system, path
+
+
+def version_of(info: Mapping[str, Any]) -> str:
+    """What changes when a store's file is replaced; empty if the store does not say."""
+    version = info.get("ETag") or info.get("etag") or info.get("mtime") or ""
+    return str(version).removeprefix("W/").strip('"')
+
+
+def open_file(
+    location: str, mode: Literal["rb", "wb"] = "rb", *, in_one_go: bool = False
+) -> IO[bytes]:
+    """A file that is read `in_one_go` can come from a web server that serves no ranges."""
+    location = local_path(location)
+    if not is_url(location):
+        return open(location, mode, buffering=1 << 18 if mode == "wb" else -1)
+    system, path = file_system(location)
+    # Reads are large and chosen by the caller, so reading far ahead only wastes the network.
+    options = {"block_size": 1 << 20} if mode == "rb" else {}
+    if in_one_go and is_web(location):
+        # With no size, fsspec first asks for it, and calls any failure of that "not found".
+        options = {"block_size": 0, "size": -1}
+    file: IO[bytes] = system.open(path, mode, **options)
+    return file
+
+
+@contextmanager
+def store_errors(location: str, kind: type[SquashageError]) -> Iterator[None]:
+    """Turns what a store's driver raises, which has no common base, into one of our errors."""
+    try:
+        yield
+    except SquashageError:
+        raise
+    except Exception as error:
+        if not is_url(location):
+            raise
+        cause = f"the store failed: {type(error).__name__}: {without_secrets(str(error))}"
+        fix = "Check the address, the credentials, and that the store is up."
+        if is_web(location):
+            from squashage.storage.web import web_failure
+
+            cause, fix = web_failure(error)
+        # A traceback would print the driver's own words, and those may hold the whole address.
+        may_hold_secrets = is_web(location) or without_secrets(location) != location
+        raise kind("STORE_FAILED", cause, location, fix) from None if may_hold_secrets else error
+
+
+def json_object(location: str) -> dict[str, object]:
+    """The object in a file that may or may not be there, such as a report beside a graph."""
+    with store_errors(location, InputError):
+        try:
+            with open_file(location, in_one_go=True) as file:
+                found = json.load(file)
+        except (FileNotFoundError, PermissionError, ValueError):
+            return {}
+        except Exception as error:
+            # A web server has many ways to say that it lacks a file. A store's fault is not one.
+            if is_web(location) or (isinstance(error, OSError) and not is_url(location)):
+                return {}
+            raise
+    return found if isinstance(found, dict) else {}

@@ -1,0 +1,1 @@
+"""Names, regexes, templates and tokens."""

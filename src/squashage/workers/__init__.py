@@ -1,0 +1,1 @@
+"""Mapping work over processes or a cluster, and sorting more than fits in memory."""
