@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SCORECARD ?= ../shared/scorecard
+SOURCE := $(shell find src build_hooks -name '*.py' -o -name '*.pyx' -o -name '*.pxd')
 QUERY := SELECT ?spell ?school { ?s a vocab:Spell; vocab:name ?spell; vocab:school/vocab:name ?school } ORDER BY ?spell
 
 .PHONY: demo test lint bench scorecard
@@ -9,7 +10,7 @@ demo: .venv/product
 	$(BIN)/squashage build examples/catalogue -o out/catalogue.ttl
 	$(BIN)/squashage query out/catalogue.ttl '$(QUERY)'
 
-test: .venv/tools
+test: .venv/product .venv/tools
 	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/tools
@@ -17,7 +18,7 @@ lint: .venv/tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/tools
+bench: .venv/product .venv/tools
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 scorecard: .venv/product
@@ -25,11 +26,12 @@ scorecard: .venv/product
 	tar -xf $(SCORECARD)/dumps.tar.xz -C out/scorecard
 	$(BIN)/python $(SCORECARD)/score.py $(BIN)/squashage out/scorecard/dumps $(SCORECARD)/truth $(ARGS)
 
-.venv/product: pyproject.toml constraints.txt
+# Installing compiles the engine, so it is done again when the source changes.
+.venv/product: pyproject.toml constraints.txt $(SOURCE)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e .
 	touch $@
 
-.venv/tools: .venv/product
+.venv/tools: pyproject.toml constraints.txt | .venv/product
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[test]'
 	touch $@

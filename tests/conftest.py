@@ -1,4 +1,5 @@
 import os
+import sysconfig
 import tarfile
 from pathlib import Path
 
@@ -20,6 +21,15 @@ ROOT = Path(__file__).parent.parent
 ARCHIVES = Path(
     os.environ.get("SQUASHAGE_CORPORA") or ROOT.parent / "shared" / "corpora"
 ).absolute()
+
+
+def pytest_sessionstart():
+    """A compiled module hides its source, so the tests would not see an edit to that."""
+    ending = sysconfig.get_config_var("EXT_SUFFIX")
+    for compiled in (ROOT / "src").rglob(f"*{ending}"):
+        source = compiled.with_name(compiled.name.replace(ending, ".py"))
+        if source.stat().st_mtime > compiled.stat().st_mtime:
+            pytest.exit(f"{source} has changed. Run: python build_hooks/compile_engine.py")
 
 
 @pytest.fixture(autouse=True)

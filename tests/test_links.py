@@ -2,7 +2,7 @@ import pytest
 from graphs import I, Iri, V, build
 
 from squashage import SquashageError
-from squashage.linking import reference
+from squashage.linking import resolver
 
 DETAIL = "urn:squashage:linkDetail"
 SCOPED = {"from": "/id", "scope": "class"}
@@ -172,7 +172,7 @@ def test_names_in_prose_become_edges_and_the_longest_wins():
 def test_forgetting_resolved_links_changes_nothing(monkeypatch):
     fields = {"one": STUB, "many": [STUB, {"name": "Bard", "url": "/class/bard"}] * 3}
     before = linked(fields, STUB_RULE | {"onDangling": "mint"})
-    monkeypatch.setattr(reference, "_MOST_REMEMBERED", 0)
+    monkeypatch.setattr(resolver, "MOST_REMEMBERED", 0)
     after = linked(fields, STUB_RULE | {"onDangling": "mint"})
     assert (after.quads, after.report) == (before.quads, before.report)
 

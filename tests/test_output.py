@@ -31,9 +31,8 @@ from graphs import (
 )
 
 from squashage import Run, SquashageError
-from squashage.output import assembly
 from squashage.sources import batches
-from squashage.workers import external_sort as spill
+from squashage.workers import external_sort
 
 PROV, DAG = "http://www.w3.org/ns/prov#", "https://studnicky.dev/dagonizer/vocabulary#"
 RECORDS = [
@@ -155,7 +154,7 @@ def test_a_remote_or_broken_context_is_refused(context):
 
 def test_canonical_output_is_what_another_library_makes_of_it(monkeypatch):
     monkeypatch.setattr(batches, "BATCH_BYTES", 60)
-    monkeypatch.setattr(assembly, "_MOST_MERGED_AT_ONCE", 2)
+    monkeypatch.setattr(external_sort, "MOST_MERGED_AT_ONCE", 2)
     graph = build(
         [*RECORDS, RECORDS[2] | {"x": 1}],
         graphs=GRAPHS,
@@ -293,12 +292,14 @@ def test_the_same_bytes_on_any_workers_hash_seed_and_folder():
     assert "b.json#record=3002>" in Path("one/g.prov.trig").read_text(encoding="utf-8")
 
 
-def test_an_index_that_spills_to_disk_gives_the_same_bytes(monkeypatch):
+def test_an_index_that_is_merged_in_several_rounds_gives_the_same_bytes(monkeypatch):
     links = {
         "entityLink": {"engine": "reference", "links": [{"from": "/next", "match": "/(?<key>.+)"}]}
     }
     before = build(many_records(5000), enrichment=links, concurrency=1)
-    monkeypatch.setattr(spill, "BYTES_IN_MEMORY", 100)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 10_000)
+    monkeypatch.setattr(external_sort, "CHUNK_BYTES", 100)
+    monkeypatch.setattr(external_sort, "MOST_MERGED_AT_ONCE", 3)
     assert build(enrichment=links, concurrency=1).quads == before.quads
     assert before.report["links"]["resolved"] == 4999 - 5
 

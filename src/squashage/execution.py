@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from squashage.dag.observer import NodeEvent
 from squashage.errors import RunError
-from squashage.passes.build_pass import RecordEvent
+from squashage.passes.events import RecordEvent
 
 Event = NodeEvent | RecordEvent
 Report = dict[str, Any]

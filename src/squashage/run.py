@@ -33,8 +33,7 @@ from squashage.output.report import warnings_of
 from squashage.output.staging import staging_beside, temporary_staging
 from squashage.passes.worker import Worker
 from squashage.passes.workspace import Resources, Workspace
-from squashage.plugins import loading as plugin_loading
-from squashage.plugins import registry
+from squashage.plugins import loading, registry
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, GraphName
 from squashage.schemas.catalogue import Catalogue, load_catalogue
 from squashage.schemas.folder import SchemaFolder
@@ -74,13 +73,11 @@ class Run:
         self.skips_induction = False
         self._resources, self._request, self._flow = resources, request, flow
         self._observer = observer and _Hooks(observer)
-        self._plugins = [
-            plugin_loading.locate(name, settings.folder) for name in settings.config.plugins
-        ]
+        self._plugins = [loading.locate(name, settings.folder) for name in settings.config.plugins]
         if isinstance(plugins, str) or not isinstance(plugins, Iterable):
             place, fix = "the argument 'plugins'", "Put it in square brackets."
             raise ConfigError("CONFIG_INVALID", "this is not a list", place, fix)
-        self._plugins += [plugin_loading.locate(plugin, Path()) for plugin in plugins]
+        self._plugins += [loading.locate(plugin, Path()) for plugin in plugins]
         self._plugins = list(dict.fromkeys(self._plugins))
         # Induction and a survey come before the schemas, and must not be held up by stale ones.
         uses_schemas = flow == registry.RUN and request is None

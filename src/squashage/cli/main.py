@@ -78,8 +78,25 @@ def _run(action: str, options: dict[str, Any]) -> None:
     sys.exit(status)
 
 
+def _show_version(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
+    if is_asked:
+        from squashage.engine.buffer import IS_COMPILED
+
+        slower = "not compiled, and so slower. Install again where there is a C compiler"
+        click.echo(f"squashage, version {__version__}")
+        click.echo(f"engine: {'compiled' if IS_COMPILED else slower}")
+        context.exit()
+
+
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(__version__, prog_name="squashage")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version, and whether the engine is compiled.",
+)
 @_debug
 def cli() -> None:
     """Turn a dump of JSON records into an RDF knowledge graph.

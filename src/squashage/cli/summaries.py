@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from squashage.cli.terminal import count
+from squashage.engine.writers import TurtleWriter
 from squashage.errors import without_secrets
 from squashage.flows.explaining import Explanation
 from squashage.flows.surveying import Survey
-from squashage.output.formats import TurtleWriter
 
 _CLASSES_SHOWN = 8
 _DOUBTS_SHOWN = 5

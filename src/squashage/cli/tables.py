@@ -10,7 +10,7 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, QueryBoolean, QueryResultsFormat, QueryTriples
 
 from squashage.cli.terminal import safe
-from squashage.output.formats import Names
+from squashage.rdf.namespaces import Names
 
 _WIDEST_PADDED = 60
 _STARTS_A_FORMULA = re.compile(r"[=+\-@\t\r]")

@@ -1,4 +1,4 @@
-"""Walking a flow: once for a run, with events; and once for each item, as fast as can be."""
+"""Running a run-scope flow, with events."""
 
 from collections.abc import Generator, Mapping
 from types import GeneratorType
@@ -8,30 +8,6 @@ from squashage.dag.document import EmbeddedDAGNode
 from squashage.dag.flow import Edge, Flow, Step
 from squashage.dag.observer import NodeEvent, Observer
 from squashage.errors import RunError
-
-
-class NodeRaisedError(Exception):
-    """Carries what a node raised, as its cause, together with the step's name."""
-
-    def __init__(self, step: str) -> None:
-        self.step = step
-
-
-def walk(step: Step | None, stop: Step | None, state: Any, route: list[Edge]) -> Step | None:
-    """Runs from `step` until `stop` or the end. Returns the step that it stopped at."""
-    try:
-        while step is not stop and step is not None:
-            edge = step.edges.get(port := step.run(state)) or _no_such_port(step, port)
-            route.append(edge)
-            step = edge.to
-    except (Exception, SystemExit) as error:
-        raise NodeRaisedError(step.name if step else "") from error
-    return step
-
-
-def _no_such_port(step: Step, port: object) -> Edge:
-    fix = f"Return one of: {', '.join(step.edges)}."
-    raise ValueError(f"it returned {port!r}, which is not one of its outputs. {fix}")
 
 
 def run(

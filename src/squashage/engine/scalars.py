@@ -4,33 +4,39 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from squashage.model.values import encode, is_number, text_of
+from squashage.plan.marks import SkolemRule
 from squashage.plan.vocabulary import TermClass
-from squashage.rdf import temporal, terms
+from squashage.rdf import temporal
 from squashage.rdf.iris import escape_name
-from squashage.rdf.namespaces import RDF, XSD
+from squashage.rdf.namespaces import XSD
+from squashage.rdf.triples import JSON, Typed, typed
 
+DATATYPES = {name: (XSD + datatype).encode() for name, datatype in temporal.FORMATS.items()}
+"""Of each format of date or time."""
 _NUMBERS = {int, Decimal}
 
 
 def vocabulary_term(term_class: TermClass, value: Any) -> str:
-    return f"<{term_class.term_prefix}{escape_name(text_of(value))}>"
+    return term_class.term_prefix + escape_name(text_of(value))
 
 
-def dated(text: str, found: str) -> str:
-    return f'"{text}"^^<{XSD}{temporal.FORMATS[found]}>'
-
-
-def coordinates(array: list[Any]) -> str | None:
+def coordinates(array: list[Any]) -> Typed | None:
     """One JSON literal, if this is arrays of arrays of finite numbers."""
     level, depth = array, 0
     while level and set(map(type, level)) == {list}:
         level, depth = [item for inner in level for item in inner], depth + 1
     if depth and level and set(map(type, level)) <= _NUMBERS and all(map(is_number, level)):
-        return terms.typed(encode(array).decode(), f"{RDF}JSON")
+        return typed(encode(array).decode(), JSON)
     return None
 
 
-def cast(value: Any, datatype: str) -> Any:
+def skolem_fields(value: Any, skolem: SkolemRule) -> dict[str, Any]:
+    if type(value) is not dict:
+        return {name: _cast(value, kind) for name, kind in skolem.properties}
+    return value | {key: _cast(value[key], kind) for key, kind in skolem.properties if key in value}
+
+
+def _cast(value: Any, datatype: str) -> Any:
     """The value as that type, where nothing is lost by it; else as it was."""
     if datatype == "xsd:string" and type(value) not in (dict, list):
         return text_of(value)

@@ -102,7 +102,7 @@ def _about_the_build(state: RunState) -> Iterator[Note]:
             yield Note(NODE_MISSING, path=name)
     if worker.plan.engines and ENRICH not in state.done:
         yield Note(WITHOUT_EFFECT, path=f"the route past {ENRICH} (links are made if it is placed)")
-    placed = _placed(worker.flow.document.nodes)
+    placed = _placed(worker.record_flow.flow.document.nodes)
     for name, node in registry.built_in.items():
         is_set_up = name.startswith(cascade.NODE_PREFIX) and node.run is not None
         if is_set_up and name not in placed:

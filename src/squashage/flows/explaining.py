@@ -9,11 +9,14 @@ from squashage.config.model import Input
 from squashage.errors import InputError
 from squashage.flows.run_nodes import index_entities
 from squashage.flows.run_state import RunState
-from squashage.identity.index import Verdict
-from squashage.model.record import Failure
+from squashage.identity.verdicts import Verdict
+from squashage.model.record import Failure, Record
 from squashage.output.provenance import Passage
-from squashage.passes.build_pass import Builder
-from squashage.rdf.terms import Node
+from squashage.passes.builder import Builder
+from squashage.passes.events import route_of
+from squashage.passes.worker import Worker
+from squashage.plugins.record_state import RecordState
+from squashage.rdf.triples import Node
 from squashage.sources import batches
 from squashage.sources.files import InputFile
 from squashage.sources.own_files import OwnFiles
@@ -22,6 +25,8 @@ from squashage.sources.reader import Reader
 
 @dataclass
 class Explanation:
+    """All that `explain` prints."""
+
     place: str
     route: list[Passage]
     proposals: list[Proposal]
@@ -40,6 +45,23 @@ def _is(file: InputFile, path: str) -> bool:
     ) == os.path.realpath(path)
 
 
+def _built(worker: Worker, record: Record, verdict: Verdict) -> Explanation:
+    tools = worker.new_tools()
+    state = RecordState(record, tools)
+    Builder(worker, tools).take(state, verdict, None)
+    triples = state.triples
+    return Explanation(
+        state.place,
+        route_of(state),
+        state.proposals,
+        state.classification,
+        state.failure,
+        verdict is Verdict.DUPLICATE,
+        [] if state.failure or triples is None else triples.nodes + triples.shared,
+        worker.job.layout.prefixes,
+    )
+
+
 def explain(run: RunState, path: str, number: int) -> Explanation:
     """The whole dump is indexed first, as a record's links and subject depend on the others."""
     settings, workspace = run.job.settings, run.workspace
@@ -47,32 +69,18 @@ def explain(run: RunState, path: str, number: int) -> Explanation:
     worker = replace(run.job, classes=run.classes).start(workspace.staging.work)
     found = [b for b in workspace.batches(settings) if any(_is(file, path) for file in b.files)]
     name = next((file.name for batch in found for file in batch.files if _is(file, path)), None)
+    verdicts = {batch.number: run.settled[batch.number].verdicts for batch in found}
     if name is None:
         files = batches.gather(Input(path), OwnFiles(), workspace.staging.work).files
         found, name = batches.cut(files[:1], worker.reading), files[0].name
     count = 0
     for batch in found:
         batch.records_before, reader = count, Reader(worker.reading)
-        for ordinal, state in worker.states(batch, reader):
-            count += state.record.file == name
-            if (state.record.file, state.record.number) == (name, number):
-                verdict = next(islice(batch.verdicts, ordinal, None), Verdict.ALONE)
-                builder = Builder(worker)
-                builder.take(state, verdict)
-                is_duplicate = verdict == Verdict.DUPLICATE
-                nodes = [] if state.failure else [*worker.projector.nodes, *worker.projector.shared]
-                nodes.sort(key=lambda node: node is not state.root)
-                route = builder.route_of(state)
-                return Explanation(
-                    state.place,
-                    route,
-                    state.proposals,
-                    state.classification,
-                    state.failure,
-                    is_duplicate,
-                    nodes,
-                    run.job.layout.prefixes,
-                )
+        for ordinal, record in enumerate(reader.records(batch)):
+            count += record.file == name
+            if (record.file, record.number) == (name, number):
+                verdict = next(islice(verdicts.get(batch.number, b""), ordinal, None), 0)
+                return _built(worker, record, Verdict(verdict))
         count += reader.filtered if batch.piece else 0
     if worker.reading.where is not None:
         cause = f"it has no record {number}, or input.where leaves that out"

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 
 from squashage.classify.cascade import FROM_ONTOLOGY, Materials
 from squashage.config.settings import Settings
+from squashage.engine.writers import Writer
 from squashage.errors import ConfigError, InputError
 from squashage.model.tally import Tally
 from squashage.ontology import owl
 from squashage.ontology.observed import Observed
 from squashage.ontology.shapes import ShapeMaker
-from squashage.output.formats import Writer
 from squashage.output.layout import Layout
 from squashage.passes.worker import Job
 from squashage.plan.plan import Plan
 from squashage.plugins.loading import Plugin
 from squashage.rdf.namespaces import XSD, local_name
+from squashage.rdf.triples import parsed_nodes
 from squashage.schemas.catalogue import Catalogue
 
 _COERCED = {XSD + name for name in ("integer", "decimal", "date", "dateTime", "time", "duration")}
@@ -52,7 +53,8 @@ def _materials(plan: Plan) -> Materials:
     if config.shacl_shape and config.shacl_shape.shapes_from == FROM_ONTOLOGY and catalogue.classes:
         # The classifier sees a record as it came, so these know no links and no refinements.
         plain = Plan(settings, catalogue, refined=False)
-        materials.shapes = Writer().text(ShapeMaker(plain, Observed(Tally()), 0).shapes(), None)
+        shapes = ShapeMaker(plain, Observed(Tally()), 0).shapes()
+        materials.shapes = Writer().text(parsed_nodes(shapes), None)
     if config.taxonomic_narrowing and config.taxonomic_narrowing.tbox_from == FROM_ONTOLOGY:
         materials.hierarchy = [
             (described.name, parent.name)

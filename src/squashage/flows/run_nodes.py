@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from squashage.config.settings import Settings
 from squashage.dag.flow import Node
-from squashage.dag.observer import Observer
-from squashage.errors import ConfigError, InputError, OutputError, RecordError
+from squashage.errors import ConfigError, InputError, OutputError
 from squashage.flows import run_warnings
 from squashage.flows.run_state import RunState
 from squashage.identity.index import IndexBuilder
@@ -18,14 +17,16 @@ from squashage.output.layout import Place
 from squashage.output.publication import nothing_projected
 from squashage.output.quarantine import Causes
 from squashage.output.staging import refuse_special
-from squashage.passes.build_pass import RecordEvent, Told, build_batch, note_left_out
+from squashage.passes.build_pass import build_batch, note_left_out
+from squashage.passes.events import RecordEvent
 from squashage.passes.index_pass import index_batch
-from squashage.passes.worker import MOST_CLASSES, too_many_classes
+from squashage.passes.tasks import MOST_CLASSES, Settled, too_many_classes
 from squashage.plugins.registry import ENRICH, RECORD_FOLD, RUN
 from squashage.rdf.graph_files import as_triples, report_of
 from squashage.rdf.namespaces import OWL
 from squashage.rdf.shacl import Shapes, require_engine
 from squashage.rdf.terms import LABEL, TYPE, quote
+from squashage.rdf.triples import parsed_nodes
 from squashage.sources.leftovers import Leftovers
 from squashage.storage.locations import is_url
 
@@ -58,8 +59,9 @@ def index_entities(state: RunState) -> str:
     causes = Causes(settings.config.quarantine.limit)
     classes: set[str] = set()
     filtered = 0
-    for batch, indexed in workspace.sweep("index", index_batch, state.job, causes):
-        batch.outcomes = indexed.outcomes
+    outcomes = []
+    for indexed in workspace.sweep("index", index_batch, state.job, causes):
+        outcomes.append(indexed.outcomes)
         builder.add(indexed.rows, indexed.read)
         classes |= indexed.classes
         filtered += indexed.filtered
@@ -67,19 +69,22 @@ def index_entities(state: RunState) -> str:
             raise too_many_classes(max(indexed.classes))
     if not classes and (causes.counts or filtered):
         raise nothing_projected(causes, filtered)
-    files = builder.finish(keep_subjects=state.worker.plan.engines.mint)
+    files = builder.finish(keeps_subjects=state.worker.plan.engines.mint)
     if workspace.scatter.workers is not None:
         workspace.scatter.workers.share(files)
-    for batch in workspace.batches(settings):
-        batch.verdicts = bytes(builder.verdicts.pop(batch.number, b""))
+    state.settled = [
+        Settled(bytes(builder.verdicts.pop(number, b"")), of_batch)
+        for number, of_batch in enumerate(outcomes)
+    ]
     state.classes = sorted(classes)
     return "indexed"
 
 
 def _record_fold(state: RunState, body: str) -> Generator[RecordEvent, None, str]:
     state.begin(RECORD_FOLD, after=INDEX)
-    if body != state.worker.flow.name:
-        cause = f"records are indexed by {state.worker.flow.name!r}, and built by {body!r}"
+    indexed_by = state.worker.record_flow.flow.name
+    if body != indexed_by:
+        cause = f"records are indexed by {indexed_by!r}, and built by {body!r}"
         raise ConfigError(
             "DAG_INVALID", cause, RUN, "Scatter them over one flow, in this document."
         )
@@ -92,22 +97,18 @@ def _record_fold(state: RunState, body: str) -> Generator[RecordEvent, None, str
     )
     has_provenance = state.worker.provenance.detail != "none" and not job.layout.to_standard_output
     leftovers = Leftovers(keeps_values=has_provenance)
-    for _, built in state.workspace.sweep("build", build_batch, job):
+    for built in state.workspace.sweep("build", build_batch, job, settled=state.settled):
         for file, kept in built.envelopes.items():
             leftovers.add(file, kept)
         _describe_files(state, leftovers)
         output.counts.absorb(built.counts)
-        for part in built.parts:
-            output.assembly.add(part)
-        if built.shared is not None:
-            output.assembly.add_shared(built.shared)
-        output.shared_given += built.shared_given
+        output.assembly.add(built.parts)
         for failed in built.failed:
             output.quarantine.add(failed)
-        for told in built.told:
+        for story in built.stories:
             if state.observer is not None:
-                _replay(told, body, state.observer)
-            yield told.event
+                story.replay(body, state.observer)
+            yield story.event
     note_left_out(leftovers, output.counts.tally)
     if not output.counts.classes:
         return "all-error" if output.counts.read else "empty"
@@ -124,21 +125,6 @@ def _describe_files(state: RunState, leftovers: Leftovers) -> None:
         place = Place(layout.provenance_file, layout.written(provenance.graph))
         state.output.assembly.add_nodes(place, nodes)
     leftovers.kept.clear()
-
-
-def _replay(told: Told, flow: str, observer: Observer) -> None:
-    place = told.event.place
-    observer.on_flow_start(flow, place)
-    for position, passage in enumerate([*told.route, None]):
-        for raised in told.raised:
-            if raised.position == position:
-                error = RecordError("NODE_FAILED", raised.message, place)
-                observer.on_node_start(raised.node, place)
-                observer.on_error(raised.node, error, place)
-        if passage is not None:
-            observer.on_node_start(passage.node, place)
-            observer.on_node_end(passage.node, passage.output, place)
-    observer.on_flow_end(flow, told.event.outcome, place)
 
 
 def _enrich(state: RunState) -> str:
@@ -163,7 +149,7 @@ def _ontology(state: RunState) -> str:
     ):
         # A class and a key may share an IRI.
         nodes[subject] = list(dict.fromkeys(nodes.get(subject, []) + pairs))
-    state.output.add_ontology(list(nodes.items()))
+    state.output.add_ontology(parsed_nodes(nodes.items()))
     return "emitted"
 
 

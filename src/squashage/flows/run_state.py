@@ -7,6 +7,7 @@ from typing import Any
 from squashage.dag.observer import Observer
 from squashage.errors import ConfigError
 from squashage.output.publication import Publication
+from squashage.passes.tasks import Settled
 from squashage.passes.worker import Job, Worker
 from squashage.passes.workspace import Workspace
 from squashage.plugins.services import Services
@@ -31,6 +32,8 @@ class RunState:
     skips_induction: bool = False
     publication: Publication | None = None
     classes: list[str] | None = None
+    settled: list[Settled] = field(default_factory=list)
+    """For each batch, once it is indexed."""
     summaries: dict[str, ClassSummary] = field(default_factory=dict)
     roots: dict[str, Summary] = field(default_factory=dict)
     drafts: dict[str, Schema] = field(default_factory=dict)
@@ -64,7 +67,7 @@ class RunState:
 
     @property
     def services(self) -> Services:
-        return self.worker.services
+        return self.worker.registry.services
 
     @property
     def output(self) -> Publication:

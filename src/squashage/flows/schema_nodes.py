@@ -6,7 +6,7 @@ from typing import Any
 
 from squashage.config.refinement import Refinement
 from squashage.dag.flow import Node
-from squashage.dag.runner import NodeRaisedError, walk
+from squashage.dag.walk import NodeRaisedError, walk
 from squashage.errors import ConfigError, InputError, RunError, SquashageError
 from squashage.flows.run_state import RunState
 from squashage.model.values import pretty
@@ -14,7 +14,8 @@ from squashage.output.publication import nothing_projected
 from squashage.output.quarantine import Causes
 from squashage.output.staging import output_errors, write_whole
 from squashage.passes.induce_pass import summarise_batch
-from squashage.passes.worker import MOST_CLASSES, Job, too_many_classes
+from squashage.passes.tasks import MOST_CLASSES, too_many_classes
+from squashage.passes.worker import Job
 from squashage.passes.workspace import Workspace
 from squashage.plugins.services import Services
 from squashage.schemas import folder as files
@@ -32,7 +33,7 @@ def summarise(
     workspace: Workspace, job: Job, name: str, into: dict[str, ClassSummary], causes: Causes
 ) -> Iterator[Any]:
     """One pass that adds every record to its class's summary. Yields the survey's extracts."""
-    for _, result in workspace.sweep(name, summarise_batch, job, causes):
+    for result in workspace.sweep(name, summarise_batch, job, causes):
         for class_name, summary in result.summaries.items():
             if into.setdefault(class_name, summary) is not summary:
                 into[class_name].absorb(summary)

@@ -1,167 +1,216 @@
 """The index: which records are duplicates or share a subject, and where each link key leads.
 
-Workers make rows that start with a hash and go on with the record's position. Sorting them brings
-the rows of one subject or key together, in the order of the input.
+A row is a subject or a key, then the record's position and digest, and then a value. Sorting the
+rows brings those of one subject or key together, in the order of the input.
 """
 
 import struct
-from collections.abc import Iterator
-from enum import IntEnum
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
-from zlib import crc32
 
 import msgspec
 
 from squashage.identity.content import DIGEST_BYTES, hashed_subject
-from squashage.identity.table import HASH_BYTES, Table, key_hash, row, write_table
-from squashage.workers.external_sort import Spill
+from squashage.identity.table import CHECKSUM_BYTES, END_OF_KEY, Table, TableWriter, sortable
+from squashage.identity.verdicts import Verdict
+from squashage.model.sizes import Size
+from squashage.workers.external_sort import ExternalSort, Run, sorted_run
 
 _POSITION = struct.Struct(">II")
-_AFTER_POSITION = HASH_BYTES + _POSITION.size
-_AFTER_DIGEST = _AFTER_POSITION + DIGEST_BYTES
-_hash_of = itemgetter(slice(HASH_BYTES))
+_DIGEST_AT = _POSITION.size
+_VALUE_AT = _DIGEST_AT + DIGEST_BYTES
+_BETWEEN = b"\xfd"
 _KEYS, _SUBJECTS = "keys.index", "subjects.index"
+_NO_FIELDS: dict[str, Any] = {}
+_pack_position = _POSITION.pack
+_encode, _decode = msgspec.json.encode, msgspec.json.decode
 
 
-class Verdict(IntEnum):
-    ALONE = 0
-    DUPLICATE = 1
-    MERGED = 2
-    """Other records of its class have its subject."""
-    MIXED = 3
-    """Records of other classes do."""
-    SEPARATED = 4
-    REFUSED = 5
+class Target:
+    """A record that a link can lead to."""
+
+    def __init__(self, subject: bytes, class_name: str, fields: dict[str, Any]) -> None:
+        self.subject = subject
+        self.class_name = class_name
+        self.fields = fields
+        """What stubs may repeat."""
 
 
-class Target(NamedTuple):
-    subject: str
-    class_name: str
-    fields: dict[str, Any]
-    """What stubs may repeat."""
+AMBIGUOUS = Target(b"", "", {})
 
 
-AMBIGUOUS = Target("", "", {})
-_decode_target = msgspec.msgpack.Decoder(Target).decode
-_encode = msgspec.msgpack.encode
+class IndexPart(NamedTuple):
+    """One batch's rows, sorted."""
+
+    subjects: Run
+    keys: Run
+    key_count: int
 
 
 class IndexRows:
-    """One batch's part of the index."""
+    """Gathers one batch's rows."""
 
     def __init__(self, batch: int) -> None:
         self._batch = batch
-        self.subjects: list[bytes] = []
-        self.keys: list[bytes] = []
+        self._subjects: list[bytes] = []
+        self._keys: list[bytes] = []
 
-    def add(
-        self, ordinal: int, digest: bytes, target: tuple[str, str, Any], keys: list[str]
-    ) -> None:
-        subject, class_name, _ = target
-        common = _POSITION.pack(self._batch, ordinal) + digest
-        class_mark = crc32(class_name.encode()).to_bytes(4, "big")
-        self.subjects.append(key_hash(subject) + common + class_mark)
-        if keys:
-            common += _encode(target)
-            self.keys += [key_hash(key) + common for key in keys]
+    def add(self, ordinal: int, digest: bytes, target: Target, keys: list[str]) -> None:
+        common: bytes = _pack_position(self._batch, ordinal) + digest
+        class_name: bytes = target.class_name.encode()
+        self._subjects.append(b"".join([sortable(target.subject), common, class_name]))
+        fields: bytes = _encode(target.fields) if target.fields else b""
+        key: str
+        for key in keys:
+            row = [
+                sortable(key.encode()),
+                common,
+                target.subject,
+                _BETWEEN,
+                class_name,
+                _BETWEEN,
+                fields,
+            ]
+            self._keys.append(b"".join(row))
+
+    def finish(self) -> IndexPart:
+        return IndexPart(sorted_run(self._subjects), sorted_run(self._keys), len(self._keys))
+
+
+class _Groups:
+    """Takes sorted rows apart: each subject or key, with the rest of each of its rows."""
+
+    def __init__(self, rows: ExternalSort) -> None:
+        self._blocks = rows.blocks()
+        self._block: list[bytes] = next(self._blocks, [])
+        self._position: Size = 0
+        self.head = b""
+        self.rests: list[bytes] = []
+
+    def advance(self) -> bool:
+        if not self._block:
+            return False
+        row: bytes = self._block[self._position]
+        size: Size = row.find(END_OF_KEY, CHECKSUM_BYTES) + 1
+        self.head, self.rests = row[:size], []
+        while row.startswith(self.head):
+            self.rests.append(row[size:])
+            self._position += 1
+            if self._position == len(self._block):
+                self._block, self._position = next(self._blocks, []), 0
+            row = self._block[self._position] if self._block else b""
+        return True
 
 
 class IndexBuilder:
+    """Takes every batch's rows, settles the verdicts, and writes the tables for the workers."""
+
     def __init__(self, folder: Path, on_collision: str, instances: str) -> None:
         self._folder = folder
         self._on_collision = on_collision
         self._instances = instances
-        self._subjects = Spill(folder / "subjects.spill")
-        self._keys = Spill(folder / "keys.spill")
+        self._subjects = ExternalSort(folder / "subjects.runs")
+        self._keys = ExternalSort(folder / "keys.runs")
+        self._key_count = 0
         self._counts: list[int] = []
         self.verdicts: dict[int, bytearray] = {}
         """For each batch that has any verdict but `ALONE`, a byte for each record."""
 
-    def add(self, rows: IndexRows, records: int) -> None:
-        self._subjects.extend(rows.subjects)
-        self._keys.extend(rows.keys)
+    def add(self, part: IndexPart, records: int) -> None:
+        self._subjects.add(part.subjects)
+        self._keys.add(part.keys)
+        self._key_count += part.key_count
         self._counts.append(records)
 
-    def finish(self, *, keep_subjects: bool) -> list[Path]:
-        """Settles the verdicts, and writes the tables that workers will read."""
-        subjects = (self._settle(rows, keep_subjects) for rows in self._subjects.drain())
-        write_table(self._folder / _SUBJECTS, subjects, self._subjects.count * keep_subjects)
-        keys = map(self._one_target_each, self._keys.drain())
-        write_table(self._folder / _KEYS, keys, self._keys.count)
+    def finish(self, keeps_subjects: bool) -> list[Path]:
+        table: TableWriter = TableWriter(
+            self._folder / _SUBJECTS, sum(self._counts) * keeps_subjects
+        )
+        groups: _Groups = _Groups(self._subjects)
+        while groups.advance():
+            if len(groups.rests) > 1:
+                self._judge(groups.rests)
+            if keeps_subjects:
+                table.add(groups.head, b"")
+        table.close()
+
+        table, groups = TableWriter(self._folder / _KEYS, self._key_count), _Groups(self._keys)
+        while groups.advance():
+            target = self._only_target(groups.rests)
+            if target is not None:
+                table.add(groups.head, target)
+        table.close()
         return [self._folder / _SUBJECTS, self._folder / _KEYS]
 
-    def _settle(self, rows: list[bytes], keep: bool) -> list[bytes]:
-        hashes = dict.fromkeys(map(_hash_of, rows))
-        if len(hashes) < len(rows):
-            for _, group in groupby(rows, _hash_of):
-                same_subject = list(group)
-                if len(same_subject) > 1:
-                    self._judge(same_subject)
-        return [row(hashed, b"") for hashed in hashes] if keep else []
-
-    def _judge(self, rows: list[bytes]) -> None:
+    def _judge(self, rests: list[bytes]) -> None:
+        """Of the records that have one subject."""
         distinct: dict[bytes, bytes] = {}
-        for entry in rows:
-            if distinct.setdefault(entry[_AFTER_POSITION:], entry) is not entry:
-                self._set(entry, Verdict.DUPLICATE)
-        entries = list(distinct.values())
-        if len(entries) == 1:
+        for rest in rests:
+            if distinct.setdefault(rest[_DIGEST_AT:], rest) is not rest:
+                self._set(rest, Verdict.DUPLICATE)
+        different = list(distinct.values())
+        if len(different) == 1:
             return
         if self._on_collision == "merge":
-            one_class = len({entry[_AFTER_DIGEST:] for entry in entries}) == 1
+            one_class = len({rest[_VALUE_AT:] for rest in different}) == 1
             verdict = Verdict.MERGED if one_class else Verdict.MIXED
         else:
             verdict = Verdict.SEPARATED if self._on_collision == "separate" else Verdict.REFUSED
-            del entries[0]
-        for entry in entries:
-            self._set(entry, verdict)
+            del different[0]
+        for rest in different:
+            self._set(rest, verdict)
 
-    def _set(self, entry: bytes, verdict: Verdict) -> None:
-        batch, ordinal = _POSITION.unpack_from(entry, HASH_BYTES)
+    def _set(self, rest: bytes, verdict: Verdict) -> None:
+        batch, ordinal = _POSITION.unpack_from(rest)
         if batch not in self.verdicts:
             self.verdicts[batch] = bytearray(self._counts[batch])
         self.verdicts[batch][ordinal] = verdict
 
-    def _in_the_graph(self, rows: list[bytes]) -> Iterator[bytes]:
-        for entry in rows:
-            batch, ordinal = _POSITION.unpack_from(entry, HASH_BYTES)
-            verdict = self.verdicts[batch][ordinal] if batch in self.verdicts else Verdict.ALONE
-            if verdict == Verdict.SEPARATED:
-                subject = hashed_subject(self._instances, entry[_AFTER_POSITION:_AFTER_DIGEST])
-                target = _decode_target(entry[_AFTER_DIGEST:])._replace(subject=subject)
-                yield entry[:_AFTER_DIGEST] + _encode(target)
-            elif verdict not in (Verdict.DUPLICATE, Verdict.REFUSED):
-                yield entry
+    def _only_target(self, rests: list[bytes]) -> bytes | None:
+        """Of the records that have one key. Empty if it is ambiguous; `None` if none is written."""
+        first: bytes | None = None
+        for rest in rests:
+            target: bytes | None = self._as_written(rest)
+            if first is None:
+                first = target
+            elif (
+                target is not None and target.partition(_BETWEEN)[0] != first.partition(_BETWEEN)[0]
+            ):
+                return b""
+        return first
 
-    def _one_target_each(self, rows: list[bytes]) -> list[bytes]:
-        if self.verdicts:
-            rows = list(self._in_the_graph(rows))
-        if len(set(map(_hash_of, rows))) == len(rows):
-            return [row(entry[:HASH_BYTES], entry[_AFTER_DIGEST:]) for entry in rows]
-        return [row(hashed, _only_target(group)) for hashed, group in groupby(rows, _hash_of)]
-
-
-def _only_target(rows: Iterator[bytes]) -> bytes:
-    first = next(rows)[_AFTER_DIGEST:]
-    for entry in rows:
-        if _decode_target(entry[_AFTER_DIGEST:]).subject != _decode_target(first).subject:
-            return b""
-    return first
+    def _as_written(self, rest: bytes) -> bytes | None:
+        target: bytes = rest[_VALUE_AT:]
+        if not self.verdicts:
+            return target
+        batch, ordinal = _POSITION.unpack_from(rest)
+        verdicts = self.verdicts.get(batch)
+        verdict = verdicts[ordinal] if verdicts else 0
+        if verdict and verdict == Verdict.SEPARATED:
+            subject = hashed_subject(self._instances, rest[_DIGEST_AT:_VALUE_AT])
+            return subject.encode() + target[target.find(_BETWEEN) :]
+        return None if verdict and verdict in (Verdict.DUPLICATE, Verdict.REFUSED) else target
 
 
 class Index:
+    """A worker's way into the tables."""
+
     def __init__(self, folder: Path) -> None:
         self._keys = Table(folder / _KEYS)
         self._subjects = Table(folder / _SUBJECTS)
+        self._class_names: dict[bytes, str] = {}
 
     def find(self, key: str) -> Target | None:
-        value = self._keys.get(key)
+        value: bytes | None = self._keys.get(key.encode())
         if value is None:
             return None
-        return _decode_target(value) if value else AMBIGUOUS
+        if not value:
+            return AMBIGUOUS
+        subject, class_name, fields = value.split(_BETWEEN)
+        name = self._class_names.get(class_name)
+        if name is None:
+            name = self._class_names[class_name] = class_name.decode()
+        return Target(subject, name, _decode(fields) if fields else _NO_FIELDS)
 
     def has_subject(self, iri: str) -> bool:
-        return self._subjects.get(iri) is not None
+        return self._subjects.get(iri.encode()) is not None

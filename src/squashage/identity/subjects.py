@@ -1,11 +1,11 @@
 """Subject policies: from a record's field to its IRI."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from squashage.config.model import SubjectPolicy
-from squashage.model import pointers
+from squashage.model.pointers import Steps, parse, resolve
 from squashage.model.values import key_text, whole_key_text
 from squashage.rdf.iris import escape_name, escape_subject, is_web_or_urn
 
@@ -36,16 +36,19 @@ class Subjects:
     """One class's policy."""
 
     def __init__(self, policy: SubjectPolicy, class_name: str, instances: str) -> None:
-        self.fields = [pointers.parse(p) for p in (policy.pointer, policy.fallback) if p]
-        self.prefix = instances + (f"{escape_name(class_name)}/" if policy.scope == "class" else "")
-        self.is_scoped = policy.scope == "class"
-        self._cuts_urls = policy.sanitize.startswith("url-")
+        self.fields: list[Steps] = [parse(p) for p in (policy.pointer, policy.fallback) if p]
+        self.instances = instances
+        self.prefix: str = instances + (
+            f"{escape_name(class_name)}/" if policy.scope == "class" else ""
+        )
+        self.is_scoped: bool = policy.scope == "class"
+        self._cuts_urls: bool = policy.sanitize.startswith("url-")
         self._sanitize = SANITIZERS[policy.sanitize]
         self._key_text = whole_key_text if policy.sanitize == "integer" else key_text
 
     def iri(self, key: str) -> str | None:
         """The subject of the record that has this identity."""
-        text = self._sanitize(key)
+        text: str = self._sanitize(key)
         if text.isascii() and text.isalnum() and len(text) < 512:
             return self.prefix + text
         if ":" in text and is_web_or_urn(text):
@@ -57,14 +60,14 @@ class Subjects:
     def identify(self, data: Any) -> tuple[str, str] | None:
         """The record's identity, as links write it, and its subject."""
         for steps in self.fields:
-            key = self._key_text(pointers.resolve(data, steps))
+            key = self._key_text(resolve(data, steps))
             if key is not None and (subject := self.iri(key)) is not None:
                 return key, subject
         return None
 
-    def spellings(self, identity: str) -> Iterable[str]:
+    def spellings(self, identity: str) -> list[str]:
         """Where the policy cuts a URL down, a link may give it whole or cut down."""
         if not self._cuts_urls:
-            return (identity,)
+            return [identity]
         text = self._sanitize(identity)
-        return dict.fromkeys(filter(None, (identity, text, text.removeprefix("/"))))
+        return list(dict.fromkeys(filter(None, (identity, text, text.removeprefix("/")))))

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 
-from squashage.engine.projector import ALSO_TYPED, NOT_A_DATE, NOT_AN_IRI
+from squashage.engine.projector import ALSO_TYPED, MISMATCH, NOT_A_DATE, NOT_AN_IRI
 from squashage.linking import outcomes
 from squashage.model.tally import OTHER_FIELDS, Tally
-from squashage.plan.rules import UNDECLARED, UNDESCRIBED, Rule
+from squashage.plan.rule import UNDECLARED, UNDESCRIBED, Rule
 
-MISMATCH = "SCHEMA_MISMATCH"
 MERGED = "SUBJECT_COLLISION"
 MIXED = "SUBJECT_SHARED_BY_CLASSES"
 
@@ -53,7 +52,7 @@ class Observed:
     def endings(self, rule: Rule) -> frozenset[str]:
         if self.is_partial:
             return _ENDINGS
-        return frozenset(self._endings.get((rule.setting.owner, rule.iri), self._expected))
+        return frozenset(self._endings.get((rule.owner, rule.iri), self._expected))
 
     def targets(self, rule: Rule) -> list[str]:
-        return sorted(self._targets.get((rule.setting.owner, rule.iri), ()))
+        return sorted(self._targets.get((rule.owner, rule.iri), ()))

@@ -8,9 +8,9 @@ from squashage.ontology.observed import Observed
 from squashage.ontology.values import Values, all_fields
 from squashage.plan.marks import Effect
 from squashage.plan.plan import THING, ClassPlan, Plan
-from squashage.plan.rules import Rule
+from squashage.plan.rule import Rule
 from squashage.rdf.namespaces import CORE, OWL, RDF, RDFS, local_name
-from squashage.rdf.terms import COMMENT, LABEL, TYPE, Node, quote
+from squashage.rdf.terms import COMMENT, LABEL, TYPE, SpeltNode, quote
 from squashage.schemas.core import CORE_CLASSES, core_parent
 
 _SUBCLASS = f"<{RDFS}subClassOf> "
@@ -60,7 +60,7 @@ def usages(plan: Plan, observed: Observed) -> dict[str, Usage]:
                 usage.inverses.add(rule.inverse)
                 _add_edge(found[rule.inverse], rule.inverse)
             if _may_be_ordered(rule):
-                _add_edge(found[rule.seq[1:-2]], f"{rule.name} in order")
+                _add_edge(found[rule.seq.decode()], f"{rule.name} in order")
         if of.provenance:
             found[of.provenance[0]].forget()
         for predicate, _ in of.additions:
@@ -98,13 +98,13 @@ def _add_values(usage: Usage, rule: Rule, values: Values) -> None:
 
 
 def _may_be_ordered(rule: Rule) -> bool:
-    if "array" not in rule.view.types or not rule.item.view.is_described:
+    if "array" not in rule.view.types or not rule.item().view.is_described:
         return False
-    by_default = rule.item.view.types not in ({"string"}, {"object"})
+    by_default = rule.item().view.types not in ({"string"}, {"object"})
     return by_default if rule.ordered is None else rule.ordered
 
 
-def properties(plan: Plan, observed: Observed) -> Iterator[Node]:
+def properties(plan: Plan, observed: Observed) -> Iterator[SpeltNode]:
     for iri, usage in sorted(usages(plan, observed).items()):
         # What others' predicates mean is not for this graph to say.
         if not iri.startswith(plan.vocabulary.base):
@@ -132,7 +132,7 @@ def refinement_classes(plan: Plan) -> dict[str, str]:
     return named
 
 
-def classes(plan: Plan, seen: Iterable[str], observed: Observed) -> Iterator[Node]:
+def classes(plan: Plan, seen: Iterable[str], observed: Observed) -> Iterator[SpeltNode]:
     nodes: dict[str, list[str]] = {}
     core = {"Thing"}
     for name in sorted({*plan.catalogue.classes, *seen}):

@@ -9,11 +9,11 @@ from squashage.ontology.owl import refinement_classes
 from squashage.ontology.values import ANY_IRI, Value, Values, declared_members
 from squashage.plan.marks import Effect
 from squashage.plan.plan import THING, ClassPlan, Plan
-from squashage.plan.rules import Rule
+from squashage.plan.rule import Rule
 from squashage.rdf import terms
 from squashage.rdf.iris import escape_name
 from squashage.rdf.namespaces import RDF, SH, local_name
-from squashage.rdf.terms import TYPE, Node
+from squashage.rdf.terms import TYPE, SpeltNode
 
 # SHACL leaves recursive shapes undefined, so they are unrolled. pySHACL refuses to follow more
 # than about fifteen shapes inside each other; below that depth a node only has to be an IRI.
@@ -43,7 +43,7 @@ class ShapeMaker:
         for name in plan.catalogue.classes:
             self._open.update(predicate for predicate, _ in plan.classes[name].additions)
 
-    def shapes(self) -> list[Node]:
+    def shapes(self) -> list[SpeltNode]:
         for name in sorted(self._plan.catalogue.classes):
             self._class_shape(self._plan.classes[name])
         return list(self._nodes.items())
@@ -105,7 +105,7 @@ class ShapeMaker:
 
     def _foreign_constraints(self, holder: Rule, field: Rule, depth: int) -> list[str]:
         """Labels, types and sources are written under well-known predicates beside the field's."""
-        source = self._plan.classes[holder.setting.owner].provenance
+        source = self._plan.classes[holder.owner].provenance
         is_written = field.iri.startswith("http://www.w3.org/") or (
             source and source[0] == field.iri
         )
@@ -154,7 +154,7 @@ class ShapeMaker:
         return pairs + [_sh(name, term) for name, term in value.facets]
 
     def _nested_shape(self, rule: Rule, depth: int) -> str | None:
-        key = (rule.setting.owner, rule.state, depth)
+        key = (rule.owner, rule.state(), depth)
         if key not in self._nested:
             constraints = self._properties(rule, depth)
             title = str(rule.view.annotation("title", "object") or "node")

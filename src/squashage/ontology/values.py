@@ -10,7 +10,7 @@ from squashage.linking import outcomes
 from squashage.model.values import TYPE_NAMES, is_number
 from squashage.ontology.observed import Observed
 from squashage.plan.plan import Plan
-from squashage.plan.rules import Rule
+from squashage.plan.rule import Rule
 from squashage.rdf import temporal, terms
 from squashage.rdf.namespaces import RDF, XSD
 from squashage.schemas.view import ALL_TYPES
@@ -55,10 +55,10 @@ class Values:
         found = self._single(rule)
         if found is None or "array" not in rule.view.types or rule.view.types == ALL_TYPES:
             return found
-        items = self._single(rule.item)
+        items = self._single(rule.item())
         if items is None:
             return None
-        if "array" in rule.item.view.types:
+        if "array" in rule.item().view.types:
             items += [ANY_IRI, Value(f"{RDF}JSON")]
         return list(dict.fromkeys(found + items))
 
@@ -112,7 +112,9 @@ class Values:
             choices = [c for c in choices if c is not None and type(c) not in (dict, list)]
         if rule.term_class is not None:
             term_class = rule.term_class
-            one_of = choices and tuple(scalars.vocabulary_term(term_class, c) for c in choices)
+            one_of = choices and tuple(
+                f"<{scalars.vocabulary_term(term_class, c)}>" for c in choices
+            )
             yield Value(of_class=term_class.iri, one_of=one_of or None)
         elif kind == "string" and rule.promoted:
             yield ANY_IRI
@@ -152,7 +154,7 @@ def _spellings(choices: list[Any], types: frozenset[str]) -> list[Any]:
 
 
 def declared_members(rule: Rule) -> list[Rule]:
-    members = [] if rule.is_map else [rule.members[key] for key in rule.view.keys]
+    members = [] if rule.is_map else [rule.member(key) for key in rule.view.keys]
     return [member for member in members if not member.dropped]
 
 
@@ -161,11 +163,11 @@ def all_fields(root: Rule) -> Iterator[tuple[Rule, Rule]]:
     seen = set()
     waiting = [root]
     for rule in waiting:
-        if rule.state in seen or not rule.view.is_described:
+        if rule.state() in seen or not rule.view.is_described:
             continue
-        seen.add(rule.state)
+        seen.add(rule.state())
         for member in declared_members(rule):
             yield rule, member
             waiting.append(member)
         if rule is not root:
-            waiting += [rule.item] * ("array" in rule.view.types) + [rule.entry] * rule.is_map
+            waiting += [rule.item()] * ("array" in rule.view.types) + [rule.entry()] * rule.is_map

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from squashage.config import jsonc
 from squashage.config.settings import Settings
+from squashage.engine.json_ld_writer import JsonLdWriter
+from squashage.engine.writers import TurtleWriter, Writer
 from squashage.errors import OutputError, without_secrets
 from squashage.output import buckets
-from squashage.output.formats import TurtleWriter, Writer
-from squashage.output.jsonld import JsonLdWriter, check_context
+from squashage.rdf.json_ld_context import Context, check_context
 from squashage.rdf.namespaces import DAG, SQUASHAGE
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, WITH_GRAPHS, GraphName
 from squashage.storage.compression import ending_of
@@ -20,12 +21,16 @@ STANDARD_OUTPUT = "-"
 
 
 class Place(NamedTuple):
+    """Where quads go."""
+
     file: str
     graph: str | None
 
 
 @dataclass
 class Layout:
+    """The names and the format of a run's files."""
+
     folder: str
     """With its last slash. It may be a URL."""
     name: GraphName
@@ -124,6 +129,9 @@ class Layout:
     def ontology_file(self) -> str:
         return self.name.beside("ontology")
 
+    def is_sorted(self, file: str) -> bool:
+        return self.canonical and file not in (self.provenance_file, self.ontology_file)
+
     def written(self, graph: str | None) -> str | None:
         return graph if self.format in WITH_GRAPHS else None
 
@@ -144,4 +152,4 @@ class Layout:
         if self.format != "jsonld":
             return TurtleWriter(own | self.prefixes, self.instances)
         is_data = file not in (self.provenance_file, self.ontology_file)
-        return JsonLdWriter(self.context if is_data else own | self._json_ld_prefixes())
+        return JsonLdWriter(Context(self.context if is_data else own | self._json_ld_prefixes()))

@@ -11,14 +11,16 @@ from squashage.config.settings import Settings
 from squashage.errors import ConfigError
 from squashage.model.record import Record
 from squashage.model.values import encode, exact
-from squashage.rdf import terms
 from squashage.rdf.iris import escape_name, escape_subject, is_iri, is_web_or_urn
-from squashage.rdf.namespaces import DAG, PROV, RDF, SQUASHAGE, XSD
-from squashage.rdf.terms import TYPE, Node, quote
+from squashage.rdf.namespaces import DAG, PROV, SQUASHAGE, XSD
+from squashage.rdf.triples import JSON, LABEL, TYPE, Node, Pair, literal, typed
 
-_DERIVED = f"<{PROV}wasDerivedFrom> "
-_CLASSIFIER = f"<{SQUASHAGE}classifiedBy> "
-_INFORMED = f"<{PROV}wasInformedBy> "
+_DERIVED, _INFORMED = f"{PROV}wasDerivedFrom".encode(), f"{PROV}wasInformedBy".encode()
+_CLASSIFIER = f"{SQUASHAGE}classifiedBy".encode()
+
+
+def _name(namespace: str, local: str) -> bytes:
+    return (namespace + local).encode()
 
 
 def timestamp(seconds: float | None = None) -> str:
@@ -45,6 +47,8 @@ class Passage(NamedTuple):
 
 
 class Provenance:
+    """Makes the nodes of the provenance file."""
+
     def __init__(self, settings: Settings, started: str) -> None:
         config = self._config = settings.config.output.provenance
         self._settings = settings
@@ -64,35 +68,43 @@ class Provenance:
             if config.enabled
             else set()
         )
-        self._activities = f"<{SQUASHAGE}activity:{started}:"
-        self._run = f"{self._activities}run:0>"
-        self._agent = f"<{SQUASHAGE}agent:squashage%2F{escape_name(settings.name)}>"
-        self._file_tail = lru_cache(maxsize=4)(escape_subject)
+        self._activities = f"{SQUASHAGE}activity:{started}:"
+        self._run = _name(self._activities, "run:0")
+        self._agent = _name(SQUASHAGE, f"agent:squashage%2F{escape_name(settings.name)}")
+        self._file = ""
+        self._source = b""
+        """The IRI of the last file that was asked for."""
         self._template = lru_cache(maxsize=1024)(self._activity)
 
-    def _time(self, name: str, seconds: float | None) -> str:
+    def _time(self, name: str, seconds: float | None) -> Pair:
         text = self._started if seconds is None else timestamp(seconds)
-        return f"<{PROV}{name}> {terms.typed(text, f'{XSD}dateTime')}"
+        return _name(PROV, name), typed(text, _name(XSD, "dateTime"))
 
-    def _activity(self, passage: Passage) -> tuple[str, list[str]]:
+    def _source_of(self, file: str) -> bytes:
+        if file != self._file or not self._source:
+            self._file = file
+            self._source = f"{self._settings.instances}source/{escape_subject(file)}".encode()
+        return self._source
+
+    def _activity(self, passage: Passage) -> tuple[bytes, list[Pair]]:
         """The start of the activity's IRI, and what does not depend on the record."""
-        return f"{self._activities}{escape_name(passage.node)}:", [
-            f"{TYPE}<{PROV}Activity>",
-            f"{TYPE}<{DAG}NodeExecution>",
-            f"<{DAG}nodeName> {quote(passage.node)}",
-            f"<{DAG}output> {quote(passage.output)}",
+        return _name(self._activities, f"{escape_name(passage.node)}:"), [
+            (TYPE, _name(PROV, "Activity")),
+            (TYPE, _name(DAG, "NodeExecution")),
+            (_name(DAG, "nodeName"), passage.node),
+            (_name(DAG, "output"), passage.output),
             self._time("startedAtTime", passage.started),
             self._time("endedAtTime", passage.ended),
-            f"<{PROV}wasAssociatedWith> {self._agent}",
+            (_name(PROV, "wasAssociatedWith"), self._agent),
         ]
 
-    def _chain(self, route: Sequence[Passage], tail: str, ties: list[str]) -> list[Node]:
-        nodes, before = [], self._run
+    def _chain(self, route: Sequence[Passage], tail: bytes, ties: list[Pair]) -> list[Node]:
+        nodes: list[Node] = []
+        before = self._run
         for passage in route:
             start, pairs = self._template(passage)
-            activity = f"{start}{tail}>"
-            nodes.append((activity, [*pairs, _INFORMED + before, *ties]))
-            before = activity
+            nodes.append((start + tail, [*pairs, (_INFORMED, before), *ties]))
+            before = start + tail
         return nodes
 
     def of_record(
@@ -103,59 +115,65 @@ class Provenance:
         route: Sequence[Passage],
     ) -> list[Node]:
         """A quarantined record has no subject, and a duplicate no classification of its own."""
-        file = self._file_tail(record.file)
-        position = f"record={record.number}" if record.line is None else f"line={record.line}"
-        source = f"<{self._settings.instances}source/{file}#{position}>"
+        source: bytes = self._source_of(record.file)
+        source += (
+            b"#record=%d" % record.number if record.line is None else b"#line=%d" % record.line
+        )
         nodes: list[Node] = []
-        ties = [f"<{PROV}used> {source}"]
         if subject is not None:
-            pairs = [_DERIVED + source]
+            pairs: list[Pair] = [(_DERIVED, source)]
             if won is not None:
-                pairs += self._origin(record, subject, won)
-            nodes.append((f"<{subject}>", pairs))
-            ties.append(f"<{DAG}record> <{subject}>")
-        return nodes + self._chain(route, f"{file}:{record.number}", ties) if route else nodes
+                self._add_origin(record.data, subject, won, pairs)
+            nodes.append((subject.encode(), pairs))
+        if route:
+            ties: list[Pair] = [(_name(PROV, "used"), source)]
+            if subject is not None:
+                ties.append((_name(DAG, "record"), subject.encode()))
+            nodes += self._chain(
+                route, _name(escape_subject(record.file), f":{record.number}"), ties
+            )
+        return nodes
+
+    def _add_origin(
+        self, data: dict[str, Any], subject: str, won: Classification, pairs: list[Pair]
+    ) -> None:
+        pairs.append((_CLASSIFIER, won.engine))
+        block = data.get("_source")
+        url = block.get("url") if type(block) is dict else None
+        if type(url) is str and url != subject and is_iri(url):
+            pairs.append((_DERIVED, url.encode()))
+        if not self._facts:
+            return
+        if "confidence" in self._facts:
+            pairs.append((_name(PROV, "value"), literal(exact(float(won.confidence)))))
+        if "reasons" in self._facts:
+            pairs.append((_name(SQUASHAGE, "reason"), ",".join(won.reasons)))
+        if "timestamp" in self._facts:
+            pairs.append(self._time("generatedAtTime", None))
 
     def of_file(self, file: str, envelope: Sequence[tuple[str, Any]]) -> Node:
         """What a file says around its records. Each value is one literal, under its key."""
-        pairs = []
+        pairs: list[Pair] = []
         for key, value in envelope:
-            if type(value) in (dict, list):
-                term = terms.typed(encode(value).decode(), f"{RDF}JSON")
-            else:
-                term = terms.literal(value)
-            pairs.append(f"<{self._settings.vocabulary}{escape_name(key)}> {term}")
-        return f"<{self._settings.instances}source/{self._file_tail(file)}>", pairs
-
-    def _origin(self, record: Record, subject: str, won: Classification) -> list[str]:
-        pairs = [_CLASSIFIER + quote(won.engine)]
-        block = record.data.get("_source")
-        url = block.get("url") if type(block) is dict else None
-        if type(url) is str and url != subject and is_iri(url):
-            pairs.append(f"{_DERIVED}<{url}>")
-        if self._facts:
-            facts = {
-                "confidence": f"<{PROV}value> {terms.literal(exact(float(won.confidence)))}",
-                "reasons": f"<{SQUASHAGE}reason> {quote(','.join(won.reasons))}",
-                "timestamp": self._time("generatedAtTime", None),
-            }
-            pairs += [pair for name, pair in facts.items() if name in self._facts]
-        return pairs
+            is_nested = type(value) in (dict, list)
+            term = typed(encode(value).decode(), JSON) if is_nested else literal(value)
+            pairs.append((_name(self._settings.vocabulary, escape_name(key)), term))
+        return self._source_of(file), pairs
 
     def of_run(self, flow: str, route: Sequence[Passage], version: str) -> list[Node]:
-        run = [
-            f"{TYPE}<{PROV}Activity>",
-            f"{TYPE}<{DAG}Run>",
-            f"<{DAG}dagName> {quote(flow)}",
-            f'<{DAG}lifecycle> "completed"',
+        run: list[Pair] = [
+            (TYPE, _name(PROV, "Activity")),
+            (TYPE, _name(DAG, "Run")),
+            (_name(DAG, "dagName"), flow),
+            (_name(DAG, "lifecycle"), "completed"),
             self._time("startedAtTime", None),
             self._time("endedAtTime", route[-1].ended if route else None),
-            f"<{PROV}wasAssociatedWith> {self._agent}",
-            f"<{SQUASHAGE}configHash> {quote(self._settings.fingerprint())}",
+            (_name(PROV, "wasAssociatedWith"), self._agent),
+            (_name(SQUASHAGE, "configHash"), self._settings.fingerprint()),
         ]
-        agent = [
-            f"{TYPE}<{PROV}SoftwareAgent>",
-            f'{terms.LABEL}"Squashage"',
-            f"<{SQUASHAGE}version> {quote(version)}",
+        agent: list[Pair] = [
+            (TYPE, _name(PROV, "SoftwareAgent")),
+            (LABEL, "Squashage"),
+            (_name(SQUASHAGE, "version"), version),
         ]
-        return [(self._run, run), (self._agent, agent), *self._chain(route, "0", [])]
+        return [(self._run, run), (self._agent, agent), *self._chain(route, b"0", [])]

@@ -1,7 +1,6 @@
 """All that a build writes, from its first part to its report."""
 
 import os
-from collections.abc import Sequence
 from typing import Any
 
 from squashage.config.settings import Settings
@@ -17,7 +16,7 @@ from squashage.output.staging import Staging
 from squashage.rdf.graph_files import as_triples, report_of
 from squashage.rdf.iris import escape_name
 from squashage.rdf.shacl import Shapes
-from squashage.rdf.terms import Node
+from squashage.rdf.triples import Node
 from squashage.rdf.validation.graph import Graph
 from squashage.text.names import file_stem, portable
 
@@ -43,7 +42,6 @@ class Publication:
         self._staging = staging
         self.assembly = Assembly(layout, staging)
         self.counts = Counts()
-        self.shared_given = 0
         own = settings.config.quarantine
         folder = (
             os.path.join(settings.path(own.dir), "") if own.dir else f"{layout.folder}quarantine/"
@@ -59,7 +57,7 @@ class Publication:
         sidecars = (self._layout.provenance_file, self._layout.ontology_file)
         return sorted(file for file in self.assembly.quads if file not in sidecars)
 
-    def add_ontology(self, nodes: Sequence[Node]) -> None:
+    def add_ontology(self, nodes: list[Node]) -> None:
         layout = self._layout
         self.assembly.add_nodes(
             Place(layout.ontology_file, layout.written(self.ontology_graph)), nodes
@@ -69,7 +67,7 @@ class Publication:
     def finish_graph(self) -> None:
         if not self.counts.classes:
             raise nothing_projected(self.quarantine.causes)
-        self.counts.duplicate_quads += self.shared_given - self.assembly.write_shared()
+        self.counts.duplicate_quads += self.assembly.write_shared()
         self.assembly.write_sorted()
         if not self._data_files():
             raise RunError(

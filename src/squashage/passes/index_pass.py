@@ -1,57 +1,69 @@
 """The index pass over one batch: each record as far as `squash`, and then its rows."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from squashage.identity.content import hashed_subject
-from squashage.identity.index import IndexRows
+from squashage.identity.index import IndexPart, IndexRows, Target
+from squashage.identity.subjects import Subjects
+from squashage.linking.keys import LinkKeys
 from squashage.model.record import Failure, Record
-from squashage.passes.recall import Keeper, Outcomes
-from squashage.passes.worker import MOST_CLASSES, Worker, too_many_classes
-from squashage.sources.batches import Batch
+from squashage.model.sizes import Size
+from squashage.passes.identify import digest_of
+from squashage.passes.recall import Memory, Outcomes
+from squashage.passes.record_flow import RecordFlow, start
+from squashage.passes.tasks import MOST_CLASSES, Task, brief, too_many_classes
+from squashage.passes.worker import Worker
+from squashage.plan.plan import ClassPlan
+from squashage.plugins.record_state import RecordState, Tools
 from squashage.sources.reader import Reader
 
 
-@dataclass
-class Indexed:
-    rows: IndexRows
+class Indexed(NamedTuple):
+    """What a worker hands back of one batch."""
+
+    rows: IndexPart
     outcomes: Outcomes
-    read: int = 0
-    filtered: int = 0
-    classes: set[str] = field(default_factory=set)
-    failed: list[tuple[Record, Failure]] = field(default_factory=list)
-    """Without their data. They let a hopeless run stop before the build pass."""
+    read: int
+    filtered: int
+    classes: set[str]
+    failed: list[tuple[Record, Failure]]
+    """They let a hopeless run stop before the build pass."""
 
 
-def brief(record: Record, failure: Failure) -> tuple[Record, Failure]:
-    bare = Record(record.file, record.number, record.line, record.origin, None)
-    return bare, Failure(failure.bucket, failure.code, failure.message)
-
-
-def index_batch(worker: Worker, batch: Batch) -> Indexed:
-    keeper = Keeper()
-    indexed = Indexed(IndexRows(batch.number), keeper.outcomes)
-    plans, classes, rows = worker.plan.classes, indexed.classes, indexed.rows
-    instances, links = worker.plan.vocabulary.instances, bool(worker.plan.engines)
-    ordinal, reader = -1, Reader(worker.reading)
-    for ordinal, state in worker.states(batch, reader):
-        name = worker.classify(state)
-        keeper.keep(state)
-        if name is not None and name not in classes:
+def index_batch(worker: Worker, task: Task) -> Indexed:
+    tools: Tools = worker.new_tools()
+    flow: RecordFlow = worker.record_flow
+    rows: IndexRows = IndexRows(task.batch.number)
+    memory: Memory = Memory()
+    may_refuse: bool = tools.checks_schemas and tools.projector.refuses_mismatches
+    reader, plans, fatal = Reader(worker.reading), worker.plan.classes, task.batch.fatal
+    classes: set[str] = set()
+    failed = []
+    ordinal: Size = -1
+    for ordinal, record in enumerate(reader.records(task.batch)):
+        state: RecordState = start(record, tools, ordinal in fatal)
+        name = flow.classify(state)
+        memory.keep(state)
+        if name is not None:
             classes.add(name)
             if len(classes) > MOST_CLASSES:
                 raise too_many_classes(name)
-        if name is None or (
-            worker.refuses_mismatches and not worker.fits_schema(state, plans[name])
-        ):
-            if state.failure is not None:
-                indexed.failed.append(brief(state.record, state.failure))
-            continue
-        of, data = plans[name], state.record.data
-        digest = worker.digest(state, name)
-        if digest is None:
-            continue
-        identity, subject = of.subjects.identify(data) or (None, hashed_subject(instances, digest))
-        keys, fields = of.index_entry(state.record, identity, subject) if links else ([], None)
-        rows.add(ordinal, digest, (subject, name, fields), keys)
-    indexed.read, indexed.filtered = ordinal + 1, reader.filtered
-    return indexed
+            state.failure = tools.projector.check(record, plans[name]) if may_refuse else None
+        if state.failure is not None:
+            failed.append(brief(record, state.failure))
+        elif name is not None:
+            _add_rows(rows, ordinal, record, plans[name])
+    return Indexed(rows.finish(), memory.outcomes(), ordinal + 1, reader.filtered, classes, failed)
+
+
+def _add_rows(rows: IndexRows, ordinal: Size, record: Record, of: ClassPlan) -> None:
+    digest = digest_of(record, of.name)
+    if isinstance(digest, Failure):
+        return
+    subjects: Subjects = of.subjects
+    link_keys: LinkKeys = of.link_keys
+    found = subjects.identify(record.data)
+    subject: str = found[1] if found else hashed_subject(subjects.instances, digest)
+    keys: list[str] = link_keys.keys(record, found[0] if found else None, subject)
+    target: Target = Target(subject.encode(), of.name, link_keys.fields(record.data))
+    rows.add(ordinal, digest, target, keys)

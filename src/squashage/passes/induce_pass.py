@@ -3,16 +3,18 @@
 from dataclasses import dataclass, field
 
 from squashage.model.record import Failure, Record
-from squashage.passes.index_pass import brief
-from squashage.passes.worker import MOST_CLASSES, Worker, too_many_classes
+from squashage.passes.record_flow import start
+from squashage.passes.tasks import MOST_CLASSES, Task, brief, too_many_classes
+from squashage.passes.worker import Worker
 from squashage.schemas.class_summary import ClassSummary
-from squashage.sources.batches import Batch
 from squashage.sources.reader import Reader
 from squashage.survey.profile.extracts import Extract, extract
 
 
 @dataclass
 class Summarised:
+    """What a worker hands back of one batch."""
+
     read: int = 0
     filtered: int = 0
     summaries: dict[str, ClassSummary] = field(default_factory=dict)
@@ -21,15 +23,18 @@ class Summarised:
     """For the survey."""
 
 
-def summarise_batch(worker: Worker, batch: Batch) -> Summarised:
+def summarise_batch(worker: Worker, task: Task) -> Summarised:
     result, reader = Summarised(), Reader(worker.reading)
+    tools, flow, fatal = worker.new_tools(), worker.record_flow, task.batch.fatal
+    # A plugin's record flow stands in for the induction flow, and its `squash` must not run.
+    walks_on = not flow.gate.runs("squash")
     by_class: dict[str, list[Record]] = {}
-    for _, state in worker.states(batch, reader):
+    for ordinal, record in enumerate(reader.records(task.batch)):
         result.read += 1
-        name = worker.classify(state)
-        # A plugin's record flow stands in for the induction flow, and its `squash` must not run.
-        if name is not None and not worker.gate.runs("squash"):
-            worker.go(state, worker.gate, None)
+        state = start(record, tools, ordinal in fatal)
+        name = flow.classify(state)
+        if name is not None and walks_on:
+            flow.finish(state)
         if state.failure is not None:
             result.failed.append(brief(state.record, state.failure))
         elif name is not None:

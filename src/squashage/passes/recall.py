@@ -1,58 +1,64 @@
 """The index pass's classifications, kept so that the build pass need not make them again."""
 
 from array import array
+from typing import NamedTuple
 
 from squashage.classify.conflict import UNCLASSIFIED
 from squashage.classify.proposal import Classification
 from squashage.dag.flow import Edge, Flow
+from squashage.model.sizes import Size
 from squashage.plugins.record_state import RecordState
 
-_NOT_KEPT = 0
+_MOST_KEPT = 0xFFFF
 
 
-class Outcomes:
+class Outcomes(NamedTuple):
     """A batch has few different outcomes, so each record keeps only the number of its own."""
 
-    def __init__(self) -> None:
-        self.distinct: list[tuple[Classification, list[tuple[str, str]]]] = []
-        self.numbers = array("H")
+    distinct: list[tuple[Classification, list[tuple[str, str]]]]
+    """Each with its route, as nodes and outputs."""
+    numbers: "array[int]"
+    """From 1. A record that has 0 is classified again."""
 
 
-class Keeper:
+class Memory:
+    """Gathers a batch's outcomes. Reasons are left out: they may differ for every record."""
+
     def __init__(self) -> None:
-        self.outcomes = Outcomes()
-        self._numbers: dict[object, int] = {}
+        self._distinct: list[tuple[Classification, list[tuple[str, str]]]] = []
+        self._known: dict[object, int] = {}
+        self._numbers: list[int] = []
 
     def keep(self, state: RecordState) -> None:
-        """Reasons are left out: they may differ for every record."""
-        won, number = state.classification, _NOT_KEPT
+        won, number = state.classification, 0
         if won is not None and state.failure is None:
-            key = (won.type, won.engine, *state.route)
-            number = self._numbers.get(key, _NOT_KEPT)
-            if number == _NOT_KEPT and len(self._numbers) < 0xFFFF:
-                route = [(edge.step, edge.port) for edge in state.route]
-                self.outcomes.distinct.append((won, route))
-                number = self._numbers[key] = len(self.outcomes.distinct)
-        self.outcomes.numbers.append(number)
+            key = (won.type, won.engine, tuple(state.route))
+            number = self._known.get(key, 0)
+            if not number and len(self._known) < _MOST_KEPT:
+                self._distinct.append((won, [(edge.step, edge.port) for edge in state.route]))
+                number = self._known[key] = len(self._distinct)
+        self._numbers.append(number)
+
+    def outcomes(self) -> Outcomes:
+        return Outcomes(self._distinct, array("H", self._numbers))
 
 
 class Recall:
-    def __init__(self, outcomes: Outcomes | None, flow: Flow) -> None:
-        self._numbers = outcomes.numbers if outcomes else array("H")
-        self._distinct: list[tuple[Classification, list[Edge]]] = [
-            (
-                UNCLASSIFIED if won == UNCLASSIFIED else won,
-                [flow.steps[step].edges[port] for step, port in route],
-            )
-            for won, route in (outcomes.distinct if outcomes else ())
-        ]
+    """Gives them back."""
 
-    def restore(self, state: RecordState, ordinal: int) -> str | None:
+    def __init__(self, outcomes: Outcomes | None, flow: Flow) -> None:
+        self._numbers: list[int] = outcomes.numbers.tolist() if outcomes else []
+        self._distinct: list[tuple[Classification, list[Edge]]] = []
+        for won, route in outcomes.distinct if outcomes else ():
+            edges = [flow.steps[step].edges[port] for step, port in route]
+            self._distinct.append((UNCLASSIFIED if won == UNCLASSIFIED else won, edges))
+
+    def restore(self, state: RecordState, ordinal: Size) -> str | None:
         """The record's class, if it was kept."""
-        number = self._numbers[ordinal] if ordinal < len(self._numbers) else _NOT_KEPT
-        if number == _NOT_KEPT or state.failure is not None:
+        number: Size = self._numbers[ordinal] if ordinal < len(self._numbers) else 0
+        if not number or state.failure is not None:
             return None
         won, route = self._distinct[number - 1]
         state.classification = won
-        state.route += route
+        state.route.extend(route)
         return won.type

@@ -1,9 +1,10 @@
 """What the passes of one execution share: the dump, its batches, the workers and a work folder."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -15,7 +16,9 @@ from squashage.model.record import Record
 from squashage.model.values import encode
 from squashage.output.quarantine import Causes, Quarantined
 from squashage.output.staging import Staging
-from squashage.passes.worker import Job, RecordStopError, Worker
+from squashage.passes.record_flow import RecordStopError
+from squashage.passes.tasks import Settled, Task
+from squashage.passes.worker import Job, Worker
 from squashage.schemas.catalogue import listed_files
 from squashage.sources import batches
 from squashage.sources.batches import BATCH_BYTES, Batch, Dump
@@ -61,6 +64,8 @@ class Resources:
 
 
 class Workspace:
+    """Opens the dump and starts the workers when they are first needed."""
+
     def __init__(self, stack: ExitStack, staging: Staging, resources: Resources) -> None:
         self.staging = staging
         self._stack = stack
@@ -127,19 +132,22 @@ class Workspace:
     def sweep(
         self,
         name: str,
-        function: Callable[[Worker, Batch], Result],
+        function: Callable[[Worker, Task], Result],
         job: Job,
         causes: Causes | None = None,
-    ) -> Iterator[tuple[Batch, Result]]:
+        settled: Sequence[Settled] = (),
+    ) -> Iterator[Result]:
         """One pass over the dump. It learns how many records come before each piece of a file."""
         every = self.batches(job.settings)
         total, done, before = sum(batch.size for batch in every), 0, 0
 
-        def mend(batch: Batch, kills: Callable[[Batch], bool]) -> Batch:
-            every[batch.number].fatal |= {_find_killer(batch, kills)}
-            return replace(batch, fatal=every[batch.number].fatal)
+        def mend(task: Task, kills: Callable[[Task], bool]) -> Task:
+            known = every[task.batch.number]
+            known.fatal |= {_find_killer(task.batch, lambda part: kills(Task(part, task.settled)))}
+            return Task(replace(task.batch, fatal=known.fatal), task.settled)
 
-        results = self.scatter.map(function, job, map(self._sendable, every), mend)
+        tasks = map(Task, map(self._sendable, every), settled or repeat(Settled()))
+        results = self.scatter.map(function, job, tasks, mend)
         for number, batch in enumerate(every):
             goes_on = number and batch.piece and every[number - 1].files[-1] is batch.files[0]
             before = before if goes_on else 0
@@ -159,7 +167,7 @@ class Workspace:
             done += batch.size
             if self._resources.progress:
                 self._resources.progress(name, done, total)
-            yield batch, result
+            yield result
 
 
 def _find_killer(batch: Batch, kills: Callable[[Batch], bool]) -> int:

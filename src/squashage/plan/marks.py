@@ -10,8 +10,8 @@ from squashage.config.refinement import Entity, Skolem
 from squashage.model import pointers
 from squashage.model.pointers import Steps
 from squashage.plan.vocabulary import Vocabulary
-from squashage.rdf import terms
 from squashage.rdf.iris import escape_name
+from squashage.rdf.triples import COMMENT, LABEL
 from squashage.schemas import keywords
 from squashage.schemas.view import View
 
@@ -110,7 +110,7 @@ def of_field(view: View, vocabulary: Vocabulary) -> Iterator[Mark]:
 
 def of_class(view: View, vocabulary: Vocabulary) -> Iterator[Mark]:
     """From the annotations on a class and its ancestors. Where two differ the first counts."""
-    for keyword, predicate in ((keywords.LABEL, terms.LABEL), (keywords.COMMENT, terms.COMMENT)):
+    for keyword, predicate in ((keywords.LABEL, LABEL), (keywords.COMMENT, COMMENT)):
         if name := view.annotation(keyword):
             yield Mark(_steps(name), Effect.ALSO, predicate)
     for name, term_class in _entries(view, keywords.TERMS, str):

@@ -13,16 +13,18 @@ from squashage.config.settings import Settings
 from squashage.errors import ConfigError
 from squashage.identity.subjects import Subjects
 from squashage.linking.engines import Engines
-from squashage.linking.reference import Reference, ReferenceKeys, Resolver, Targets
+from squashage.linking.keys import LinkKeys
+from squashage.linking.reference import Reference
+from squashage.linking.resolver import Resolver, Targets
 from squashage.model import pointers
 from squashage.model.on_demand import OnDemand
-from squashage.model.record import Record
 from squashage.plan import marks as marking
 from squashage.plan.marks import Effect, Mark, Marks
-from squashage.plan.rules import Rule, Setting
+from squashage.plan.rule import Rule
+from squashage.plan.rule_maker import RuleMaker
 from squashage.plan.vocabulary import Vocabulary
-from squashage.rdf import terms
 from squashage.rdf.namespaces import CORE
+from squashage.rdf.triples import LABEL, TYPE, Pair
 from squashage.schemas import keywords
 from squashage.schemas.catalogue import Catalogue
 from squashage.schemas.validation import Validator
@@ -33,6 +35,8 @@ _MOST_RULES = 20_000
 
 
 class Plan:
+    """All that a run has decided before it reads a record."""
+
     def __init__(self, settings: Settings, catalogue: Catalogue, *, refined: bool = True) -> None:
         """A plan that is not `refined` has no links, and takes only structure from the schemas."""
         self.settings = settings
@@ -44,6 +48,7 @@ class Plan:
         self.targets = Targets(lambda name: self.classes[name].subjects)
         self.classes = OnDemand(lambda name: ClassPlan(self, name))
         self._resolvers: dict[tuple[tuple[Reference, ...], str], Resolver] = {}
+        self._rules_made = 0
         self.class_lists: DiscriminatorClassifier | None = None
         """Set if a record may list more classes than its own."""
         if config := settings.config.classification.discriminator:
@@ -69,16 +74,20 @@ class Plan:
         """Other records may speak of a subject that starts with one of these."""
         return (self.vocabulary.base, *{entity.prefix for entity in self.operands(Effect.ENTITY)})
 
+    def count_rule(self) -> None:
+        self._rules_made += 1
+
     def trim(self) -> None:
         """Forgets rules if there are very many, as when keys are data and no schema says so."""
-        if sum(plan.setting.rules_made for plan in self.classes.values()) > _MOST_RULES:
+        if self._rules_made > _MOST_RULES:
+            self._rules_made = 0
             for plan in self.classes.values():
-                plan.setting.rules_made = 0
-                plan.setting.deep_rules.clear()
                 vars(plan).pop("rule", None)
 
 
 class ClassPlan:
+    """What is decided for the records of one class."""
+
     def __init__(self, plan: Plan, name: str) -> None:
         vocabulary, catalogue, config = plan.vocabulary, plan.catalogue, plan.settings.config
         self._plan = plan
@@ -90,7 +99,7 @@ class ClassPlan:
         self.types = list(
             dict.fromkeys([self.iri, *map(vocabulary.described_iri, ancestors), THING])
         )
-        self.type_pairs = [f"{terms.TYPE}<{iri}>" for iri in self.types]
+        self.type_pairs: list[Pair] = [(TYPE, iri.encode()) for iri in self.types]
         self.graph = config.output.graph or config.graphs.get(name) or config.graphs.get("default")
         documents = [catalogue.bundle.documents[self.schema.document]] if self.schema else []
         self.view = plan.views.of(documents)
@@ -101,8 +110,9 @@ class ClassPlan:
                 catalogue.bundle.places[self.schema.document] if self.schema else name
             ) from None
         self.prose = [e for e in plan.engines.prose if not e.classes.isdisjoint(self.types)]
-        self._reference_keys = ReferenceKeys(plan.engines.references, name)
-        self.setting = Setting(name, vocabulary, plan.resolver, plan.engines.hrefs * plan.refined)
+        labels = [mark.steps for mark in self.marks if mark.operand == LABEL]
+        self.link_keys = LinkKeys(plan.engines, name, self.subjects, self.prose, labels)
+        self.adds_to_the_root = bool(self.provenance or self.prose)
 
     def _read_annotations(self) -> None:
         plan, view = self._plan, self.view
@@ -134,15 +144,20 @@ class ClassPlan:
 
     @cached_property
     def rule(self) -> Rule:
-        setting = self.setting
-        setting.identity = self.subjects.fields
-        setting.inverses = self._plan.inverses
-        setting.refined = self._plan.refined
-        setting.run_has_schemas = bool(self._plan.catalogue.classes)
-        setting.class_has_schema = self.validator is not None
-        root = Rule(setting, self.view, self.marks, (), "", "")
-        root.may_repeat = True
-        return root
+        plan = self._plan
+        maker = RuleMaker(
+            owner=self.name,
+            vocabulary=plan.vocabulary,
+            resolver=plan.resolver,
+            hrefs=plan.engines.hrefs if plan.refined else (),
+            identity=self.subjects.fields,
+            inverses=plan.inverses,
+            run_has_schemas=bool(plan.catalogue.classes),
+            class_has_schema=self.validator is not None,
+            refined=plan.refined,
+            on_new_rule=plan.count_rule,
+        )
+        return maker.root(self.view, self.marks)
 
     @cached_property
     def validator(self) -> Validator | None:
@@ -150,17 +165,3 @@ class ClassPlan:
         if self.schema is None or not self.is_known:
             return None
         return Validator(self._plan.catalogue.bundle, self.schema.document)
-
-    def index_entry(
-        self, record: Record, identity: str | None, subject: str
-    ) -> tuple[list[str], Any]:
-        """The keys by which links can find a record, and the fields that its stubs may repeat."""
-        data, identities = record.data, self.subjects.spellings(identity) if identity else ()
-        keys = self._reference_keys.keys(data, identities, record.file)
-        for href in self._plan.engines.hrefs:
-            keys += href.keys(subject, data, identity)
-        for prose in self.prose:
-            labels = [m.steps for m in self.marks if m.operand == terms.LABEL]
-            names = (pointers.resolve(data, steps) for steps in (("name",), *labels))
-            keys += prose.keys(next((name for name in names if type(name) is str), None), subject)
-        return keys, self._reference_keys.fields(data) if keys else None

@@ -6,8 +6,8 @@ from typing import Any
 from squashage.errors import ConfigError, RecordError
 from squashage.model.values import exact
 from squashage.plan.vocabulary import Vocabulary
-from squashage.rdf import terms
 from squashage.rdf.iris import is_iri
+from squashage.rdf.triples import Term, literal
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,10 @@ def predicate_iri(predicate: str | Iri, vocabulary: Vocabulary) -> str:
         raise RecordError(error.code, error.cause, fix=error.fix) from None
 
 
-def object_term(value: Any) -> str:
-    term = f"<{value.value}>" if isinstance(value, Iri) else terms.literal(exact(value))
-    # Half a surrogate pair must fail here, where it costs one record, and not when writing.
-    term.encode()
+def object_term(value: Any) -> Term:
+    if isinstance(value, Iri):
+        return value.value.encode()
+    term = literal(exact(value))
+    # Half a surrogate pair, or too many digits, must fail here, where it costs one record.
+    str(term).encode()
     return term

@@ -82,7 +82,7 @@ def _conflict(config: Conflict) -> RecordNode:
 
 def squash(state: RecordState) -> str:
     """The built-in projection: the record's types and every field, by the run's plan."""
-    return "squashed" if state.worker.project(state) else "quarantined"
+    return "squashed" if state.project() else "quarantined"
 
 
 def _provenance(is_wanted: bool) -> RecordNode:
@@ -103,7 +103,7 @@ def with_quarantine(replacement: Node) -> RecordNode:
 
     def run(state: RecordState) -> str:
         quarantine(state)
-        if replacement.run is None or not state.worker.job.builds:
+        if replacement.run is None or not state.tools.builds:
             return replacement.outputs[-1]
         return str(replacement.run(state))
 

@@ -1,5 +1,6 @@
 """Well-known namespaces, and CURIEs."""
 
+import re
 from collections.abc import Mapping
 
 from squashage.errors import ConfigError
@@ -34,6 +35,20 @@ _ALSO_KNOWN = {
     "schema": "https://schema.org/",
 }
 _SCHEMES = {"urn", "mailto", "tag", "did"}
+_PLAIN_LOCAL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+
+
+class Names:
+    """Gives IRIs their CURIEs."""
+
+    def __init__(self, prefixes: Mapping[str, str]) -> None:
+        self._prefixes = sorted(prefixes.items(), key=lambda prefix: -len(prefix[1]))
+
+    def shorten(self, iri: str) -> str | None:
+        for label, base in self._prefixes:
+            if iri.startswith(base) and _PLAIN_LOCAL_NAME.fullmatch(iri, len(base)):
+                return f"{label}:{iri[len(base) :]}"
+        return None
 
 
 def expand(name: str, prefixes: Mapping[str, str], place: str = "") -> str:

@@ -1,4 +1,4 @@
-"""Terms as N-Triples spells them. Every stage passes triples around in this spelling."""
+"""Terms as N-Triples spells them, for the ontology and for sorting. See also `triples.py`."""
 
 import json
 import re
@@ -10,14 +10,13 @@ from typing import Any
 from squashage.errors import RecordError
 from squashage.rdf.namespaces import RDF, RDFS, XSD
 
-Node = tuple[str, list[str]]
+SpeltNode = tuple[str, list[str]]
 """A subject, and what is said of it: one `<predicate> object` text for each triple."""
 
 # JSON's string escapes are a subset of N-Triples', and this one is written in C.
 quote: Callable[[str], str] = encode_basestring
 
 TYPE = f"<{RDF}type> "
-VALUE = f"<{RDF}value> "
 LABEL = f"<{RDFS}label> "
 COMMENT = f"<{RDFS}comment> "
 INTEGER_END = f'"^^<{XSD}integer>'
@@ -25,7 +24,7 @@ TRUE = f'"true"^^<{XSD}boolean>'
 FALSE = f'"false"^^<{XSD}boolean>'
 
 MOST_DIGITS = 4300
-_DECIMAL_DIGITS = 18
+DECIMAL_DIGITS = 18
 _NOT_FINITE = {"NaN": "NaN", "Infinity": "INF", "-Infinity": "-INF"}
 _LOWER_CASE_ESCAPE = re.compile(r"\\u00[01][0-9a-f]|\\.|\x7f|\ufffe|\uffff")
 
@@ -36,7 +35,7 @@ def typed(lexical: str, datatype: str) -> str:
 
 def number(value: Decimal) -> str:
     text = str(value)
-    if len(text) <= _DECIMAL_DIGITS and "E" not in text and text not in _NOT_FINITE:
+    if len(text) <= DECIMAL_DIGITS and "E" not in text and text not in _NOT_FINITE:
         return f'"{text}"^^<{XSD}decimal>'
     if not value.is_finite():
         return f'"{_NOT_FINITE[text]}"^^<{XSD}double>'
@@ -44,7 +43,7 @@ def number(value: Decimal) -> str:
     if len(digits) > MOST_DIGITS:
         cause = f"a number has more than {MOST_DIGITS} digits"
         raise RecordError("NUMBER_TOO_LONG", cause, fix="Write it as a string.")
-    if max(len(digits) + int(exponent), -int(exponent)) <= _DECIMAL_DIGITS:
+    if max(len(digits) + int(exponent), -int(exponent)) <= DECIMAL_DIGITS:
         return f'"{value:f}"^^<{XSD}decimal>'
     return f'"{text}"^^<{XSD}double>'
 

@@ -33,10 +33,6 @@ class Batch(msgspec.Struct):
     piece: Piece | None = None
     records_before: int = 0
     """In the piece's file. The first pass over the dump fills this in."""
-    verdicts: bytes = b""
-    """What the index says of each record, if it says anything of any."""
-    outcomes: Any = None
-    """How the index pass classed them."""
     limit: int | None = None
     """Read only this many records, to find one that kills its worker."""
     fatal: frozenset[int] = frozenset()

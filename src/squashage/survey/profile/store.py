@@ -4,7 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,14 +12,15 @@ from typing import Any, NamedTuple
 import msgspec
 
 from squashage.identity.content import DIGEST_BYTES
-from squashage.identity.table import HASH_BYTES, key_hash
+from squashage.identity.table import END_OF_KEY
 from squashage.model.pointers import Steps
 from squashage.output.staging import output_errors
 from squashage.sources.decoding import decode
 from squashage.survey.profile.extracts import EXAMPLES, Extract
-from squashage.workers.external_sort import Spill
+from squashage.workers.external_sort import ExternalSort, sorted_run
 
-_hash_of = itemgetter(slice(HASH_BYTES))
+_without_digest = itemgetter(slice(-DIGEST_BYTES))
+_without_two_digests = itemgetter(slice(-2 * DIGEST_BYTES))
 _BYTES_OF_EXAMPLES = 1 << 20
 
 
@@ -117,30 +118,39 @@ class Store:
 
     def clashes(self, columns: Iterable[Column]) -> int:
         """How many records have a value that an earlier, different record has."""
-        spill = Spill(self._folder / "survey.spill")
+        sort = ExternalSort(self._folder / "survey.runs")
         for owner, steps in columns:
             for digest_span, stored in self._classes[owner].batches:
                 if steps in stored:
                     digests, texts = self._read(digest_span), decode(self._read(stored[steps]))
-                    spill.extend(
-                        key_hash(text)
-                        + digests[number * DIGEST_BYTES : (number + 1) * DIGEST_BYTES]
-                        for number, text in enumerate(texts)
-                        if text is not None
-                    )
-        return sum(len(set(rows)) - len(set(map(_hash_of, rows))) for rows in spill.drain())
+                    sort.add(sorted_run(_rows_of(texts, digests)))
+        clashes, last = 0, b""
+        for block in sort.blocks():
+            rows = {last, *block}
+            clashes += len(rows) - len(set(map(_without_digest, rows)))
+            last = block[-1]
+        return clashes
 
     def sharing(self, columns: Iterable[Column]) -> Sharing:
-        spill = Spill(self._folder / "survey.spill")
+        sort = ExternalSort(self._folder / "survey.runs")
         for owner, steps in columns:
             for span in self._classes[owner].embedded[steps]:
                 rows = msgspec.msgpack.decode(self._read(span))
-                spill.extend(key_hash(key) + content + record for key, content, record in rows)
+                sort.add(
+                    sorted_run(b"".join((key.encode(), END_OF_KEY, *rest)) for key, *rest in rows)
+                )
         recurring = contradicted = 0
-        for rows in spill.drain():
-            for _, group in groupby(rows, _hash_of):
-                distinct = set(group)
-                contents = {row[:-DIGEST_BYTES] for row in distinct}
-                contradicted += len(contents) > 1
-                recurring += len(distinct) > 1
+        for _, group in groupby(chain.from_iterable(sort.blocks()), _without_two_digests):
+            distinct = set(group)
+            contradicted += len(set(map(_without_digest, distinct))) > 1
+            recurring += len(distinct) > 1
         return Sharing(recurring, contradicted)
+
+
+def _rows_of(texts: list[str | None], digests: bytes) -> list[bytes]:
+    starts = range(0, len(digests), DIGEST_BYTES)
+    return [
+        text.encode() + END_OF_KEY + digests[start : start + DIGEST_BYTES]
+        for text, start in zip(texts, starts, strict=True)
+        if text is not None
+    ]

@@ -1,4 +1,4 @@
-"""Fetches the viewer's drawing library when the package is built, editable installs included."""
+"""Fetches the viewer's drawing library."""
 
 import base64
 import hashlib
@@ -8,15 +8,12 @@ import subprocess
 import tarfile
 import tempfile
 from pathlib import Path
-from typing import Any
-
-from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 PATIENCE_SECONDS = 90
 
 
 class NotFetchedError(Exception):
-    pass
+    """npm is missing, or gave something else than the pinned library."""
 
 
 def _is_pinned(script: Path, pin: dict[str, str]) -> bool:
@@ -52,14 +49,3 @@ def fetch_library(viewer: Path) -> None:
             if content is None:
                 raise NotFetchedError(f"the archive has no file {member}")
             (vendor / name).write_bytes(content.read())
-
-
-class ViewerAssets(BuildHookInterface):  # type: ignore[type-arg]
-    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        try:
-            fetch_library(Path(self.root, "src", "squashage", "viewer"))
-        except (NotFetchedError, OSError, subprocess.SubprocessError) as error:
-            self.app.display_warning(
-                f"cosmos.gl was not fetched ({error}). "
-                "Pages from 'squashage viz' will load it from a CDN."
-            )

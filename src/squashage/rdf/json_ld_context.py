@@ -1,30 +1,29 @@
-"""Compact JSON-LD, a node to a line.
+"""A JSON-LD context: checking a given one, and the short names that it offers.
 
-It compacts with the parts of a context whose meaning is plain: prefixes, `@vocab`, and terms with
+We compact with the parts of a context whose meaning is plain: prefixes, `@vocab`, and terms with
 `@id`, `@type` or a `@set` container. Whatever else a given context holds is kept in the file and
 steered around, so the file always expands to the same quads.
 """
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from squashage.errors import ConfigError
-from squashage.output.formats import Names, Writer
-from squashage.rdf.namespaces import RDF
-from squashage.rdf.terms import FALSE, TRUE, Node, quote
+from squashage.rdf.namespaces import Names
+from squashage.rdf.terms import quote
 
 _PLAIN_KEYS = {"@id", "@type", "@container", "@protected", "@prefix"}
 # With these, the context would not reach the nodes, or a node could not switch a prefix off.
 _SCOPING_KEYS = {"@propagate", "@protected"}
 _PREFIX_ENDS = tuple(":/?#[]@")
-_TYPE = f"<{RDF}type>"
-_MOST_REMEMBERED = 50_000
 
 
-class _Term(NamedTuple):
+class Definition(NamedTuple):
+    """How a predicate is written."""
+
     key: str
-    """Quoted, with its colon."""
+    """With its quotes."""
     coercion: str = ""
     is_set: bool = False
 
@@ -74,24 +73,14 @@ def check_context(context: Any, place: str, namespaces: Iterable[str]) -> dict[s
     }
 
 
-def _identifier(term: str) -> str:
-    return f'"{term[1:-1]}"' if term[0] == "<" else f'"{term}"'
-
-
-class JsonLdWriter(Writer):
-    separator = b",\n"
-    foot = b"\n]\n}\n"
+class Context:
+    """What the writer asks of a context."""
 
     def __init__(self, context: Mapping[str, Any]) -> None:
-        lines = [
-            f"  {quote(key)}: {json.dumps(value, ensure_ascii=False, default=float)}"
-            for key, value in context.items()
-        ]
-        self.head = ('{\n"@context": {\n' + ",\n".join(lines) + '\n},\n"@graph": [\n').encode()
         self._context = context
         self._vocabulary = ""
         self._vocabulary = self._expanded(context.get("@vocab") or "")
-        self._has_language = bool(context.get("@language") or context.get("@direction"))
+        self.has_language = bool(context.get("@language") or context.get("@direction"))
         named = {
             k: v
             for k, v in context.items()
@@ -100,10 +89,16 @@ class JsonLdWriter(Writer):
         self._names = Names(
             {k: v for k, v in named.items() if v.endswith(_PREFIX_ENDS) and k != "_"}
         )
-        self._defined: dict[str, _Term] = {}
+        self._defined: dict[str, Definition] = {}
         for key, definition in context.items():
             self._define(key, definition if isinstance(definition, dict) else {"@id": definition})
-        self._terms: dict[str, _Term] = {}
+
+    def text(self) -> str:
+        lines = [
+            f"  {quote(key)}: {json.dumps(value, ensure_ascii=False, default=float)}"
+            for key, value in self._context.items()
+        ]
+        return "{\n" + ",\n".join(lines) + "\n}"
 
     def _expanded(self, name: str, depth: int = 0) -> str:
         label, colon, local = name.partition(":")
@@ -119,10 +114,10 @@ class JsonLdWriter(Writer):
         if not isinstance(iri, str) or "@" in (key[:1], iri[:1]) or not _is_plain(definition):
             return
         coercion = coercion if coercion in ("", "@id") else self._expanded(coercion)
-        term = _Term(f"{quote(key)}: ", coercion, container is not None)
+        term = Definition(quote(key), coercion, container is not None)
         self._defined.setdefault(self._expanded(iri), term)
 
-    def _name(self, iri: str) -> str:
+    def name(self, iri: str) -> str:
         """For a predicate, a class or a datatype."""
         local = iri.removeprefix(self._vocabulary) if self._vocabulary else iri
         if (
@@ -135,51 +130,11 @@ class JsonLdWriter(Writer):
         short = self._names.shorten(iri)
         return short if short and short not in self._context else iri
 
-    def _term(self, predicate: str) -> _Term:
-        if len(self._terms) > _MOST_REMEMBERED:
-            self._terms.clear()
-        iri = predicate[1:-1]
-        term = self._terms[predicate] = self._defined.get(iri) or _Term(
-            f"{quote(self._name(iri))}: "
-        )
-        return term
+    def term(self, predicate: str) -> Definition:
+        return self._defined.get(predicate) or Definition(quote(self.name(predicate)))
 
-    def _value(self, value: str, coercion: str) -> str:
-        if value[0] != '"':
-            iri = _identifier(value)
-            scheme, _, rest = value[1:].partition(":")
-            if scheme in self._context and value[0] == "<" and not rest.startswith("//"):
-                # Else `geo:1,2` would be read as a name under the prefix `geo`.
-                return f'{{"@context": {{"{scheme}": null}}, "@id": {iri}}}'
-            return iri if coercion == "@id" else f'{{"@id": {iri}}}'
-        if value[-1] == '"':
-            return f'{{"@value": {value}}}' if coercion or self._has_language else value
-        if value in (TRUE, FALSE) and not coercion:
-            return "true" if value == TRUE else "false"
-        quoted, _, datatype = value.rpartition("^^")
-        if datatype[1:-1] == coercion:
-            return quoted
-        return f'{{"@value": {quoted}, "@type": "{self._name(datatype[1:-1])}"}}'
-
-    def _node(self, subject: str, pairs: list[str]) -> str:
-        values: dict[str, list[str]] = {}
-        for pair in pairs:
-            predicate, _, value = pair.partition(" ")
-            values.setdefault(predicate, []).append(value)
-        members = [f'"@id": {_identifier(subject)}']
-        for predicate, found in values.items():
-            if predicate == _TYPE and all(value[0] == "<" for value in found):
-                term, texts = _Term('"@type": '), [f'"{self._name(v[1:-1])}"' for v in found]
-            else:
-                term = self._terms.get(predicate) or self._term(predicate)
-                texts = [self._value(value, term.coercion) for value in found]
-            is_array = term.is_set or len(texts) > 1
-            members.append(f"{term.key}[{', '.join(texts)}]" if is_array else term.key + texts[0])
-        return f"{{{', '.join(members)}}}"
-
-    def _texts(self, nodes: Sequence[Node], graph: str | None) -> list[str]:
-        return [self._node(subject, pairs) for subject, pairs in nodes if pairs]
-
-    def block(self, texts: list[bytes], graph: str | None) -> list[bytes]:
-        nodes = self.separator.join(texts)
-        return [f'{{"@id": "{graph}", "@graph": [\n'.encode(), nodes, b"\n]}"] if graph else [nodes]
+    def prefix_in(self, iri: str) -> str | None:
+        """The IRI's scheme, if a reader would take it for one of the context's prefixes."""
+        scheme, _, rest = iri.partition(":")
+        is_prefix = scheme in self._context and scheme != "_" and not rest.startswith("//")
+        return scheme if is_prefix else None

@@ -1,0 +1,17 @@
+cimport cython
+
+@cython.final
+cdef class Buffer:
+    cdef char* _start
+    cdef Py_ssize_t _size
+    cdef Py_ssize_t _room
+    cdef char* _reserve(self, Py_ssize_t more) except NULL
+    cdef int _add_text(self, str text, bint escapes) except -1
+    cpdef int add(self, bytes content) except -1
+    cpdef int add_string(self, str text) except -1
+    cpdef int add_quoted(self, str quoted) except -1
+    cpdef int add_integer(self, object number) except -1
+    cpdef bint is_empty(self) noexcept
+    cpdef bytes content(self)
+    cpdef write_to(self, object file)
+    cpdef clear(self)

@@ -1,0 +1,150 @@
+"""Writing nodes as N-Quads, N-Triples, Turtle and TriG. Any run of nodes can be written alone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from squashage.engine.buffer import Buffer
+from squashage.model.sizes import Size
+from squashage.rdf.namespaces import Names
+from squashage.rdf.triples import BOOLEAN, INTEGER, TYPE, Node, Pair
+
+MOST_REMEMBERED = 50_000
+_AS_INTEGER = b'"^^<%b>' % INTEGER
+
+
+class Writer:
+    """N-Quads, or N-Triples if it is given no graphs."""
+
+    def __init__(self) -> None:
+        self.head = b""
+        self.separator = b""
+        """Goes between two nodes, and between two blocks."""
+        self.foot = b""
+        self._graph: str | None = None
+        self._end = b" .\n"
+        """Of a line in that graph."""
+
+    def around(self, graph: str | None) -> tuple[bytes, bytes]:
+        """What goes before and after a block of one graph's nodes."""
+        return b"", b""
+
+    def write(self, nodes: list[Node], graph: str | None, out: Buffer) -> Size:
+        """Returns the number of quads."""
+        if graph is not self._graph:
+            self._graph, self._end = graph, f" <{graph}> .\n".encode() if graph else b" .\n"
+        quads: Size = 0
+        node: Node
+        for node in nodes:
+            pairs: list[Pair] = node[1]
+            if pairs:
+                quads += len(pairs)
+                self.write_node(node[0], pairs, out)
+        return quads
+
+    def text(self, nodes: list[Node], graph: str | None) -> bytes:
+        """A whole block."""
+        out: Buffer = Buffer()
+        self.write(nodes, graph, out)
+        return out.content().join(self.around(graph))
+
+    def write_node(self, subject: bytes, pairs: list[Pair], out: Buffer) -> None:
+        start: bytes = subject + b" <" if subject.startswith(b"_") else b"<" + subject + b"> <"
+        term: Any
+        for predicate, term in pairs:
+            out.add(start)
+            out.add(predicate)
+            if type(term) is str:
+                out.add(b"> ")
+                out.add_string(term)
+            elif type(term) is bytes:
+                out.add(b"> ")
+                _write_whole(term, out)
+            elif type(term) is int:
+                out.add(b'> "')
+                out.add_integer(term)
+                out.add(_AS_INTEGER)
+            else:
+                out.add(b"> ")
+                out.add_quoted(term[0])
+                if term[1]:
+                    out.add(b"^^")
+                    _write_whole(term[1], out)
+            out.add(self._end)
+
+
+def _write_whole(iri: bytes, out: Buffer) -> None:
+    if iri.startswith(b"_"):
+        out.add(iri)
+    else:
+        out.add(b"<")
+        out.add(iri)
+        out.add(b">")
+
+
+class TurtleWriter(Writer):
+    """Turtle, or TriG if it is given graphs."""
+
+    def __init__(self, prefixes: Mapping[str, str], instances: str) -> None:
+        super().__init__()
+        lines = [f"@prefix {label}: <{iri}> .\n" for label, iri in prefixes.items()]
+        self.head = "".join(lines).encode()
+        self._names = Names(prefixes)
+        self._never_short: tuple[bytes, ...] = (instances.encode(), b"_")
+        self._known: dict[bytes, bytes] = {}
+
+    def around(self, graph: str | None) -> tuple[bytes, bytes]:
+        return (f"\n<{graph}> {{".encode(), b"}\n") if graph else (b"", b"")
+
+    def write_node(self, subject: bytes, pairs: list[Pair], out: Buffer) -> None:
+        out.add(b"\n")
+        self._write_node_name(subject, out)
+        before: bytes = b"\n  "
+        predicate: bytes
+        for predicate, term in pairs:
+            out.add(before)
+            out.add(b"a" if predicate == TYPE else self._short(predicate))
+            out.add(b" ")
+            self._write_object(term, out)
+            before = b" ;\n  "
+        out.add(b" .\n")
+
+    def _write_object(self, term: Any, out: Buffer) -> None:
+        if type(term) is str:
+            out.add_string(term)
+        elif type(term) is bytes:
+            self._write_node_name(term, out)
+        elif type(term) is int and _fits_64_bits(term):
+            out.add_integer(term)
+        elif type(term) is int:
+            self._write_typed(f'"{term}"', INTEGER, out)
+        else:
+            self._write_typed(term[0], term[1], out)
+
+    def _write_typed(self, quoted: str, datatype: bytes, out: Buffer) -> None:
+        if datatype == BOOLEAN or (datatype == INTEGER and _fits_64_bits(int(quoted[1:-1]))):
+            out.add_quoted(quoted[1:-1])
+            return
+        out.add_quoted(quoted)
+        if datatype:
+            out.add(b"^^")
+            out.add(self._short(datatype))
+
+    def _write_node_name(self, iri: bytes, out: Buffer) -> None:
+        if iri.startswith(self._never_short):
+            _write_whole(iri, out)
+        else:
+            out.add(self._short(iri))
+
+    def _short(self, iri: bytes) -> bytes:
+        name = self._known.get(iri)
+        if name is None:
+            if len(self._known) > MOST_REMEMBERED:
+                self._known.clear()
+            text = iri.decode()
+            name = self._known[iri] = (self._names.shorten(text) or f"<{text}>").encode()
+        return name
+
+
+def _fits_64_bits(number: int) -> bool:
+    """Virtuoso refuses a longer integer unless it is written with its datatype."""
+    return -0x8000000000000000 < number < 0x8000000000000000

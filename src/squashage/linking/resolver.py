@@ -1,0 +1,189 @@
+"""From a value to the record that it refers to."""
+
+import posixpath
+from collections.abc import Callable, Collection, Sequence
+from decimal import Decimal
+from typing import Any
+
+from squashage.identity.index import AMBIGUOUS, Index, Target
+from squashage.identity.subjects import Subjects
+from squashage.linking import outcomes
+from squashage.linking.reference import BY_FILE, Reference, classes_named, file_at
+from squashage.model.pointers import Steps, resolve
+from squashage.model.record import Record
+from squashage.model.sizes import Size
+from squashage.rdf.iris import has_dot_segment
+from squashage.rdf.triples import Node
+from squashage.text.names import name_key
+
+# About 100 MB where stubs are kept with them. Past it a link costs a read of the index.
+MOST_REMEMBERED = 200_000
+
+
+class MintedStub:
+    """A stub whose target was minted, and what it says of that target."""
+
+    def __init__(self, rule: object, fields: dict[str, Any], node: Node) -> None:
+        self.rule = rule
+        self.fields = fields
+        self.node = node
+
+
+class Link:
+    """What became of one value."""
+
+    def __init__(self, code: str, term: bytes, target_class: str) -> None:
+        self.code = code
+        self.term = term
+        """The target's IRI, if there is one."""
+        self.target_class = target_class
+        """Empty unless the target is a record."""
+        self.has_dots = False
+        self.is_loop_free = False
+        """Whether the rule that found it makes no link from a record to itself."""
+        self.collapse: frozenset[str] | None = None
+        self.fields: dict[str, Any] | None = None
+        """The target's fields that a stub may repeat. `None` for a minted target."""
+        self.bare_stub: dict[str, Any] | None = None
+        """A stub of this value that is known to add nothing, so that the next is one comparison."""
+        self.minted_stub: MintedStub | None = None
+
+
+_UNMATCHED = Link(outcomes.UNMATCHED, b"", "")
+_DANGLING = Link(outcomes.DANGLING, b"", "")
+_AMBIGUOUS = Link(outcomes.AMBIGUOUS, b"", "")
+
+
+class Targets:
+    """Everything that can be linked to."""
+
+    def __init__(self, subjects: Callable[[str], Subjects]) -> None:
+        self.index: Index = None  # type: ignore[assignment]
+        """Until `attach`. No link is looked up before the build pass."""
+        self.subjects = subjects
+        self.memories: list[dict[Any, Link]] = []
+        self._remembered: Size = 0
+        self._classes: set[str] = set()
+        self._by_name_key: dict[str, list[str]] = {}
+
+    def attach(self, index: Index, classes: Collection[str]) -> None:
+        """Once the index pass has found them."""
+        self.index = index
+        self._classes = set(classes)
+        for name in sorted(classes):
+            self._by_name_key.setdefault(name_key(name), []).append(name)
+
+    def make_room(self) -> None:
+        """For one more remembered link. All resolvers share one allowance."""
+        self._remembered += 1
+        if self._remembered > MOST_REMEMBERED:
+            self._remembered = 0
+            for memory in self.memories:
+                memory.clear()
+
+    def classes_called(self, text: str) -> list[str]:
+        """`egg-groups` in a URL names the class EggGroup."""
+        return [text] if text in self._classes else self._by_name_key.get(name_key(text), [])
+
+    def mint(self, classes: list[str], key: str) -> str | None:
+        """The one IRI that a record of these classes would have."""
+        policies = [self.subjects(name) for name in classes or sorted(self._classes)]
+        if not classes and "/" in key:
+            policies = [policy for policy in policies if not policy.is_scoped]
+        iris = {policy.iri(key) for policy in policies if policy.fields}
+        iri = iris.pop() if len(iris) == 1 else None
+        return None if iri is None or self.index.has_subject(iri) else iri
+
+
+class Resolver:
+    """The rules that apply to one field, tried in order."""
+
+    def __init__(self, references: tuple[Reference, ...], targets: Targets) -> None:
+        self._references = references
+        self._targets = targets
+        self._known: dict[Any, Link] = {}
+        targets.memories.append(self._known)
+        self.type_fields: list[tuple[str, Steps]] = [
+            (rule.class_from_place, rule.class_from) for rule in references if rule.class_from
+        ]
+        """Each `classFrom`, with its place in the config."""
+        self._reads_paths: bool = BY_FILE in [rule.by for rule in references]
+
+    def resolve(self, value: Any, holder: dict[str, Any], record: Record, subject: bytes) -> Link:
+        """`holder` is the object that has the field."""
+        if type(value) is str or type(value) is int:
+            question: Any = value
+        elif type(value) is Decimal:
+            # Python takes 1.0 for 1.
+            question = (str(value),)
+        else:
+            return _UNMATCHED
+        if self._reads_paths:
+            question = (question, posixpath.dirname(record.file))
+        for _, steps in self.type_fields:
+            question = (question, repr(resolve(holder, steps)))
+        link: Link | None = self._known.get(question)
+        if link is None:
+            self._targets.make_room()
+            link = self._known[question] = self._look_up(value, holder, record)
+        return _UNMATCHED if link.is_loop_free and link.term == subject else link
+
+    def _look_up(self, value: Any, holder: dict[str, Any], record: Record) -> Link:
+        missed: list[tuple[Reference, list[str], str]] = []
+        rule: Reference
+        for rule in self._references:
+            key, classes = self._parse(rule, value)
+            if key and rule.by == BY_FILE:
+                key = file_at(key, record.file)
+            if not key:
+                continue
+            if rule.class_from is not None:
+                said = resolve(holder, rule.class_from)
+                classes = _allowed(classes_named(said, self._targets.classes_called), rule)
+            target: Target | None = self._find(rule, classes, key)
+            if target is AMBIGUOUS:
+                return _AMBIGUOUS
+            if target is not None:
+                link: Link = Link(outcomes.RESOLVED, target.subject, target.class_name)
+                link.collapse, link.fields = rule.collapse, target.fields
+                link.is_loop_free = not rule.links_to_itself
+                return link
+            missed.append((rule, classes, key))
+        return self._mint(missed) if missed else _UNMATCHED
+
+    def _find(self, rule: Reference, classes: list[str], key: str) -> Target | None:
+        first: Target | None = None
+        for name in classes if rule.is_scoped else [""]:
+            target: Target | None = self._targets.index.find(rule.index_key(name, key))
+            if first is None:
+                first = target
+            elif target is not None and target.subject != first.subject:
+                return AMBIGUOUS
+        return first
+
+    def _mint(self, missed: Sequence[tuple[Reference, list[str], str]]) -> Link:
+        for rule, classes, key in missed:
+            knows_class = bool(classes) or not rule.is_scoped
+            iri = self._targets.mint(classes, key) if rule.mints and knows_class else None
+            if iri:
+                link: Link = Link(outcomes.MINTED, iri.encode(), "")
+                link.collapse, link.has_dots = rule.collapse, has_dot_segment(iri)
+                return link
+        return _DANGLING
+
+    def _parse(self, rule: Reference, value: Any) -> tuple[str | None, list[str]]:
+        """The key in a value, and the classes that its target may have."""
+        text = rule.key_text(value)
+        if rule.regex is None or not text:
+            return text, rule.to
+        found = rule.regex.search(text)
+        if found is None:
+            return None, []
+        key = rule.key_text(found["key"]) if "key" in rule.regex.groups else text
+        if not rule.names_class or found["class"] is None:
+            return key, rule.to
+        return key, _allowed(self._targets.classes_called(found["class"]), rule)
+
+
+def _allowed(classes: list[str], rule: Reference) -> list[str]:
+    return [name for name in classes if not rule.to or name in rule.to]

@@ -1,0 +1,166 @@
+"""The path of one record in the build pass: classify, identify, project, write."""
+
+from collections.abc import Iterable
+
+from squashage.classify.conflict import UNCLASSIFIED
+from squashage.engine.notebook import Notebook
+from squashage.engine.projector import MISMATCH, Triples
+from squashage.identity.verdicts import Verdict
+from squashage.model.record import Failure, Record
+from squashage.model.sizes import Size
+from squashage.ontology.observed import MERGED
+from squashage.output.layout import Place
+from squashage.output.parts import Parts
+from squashage.output.provenance import Provenance
+from squashage.output.quarantine import Quarantined, quarantined
+from squashage.passes.events import Outcome, RecordStory, route_of, story_of
+from squashage.passes.identify import identify
+from squashage.passes.recall import Recall
+from squashage.passes.record_flow import RecordFlow, start
+from squashage.passes.tasks import Task
+from squashage.passes.worker import Worker
+from squashage.plan.plan import ClassPlan
+from squashage.plugins.record_state import RecordState, Tools
+from squashage.rdf.triples import Node
+
+_ALONE, _DUPLICATE = Verdict.ALONE, Verdict.DUPLICATE
+_LOST = Failure(
+    "projection",
+    "RECORD_NOT_SQUASHED",
+    "its flow ended before 'squash'. Route it there, or to quarantine.",
+)
+_ENDED_FAILED = Failure("projection", "RECORD_REFUSED", "its flow ended with the outcome 'failed'.")
+
+
+class Builder:
+    """Takes the records of one batch, and keeps count of what became of them."""
+
+    def __init__(self, worker: Worker, tools: Tools) -> None:
+        layout = worker.job.layout
+        self._job = worker.job
+        self._tools = tools
+        self._classes = worker.plan.classes
+        self._flow: RecordFlow = worker.record_flow
+        self._notebook: Notebook = tools.projector.notebook
+        self._parts: Parts = worker.parts
+        self._places: dict[str, Place | None] = {}
+        self._provenance: Provenance = worker.provenance
+        self._traces: bool = worker.traces and not layout.to_standard_output
+        self._traces_nodes: bool = worker.provenance.detail == "node"
+        self._tells: bool = worker.job.tells_records
+        self._trace_place = Place(layout.provenance_file, layout.written(worker.provenance.graph))
+        # A plugin may say anything about any record, so then every record's node is checked.
+        self._shared_prefixes: tuple[str, ...] = (
+            ("",) if worker.job.plugins else worker.plan.shared_prefixes
+        )
+        self.read: Size = 0
+        self.duplicates: Size = 0
+        self.projected: dict[str, int] = {}
+        """By class."""
+        self.failed: list[Quarantined] = []
+        self.stories: list[RecordStory] = []
+
+    def take_all(self, records: Iterable[Record], task: Task, recall: Recall) -> None:
+        verdicts: bytes = task.settled.verdicts
+        fatal = task.batch.fatal
+        ordinal: Size
+        for ordinal, record in enumerate(records):
+            state: RecordState = start(record, self._tools, ordinal in fatal)
+            is_judged: bool = ordinal < len(verdicts) and verdicts[ordinal] > 0
+            verdict = Verdict(verdicts[ordinal]) if is_judged else _ALONE
+            self.take(state, verdict, recall.restore(state, ordinal))
+
+    def take(self, state: RecordState, verdict: Verdict, recalled_class: str | None) -> None:
+        self.read += 1
+        self._notebook.start_record()
+        name = recalled_class or self._flow.classify(state)
+        outcome: Outcome = "projected"
+        quads: Size = 0
+        if name is None:
+            state.failure = state.failure or _LOST
+        else:
+            quads = self._classified(state, self._classes[name], verdict)
+        if state.failure is not None:
+            outcome = "quarantined"
+            self._quarantine(state, recalled_class is not None)
+        elif verdict is _DUPLICATE:
+            outcome = "duplicate"
+            self.duplicates += 1
+        if self._traces and (state.is_traced or outcome != "projected"):
+            self._trace(state, verdict)
+        if self._tells:
+            self.stories.append(story_of(state, outcome, quads))
+
+    def _classified(self, state: RecordState, of: ClassPlan, verdict: Verdict) -> Size:
+        """Returns the number of quads written."""
+        identity = identify(state.record, of, verdict, self._notebook)
+        if isinstance(identity, Failure):
+            state.failure = identity
+            return 0
+        subject: str = identity[0]
+        state.subject, state.anchor = identity
+        if verdict is _DUPLICATE:
+            return 0
+        triples: Triples | None = self._project(state, subject)
+        if triples is None:
+            return 0
+        is_merged: bool = verdict is not _ALONE and verdict.shares_its_subject
+        return self._write(
+            state, of, triples, is_merged or subject.startswith(self._shared_prefixes)
+        )
+
+    def _project(self, state: RecordState, subject: str) -> Triples | None:
+        self._flow.finish(state)
+        if state.failure is None and state.route[-1].outcome == "failed":
+            state.failure = _ENDED_FAILED
+        if state.failure is not None:
+            return None
+        if state.triples is None:
+            state.triples = Triples([(subject.encode(), [])], [])
+        if state.emitted:
+            root: Node = state.triples.nodes[0]
+            for about, pair in state.emitted:
+                if about is None or about == root[0]:
+                    root[1].append(pair)
+                else:
+                    state.triples.shared.append((about, [pair]))
+            state.tools.projector.drop_repeats(root[1])
+        return state.triples
+
+    def _write(self, state: RecordState, of: ClassPlan, triples: Triples, is_shared: bool) -> Size:
+        name: str = of.name
+        self.projected[name] = self.projected.get(name, 0) + 1
+        if not of.is_known:
+            self._notebook.warn("PROJECTION_GENERIC_FALLBACK", name, state.record, "")
+        if state.classification is UNCLASSIFIED:
+            self._notebook.warn("CLASSIFY_GENERIC_FALLBACK", name, state.record, "")
+        if name not in self._places:
+            self._places[name] = self._job.layout.place_of(of.graph)
+        place = self._places[name]
+        if place is None:
+            self._notebook.warn("BUCKET_DROPPED", name, state.record, "")
+            return 0
+        own: list[Node] = triples.nodes[1:] if is_shared else triples.nodes
+        shared: list[Node] = [triples.nodes[0], *triples.shared] if is_shared else triples.shared
+        return self._parts.add(place, own) + self._parts.add_shared(place, shared)
+
+    def _quarantine(self, state: RecordState, was_recalled: bool) -> None:
+        self._flow.quarantine(state)
+        self._notebook.take_back_record((MISMATCH, MERGED))
+        if was_recalled:
+            again: RecordState = RecordState(state.record, state.tools)
+            self._flow.classify(again)
+            state.proposals, state.classification = again.proposals, again.classification
+        run, failure = (self._job.settings.name, self._job.started), state.failure or _LOST
+        self.failed.append(
+            quarantined(state.record, failure, state.proposals, state.classification, run)
+        )
+
+    def _trace(self, state: RecordState, verdict: Verdict) -> None:
+        nodes: list[Node] = self._provenance.of_record(
+            state.record,
+            state.subject if state.failure is None else None,
+            None if verdict is _DUPLICATE else state.classification,
+            route_of(state) if self._traces_nodes else (),
+        )
+        self._parts.add(self._trace_place, nodes)

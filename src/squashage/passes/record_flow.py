@@ -1,0 +1,117 @@
+"""The record flow, in the stretches that the passes walk: to `squash`, and on from there."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from squashage.classify.conflict import UNCLASSIFIED
+from squashage.dag.flow import Flow, Step
+from squashage.dag.walk import NodeRaisedError, walk
+from squashage.errors import RecordError, SquashageError
+from squashage.model.record import Failure, Record
+from squashage.plugins.record_nodes import OBSERVE, QUARANTINE, SQUASH, with_quarantine
+from squashage.plugins.record_state import Raised, RecordState, Tools
+from squashage.plugins.registry import Registry
+
+_FATAL = Failure(
+    "projection",
+    "WORKER_KILLED",
+    "the record killed its worker each time it was tried, perhaps for want of memory.",
+)
+
+
+class RecordStopError(Exception):
+    """An error that stops the run. Its arguments are that, and a record's file, number and line."""
+
+
+def start(record: Record, tools: Tools, is_fatal: bool) -> RecordState:
+    state: RecordState = RecordState(record, tools)
+    if is_fatal:
+        state.failure = _FATAL
+    return state
+
+
+class RecordFlow:
+    """What a node raises becomes the record's failure."""
+
+    def __init__(self, flow: Flow, registry: Registry, is_timed: bool) -> None:
+        self.flow = flow
+        self._entry = flow.entry
+        self.gate = _gate_of(flow)
+        """Where a record's class is settled. The index pass goes no further."""
+        self._quarantines = [step for step in flow.steps.values() if step.runs(QUARANTINE)]
+        if registry.is_replaced(QUARANTINE):
+            for step in self._quarantines:
+                step.run = with_quarantine(registry.nodes[QUARANTINE])
+        if is_timed:
+            for step in flow.steps.values():
+                step.run = partial(_timed, step.run)
+
+    def classify(self, state: RecordState) -> str | None:
+        """Walks up to the gate. Returns the record's class, if it gets there."""
+        if state.failure is _FATAL or self._go(state, self._entry, self.gate) is None:
+            return None
+        if state.failure is not None:
+            return None
+        if state.classification is None:
+            state.classification = UNCLASSIFIED
+        return state.classification.type
+
+    def finish(self, state: RecordState) -> None:
+        """Walks from the gate to the end."""
+        self._go(state, self.gate, None)
+
+    def quarantine(self, state: RecordState) -> None:
+        """Takes a failed record through `record-quarantine`, unless its route already has."""
+        met = {edge.step for edge in state.route} | {raised.node for raised in state.raised}
+        if self._quarantines and met.isdisjoint([step.name for step in self._quarantines]):
+            self._go(state, self._quarantines[0], self.gate)
+
+    def _go(self, state: RecordState, first: Step | None, stop: Step | None) -> Step | None:
+        try:
+            return walk(first, stop, state, state.route)
+        except NodeRaisedError as raised:
+            _blame(state, raised.step, raised.__cause__)
+            return None
+
+
+def _timed(run: Callable[[Any], Any], state: RecordState) -> Any:
+    started = time.time()
+    port = run(state)
+    state.times += (started, time.time())
+    return port
+
+
+def _blame(state: RecordState, node: str, error: BaseException | None) -> None:
+    record = state.record
+    if isinstance(error, MemoryError):
+        raise error
+    if isinstance(error, RecordError):
+        failure = Failure("projection", error.code, str(error))
+    elif isinstance(error, SquashageError):
+        raise RecordStopError(error, record.file, record.number, record.line) from None
+    else:
+        said = ascii(str(error))[1:-1]
+        message = f"the node {node!r} raised {type(error).__name__}: {said}"
+        failure = Failure("projection", "NODE_FAILED", message)
+    state.raised += (Raised(len(state.route), node, failure.message),)
+    if state.failure is not None:
+        # The first fault is the one to mend, and may hold the record's text.
+        failure = replace(state.failure, message=f"{state.failure.message} Then {failure.message}")
+    state.failure = failure
+
+
+def _gate_of(flow: Flow) -> Step:
+    gates = [step for step in flow.steps.values() if step.runs(SQUASH) or step.runs(OBSERVE)]
+    if len(gates) != 1:
+        cause = f"a record flow runs this node once, and this has {len(gates)}"
+        fix = "Place it once. To change what it does, register a node of that name."
+        raise flow.fault(SQUASH, cause, fix)
+    for step in flow.steps.values():
+        if not step.runs(getattr(step.placement, "node", "")):
+            cause = "a record flow holds only single nodes"
+            raise flow.fault(step.name, cause, "Use a SingleNode.")
+    return gates[0]

@@ -1,0 +1,36 @@
+"""What every pass gives a worker, and the limits that they share."""
+
+from typing import NamedTuple
+
+from squashage.errors import RunError
+from squashage.model.record import Failure, Record
+from squashage.passes.recall import Outcomes
+from squashage.sources.batches import Batch
+
+MOST_CLASSES = 10_000
+
+
+class Settled(NamedTuple):
+    """What the index pass found out about one batch's records."""
+
+    verdicts: bytes = b""
+    """A `Verdict` for each record; or none, if all are alone."""
+    outcomes: Outcomes | None = None
+
+
+class Task(NamedTuple):
+    """A batch, and what is known of it so far."""
+
+    batch: Batch
+    settled: Settled = Settled()
+
+
+def too_many_classes(example: str) -> RunError:
+    cause = f"there are more than {MOST_CLASSES:,} classes, such as {example!r}"
+    return RunError("TOO_MANY_CLASSES", cause, fix="Take the class from a field with fewer values.")
+
+
+def brief(record: Record, failure: Failure) -> tuple[Record, Failure]:
+    """Without their data, for a pass that only counts failures."""
+    bare = Record(record.file, record.number, record.line, record.origin, None)
+    return bare, Failure(failure.bucket, failure.code, failure.message)

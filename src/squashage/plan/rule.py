@@ -1,0 +1,111 @@
+"""A rule: how the values at one place in a class's records become triples."""
+
+from typing import TYPE_CHECKING, Any
+
+from squashage.linking import outcomes
+from squashage.linking.href import HrefReconciler
+from squashage.linking.resolver import Resolver
+from squashage.model import pointers
+from squashage.model.on_demand import OnDemand
+from squashage.model.pointers import Steps
+from squashage.model.tally import Note
+from squashage.plan.marks import EntityRule, Marks, SkolemRule
+from squashage.plan.vocabulary import TermClass
+from squashage.schemas.view import View
+
+if TYPE_CHECKING:
+    from squashage.plan.rule_maker import RuleMaker
+
+UNDECLARED = "FIELD_UNDECLARED"
+WITH_DOTS = "IRI_WITH_DOTS"
+UNDESCRIBED = "PREDICATE_UNDESCRIBED"
+"""A predicate was used in a way that no schema describes. The ontology then claims less of it."""
+
+
+class Stub:
+    """An object may stand for another record, which this key of it names."""
+
+    def __init__(self, key: str, resolver: Resolver) -> None:
+        self.key = key
+        self.resolver = resolver
+
+
+class Rule:
+    """Flags for the walk to follow. `RuleMaker` decides them, when the place is first met."""
+
+    def __init__(
+        self, maker: "RuleMaker", view: View, marks: Marks, path: Steps, iri: str, seq: bytes
+    ) -> None:
+        self._maker = maker
+        self.owner: str = maker.owner
+        """The record's class."""
+        self.view = view
+        self.views_above: tuple[View, ...] = ()
+        self.marks = marks
+        self.path = path
+        self.iri = iri
+        self.predicate: bytes = iri.encode()
+        self.seq = seq
+        """The predicate that leads to an array's order."""
+        self.members: dict[str, Rule] = {}
+        self._item: Rule | None = None
+        self._entry: Rule | None = None
+        self.notes = OnDemand(self._note)
+        self.resolved = OnDemand(self._note_of_link)
+        self.may_repeat = False
+        """Whether two members may give one triple."""
+
+        # What is true of a field as a whole.
+        self.name = ""
+        self.step = b""
+        self.dropped = False
+        self.run_wide = False
+        self.unexpected: Note | None = None
+        self.also: list[bytes] = []
+        self.inverse: str | None = None
+        self.skolem: SkolemRule | None = None
+        self.is_plain = True
+
+        # What is true of each value.
+        self.is_map = False
+        self.ordered: bool | None = None
+        self.formats: Any = ()
+        self.takes_fractions = False
+        self.promoted = False
+        self.node_type: str | None = None
+        self.term_class: TermClass | None = None
+        self.entity: EntityRule | None = None
+        self.href: HrefReconciler | None = None
+        self.resolver: Resolver | None = None
+        self.stubs: list[Stub] = []
+        self.plain_integer = True
+        self.plain_text = True
+        self.plain_object = True
+
+    def member(self, key: str) -> "Rule":
+        if key not in self.members:
+            self.members[key] = self._maker.member(self, key)
+        return self.members[key]
+
+    def item(self) -> "Rule":
+        """For an array's items."""
+        if self._item is None:
+            self._item = self._maker.item(self)
+        return self._item
+
+    def entry(self) -> "Rule":
+        """For a map's values."""
+        if self._entry is None:
+            self._entry = self._maker.entry(self)
+        return self._entry
+
+    def state(self) -> tuple[int, Marks, str]:
+        """Rules with one state behave alike, so a recursive schema has finitely many."""
+        return id(self.view), self.marks, self.iri
+
+    def _note(self, code: str) -> Note:
+        return Note(code, self.owner, pointers.spell(self.path), self.iri)
+
+    def _note_of_link(self, target_class: str) -> Note:
+        path = pointers.spell(self.path)
+        return Note(outcomes.RESOLVED, self.owner, path, self.iri, target_class)

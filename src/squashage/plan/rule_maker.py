@@ -1,0 +1,163 @@
+"""Growing a class's tree of rules.
+
+A rule is made from the schema's view of its place, and the marks that have come down to it. All
+of the deciding happens here, so that the walk only follows flags.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from squashage.linking.href import HrefReconciler
+from squashage.linking.reference import Reference
+from squashage.linking.resolver import Resolver
+from squashage.model.pointers import ANY, ANY_DEPTH, Steps
+from squashage.model.tally import Note
+from squashage.plan import marks as marking
+from squashage.plan.marks import Effect, Marks
+from squashage.plan.rule import UNDECLARED, UNDESCRIBED, WITH_DOTS, Rule, Stub
+from squashage.plan.vocabulary import TermClass, Vocabulary
+from squashage.rdf.iris import escape_name, has_dot_segment
+from squashage.rdf.namespaces import RDF, SQUASHAGE
+from squashage.schemas import keywords
+from squashage.schemas.view import View
+
+_DEEP, _DEEP_WITHOUT_SCHEMA = 4, 5
+
+
+@dataclass
+class RuleMaker:
+    """Makes the rules of one class."""
+
+    owner: str
+    vocabulary: Vocabulary
+    resolver: Callable[[tuple[Reference, ...], str], Resolver]
+    hrefs: Sequence[HrefReconciler]
+    identity: Sequence[Steps]
+    inverses: frozenset[str]
+    run_has_schemas: bool
+    class_has_schema: bool
+    refined: bool
+    on_new_rule: Callable[[], None]
+    _deep_rules: dict[tuple[str, int, Marks, str], Rule] = field(default_factory=dict)
+    """One for each field of a recursive shape, in place of one for each path to it."""
+
+    def root(self, view: View, marks: Marks) -> Rule:
+        rule = self._rule(view, marks, (), "", b"")
+        rule.may_repeat = True
+        return rule
+
+    def member(self, holder: Rule, key: str) -> Rule:
+        if _is_deep_in_a_tree(holder):
+            way = (holder.path[0], id(holder.view), holder.marks, key)
+            if way not in self._deep_rules:
+                self._deep_rules[way] = self._field(holder, key, (holder.path[0], ANY_DEPTH, key))
+            rule = self._deep_rules[way]
+        else:
+            rule = self._field(holder, key, (*holder.path, key))
+        if rule.also or rule.iri != self.vocabulary.predicate(key):
+            holder.may_repeat = True
+        return rule
+
+    def item(self, array: Rule) -> Rule:
+        marks = marking.into_item(array.marks)
+        return self._inner(array, array.view.item, marks, array.iri, array.seq)
+
+    def entry(self, holder: Rule) -> Rule:
+        marks, seq = marking.into_entry(holder.marks), f"{SQUASHAGE}seq".encode()
+        return self._inner(holder, holder.view.entry, marks, f"{RDF}value", seq)
+
+    def _marks_of(self, view: View) -> Marks:
+        return tuple(marking.of_field(view, self.vocabulary)) if self.refined else ()
+
+    def _inner(self, outer: Rule, view: View, marks: Marks, iri: str, seq: bytes) -> Rule:
+        marks = tuple(dict.fromkeys(marks + self._marks_of(view)))
+        rule = self._rule(view, marks, (*outer.path, ANY), iri, seq)
+        rule.views_above = (*outer.views_above, outer.view)
+        return rule
+
+    def _rule(self, view: View, marks: Marks, path: Steps, iri: str, seq: bytes) -> Rule:
+        """With what is true of each value."""
+        self.on_new_rule()
+        rule = Rule(self, view, marks, path, iri, seq)
+        rule.is_map = bool(path) and view.is_map
+        rule.ordered = view.annotation(keywords.ORDERED, "array")
+        rule.formats = view.formats
+        rule.takes_fractions = "number" in view.types
+        rule.promoted = bool(_first(marks, Effect.PROMOTE))
+        ranged: TermClass | None = _first(marks, Effect.RANGE)
+        rule.node_type = ranged.iri if ranged else None
+        rule.term_class = _first(marks, Effect.TERM)
+        rule.entity = _first(marks, Effect.ENTITY)
+        rule.href = next((href for href in self.hrefs if iri in href.link_predicates), None)
+        references = tuple(marking.arrived(marks, Effect.LINK))
+        if references and path not in self.identity:
+            rule.resolver = self.resolver(references, "")
+        if not (rule.promoted or rule.resolver):
+            rule.term_class = rule.term_class or ranged
+        if path and not rule.is_map:
+            rule.stubs = self._stubs(view, marks)
+        rule.plain_integer = not (rule.term_class or rule.resolver)
+        rule.plain_text = rule.plain_integer and not (rule.formats or rule.promoted)
+        rule.plain_object = not (rule.is_map or rule.entity or rule.href or rule.node_type)
+        return rule
+
+    def _stubs(self, view: View, marks: Marks) -> list[Stub]:
+        """For each key at which a collapsing rule ends, all of the rules that end there."""
+        links = [mark for mark in marks if mark.effect is Effect.LINK and mark.steps]
+        stubs = []
+        for key in dict.fromkeys(m.steps[-1] for m in links if m.operand.collapse is not None):
+            references = marking.arrived(marking.into_member(tuple(links), key, key), Effect.LINK)
+            if key not in view.dropped and any(r.collapse is not None for r in references):
+                stubs.append(Stub(key, self.resolver(tuple(references), key)))
+        return stubs
+
+    def _field(self, holder: Rule, key: str, path: Steps) -> Rule:
+        """With what is true of a field as a whole."""
+        view = holder.view.member(key)
+        name = (self.refined and view.annotation(keywords.NAME)) or key
+        marks = marking.into_member(holder.marks, key, name) + self._marks_of(view)
+        own = self.vocabulary.predicate(name)
+        iri = _first(marks, Effect.PREDICATE) or own
+        rule = self._rule(view, marks, path, iri, f"{own}:seq".encode())
+        rule.views_above = (*holder.views_above, holder.view)
+        rule.name, rule.step = name, f"/{escape_name(key)}".encode()
+        rule.dropped = key in holder.view.dropped
+        rule.run_wide = iri in self.inverses
+        rule.also = marking.arrived(marks, Effect.ALSO)
+        rule.skolem = _first(marks, Effect.SKOLEM)
+        rule.inverse = _first(marks, Effect.INVERSE)
+        rule.unexpected = self._unexpected(holder, key, rule)
+        is_refined = rule.dropped or rule.also or rule.inverse or rule.skolem or rule.run_wide
+        if is_refined or rule.unexpected or _reads_a_neighbour(marks):
+            rule.is_plain = rule.plain_text = rule.plain_integer = False
+        return rule
+
+    def _unexpected(self, holder: Rule, key: str, rule: Rule) -> Note | None:
+        if self.run_has_schemas and key not in holder.view.keys:
+            if self.class_has_schema and holder.view.keys and not rule.view.is_described:
+                return rule.notes[UNDECLARED]
+            return Note(UNDESCRIBED, predicate=rule.iri)
+        return rule.notes[WITH_DOTS] if has_dot_segment(rule.iri) else None
+
+
+def _first(marks: Marks, effect: Effect) -> Any:
+    return next(iter(marking.arrived(marks, effect)), None)
+
+
+def _is_deep_in_a_tree(rule: Rule) -> bool:
+    """A tree has far more paths than fields, so from here on its paths are not told apart."""
+    if any(mark.steps and mark.steps[0] != ANY_DEPTH for mark in rule.marks):
+        return False
+    if rule.path[1:2] == (ANY_DEPTH,):
+        return True
+    keys = len(rule.path) - rule.path.count(ANY)
+    # Where no schema speaks, all places look alike, and only depth shows a tree.
+    least = _DEEP if rule.view.shape else _DEEP_WITHOUT_SCHEMA
+    return keys >= least and any(rule.view.shape == view.shape for view in rule.views_above)
+
+
+def _reads_a_neighbour(marks: Marks) -> bool:
+    """Whether a link at this field, or at its items, takes its class from a field beside it."""
+    links = [mark for mark in marks if mark.effect is Effect.LINK and mark.operand.class_from]
+    return any(all(step in (ANY, ANY_DEPTH) for step in mark.steps) for mark in links)

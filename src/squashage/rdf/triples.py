@@ -1,0 +1,80 @@
+"""Triples as the engine holds them: built-in values, which cost little to make, hash and compare.
+
+A term is an IRI as `bytes`, a string as `str`, an integer as `int`, or else a `Typed`.
+"""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+from squashage.errors import RecordError
+from squashage.rdf import terms
+from squashage.rdf.namespaces import RDF, RDFS, XSD
+
+Typed = tuple[str, bytes]
+"""A literal's text with its quotes and escapes, and its datatype. A plain string has none."""
+Term = bytes | str | int | Typed
+Pair = tuple[bytes, Term]
+"""A predicate and an object."""
+Node = tuple[bytes, list[Pair]]
+"""A subject, and what is said of it. A blank node's name starts with `_:`."""
+
+TYPE, VALUE, JSON = (f"{RDF}{name}".encode() for name in ("type", "value", "JSON"))
+LABEL, COMMENT = f"{RDFS}label".encode(), f"{RDFS}comment".encode()
+INTEGER, BOOLEAN = f"{XSD}integer".encode(), f"{XSD}boolean".encode()
+DECIMAL = f"{XSD}decimal".encode()
+TRUE, FALSE = ('"true"', BOOLEAN), ('"false"', BOOLEAN)
+
+
+def typed(text: str, datatype: bytes) -> Typed:
+    return terms.quote(text), datatype
+
+
+def literal(value: Any) -> Term:
+    """Of a JSON string, number or boolean."""
+    kind = type(value)
+    if kind is str or kind is int:
+        return value  # type: ignore[no-any-return]
+    if kind is bool:
+        return TRUE if value else FALSE
+    if kind is not Decimal:
+        raise RecordError("VALUE_NOT_JSON", f"a value of type {kind.__name__} is not JSON")
+    text: str = str(value)
+    if len(text) <= terms.DECIMAL_DIGITS and "E" not in text and text[-1].isdigit():
+        return f'"{text}"', DECIMAL
+    return parsed(terms.number(value))
+
+
+def spelt(term: Any) -> str:
+    """As N-Triples has it, for sorting."""
+    if type(term) is bytes:
+        name: str = term.decode()
+        return name if name.startswith("_:") else f"<{name}>"
+    if type(term) is not tuple:
+        return terms.literal(term)
+    return f"{term[0]}^^<{term[1].decode()}>" if term[1] else term[0]
+
+
+def parsed(text: str) -> Term:
+    """The other way. A literal keeps its escapes as they are."""
+    if text.endswith('"'):
+        return text, b""
+    if text.startswith('"'):
+        quoted, _, datatype = text.rpartition("^^<")
+        return quoted, datatype[:-1].encode()
+    return parsed_name(text)
+
+
+def parsed_name(text: str) -> bytes:
+    return (text[1:-1] if text.startswith("<") else text).encode()
+
+
+def parsed_nodes(nodes: Iterable[terms.SpeltNode]) -> list[Node]:
+    found = []
+    for subject, texts in nodes:
+        pairs = []
+        for text in texts:
+            predicate, _, value = text.partition(" ")
+            pairs.append((parsed_name(predicate), parsed(value)))
+        found.append((parsed_name(subject), pairs))
+    return found
