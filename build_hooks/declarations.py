@@ -73,7 +73,8 @@ class Declarations:
         inherited = {n for b in node.bases for n in self._attributes(self._classes[ast.unparse(b)])}
         for name, kind in self._attributes(node).items():
             if name not in inherited:
-                yield f"    cdef public {kind} {name}"
+                # Python's way in takes time to compile, so a private one has none.
+                yield f"    cdef {'' if name.startswith('_') else 'public '}{kind} {name}"
         for method in node.body:
             if isinstance(method, ast.FunctionDef) and _can_be_in_c(method):
                 yield from (f"    {line}" for line in self._function(method, module))

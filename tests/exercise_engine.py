@@ -10,7 +10,7 @@ import random
 from pathlib import Path
 
 import squashage
-from squashage.engine.buffer import IS_COMPILED, Buffer
+from squashage.rdf.buffer import IS_COMPILED, Buffer
 
 # With the characters that are escaped, and those whose first bytes are the same as theirs.
 CHARACTERS = 'ab "\\/\n\t\0\x1f\x7f\x80\x85\xa0é\u2027\u2028\u2029\u202a\u20ac\uffff\U0001f600'
@@ -32,6 +32,7 @@ def buffer_digest():
             some = text(chance.choice([3, 700, 1400, 9000]))
             chance.choice([buffer.add_string, buffer.add_quoted])(some)
             buffer.add(chance.randbytes(chance.choice([0, 1, 5000])))
+            buffer.add_part(some.encode(), chance.randint(-9, 900), chance.randint(-9, 900))
             buffer.add_integer(chance.choice(INTEGERS))
             if chance.random() < 0.1:
                 buffer.clear()

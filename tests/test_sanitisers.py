@@ -33,7 +33,7 @@ def test_generated_input_trips_no_sanitiser_and_gives_the_uncompiled_bytes():
     plain = json.loads(output_of(*exercise, **path))
     flags = {"CC": compiler, "CFLAGS": f"{SANITISERS} -fwrapv", "LDFLAGS": SANITISERS}
     output_of(sys.executable, "build_hooks/compile_engine.py", **flags)
-    (buffer,) = Path("src/squashage/engine").glob("buffer.*.so")
+    (buffer,) = Path("src/squashage/rdf").glob("buffer.*.so")
     assert b"__asan_report" in buffer.read_bytes()
     # Python's own allocator would hide an overrun, and Python leaks at its exit.
     watched = {"LD_PRELOAD": runtime, "PYTHONMALLOC": "malloc", "ASAN_OPTIONS": "detect_leaks=0"}

@@ -80,7 +80,7 @@ def _run(action: str, options: dict[str, Any]) -> None:
 
 def _show_version(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
     if is_asked:
-        from squashage.engine.buffer import IS_COMPILED
+        from squashage.rdf.buffer import IS_COMPILED
 
         slower = "not compiled, and so slower. Install again where there is a C compiler"
         click.echo(f"squashage, version {__version__}")

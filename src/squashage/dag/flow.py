@@ -1,7 +1,7 @@
 """A DAG document, checked and bound to its nodes: a table of steps to walk."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -14,6 +14,7 @@ from squashage.dag.document import (
     TerminalNode,
     routes_of,
 )
+from squashage.dag.walk import Edge, Step
 from squashage.errors import ConfigError
 from squashage.text.names import suggestion
 
@@ -30,29 +31,9 @@ class Node:
     outputs: tuple[str, ...]
 
 
-@dataclass(eq=False, slots=True)
-class Step:
-    placement: Placement
-    name: str
-    run: Callable[[Any], Any]
-    edges: dict[str, "Edge"] = field(default_factory=dict)
-
-    def runs(self, node: str) -> bool:
-        return isinstance(self.placement, SingleNode) and self.placement.node == node
-
-
-@dataclass(eq=False, slots=True)
-class Edge:
-    """One way out of a step. A list of these is the route that something took."""
-
-    step: str
-    port: str
-    to: Step | None
-    outcome: str
-    """How the flow ends, if it ends here."""
-
-
 class Flow:
+    """A document whose nodes are all known and routed, with no cycle."""
+
     def __init__(
         self,
         document: Document,
@@ -145,5 +126,5 @@ class Flow:
             self.idle.add(name)
             return leads_to[placement.outputs[node.outputs[-1]]]
         edges = {port: Edge(name, port, *leads_to[to]) for port, to in placement.outputs.items()}
-        self.steps[name] = Step(placement, name, node.run, edges)
+        self.steps[name] = Step(placement, node.run, edges)
         return self.steps[name], "completed"

@@ -5,8 +5,9 @@ from types import GeneratorType
 from typing import Any
 
 from squashage.dag.document import EmbeddedDAGNode
-from squashage.dag.flow import Edge, Flow, Step
+from squashage.dag.flow import Flow
 from squashage.dag.observer import NodeEvent, Observer
+from squashage.dag.walk import Edge, Step
 from squashage.errors import RunError
 
 

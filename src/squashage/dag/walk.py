@@ -1,8 +1,35 @@
 """Walking a flow of single nodes for one item, as fast as can be."""
 
+from collections.abc import Callable
 from typing import Any
 
-from squashage.dag.flow import Edge, Step
+from squashage.dag.document import Placement, SingleNode
+
+
+class Step:
+    """A node in its place in a flow."""
+
+    def __init__(
+        self, placement: Placement, run: Callable[[Any], Any], edges: "dict[str, Edge]"
+    ) -> None:
+        self.placement = placement
+        self.name: str = placement.name
+        self.run = run
+        self.edges = edges
+
+    def runs(self, node: str) -> bool:
+        return isinstance(self.placement, SingleNode) and self.placement.node == node
+
+
+class Edge:
+    """One way out of a step. A list of these is the route that something took."""
+
+    def __init__(self, step: str, port: str, to: Step | None, outcome: str) -> None:
+        self.step = step
+        self.port = port
+        self.to = to
+        self.outcome = outcome
+        """How the flow ends, if it ends here."""
 
 
 class NodeRaisedError(Exception):
@@ -14,14 +41,14 @@ class NodeRaisedError(Exception):
 
 def walk(step: Step | None, stop: Step | None, state: Any, route: list[Edge]) -> Step | None:
     """Runs from `step` until `stop` or the end. Returns the step that it stopped at."""
-    while step is not stop and step is not None:
-        try:
+    try:
+        while step is not stop and step is not None:
             port = step.run(state)
-            edge = step.edges.get(port) or _no_such_port(step, port)
-        except (Exception, SystemExit) as error:
-            raise NodeRaisedError(step.name) from error
-        route.append(edge)
-        step = edge.to
+            edge: Edge = step.edges[port] if port in step.edges else _no_such_port(step, port)
+            route.append(edge)
+            step = edge.to
+    except (Exception, SystemExit) as error:
+        raise NodeRaisedError(step.name if step else "") from error
     return step
 
 

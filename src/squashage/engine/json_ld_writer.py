@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from squashage.engine.buffer import Buffer
 from squashage.engine.writers import MOST_REMEMBERED, Writer
+from squashage.rdf.buffer import Buffer
 from squashage.rdf.json_ld_context import Context
 from squashage.rdf.terms import escape_line_breaks
 from squashage.rdf.triples import BOOLEAN, INTEGER, TYPE, Pair, Term

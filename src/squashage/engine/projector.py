@@ -63,8 +63,10 @@ class Projector(Walk):
 
     def check(self, record: Record, of: ClassPlan) -> Failure | None:
         """Notes each way in which a record does not fit its schema. The config may refuse it."""
-        failure = None
-        for mismatch in of.validator.mismatches(record.data) if of.validator else ():
+        validator, failure = of.validator, None
+        if validator is None or validator.has_no_mismatch(record.data):
+            return None
+        for mismatch in validator.mismatches(record.data):
             code = "SCHEMA_NEW_VALUE" if mismatch.only_observed else MISMATCH
             said = f"{mismatch.field or 'the record'}: {mismatch.message}"
             self.notebook.notes.append(Note(code, of.name, mismatch.field))
@@ -198,6 +200,7 @@ class Projector(Walk):
         for item in value if type(value) is list else (value,):
             if item is not None and type(item) not in (dict, list):
                 pairs.append((predicate, text_of(item)))
+        self.drop_repeats(pairs)
 
     def _describe_shared(self, at: bytes, fields: dict[str, Any], rule: Rule, node: Node) -> None:
         own, self.nodes = self.nodes, self._shared
@@ -262,6 +265,8 @@ class Projector(Walk):
             if is_text:
                 pairs.append((LABEL, text_of(label)))
         self._describe_shared(self._anchor(entity.name, fields), fields, rule, (subject, pairs))
+        if entity.label:
+            self.drop_repeats(pairs)
         return subject
 
     def _anchor(self, class_name: str, fields: dict[str, Any]) -> bytes:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from squashage.engine.buffer import Buffer
 from squashage.model.sizes import Size
+from squashage.rdf.buffer import Buffer
 from squashage.rdf.namespaces import Names
 from squashage.rdf.triples import BOOLEAN, INTEGER, TYPE, Node, Pair
 
@@ -48,10 +48,14 @@ class Writer:
         return out.content().join(self.around(graph))
 
     def write_node(self, subject: bytes, pairs: list[Pair], out: Buffer) -> None:
-        start: bytes = subject + b" <" if subject.startswith(b"_") else b"<" + subject + b"> <"
+        is_blank: bool = subject.startswith(b"_")
+        before: bytes = b"" if is_blank else b"<"
+        after: bytes = b" <" if is_blank else b"> <"
         term: Any
         for predicate, term in pairs:
-            out.add(start)
+            out.add(before)
+            out.add(subject)
+            out.add(after)
             out.add(predicate)
             if type(term) is str:
                 out.add(b"> ")

@@ -9,7 +9,7 @@ from squashage.dag.flow import Node
 from squashage.errors import ConfigError, InputError, OutputError
 from squashage.flows import run_warnings
 from squashage.flows.run_state import RunState
-from squashage.identity.index import IndexBuilder
+from squashage.identity.index_builder import IndexBuilder
 from squashage.ontology import owl
 from squashage.ontology.observed import Observed
 from squashage.ontology.shapes import ShapeMaker

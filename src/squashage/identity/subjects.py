@@ -10,6 +10,7 @@ from squashage.model.values import key_text, whole_key_text
 from squashage.rdf.iris import escape_name, escape_subject, is_web_or_urn
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/?#@]*@)?([^/?#]*)([^?#]*)([^#]*)", re.IGNORECASE)
+_MOST_PLAIN = 10**100
 _NOT_IN_SLUG = re.compile(r"[^a-z0-9]+")
 
 
@@ -60,7 +61,12 @@ class Subjects:
     def identify(self, data: Any) -> tuple[str, str] | None:
         """The record's identity, as links write it, and its subject."""
         for steps in self.fields:
-            key = self._key_text(resolve(data, steps))
+            value = resolve(data, steps)
+            if type(value) is int and 0 <= value < _MOST_PLAIN:
+                # No sanitizer changes digits.
+                digits: str = str(value)
+                return digits, self.prefix + digits
+            key = self._key_text(value)
             if key is not None and (subject := self.iri(key)) is not None:
                 return key, subject
         return None

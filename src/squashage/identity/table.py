@@ -1,53 +1,68 @@
 """A table on disk, from a key to a few bytes.
 
 Rows lie in the order of their keys' checksums. A directory of offsets by the checksum's first bits
-leads to a bucket of a few rows, which `bytes.find` searches. Keys and values are UTF-8, so the
-bytes that mark a row's parts occur nowhere else.
+leads to a bucket of a few rows, which `find` searches. Keys and values are UTF-8, so the bytes that
+mark a row's parts occur nowhere else.
 """
 
 import mmap
+import struct
 from array import array
 from pathlib import Path
+from typing import Any
 from zlib import crc32
 
 from squashage.model.sizes import Size
+from squashage.rdf.buffer import Buffer
 
-END_OF_KEY = b"\xfe"
 CHECKSUM_BYTES = 4
-_START_OF_ROW = b"\xff"
-_ROWS_IN_A_BUCKET = 6
+START_OF_ROW, END_OF_KEY = b"\xff", b"\xfe"
+_pack_checksum = struct.Struct(">I").pack
+_ROWS_IN_A_BUCKET = 4
 _MOST_BITS = 24
+_ROWS_WRITTEN_AT_ONCE = 4096
 # A larger table is read a bucket at a time, which is slower and costs a worker no memory.
-_LARGEST_MAPPED = 48 << 20
+_LARGEST_MAPPED = 64 << 20
 
 
-def sortable(key: bytes) -> bytes:
-    """What a row starts with, so that sorting puts it in the table's order."""
-    return crc32(key).to_bytes(CHECKSUM_BYTES) + key + END_OF_KEY
+def start_row(key: bytes, row: Buffer) -> None:
+    """Up to its value. The checksum comes first, so that sorting gives the table's order."""
+    row.clear()
+    row.add(_pack_checksum(crc32(key)))
+    row.add(START_OF_ROW)
+    row.add(key)
+    row.add(END_OF_KEY)
 
 
 class TableWriter:
-    """Takes the rows in their order, a block at a time."""
+    """Takes the rows in their order."""
 
     def __init__(self, path: Path, most_rows: int) -> None:
         self._file = path.open("wb")
         self._bits: Size = min((most_rows // _ROWS_IN_A_BUCKET).bit_length(), _MOST_BITS)
+        self._unused_bits: Size = _MOST_BITS - self._bits
         self._directory = array("Q")
         self._buckets: Size = 0
         self._size: Size = 0
-        self._rows: list[bytes] = []
+        self._out = Buffer()
+        self._room: Size = _ROWS_WRITTEN_AT_ONCE
 
-    def add(self, head: bytes, value: bytes) -> None:
-        """`head` is what `sortable` gave."""
-        bucket: Size = head[0]
-        bucket = ((bucket * 256 + head[1]) * 256 + head[2]) >> (_MOST_BITS - self._bits)
+    def add(self, row: bytes, end: Size) -> None:
+        """The value is what follows `start_row`'s bytes, up to `end`."""
+        bucket: Size = row[0]
+        bucket = ((bucket * 256 + row[1]) * 256 + row[2]) >> self._unused_bits
         self._start_buckets(bucket + 1)
-        row: bytes = _START_OF_ROW + head[CHECKSUM_BYTES:] + value
-        self._size += len(row)
-        self._rows.append(row)
-        if len(self._rows) == 4096:
-            self._file.write(b"".join(self._rows))
-            self._rows.clear()
+        start: Size = CHECKSUM_BYTES
+        self._out.add_part(row, start, end)
+        self._size += end - start
+        self._room -= 1
+        if not self._room:
+            self._flush()
+
+    def _flush(self) -> None:
+        self._out.write_to(self._file)
+        self._out.clear()
+        self._room = _ROWS_WRITTEN_AT_ONCE
 
     def _start_buckets(self, count: Size) -> None:
         while self._buckets < count:
@@ -57,19 +72,19 @@ class TableWriter:
     def close(self) -> None:
         self._start_buckets((1 << self._bits) + 1)
         with self._file:
-            self._file.write(
-                b"".join([*self._rows, self._directory.tobytes(), bytes([self._bits])])
-            )
+            self._flush()
+            self._file.write(self._directory.tobytes() + bytes([self._bits]))
 
 
 class Table:
     """Reads what `TableWriter` wrote."""
 
     def __init__(self, path: Path) -> None:
+        self._file: Any = None
         self._file = path.open("rb", buffering=0)
         end = self._file.seek(-1, 2)
         bits = self._file.read(1)[0]
-        self._shift: Size = 8 * CHECKSUM_BYTES - bits
+        self._shift: int = 8 * CHECKSUM_BYTES - bits
         self._directory = array("Q")
         size = ((1 << bits) + 1) * self._directory.itemsize
         self._file.seek(end - size)
@@ -79,7 +94,7 @@ class Table:
             self._mapped = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
 
     def __del__(self) -> None:
-        if getattr(self, "_file", None):
+        if self._file is not None:
             self._file.close()
 
     def get(self, key: bytes) -> bytes | None:
@@ -91,9 +106,5 @@ class Table:
             rows = self._file.read(end - start)
         else:
             rows = self._mapped[start:end]
-        found: Size = rows.find(_START_OF_ROW + key + END_OF_KEY)
-        if found < 0:
-            return None
-        found += len(key) + 2
-        after: Size = rows.find(_START_OF_ROW, found)
-        return rows[found:] if after < 0 else rows[found:after]
+        _, found, rest = rows.partition(START_OF_ROW + key + END_OF_KEY)
+        return rest.partition(START_OF_ROW)[0] if found else None

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from squashage.engine.buffer import Buffer
 from squashage.engine.writers import Writer
 from squashage.model.on_demand import OnDemand
 from squashage.model.sizes import Size
 from squashage.output.layout import Layout, Place
 from squashage.output.rows import canonical_lines, shared_rows
+from squashage.rdf.buffer import Buffer
 from squashage.rdf.triples import Node, Pair
 from squashage.storage.compression import compress
 from squashage.storage.locations import open_file

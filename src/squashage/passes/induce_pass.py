@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from squashage.model.record import Failure, Record
+from squashage.model.sizes import Size
 from squashage.passes.record_flow import start
 from squashage.passes.tasks import MOST_CLASSES, Task, brief, too_many_classes
 from squashage.passes.worker import Worker
@@ -29,8 +30,8 @@ def summarise_batch(worker: Worker, task: Task) -> Summarised:
     # A plugin's record flow stands in for the induction flow, and its `squash` must not run.
     walks_on = not flow.gate.runs("squash")
     by_class: dict[str, list[Record]] = {}
+    ordinal: Size = -1
     for ordinal, record in enumerate(reader.records(task.batch)):
-        result.read += 1
         state = start(record, tools, ordinal in fatal)
         name = flow.classify(state)
         if name is not None and walks_on:
@@ -39,7 +40,7 @@ def summarise_batch(worker: Worker, task: Task) -> Summarised:
             result.failed.append(brief(state.record, state.failure))
         elif name is not None:
             by_class.setdefault(name, []).append(state.record)
-    result.filtered = reader.filtered
+    result.read, result.filtered = ordinal + 1, reader.filtered
     if len(by_class) > MOST_CLASSES:
         raise too_many_classes(max(by_class))
     for name, records in by_class.items():

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from squashage.classify.conflict import UNCLASSIFIED
 from squashage.classify.proposal import Classification
-from squashage.dag.flow import Edge, Flow
+from squashage.dag.flow import Flow
+from squashage.dag.walk import Edge
 from squashage.model.sizes import Size
 from squashage.plugins.record_state import RecordState
 
@@ -28,16 +29,27 @@ class Memory:
         self._distinct: list[tuple[Classification, list[tuple[str, str]]]] = []
         self._known: dict[object, int] = {}
         self._numbers: list[int] = []
+        self._last: RecordState | None = None
 
     def keep(self, state: RecordState) -> None:
-        won, number = state.classification, 0
-        if won is not None and state.failure is None:
-            key = (won.type, won.engine, tuple(state.route))
-            number = self._known.get(key, 0)
-            if not number and len(self._known) < _MOST_KEPT:
-                self._distinct.append((won, [(edge.step, edge.port) for edge in state.route]))
-                number = self._known[key] = len(self._distinct)
-        self._numbers.append(number)
+        won = state.classification
+        last: RecordState | None = self._last
+        self._last = None
+        if won is None or state.failure is not None:
+            self._numbers.append(0)
+            return
+        is_same: bool = (
+            last is not None and last.classification is won and last.route == state.route
+        )
+        self._numbers.append(self._numbers[-1] if is_same else self._number(won, state.route))
+        self._last = state
+
+    def _number(self, won: Classification, route: list[Edge]) -> int:
+        key = (won.type, won.engine, tuple(route))
+        if key not in self._known and len(self._known) < _MOST_KEPT:
+            self._distinct.append((won, [(edge.step, edge.port) for edge in route]))
+            self._known[key] = len(self._distinct)
+        return self._known.get(key, 0)
 
     def outcomes(self) -> Outcomes:
         return Outcomes(self._distinct, array("H", self._numbers))

@@ -8,8 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from squashage.classify.conflict import UNCLASSIFIED
-from squashage.dag.flow import Flow, Step
-from squashage.dag.walk import NodeRaisedError, walk
+from squashage.dag.flow import Flow
+from squashage.dag.walk import NodeRaisedError, Step, walk
 from squashage.errors import RecordError, SquashageError
 from squashage.model.record import Failure, Record
 from squashage.plugins.record_nodes import OBSERVE, QUARANTINE, SQUASH, with_quarantine
@@ -39,8 +39,8 @@ class RecordFlow:
 
     def __init__(self, flow: Flow, registry: Registry, is_timed: bool) -> None:
         self.flow = flow
-        self._entry = flow.entry
-        self.gate = _gate_of(flow)
+        self._entry: Step | None = flow.entry
+        self.gate: Step = _gate_of(flow)
         """Where a record's class is settled. The index pass goes no further."""
         self._quarantines = [step for step in flow.steps.values() if step.runs(QUARANTINE)]
         if registry.is_replaced(QUARANTINE):

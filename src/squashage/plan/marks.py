@@ -93,6 +93,8 @@ def into_entry(marks: Marks) -> Marks:
 
 
 def arrived(marks: Marks, effect: Effect) -> list[Any]:
+    if not marks:
+        return []
     here = [m.operand for m in marks if m.effect is effect and pointers.has_arrived(m.steps)]
     return list(dict.fromkeys(here))
 

@@ -112,7 +112,7 @@ class ClassPlan:
         self.prose = [e for e in plan.engines.prose if not e.classes.isdisjoint(self.types)]
         labels = [mark.steps for mark in self.marks if mark.operand == LABEL]
         self.link_keys = LinkKeys(plan.engines, name, self.subjects, self.prose, labels)
-        self.adds_to_the_root = bool(self.provenance or self.prose)
+        self.adds_to_the_root = bool(self.provenance or self.prose or self.additions)
 
     def _read_annotations(self) -> None:
         plan, view = self._plan, self.view

@@ -19,6 +19,7 @@ from squashage.plan.rule import UNDECLARED, UNDESCRIBED, WITH_DOTS, Rule, Stub
 from squashage.plan.vocabulary import TermClass, Vocabulary
 from squashage.rdf.iris import escape_name, has_dot_segment
 from squashage.rdf.namespaces import RDF, SQUASHAGE
+from squashage.rdf.triples import COMMENT, LABEL, TYPE
 from squashage.schemas import keywords
 from squashage.schemas.view import View
 
@@ -43,9 +44,7 @@ class RuleMaker:
     """One for each field of a recursive shape, in place of one for each path to it."""
 
     def root(self, view: View, marks: Marks) -> Rule:
-        rule = self._rule(view, marks, (), "", b"")
-        rule.may_repeat = True
-        return rule
+        return self._rule(view, marks, (), "", b"")
 
     def member(self, holder: Rule, key: str) -> Rule:
         if _is_deep_in_a_tree(holder):
@@ -55,7 +54,9 @@ class RuleMaker:
             rule = self._deep_rules[way]
         else:
             rule = self._field(holder, key, (*holder.path, key))
-        if rule.also or rule.iri != self.vocabulary.predicate(key):
+        is_second_label = rule.also and any(other.also for other in holder.members.values())
+        is_ours_too = rule.predicate in (TYPE, LABEL, COMMENT)
+        if is_second_label or is_ours_too or rule.iri != self.vocabulary.predicate(key):
             holder.may_repeat = True
         return rule
 

@@ -1,10 +1,11 @@
 """The nodes of the record flows. Each takes the state and returns the name of an output."""
 
 from collections.abc import Callable
+from functools import lru_cache, partial
 
 from squashage.classify import cascade, conflict
 from squashage.classify.cascade import Materials, Reviewer
-from squashage.classify.proposal import SENTINELS, Classification, Classifier, Proposal
+from squashage.classify.proposal import SENTINELS, Classifier
 from squashage.config.classification import Conflict
 from squashage.config.settings import Settings
 from squashage.dag.flow import Node
@@ -62,15 +63,10 @@ def _health_gate(config: Conflict) -> RecordNode:
 
 def _conflict(config: Conflict) -> RecordNode:
     # Most dumps have a few different lists of proposals, however many records.
-    known: dict[tuple[Proposal, ...], Classification | Failure] = {}
+    resolve = lru_cache(_MOST_REMEMBERED)(partial(conflict.resolve, config=config))
 
     def choose(state: RecordState) -> str:
-        proposals = tuple(state.proposals)
-        outcome = known.get(proposals)
-        if outcome is None:
-            if len(known) > _MOST_REMEMBERED:
-                known.clear()
-            outcome = known[proposals] = conflict.resolve(proposals, config)
+        outcome = resolve(tuple(state.proposals))
         if isinstance(outcome, Failure):
             state.failure = outcome
             return "tie" if outcome.bucket == "conflicts" else "unknown"

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from squashage.classify.proposal import Classification, Proposal
-from squashage.dag.flow import Edge
+from squashage.dag.walk import Edge
 from squashage.engine.projector import Projector, Triples
 from squashage.errors import RecordError
 from squashage.model.record import Failure, Record

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import chain, compress, islice, repeat
-from operator import itemgetter
 from typing import Any
 
 from squashage.model.values import TYPE_NAMES, is_whole
 from squashage.rdf import temporal
+from squashage.schemas.columns import any_repeats, by_key, by_type
 from squashage.schemas.summary import (
     LONGEST_SAMPLED,
     MOST_KEYS,
@@ -93,11 +93,7 @@ class ClassSummary:
                 unite(self.pools.setdefault(key, field), field)
 
     def _column(self, summary: Summary, values: list[Any], depth: int) -> None:
-        kinds = set(map(type, values))
-        for kind in kinds:
-            column: list[Any] = (
-                values if len(kinds) == 1 else [v for v in values if type(v) is kind]
-            )
+        for kind, column in by_type(values).items():
             summary.types[TYPE_NAMES[kind]] += len(column)
             if kind is str:
                 _strings(summary, column)
@@ -108,26 +104,26 @@ class ClassSummary:
             elif kind is int:
                 counts = Counter(column)
                 summary.widen(min(counts), max(counts))
-                summary.add_sample(counts)
+                summary.add_sample(dict(counts))
             elif kind is Decimal:
                 finite = list(filter(Decimal.is_finite, column))
                 summary.has_non_finite |= len(finite) < len(column)
                 if finite:
                     summary.widen(min(finite), max(finite))
                 if all(map(is_whole, finite)):
-                    summary.add_sample(Counter(map(int, finite)))
+                    summary.add_sample(dict(Counter(map(int, finite))))
                 else:
                     summary.has_fractions = True
 
     def _arrays(self, summary: Summary, arrays: list[list[Any]], depth: int) -> None:
         summary.longest_array = max(summary.longest_array, *map(len, arrays))
         if summary.longest_array:
-            summary.has_repeats = summary.has_repeats or any(map(_repeats, arrays))
+            summary.has_repeats = summary.has_repeats or any_repeats(arrays)
             summary.items = summary.items or Summary()
             self._column(summary.items, list(chain.from_iterable(arrays)), depth)
 
     def _objects(self, summary: Summary, objects: list[dict[str, Any]], depth: int) -> None:
-        columns = _columns(objects)
+        columns = by_key(objects)
         is_map = depth and (summary.entry or len(columns) > MOST_KEYS)
         if is_map and depth < self._deepest:
             make_map(summary)
@@ -173,36 +169,6 @@ def _objects_at(place: Summary | None) -> Iterator[Summary]:
         place = place.items
 
 
-def _columns(objects: list[dict[str, Any]]) -> dict[str, list[Any]]:
-    first = objects[0]
-    if len(objects) * len(first) == sum(map(len, objects)):
-        try:
-            return {key: list(map(itemgetter(key), objects)) for key in first}
-        except KeyError:
-            pass
-    columns: dict[str, list[Any]] = {key: [] for key in chain.from_iterable(objects)}
-    for members in objects:
-        for key, value in members.items():
-            columns[key].append(value)
-    return columns
-
-
-def _repeats(array: list[Any]) -> bool:
-    """Whether a value, or a flat object, is there twice."""
-    if len(array) < 2:
-        return False
-    first = array[0]
-    try:
-        if type(first) is not dict:
-            return len(set(array)) < len(array)
-        # One key that tells the objects apart settles it, at a fraction of the cost.
-        if len(set(map(dict.get, array, repeat(next(iter(first), ""))))) == len(array):
-            return False
-        return len(set(map(frozenset, map(dict.items, array)))) < len(array)
-    except TypeError:
-        return False
-
-
 def _strings(summary: Summary, strings: list[str]) -> None:
     counts = Counter(strings)
     summary.characters += sum(map(len, strings))
@@ -214,7 +180,7 @@ def _strings(summary: Summary, strings: list[str]) -> None:
         summary.sample_is_whole = False
         summary.add_sample({s: n for s, n in counts.items() if len(s) <= LONGEST_SAMPLED})
     else:
-        summary.add_sample(counts)
+        summary.add_sample(dict(counts))
 
 
 def _formats(strings: Iterable[str]) -> set[str]:

@@ -5,11 +5,13 @@ Merging summaries gives the same result in any order, so nothing here is "the fi
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from decimal import Decimal
 from itertools import compress
 from typing import Any
 from zlib import crc32
+
+from squashage.schemas.columns import hashes_of, merge_samples
 
 SAMPLE_SIZE = 256
 LONGEST_SAMPLED = 300
@@ -56,18 +58,9 @@ class Summary:
             summary = summary.merged_into
         return summary
 
-    def add_sample(self, counts: dict[Any, int], hashes: Iterable[int] | None = None) -> None:
-        sample, own_hashes, cutoff = self.sample, self._hashes, self._cutoff
-        if hashes is None:
-            hashes = map(crc32, map(str.encode, map(str, counts)))
-        for (value, count), hashed in zip(counts.items(), hashes, strict=True):
-            if hashed > cutoff:
-                continue
-            if value in sample:
-                sample[value] += count
-            else:
-                sample[value] = count
-                own_hashes.append(hashed)
+    def add_sample(self, counts: dict[Any, int], hashes: list[int] | None = None) -> None:
+        sample = self.sample
+        merge_samples(sample, self._hashes, counts, hashes or hashes_of(counts), self._cutoff)
         if len(sample) > 2 * SAMPLE_SIZE:
             self.trim_sample()
 

@@ -83,9 +83,15 @@ class Validator:
         is_valid: Callable[[Any], bool] = self._enforced.is_valid
         return is_valid
 
+    @cached_property
+    def has_no_mismatch(self) -> Callable[[Any], bool]:
+        """The quick way to ask, for each record."""
+        is_valid: Callable[[Any], bool] = self._with_enums.is_valid
+        return is_valid
+
     def mismatches(self, record: Any) -> list[Mismatch]:
         """At most one for each field."""
-        if self._with_enums.is_valid(record):
+        if self.has_no_mismatch(record):
             return []
         record = _finite(record)
         found: dict[str, Mismatch] = {}

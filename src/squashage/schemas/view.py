@@ -97,7 +97,10 @@ class View:
         return [schema[keyword] for schema, _ in self._parts(kind) if keyword in schema]
 
     def annotation(self, keyword: str, kind: str | None = None) -> Any:
-        return next(iter(self.annotations(keyword, kind)), None)
+        for schema, _ in self._parts(kind):
+            if keyword in schema:
+                return schema[keyword]
+        return None
 
     def constraints(self, keyword: str, kind: str) -> list[Any]:
         """The keyword's values that every value of that type must meet."""

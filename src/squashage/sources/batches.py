@@ -13,13 +13,14 @@ from squashage.config.section import as_list
 from squashage.errors import InputError, reason, without_secrets
 from squashage.sources.cutter import Cutter
 from squashage.sources.files import InputFile, Wanted, is_archive, list_files, matches
-from squashage.sources.opening import open_listed
+from squashage.sources.opening import open_listed, read_local
 from squashage.sources.own_files import OwnFiles
 from squashage.sources.pieces import Kind, Piece
 from squashage.sources.recoding import needs_recoding, recoded
 from squashage.sources.scanner import Scanner
 from squashage.sources.spool import Spool
 from squashage.sources.tables import Reading
+from squashage.storage.locations import is_url
 
 BATCH_BYTES = 2 << 20
 BATCH_FILES = 1000
@@ -112,8 +113,23 @@ def scan(file: InputFile) -> Iterator[Scanner]:
         with open_listed(file) as opened:
             yield Scanner(opened, file.offset, file.size)
     except OSError as error:
-        fix = "Mend it, or leave it out with input.exclude."
-        raise InputError("INPUT_UNREADABLE", reason(error), file.name, fix) from None
+        raise _unreadable(file, error) from None
+
+
+def read_piece(file: InputFile, piece: Piece) -> bytes:
+    if piece.kind is Kind.FILE and file.content is None and not is_url(file.folder):
+        # A dump may have a million small files, and then opening them is most of the work.
+        try:
+            return read_local(file)
+        except OSError as error:
+            raise _unreadable(file, error) from None
+    with scan(file) as text:
+        return piece.read(text)
+
+
+def _unreadable(file: InputFile, error: OSError) -> InputError:
+    fix = "Mend it, or leave it out with input.exclude."
+    return InputError("INPUT_UNREADABLE", reason(error), file.name, fix)
 
 
 def cut(files: Sequence[InputFile], reading: Reading) -> list[Batch]:
@@ -141,8 +157,7 @@ def with_content(batch: Batch) -> Batch:
     files = []
     for file in batch.files:
         piece = batch.piece or Piece(Kind.FILE, 0, file.size, 1)
-        with scan(file) as text:
-            content = piece.read(text)
+        content = read_piece(file, piece)
         files.append(msgspec.structs.replace(file, offset=piece.start, content=content))
     whole = batch.piece and batch.piece._replace(cells=())
     return msgspec.structs.replace(batch, files=files, piece=whole)

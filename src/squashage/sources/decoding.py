@@ -1,9 +1,9 @@
 """The one decoder of records, and what to tell a user when it refuses."""
 
 import re
-from functools import partial
+from typing import Any
 
-import jiter
+from jiter import from_json
 
 from squashage.model.record import Failure
 
@@ -12,8 +12,6 @@ MOST_VALUES = 4_000_000
 DEEPEST_RECORD = 200
 LONGEST_KEPT_TEXT = 4 << 20
 NOT_JSON = "a Python value cannot be written as JSON"
-
-decode = partial(jiter.from_json, float_mode="decimal", cache_mode="keys")
 
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
 _CAUSES = [
@@ -64,6 +62,10 @@ _BY_NEXT_TEXT = [
     (rb"<[!?a-zA-Z]", "JSON_INVALID", "this is HTML or XML, not JSON. Fetch it again"),
     (rb"\x1f\x8b|PK\x03\x04", "JSON_INVALID", "this is compressed. Name the file .gz or .zip"),
 ]
+
+
+def decode(text: bytes) -> Any:
+    return from_json(text, float_mode="decimal", cache_mode="keys")
 
 
 def explain(error: ValueError, text: bytes, first_line: int) -> Failure:

@@ -34,11 +34,33 @@ def _open_local(file: InputFile) -> Iterator[IO[bytes]]:
         raise _changed(file, "was removed") from None
     with opened:
         yield opened
-        # A pipe has no size to compare, and the spool no stamp.
-        if file.stamp and file.size >= 0:
-            status = os.fstat(opened.fileno())
-            if (status.st_size, status.st_mtime_ns) != (file.size, file.stamp):
-                raise _changed(file, "changed")
+        _compare_local(file, opened.fileno())
+
+
+def read_local(file: InputFile) -> bytes:
+    """All of a small file, with as few calls as can be."""
+    try:
+        descriptor = os.open(file.location, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    except FileNotFoundError:
+        raise _changed(file, "was removed") from None
+    try:
+        if file.offset:
+            os.lseek(descriptor, file.offset, os.SEEK_SET)
+        content = b""
+        while len(content) < file.size and (more := os.read(descriptor, file.size - len(content))):
+            content += more
+        _compare_local(file, descriptor)
+        return content
+    finally:
+        os.close(descriptor)
+
+
+def _compare_local(file: InputFile, descriptor: int) -> None:
+    # A pipe has no size to compare, and the spool no stamp.
+    if file.stamp and file.size >= 0:
+        status = os.fstat(descriptor)
+        if (status.st_size, status.st_mtime_ns) != (file.size, file.stamp):
+            raise _changed(file, "changed")
 
 
 @contextmanager

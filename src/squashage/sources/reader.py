@@ -15,7 +15,7 @@ from squashage.model.pointers import ABSENT
 from squashage.model.record import Failure, Record
 from squashage.model.values import TYPE_NAMES
 from squashage.sources import decoding, envelopes
-from squashage.sources.batches import Batch, scan
+from squashage.sources.batches import Batch, read_piece
 from squashage.sources.cutter import (
     BYTE_ORDER_MARK,
     Cutter,
@@ -71,8 +71,7 @@ class Reader:
         used, failures = self.reshaper.used, 0
         for file in batch.files:
             piece = batch.piece or Piece(Kind.FILE, 0, file.size, 1)
-            with scan(file) as scanner:
-                text = piece.read(scanner)
+            text = read_piece(file, piece)
             name = self._file_name = file.name
             self._layout = self._reading.layout_of(name)
             number = batch.records_before
@@ -141,19 +140,24 @@ class Reader:
 
     def _lines(self, text: bytes, first_line: int) -> Iterator[_Found]:
         routes, otherwise = self._layout.routes, self._layout.otherwise
-        for number, line in enumerate(text.split(b"\n"), first_line):
+        for number, line in enumerate(io.BytesIO(text), first_line):
             try:
                 value = decode(line)
-            except ValueError as error:
+            except ValueError:
                 if line.strip():
-                    yield from self._bad_line(line, number, error)
+                    yield from self._bad_line(line.removesuffix(b"\n"), number)
                 continue
             if not routes and type(value) is dict:
                 yield number, otherwise, value
             else:
                 yield from self._top(value, number)
 
-    def _bad_line(self, line: bytes, number: int, error: ValueError) -> Iterator[_Found]:
+    def _bad_line(self, line: bytes, number: int) -> Iterator[_Found]:
+        try:
+            # Again, since the line's break would count as a part of what is wrong.
+            decode(line)
+        except ValueError as refusal:
+            error = refusal
         # Joining files leaves two values on a line, or a byte order mark at its start.
         rest = line.removeprefix(BYTE_ORDER_MARK)
         if rest is not line or "trailing characters" in str(error):

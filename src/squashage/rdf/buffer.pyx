@@ -3,6 +3,7 @@
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from cpython.slice cimport PySlice_AdjustIndices
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.string cimport memcpy
 
@@ -46,6 +47,12 @@ cdef class Buffer:
     cpdef int add(self, bytes content) except -1:
         cdef Py_ssize_t size = len(content)
         memcpy(self._reserve(size), PyBytes_AS_STRING(content), size)
+        self._size += size
+        return 0
+
+    cpdef int add_part(self, bytes content, Py_ssize_t start, Py_ssize_t end) except -1:
+        cdef Py_ssize_t size = PySlice_AdjustIndices(len(content), &start, &end, 1)
+        memcpy(self._reserve(size), PyBytes_AS_STRING(content) + start, size)
         self._size += size
         return 0
 

@@ -18,6 +18,9 @@ class Buffer:
         self._content = bytearray()
         self.add = self._content.extend
 
+    def add_part(self, content: bytes, start: int, end: int) -> None:
+        self._content += content[start:end]
+
     def add_string(self, text: str) -> None:
         """In quotes and escaped, as N-Triples, Turtle and JSON all read it."""
         quoted = quote(text)

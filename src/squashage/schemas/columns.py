@@ -1,0 +1,71 @@
+"""The loops of a summary that see every value of a dump."""
+
+from typing import Any
+from zlib import crc32
+
+from squashage.model.sizes import Size
+
+
+def by_key(objects: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    columns: dict[str, list[Any]] = {}
+    members: dict[str, Any]
+    for members in objects:
+        for key, value in members.items():
+            column: list[Any] | None = columns.get(key)
+            if column is None:
+                columns[key] = [value]
+            else:
+                column.append(value)
+    return columns
+
+
+def by_type(values: list[Any]) -> dict[type, list[Any]]:
+    first = type(values[0]) if values else None
+    for value in values:
+        if type(value) is not first:
+            break
+    else:
+        return {first: values} if first else {}
+    columns: dict[type, list[Any]] = {}
+    for value in values:
+        columns.setdefault(type(value), []).append(value)
+    return columns
+
+
+def any_repeats(arrays: list[list[Any]]) -> bool:
+    """Whether some array has a value, or a flat object, twice."""
+    array: list[Any]
+    for array in arrays:
+        if len(array) > 1 and _repeats(array):
+            return True
+    return False
+
+
+def _repeats(array: list[Any]) -> bool:
+    count: Size = len(array)
+    try:
+        if type(array[0]) is not dict:
+            return len(set(array)) < count
+        # One key that tells the objects apart settles it, at a fraction of the cost.
+        key = next(iter(array[0]), "")
+        if len({dict.get(item, key) for item in array}) == count:
+            return False
+        return len({frozenset(dict.items(item)) for item in array}) < count
+    except TypeError:
+        return False
+
+
+def hashes_of(counts: dict[Any, int]) -> list[int]:
+    return [crc32(str(value).encode()) for value in counts]
+
+
+def merge_samples(
+    sample: dict[Any, int], hashes: list[int], other: dict[Any, int], its: list[int], cutoff: int
+) -> None:
+    """Adds the other's values and their hashes, except those above the cutoff."""
+    position: Size
+    for position, value in enumerate(other):
+        if its[position] <= cutoff:
+            if value not in sample:
+                hashes.append(its[position])
+            sample[value] = sample.get(value, 0) + other[value]
