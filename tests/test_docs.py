@@ -76,7 +76,7 @@ def test_every_config_key_and_public_name_is_documented():
 
 def test_the_diagrams_are_current():
     diagrams = re.findall(
-        r"### (\S+)\n\n```mermaid\n(.*?)```", TEXT[ROOT / "docs" / "architecture.md"], re.DOTALL
+        r"## (\S+)\n\n```mermaid\n(.*?)```", TEXT[ROOT / "docs" / "flows.md"], re.DOTALL
     )
     assert len(diagrams) == 6
     for name, diagram in diagrams:
@@ -97,9 +97,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_each_folder_imports_only_from_those_below_it():
-    table = (
-        TEXT[ROOT / "docs" / "architecture.md"].partition("## Folders")[2].partition("## Flows")[0]
-    )
+    table = TEXT[ROOT / "docs" / "architecture.md"].partition("## Folders")[2]
     rows = [
         re.findall(r"`(\w+)", row.split("|")[1])
         for row in table.splitlines()

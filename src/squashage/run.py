@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from squashage import __version__
 from squashage.config.checking import convert
@@ -25,7 +25,6 @@ from squashage.flows.document_warnings import about_documents
 from squashage.flows.jobs import check_schemas, make_job
 from squashage.flows.request import Request
 from squashage.flows.run_state import RunState
-from squashage.flows.surveying import Survey, survey
 from squashage.model.tally import Tally
 from squashage.output.layout import Place
 from squashage.output.provenance import Passage, Provenance, start_of_run
@@ -38,6 +37,9 @@ from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, GraphName
 from squashage.schemas.catalogue import Catalogue, load_catalogue
 from squashage.schemas.folder import SchemaFolder
 from squashage.storage.locations import is_url
+
+if TYPE_CHECKING:
+    from squashage.flows.surveying import Survey
 
 # Without a handler, `logging` would print warnings, and the library prints nothing.
 logging.getLogger("squashage").addHandler(logging.NullHandler())
@@ -151,6 +153,9 @@ class Run:
             if writes_graph:
                 run_nodes.check_destination(state)
             if self._request is not None:
+                # A build from a config need not wait for this import.
+                from squashage.flows.surveying import survey
+
                 self.survey, settings = survey(
                     self._request, self.settings, workspace, self._plugins, worker.job
                 )

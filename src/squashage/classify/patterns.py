@@ -21,6 +21,7 @@ class _Pattern:
         self._sanitize = config.sanitize or sanitize
         self._node = node
         self._regex = Regex(config.match, f"{place}.match")
+        self._proposal = lru_cache(maxsize=1024)(self._make_proposal)
         if config.class_name is None and "class" not in self._regex.groups:
             fix = "Add 'className', or a group (?<class>...) to the regex."
             raise ConfigError("CONFIG_INVALID", "the pattern names no class", place, fix)
@@ -29,8 +30,11 @@ class _Pattern:
         found = self._regex.search(text)
         if found is None:
             return None
+        return self._proposal("" if self.config.class_name else found["class"] or "")
+
+    def _make_proposal(self, said: str) -> Proposal | None:
         config = self.config
-        name = class_name(config.class_name or sanitized(found["class"] or "", self._sanitize))
+        name = class_name(config.class_name or sanitized(said, self._sanitize))
         reason = f"engine={self._node.removeprefix('classify:')},regex={config.match} → {name}"
         return Proposal(name, config.priority, (reason,), 1, self._node) if name else None
 

@@ -37,6 +37,9 @@ def strongest(matches: list[Proposal], closing_reasons: tuple[str, ...] = ()) ->
     """One proposal for each class that has the top priority, with that class's reasons."""
     if len(matches) < 2 and not closing_reasons:
         return matches
+    if len(matches) == 1:
+        name, priority, reasons, confidence, source = matches[0]
+        return [Proposal(name, priority, reasons + closing_reasons, confidence, source)]
     top = max([match.priority for match in matches], default=0)
     leaders = {m.class_name: m for m in reversed(matches) if m.priority == top}
     return [

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from squashage.cli import summaries, terminal
 from squashage.cli.failures import COULD_NOT_RUN, DONE, DONE_WITH_FINDINGS
@@ -16,7 +16,6 @@ from squashage.dag import mermaid
 from squashage.errors import ConfigError, OutputError
 from squashage.flows import explaining
 from squashage.flows.request import Request
-from squashage.flows.surveying import Survey
 from squashage.model.values import pretty
 from squashage.output.staging import write_whole
 from squashage.passes.workspace import Resources
@@ -24,6 +23,9 @@ from squashage.plugins import registry
 from squashage.run import Run, override, surveyed_run
 from squashage.schemas.folder import FINGERPRINTS, SchemaFolder
 from squashage.text.names import suggestion
+
+if TYPE_CHECKING:
+    from squashage.flows.surveying import Survey
 
 Plugins = tuple[str, ...]
 
@@ -107,7 +109,7 @@ def build(
     return DONE_WITH_FINDINGS if report["records"]["quarantined"] else DONE
 
 
-def _files_of(survey: Survey, folder: SchemaFolder) -> Iterator[tuple[Path, bytes]]:
+def _files_of(survey: "Survey", folder: SchemaFolder) -> Iterator[tuple[Path, bytes]]:
     yield from ((folder.drafts / name, pretty(s, sort=True)) for name, s in survey.drafts.items())
     yield from ((folder.refinements / name, pretty(r)) for name, r in survey.refinements.items())
     yield from ((folder.finals / name, pretty(s, sort=True)) for name, s in survey.finals.items())

@@ -4,13 +4,15 @@ import os
 import shlex
 import textwrap
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from squashage.cli.terminal import count
 from squashage.engine.writers import TurtleWriter
 from squashage.errors import without_secrets
 from squashage.flows.explaining import Explanation
-from squashage.flows.surveying import Survey
+
+if TYPE_CHECKING:
+    from squashage.flows.surveying import Survey
 
 _CLASSES_SHOWN = 8
 _DOUBTS_SHOWN = 5
@@ -37,7 +39,7 @@ def classes_row(classes: Mapping[str, int]) -> list[str]:
     )
 
 
-def guesses(survey: Survey) -> Iterator[str]:
+def guesses(survey: "Survey") -> Iterator[str]:
     yield "Guessed:"
     for topic, said, flag in survey.findings.summary:
         yield from _row(topic, said + (f"  [{flag}]" if flag else ""))

@@ -18,6 +18,10 @@ from squashage.text.names import name_key
 
 # About 100 MB where stubs are kept with them. Past it a link costs a read of the index.
 MOST_REMEMBERED = 200_000
+# Of n equally likely values, k draws repeat about k²/2n times. With fewer repeats than this in a
+# trial, a field has more values than can be remembered, and trying costs more than it saves.
+_TRIAL = 8192
+_LEAST_REPEATS = _TRIAL**2 // (2 * MOST_REMEMBERED)
 
 
 class MintedStub:
@@ -102,6 +106,7 @@ class Resolver:
         self._references = references
         self._targets = targets
         self._known: dict[Any, Link] = {}
+        self._repeats: Size = 0
         targets.memories.append(self._known)
         self.type_fields: list[tuple[str, Steps]] = [
             (rule.class_from_place, rule.class_from) for rule in references if rule.class_from
@@ -124,8 +129,13 @@ class Resolver:
             question = (question, repr(resolve(holder, steps)))
         link: Link | None = self._known.get(question)
         if link is None:
+            if len(self._known) == _TRIAL and self._repeats < _LEAST_REPEATS:
+                self._known.clear()
+                self._repeats = 0
             self._targets.make_room()
             link = self._known[question] = self._look_up(value, holder, record)
+        else:
+            self._repeats += 1
         return _UNMATCHED if link.is_loop_free and link.term == subject else link
 
     def _look_up(self, value: Any, holder: dict[str, Any], record: Record) -> Link:
