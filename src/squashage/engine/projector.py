@@ -82,6 +82,7 @@ class Projector(Walk):
         pairs: list[Pair] = of.type_pairs.copy()
         root = (subject, pairs)
         self._record, self._subject, self.nodes, self._shared = record, subject, [root], []
+        self.depth = 0
         if self.plan.class_lists is not None:
             self._add_types(self.plan.class_lists.listed_classes(record), of, pairs)
         for predicate, template in of.additions:

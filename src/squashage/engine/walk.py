@@ -7,6 +7,7 @@ from typing import Any
 
 from squashage.engine import scalars
 from squashage.engine.notebook import Notebook
+from squashage.errors import RecordError
 from squashage.model.sizes import Size
 from squashage.model.tally import Note
 from squashage.plan.rule import Rule
@@ -27,12 +28,14 @@ class Walk:
     def __init__(self, notebook: Notebook) -> None:
         self.notebook = notebook
         self.nodes: list[Node] = []
+        self.depth: Size = 0
         self.holder: dict[str, Any] = {}
         """The object whose member `refined_field` is at work on."""
 
     def describe(self, at: bytes, fields: dict[str, Any], rule: Rule, node: Node) -> None:
         pairs: list[Pair] = node[1]
         members: dict[str, Rule] = rule.members
+        self._descend()
         for key, value in fields.items():
             field: Rule = members.get(key) or rule.member(key)
             kind = type(value)
@@ -51,6 +54,13 @@ class Walk:
                 pairs.append((field.predicate, self.scalar(value, field)))
         if rule.may_repeat:
             self.drop_repeats(pairs)
+        self.depth -= 1
+
+    def _descend(self) -> None:
+        """Compiled code has no limit on recursion, and a plugin can put a record inside itself."""
+        self.depth += 1
+        if self.depth > 1000:
+            raise RecordError("RECORD_TOO_DEEP", "a node made the record nest too deep")
 
     def drop_repeats(self, pairs: list[Pair]) -> None:
         if len(set(pairs)) < len(pairs):
@@ -100,6 +110,7 @@ class Walk:
     ) -> list[Term | None]:
         item: Rule = rule.item()
         found: list[Term | None] = []
+        self._descend()
         position: Size
         for position, value in enumerate(items):
             kind = type(value)
@@ -110,6 +121,7 @@ class Walk:
                 found.append(value)
             else:
                 found.append(self.scalar(value, item))
+        self.depth -= 1
         return found
 
     def _array(self, at: bytes, items: list[Any], rule: Rule, pairs: list[Pair]) -> None:
@@ -147,6 +159,7 @@ class Walk:
     def _entries(self, at: bytes, members: dict[str, Any], rule: Rule) -> list[bytes]:
         entry: Rule = rule.entry()
         found = []
+        self._descend()
         for key, value in members.items():
             node: Node = self.open(b"%b/%b" % (at, escape_name(key).encode()), [(_KEY, key)])
             found.append(node[0])
@@ -156,6 +169,7 @@ class Walk:
             if entry.node_type:
                 node[1].append((TYPE, entry.node_type.encode()))
             self.describe(node[0], value, entry, node)
+        self.depth -= 1
         return found
 
     def warn(self, note: Note, value: Any, count: Size) -> None:

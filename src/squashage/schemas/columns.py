@@ -46,11 +46,13 @@ def _repeats(array: list[Any]) -> bool:
     try:
         if type(array[0]) is not dict:
             return len(set(array)) < count
+        if len(by_type(array)) > 1:
+            return False
         # One key that tells the objects apart settles it, at a fraction of the cost.
         key = next(iter(array[0]), "")
-        if len({dict.get(item, key) for item in array}) == count:
+        if len({item.get(key) for item in array}) == count:
             return False
-        return len({frozenset(dict.items(item)) for item in array}) < count
+        return len({frozenset(item.items()) for item in array}) < count
     except TypeError:
         return False
 
