@@ -1,74 +1,31 @@
-"""The page in Chromium. Every test also fails on a console error or a network request."""
+"""The page in Chromium: its drawing, its safety, and what it says of the run."""
 
 import json
 import re
 from pathlib import Path
 
-import needs
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from viewer_tabs import (
+    CATALOGUE,
+    NO_WEBGL,
+    chromium_tab,
+    click_point,
+    find,
+    load,
+    show,
+    show_tables,
+)
 
 import squashage
 from squashage.viewer import library
 from squashage.viewer.page import write_page
 
-CATALOGUE = Path(__file__).parent.parent / "examples" / "catalogue"
-FLAGS = [
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--enable-unsafe-swiftshader",
-]
-NO_WEBGL = "HTMLCanvasElement.prototype.getContext = () => null"
-expect.set_options(timeout=60_000)
-
 
 @pytest.fixture
 def tab():
-    chromium = needs.program("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
-        tab = browser.new_page(viewport={"width": 1280, "height": 800}, offline=True)
-        faults = []
-        tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        tab.on("pageerror", lambda error: faults.append(str(error)))
-        tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        tab.on("request", lambda sent: sent.url.startswith("file:") or faults.append(sent.url))
-        tab.faults = faults
+    with chromium_tab() as tab:
         yield tab
-        browser.close()
-    assert faults == []
-
-
-def load(tab):
-    tab.goto(Path("graph.html").absolute().as_uri())
-    expect(tab.locator("#search")).to_be_enabled()
-
-
-def show(tab, dump=None, title=None):
-    if library.drawing_library().source is None:
-        needs.lacking("cosmos.gl was not fetched when Squashage was installed")
-    if dump:
-        squashage.build(str(dump), out="graph.nq")
-    write_page("graph.nq", None, title)
-    load(tab)
-
-
-def find(tab, text):
-    tab.fill("#search", text)
-    tab.locator("#results .row").first.click()
-
-
-def click_point(tab, label):
-    """A label is anchored at the middle of its point."""
-    x, y = (
-        tab.locator("#labels")
-        .get_by_text(label, exact=True)
-        .evaluate("({style}) => [parseFloat(style.left), parseFloat(style.top)]")
-    )
-    tab.click("#picture", position={"x": x, "y": y})
 
 
 def test_it_opens_on_the_classes(tab):
@@ -78,7 +35,7 @@ def test_it_opens_on_the_classes(tab):
     expect(tab.locator("#labels span")).to_have_count(6)
     click_point(tab, "Spell")
     expect(tab.locator("#details h2")).to_have_text("Spell")
-    expect(tab.locator("#details tr", has_text="link100%")).to_contain_text(["school"])
+    expect(tab.locator(".field", has_text="link100%")).to_contain_text(["school"])
     expect(tab.locator("#details tr", has_text="Schoolschool9")).to_be_visible()
     tab.get_by_text("Explore 9 records").click()
     expect(tab.locator("#status")).to_contain_text("Drawing 9 nodes")
@@ -141,16 +98,27 @@ def test_hostile_data_stays_text_in_every_view(tab):
         graph.write(
             f"{subject} <http://www.w3.org/2000/01/rdf-schema#label> {json.dumps(markup)} ."
         )
+    report = json.loads(Path("graph.report.json").read_text())
+    Path("graph.report.json").write_text(json.dumps(report | {"quads": report["quads"] + 2}))
     show(tab, title=f"</title>{markup}")
     assert tab.title() == f"</title>{markup}"
     find(tab, "onerror")
     expect(tab.locator("#details h2")).to_have_text(markup)
     expect(tab.locator("#details dd dl")).to_have_text(f"__proto__{markup}")
     tab.locator("#details").get_by_text("javascript:alert(2)").click()
+    tab.click("#show-classes")
+    tab.locator(".field", has_text="__proto__").get_by_role("link").click()
+    expect(tab.locator("#table .top")).to_contain_text(f"{markup} › __proto__ is “{markup}”")
+    tab.locator("#table th a", has_text="__proto__").click()
+    tab.reload()
+    expect(tab.locator("th[aria-sort]")).to_have_text(f"{markup} › __proto__")
+    expect(tab.locator("#table tbody th")).to_have_text([markup])
     tab.click("#show-run")
     tab.locator("#run summary").click()
     expect(tab.locator("#run pre")).to_contain_text("<img src=x onerror=alert(1)>")
-    expect(tab.locator("img, a")).to_have_count(0)
+    load(tab, f"#record={markup}")
+    expect(tab.locator("#notice")).to_have_text(f"This graph has no record “{markup}”.")
+    expect(tab.locator("img, a:not([href^='#view='])")).to_have_count(0)
 
 
 def test_the_policy_stops_a_script_that_is_not_the_pages_own(tab):
@@ -173,6 +141,59 @@ def test_the_run_shows_counts_warnings_and_quarantined_records(tab):
     error = json.loads(next(Path("quarantine/parse").iterdir()).read_text())["error"]
     reason = f"{error['code']}dump.jsonl, line 2{error['message']}"
     expect(tab.locator(".card").last).to_contain_text(reason)
+
+
+def test_the_run_tab_counts_failures_and_shows_a_broken_line_as_it_was(tab):
+    broken = '  {"id": "b", "path": "C:\\\\new", oops}'
+    Path("dump.jsonl").write_text(f'{{"id": "a"}}\n{broken}\n{{"id": "c"}}\n')
+    show(tab, "dump.jsonl")
+    expect(tab.locator("#show-run")).to_have_text("Run 1 failed")
+    tab.click("#show-run")
+    tab.locator("#run summary").click()
+    shown = tab.locator("#run pre").text_content()
+    column = int(re.search(r"column (\d+)", tab.locator(".card").last.text_content())[1])
+    assert (shown, shown[column - 1 :]) == (broken, "oops}")
+
+
+def test_the_run_tab_is_plain_when_nothing_failed(tab):
+    show_tables(tab, towns=[{"id": 1}, {"id": 2}])
+    expect(tab.locator("#show-run")).to_have_text("Run")
+
+
+def test_items_keep_their_positions_and_objects_stand_apart(tab):
+    parts = [{"size": 1, "colour": "red"}, {"size": 2, "colour": "blue"}]
+    show_tables(tab, kits=[{"id": 1, "name": "Kit", "rolls": [10, None, 30], "parts": parts}])
+    find(tab, "Kit")
+    items = tab.locator("#details li")
+    expect(items).to_have_text(["10", "30"])
+    assert items.evaluate_all("items => items.map(({value}) => value)") == [1, 3]
+    objects = tab.locator("#details .item")
+    expect(objects).to_have_text(["size1colourred", "size2colourblue"])
+    expect(objects.first).to_have_css("border-bottom-style", "solid")
+
+
+@pytest.mark.parametrize("base", [None, "https://data.example.org/"])
+def test_a_target_that_the_dump_lacks_is_no_web_link(tab, base):
+    Path("dump.jsonl").write_text('{"_type": "Town", "id": "a", "name": "Ash", "twin": "gone"}')
+    link = {"from": "/twin", "to": "Town", "onDangling": "mint"}
+    config = {
+        "input": {"basePath": "dump.jsonl"},
+        "output": {"path": "graph.nq"},
+        "classification": {"discriminator": {"from": "/_type"}},
+        "subjectIri": {"from": "/id", "scope": "class"},
+        "enrichment": {"entityLink": {"engine": "reference", "links": [link]}},
+        "ontology": {"instanceBase": base} if base else {},
+    }
+    Path("squashage.config.json").write_text(json.dumps(config))
+    squashage.Run.from_config("squashage.config.json").execute().result()
+    subject = Path("graph.nq").read_text().split()[0]
+    with open("graph.nq", "a") as graph:
+        graph.write(f"{subject} <urn:x:home> <https://ash.example/> .\n")
+    show(tab)
+    find(tab, "Ash")
+    twin = tab.locator("#details dl > div", has_text="twin").locator("dd")
+    expect(twin).to_have_text("Town/gone (not in the dump)")
+    expect(tab.locator("#details a[target]")).to_have_text(["https://ash.example/"])
 
 
 def test_an_empty_graph_without_a_report(tab):
@@ -204,4 +225,4 @@ def test_pokeapi_is_small_and_answers_a_search(tab, corpus):
     assert Path("graph.html").stat().st_size < 30_000_000
     find(tab, "thunderbolt")
     expect(tab.locator("#details h2")).to_have_text("thunderbolt")
-    expect(tab.locator("#details dd").get_by_role("button", name="electric").first).to_be_visible()
+    expect(tab.locator("#details dd").get_by_role("link", name="electric").first).to_be_visible()

@@ -56,9 +56,15 @@ def test_classes_and_links_match_the_report_in_every_format(ending):
     index = block("out/graph.html", "index")
     assert sizes(index) == report["classes"]
     assert index["quads"] == report["quads"]
-    spell = next(group for group in index["classes"] if group["name"] == "Spell")
-    school = list(sizes(index)).index("School")
-    assert {"to": school, "field": "school", "count": 9} in spell["links"]
+    class_of = [index["classes"][number]["name"] for number in index["classOf"]]
+    links = [
+        (class_of[source], index["fieldNames"][field], class_of[target])
+        for source, fields in enumerate(index["links"])
+        for field, targets in fields
+        for target in targets
+    ]
+    assert links.count(("Spell", "school", "School")) == 9
+    assert index["run"]["records"] == report["records"]
 
 
 def test_the_same_graph_gives_the_same_bytes():
@@ -91,14 +97,14 @@ def test_parts_fold_into_their_record_in_any_order_of_statements():
     amount = ["amount", [{"literal": "3", "type": "integer"}]]
     assert records["a"] == {
         "stats": [{"fields": [["owner", [1]]]}],
-        "steps": [{"list": ["first", "last"]}],
-        "names": [{"fields": [["en", ["Cat"]]]}],
+        "steps": [{"list": ["first", "last"], "positions": [2, 10]}],
+        "names": [{"fields": [["en", ["Cat"]]], "map": True}],
         "cost": [{"fields": [["rdf:type", ["Cost"]], amount]}],
         "rarity": [2],
         "friend": [3],
     }
-    assert index["targets"][0] == [1, 2, 3]
-    assert index["labels"][3] == "Missing"
+    assert [targets for _, targets in index["links"][0]] == [[1], [2], [3]]
+    assert index["ownLabels"][3] == "Missing"
 
 
 def test_a_link_into_another_record_does_not_take_its_part():
@@ -108,6 +114,39 @@ def test_a_link_into_another_record_does_not_take_its_part():
         <b#/part> :uses <a> .
     """)
     assert records == {"a": {"usedBy": [1]}, "b": {"part": [{"fields": [["uses", [0]]]}]}}
+
+
+def test_an_ordered_array_in_a_map_is_shown_once():
+    _, records = folded("""
+        <a> a :A, core:Thing; :by <a#/by/x> .
+        <a#/by/x> sq:key "x"; rdf:value "p", "q"; sq:seq <a#/by/x/~value> .
+        <a#/by/x/~value> rdf:_1 "q"; rdf:_2 "p"; rdf:_3 "q" .
+    """)
+    assert records["a"]["by"] == [{"fields": [["x", [{"list": ["q", "p", "q"]}]]], "map": True}]
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"), [("graph.ttl", "does not list this graph"), ("graph.nq.gz", "it counts")]
+)
+def test_the_report_of_another_graph_with_the_same_stem_is_left_out(other, cause):
+    Path("a.jsonl").write_text('{"id": 1}\n{"id": 2}')
+    Path("b.jsonl").write_text('{"id": 1}\nprivate and broken')
+    squashage.build("a.jsonl", out="graph.nq")
+    squashage.build("b.jsonl", out=other)
+    assert cause in write_page("graph.nq", None, None)[1]
+    assert block("graph.html", "index")["run"] is None
+    write_page(other, None, None)
+    assert block("graph.html", "index")["run"]["records"]["quarantined"] == 1
+
+
+@pytest.mark.parametrize("padding", range(6))
+def test_a_long_broken_line_is_shown_from_its_start_wherever_it_is_cut(padding):
+    broken = '{"id": 2, "text": "' + "x" * padding + "\x01" * 20_000
+    Path("dump.jsonl").write_text(f'{{"id": 1}}\n{broken}\n{{"id": 3}}\n')
+    squashage.build("dump.jsonl", out="graph.nq")
+    write_page("graph.nq", None, None)
+    (failed,) = block("graph.html", "index")["run"]["quarantined"]
+    assert failed["excerpt"] == broken[:2000] + "…"
 
 
 def test_loops_and_long_chains_of_parts_end():

@@ -4,12 +4,13 @@ import base64
 import zlib
 from collections import Counter
 from collections.abc import Collection
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import msgspec
 
-from squashage.viewer.classes import ClassSummary, groups_of
-from squashage.viewer.folding import FoldedRecord
+from squashage.viewer.classes import Group, groups_of
+from squashage.viewer.folding import RecordFolder
 from squashage.viewer.names import Names
 from squashage.viewer.nesting import owners
 from squashage.viewer.statements import Statements
@@ -19,6 +20,8 @@ _CHUNK_BYTES = 1 << 20
 
 
 class Contents(NamedTuple):
+    """The data of a page."""
+
     outline: dict[str, Any]
     chunks: list[str]
 
@@ -29,9 +32,12 @@ def packed(encoded: bytes) -> str:
 
 
 class _Chunks:
-    def __init__(self) -> None:
-        self.finished: list[str] = []
+    """The records' values, packed in pieces that the page can unpack one at a time."""
+
+    def __init__(self, packer: Executor) -> None:
         self.starts: list[int] = []
+        self._packer = packer
+        self._packing: list[Future[str]] = []
         self._open: list[bytes] = []
         self._size = 0
 
@@ -41,15 +47,25 @@ class _Chunks:
         self._open.append(msgspec.json.encode(values))
         self._size += len(self._open[-1])
         if self._size >= _CHUNK_BYTES:
-            self.close()
+            self._close()
 
-    def close(self) -> None:
+    def _close(self) -> None:
         if self._open:
-            self.finished.append(packed(b"[%b]" % b",".join(self._open)))
+            self._packing.append(self._packer.submit(packed, b"[%b]" % b",".join(self._open)))
         self._open, self._size = [], 0
+
+    def finish(self) -> list[str]:
+        self._close()
+        return [chunk.result() for chunk in self._packing]
+
+
+def _class_for_page(group: Group, size: int, names: Names) -> dict[str, Any]:
+    name = names.of_term(group.iri) if group.iri else "(untyped)"
+    return {"name": name, "iri": group.iri, "kind": group.kind, "size": size}
 
 
 def contents_of(statements: Statements, names: Names, reported: Collection[str]) -> Contents:
+    """Records are numbered class by class, so a class is a run of numbers, and of chunks."""
     owner = owners(statements)
     standing = (node for node, root in owner.items() if node == root)
     group_of = groups_of(standing, statements, names, reported)
@@ -58,31 +74,31 @@ def contents_of(statements: Statements, names: Names, reported: Collection[str])
     group_numbers = {group: number for number, group in enumerate(groups)}
     roots = sorted(group_of, key=lambda root: (group_numbers[group_of[root]], len(root), root))
     numbers = {root: number for number, root in enumerate(roots)}
-    class_numbers = [group_numbers[group_of[root]] for root in roots]
 
-    summaries = [ClassSummary(group, names) for group in groups]
-    chunks = _Chunks()
+    folder = RecordFolder(statements, owner, numbers, names)
     field_numbers: dict[str, int] = {}
-    targets, fields = [], []
-    for number, root in enumerate(roots):
-        record = FoldedRecord(root, statements, owner, numbers, names)
-        summaries[class_numbers[number]].add(record, class_numbers)
-        types = list(map(names.of_term, dict.fromkeys(statements.types(root))))
-        chunks.add(number, {"types": types, "fields": record.fields})
-        targets.append(list(record.links))
-        fields.append(
-            [field_numbers.setdefault(name, len(field_numbers)) for name in record.links.values()]
-        )
-    chunks.close()
+    links = []
+    # zlib lets other threads run, so one chunk is compressed while the next is folded.
+    with ThreadPoolExecutor(1) as packer:
+        chunks = _Chunks(packer)
+        for number, root in enumerate(roots):
+            record = folder.fold(root)
+            types = list(map(names.of_term, statements.types(root)))
+            chunks.add(number, {"types": types, "fields": record.fields})
+            for field in record.links:
+                field_numbers.setdefault(field, len(field_numbers))
+            links.append([(field_numbers[field], to) for field, to in record.links.items()])
+        finished = chunks.finish()
     index = {
         "quads": statements.count,
-        "classes": [summary.for_page() for summary in summaries],
+        "classes": [_class_for_page(group, sizes[group], names) for group in groups],
+        "instanceBases": names.instance_bases,
         "iris": roots,
-        "labels": [statements.label(root) or names.of_node(root) for root in roots],
-        "classOf": class_numbers,
-        "targets": targets,
-        "targetFields": fields,
+        "shortNames": list(map(names.of_node, roots)),
+        "ownLabels": list(map(statements.label, roots)),
+        "classOf": [group_numbers[group_of[root]] for root in roots],
+        "links": links,
         "fieldNames": list(field_numbers),
         "chunkStarts": chunks.starts,
     }
-    return Contents(index, chunks.finished)
+    return Contents(index, finished)

@@ -1,31 +1,47 @@
 """A record's statements folded back into nested values, in the form that the page reads.
 
-A value is a string, the number of the record that it links to, or an object with one of the
-keys `literal` (with `type`), `iri`, `fields` and `list`.
+| A value that is | Stands for |
+| a string | a plain string |
+| a number | a link to the record of that number |
+| `{literal, type}` | any other literal |
+| `{iri}` | an IRI of which the graph says nothing |
+| `{fields}` | an object, as pairs of a name and its values. A map also has `map` |
+| `{list}` | an ordered array. One with gaps, as `[10, null, 30]`, also has `positions`: 1 and 3 |
 """
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from squashage.rdf.namespaces import RDF, SQUASHAGE, XSD, local_name
+from squashage.rdf.namespaces import RDF, SQUASHAGE
 from squashage.viewer.names import Names
 from squashage.viewer.nesting import has_path
-from squashage.viewer.statements import LABEL, TYPE, Statements, Term, Text
+from squashage.viewer.statements import LABEL, TYPE, Description, Statements, Term, Text
 
 Value = str | int | dict[str, Any]
 Fields = list[tuple[str, list[Value]]]
 
 _SEQUENCE = ":seq"
+_ENTRY_SEQUENCE = SQUASHAGE + "seq"
 _MEMBER = RDF + "_"
 _KEY = SQUASHAGE + "key"
 _VALUE = RDF + "value"
-_STUB_PROPERTY = SQUASHAGE + "property"
+# The objects of these are classes and properties, which are shown by name.
+_NAMING_TERMS = frozenset({TYPE, SQUASHAGE + "property"})
 
 
-def kind_of(value: Value) -> str:
-    if not isinstance(value, dict):
-        return "text" if isinstance(value, str) else "link"
-    return str(value.get("type") or {"iri": "IRI", "fields": "object", "list": "list"}[min(value)])
+class FoldedRecord(NamedTuple):
+    """A record as the page shows it."""
+
+    fields: Fields
+    links: dict[str, list[int]]
+    """For each top-level field that has links, however deep, the records that they lead to."""
+
+
+class _Entry(NamedTuple):
+    """One member of a map, on its way to join the others."""
+
+    key: str
+    values: list[Value]
 
 
 def _position(predicate: str) -> int | None:
@@ -33,94 +49,141 @@ def _position(predicate: str) -> int | None:
     return int(digits) if digits.isdecimal() and len(digits) < 19 else None
 
 
-class FoldedRecord:
+def _unordered_twin(predicate: str) -> str | None:
+    """For the predicate of an ordered array, the one that gives the same items in no order."""
+    if predicate == _ENTRY_SEQUENCE:
+        return _VALUE
+    return predicate.removesuffix(_SEQUENCE) if predicate.endswith(_SEQUENCE) else None
+
+
+class RecordFolder:
+    """Folds the records of one graph. A predicate is studied once, not at each of its uses."""
+
     def __init__(
         self,
-        root: str,
         statements: Statements,
         owner: Mapping[str, str],
         numbers: Mapping[str, int],
         names: Names,
     ) -> None:
-        self._root = root
-        self._statements = statements
+        self._about = statements.about
         self._owner = owner
         self._numbers = numbers
         self._names = names
-        self._shown = {root}
-        self._field = ""
-        self.links: dict[int, str] = {}
-        """The records that this one points at, each with the first field that does."""
-        self.fields: Fields = []
-        grouped = self._grouped(root)
-        grouped.pop(TYPE, None)
-        if len(grouped.get(LABEL, ())) == 1:
-            del grouped[LABEL]
-        for predicate, terms in self._without_repeats(grouped).items():
-            self._field = names.of_term(predicate.removesuffix(_SEQUENCE))
-            self.fields.append((self._field, self._values(predicate, terms)))
+        self._field_names: dict[str, str] = {}
+        self._positions: dict[str, int] = {}
+        self._twins: dict[str, str] = {}
+        for predicate in statements.predicates:
+            if (position := _position(predicate)) is not None:
+                self._positions[predicate] = position
+            if twin := _unordered_twin(predicate):
+                self._twins[predicate] = twin
+            self._field_names[predicate] = names.of_term(twin or predicate)
+        # A node with none of these predicates is a plain object, as nearly all are.
+        self._structural = frozenset({_KEY, *self._positions, *self._twins})
+        self._root = ""
+        self._shown: set[str] = set()
+        self._targets: list[int] = []
 
-    def _grouped(self, node: str) -> dict[str, list[Term]]:
-        grouped: dict[str, list[Term]] = {}
-        for predicate, term in dict.fromkeys(self._statements.about(node)):
-            grouped.setdefault(predicate, []).append(term)
-        return grouped
+    def fold(self, root: str) -> FoldedRecord:
+        self._root, self._shown = root, set()
+        description = self._without_repeats(self._about[root])
+        description.pop(TYPE, None)
+        if len(set(description.get(LABEL, ()))) == 1:
+            del description[LABEL]
+        record = FoldedRecord([], {})
+        for predicate, terms in description.items():
+            name = self._field_names[predicate]
+            self._targets = []
+            record.fields.append((name, self._values(predicate, terms)))
+            if self._targets:
+                targets = record.links.get(name, []) + self._targets
+                record.links[name] = list(dict.fromkeys(targets))
+        return record
 
-    def _without_repeats(self, grouped: dict[str, list[Term]]) -> dict[str, list[Term]]:
-        """An ordered array is in the graph twice, and only the ordered form is shown."""
-        for predicate in [name for name in grouped if name.endswith(_SEQUENCE)]:
-            lists = [term for term in grouped[predicate] if isinstance(term, str)]
-            listed = {term for node in lists for _, term in self._statements.about(node)}
-            plain = predicate.removesuffix(_SEQUENCE)
-            if listed.issuperset(grouped.get(plain, ())):
-                grouped.pop(plain, None)
-            else:
-                grouped[plain] = [term for term in grouped[plain] if term not in listed]
-        return grouped
+    def _without_repeats(self, description: Description) -> Description:
+        """An ordered array is in the graph twice, and only the ordered form is kept."""
+        kept = dict(description)
+        for predicate, lists in description.items():
+            twin = self._twins.get(predicate)
+            if twin is None or twin not in kept:
+                continue
+            listed: set[Term] = set()
+            for node in lists:
+                if isinstance(node, str):
+                    listed.update(*self._about.get(node, {}).values())
+            kept[twin] = [term for term in kept[twin] if term not in listed]
+            if not kept[twin]:
+                del kept[twin]
+        return kept
 
-    def _values(self, predicate: str, terms: list[Term]) -> list[Value]:
-        if predicate in (TYPE, _STUB_PROPERTY):
+    def _fields(self, description: Description) -> Fields:
+        fields = []
+        for predicate, terms in description.items():
+            fields.append((self._field_names[predicate], self._values(predicate, terms)))
+        return fields
+
+    def _values(self, predicate: str, terms: Sequence[Term]) -> list[Value]:
+        if len(terms) > 1:
+            terms = list(dict.fromkeys(terms))
+        if predicate in _NAMING_TERMS:
             return [self._names.of_term(t) if isinstance(t, str) else t.value for t in terms]
-        values = list(map(self._value, terms))
-        entries = [value for value in values if isinstance(value, dict) and "key" in value]
-        if not entries:
-            return values
-        others = [value for value in values if not (isinstance(value, dict) and "key" in value)]
-        return [{"fields": [(entry["key"], entry["values"]) for entry in entries]}, *others]
+        values: list[Value] = []
+        entries: Fields = []
+        for term in terms:
+            if isinstance(term, str):
+                value = self._node(term)
+                if isinstance(value, _Entry):
+                    entries.append((value.key, value.values))
+                else:
+                    values.append(value)
+            elif term.kind:
+                values.append({"literal": term.value, "type": term.kind})
+            else:
+                values.append(term.value)
+        if entries:
+            values.insert(0, {"fields": entries, "map": True})
+        return values
 
-    def _value(self, term: Term) -> Value:
-        if isinstance(term, Text):
-            if term.datatype == XSD + "string":
-                return term.value
-            kind = f"@{term.language}" if term.language else local_name(term.datatype)
-            return {"literal": term.value, "type": kind or term.datatype}
-        owner = self._owner.get(term)
+    def _node(self, node: str) -> Value | _Entry:
+        owner = self._owner.get(node)
         if owner is None:
             # An object that holds only nulls has a node, and no statements.
-            is_empty_part = has_path(term) and term.partition("#")[0] == self._root
-            return {"fields": []} if is_empty_part else {"iri": term}
-        if owner == self._root and term != owner:
-            return {"iri": term} if term in self._shown else self._part(term)
+            is_empty_part = has_path(node) and node.partition("#")[0] == self._root
+            return {"fields": []} if is_empty_part else {"iri": node}
         if owner != self._root:
-            self.links.setdefault(self._numbers[owner], self._field)
-        return self._numbers[owner]
-
-    def _part(self, node: str) -> Value:
+            number = self._numbers[owner]
+            self._targets.append(number)
+            return number
+        if node == owner:
+            return self._numbers[owner]
+        if node in self._shown:
+            return node
         self._shown.add(node)
-        grouped = self._without_repeats(self._grouped(node))
-        if all(_position(predicate) is not None for predicate in grouped):
-            ordered = sorted(grouped, key=lambda predicate: _position(predicate) or 0)
-            return {"list": self._values("", [term for name in ordered for term in grouped[name]])}
-        keys = grouped.get(_KEY, [])
-        key = keys[0] if len(keys) == 1 and isinstance(keys[0], Text) else None
-        if key is not None:
-            del grouped[_KEY]
-            if list(grouped) == [_VALUE]:
-                return {"key": key.value, "values": self._values(_VALUE, grouped[_VALUE])}
-        fields: Fields = []
-        for predicate, terms in grouped.items():
-            name = self._names.of_term(predicate.removesuffix(_SEQUENCE))
-            fields.append((name, self._values(predicate, terms)))
-        if key is not None:
-            return {"key": key.value, "values": [{"fields": fields}]}
-        return {"fields": fields}
+        description = self._about[node]
+        if self._structural.isdisjoint(description):
+            return {"fields": self._fields(description)}
+        return self._structure(self._without_repeats(description))
+
+    def _structure(self, description: Description) -> Value | _Entry:
+        """An ordered array, an entry of a map, or an object that has such an array."""
+        if description.keys() <= self._positions.keys():
+            return self._array(description)
+        key, *other_keys = dict.fromkeys(description.get(_KEY, [""]))
+        if other_keys or not isinstance(key, Text):
+            return {"fields": self._fields(description)}
+        del description[_KEY]
+        fields = self._fields(description)
+        if list(description) in ([_VALUE], [_ENTRY_SEQUENCE]):
+            return _Entry(key.value, fields[0][1])
+        return _Entry(key.value, [{"fields": fields}])
+
+    def _array(self, description: Description) -> Value:
+        items, positions = [], []
+        for predicate in sorted(description, key=self._positions.__getitem__):
+            for item in self._values(predicate, description[predicate]):
+                items.append(item)
+                positions.append(self._positions[predicate])
+        if positions == list(range(1, len(items) + 1)):
+            return {"list": items}
+        return {"list": items, "positions": positions}

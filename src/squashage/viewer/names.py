@@ -5,9 +5,19 @@ from urllib.parse import unquote
 
 from squashage.rdf.namespaces import SQUASHAGE, WELL_KNOWN
 
+_DEFAULT_INSTANCES = "https://squashage.dev/instance/"
+
 
 class Names:
+    """What the page calls classes, properties and nodes, given a graph's prefixes."""
+
     def __init__(self, prefixes: Mapping[str, str]) -> None:
+        self.instance_bases = [_DEFAULT_INSTANCES]
+        """IRIs under these were made up by a run, so no web page is to be expected there."""
+        # A run's own prefixes come first in its file: `vocab`, and then that of its records.
+        own = [label for label in prefixes if label not in WELL_KNOWN][:2]
+        if len(own) == 2 and own[0] == "vocab":
+            self.instance_bases.insert(0, prefixes[own[1]])
         self._prefixes = sorted(prefixes.items(), key=lambda item: -len(item[1]))
         self._terms: dict[str, str] = {}
 
@@ -27,6 +37,6 @@ class Names:
         return self._terms[iri]
 
     def of_node(self, iri: str) -> str:
-        """What stands in for a missing label."""
+        """The end of an IRI. It stands in for a missing label, and tells like ones apart."""
         label, local = self._split(iri)
         return unquote(local if label else "/".join(iri.rstrip("/").split("/")[-2:]))

@@ -3,7 +3,7 @@
 import re
 
 from squashage.rdf.namespaces import CORE
-from squashage.viewer.statements import BLANK, Statements
+from squashage.viewer.statements import BLANK, TYPE, Statements
 
 THING = CORE + "Thing"
 DEEPEST = 100
@@ -17,26 +17,34 @@ def has_path(node: str) -> bool:
 
 
 def _is_part(node: str, statements: Statements) -> bool:
-    stem, fragment_mark, _ = node.partition("#")
+    if THING in statements.about[node].get(TYPE, ()):
+        return False
+    if has_path(node) or node.startswith(BLANK):
+        return True
     # A vocabulary term has a fragment too, but nothing describes what comes before it.
-    looks_nested = node.startswith(BLANK) or (
-        bool(fragment_mark) and (has_path(node) or stem in statements or bool(_HASHED.search(stem)))
-    )
-    return looks_nested and THING not in statements.types(node)
+    stem, fragment_mark, _ = node.partition("#")
+    return bool(fragment_mark) and (stem in statements.about or bool(_HASHED.search(stem)))
 
 
 def owners(statements: Statements) -> dict[str, str]:
     """For every described node, the node that it is shown in: itself, if it stands alone."""
-    owner = {node: node for node in statements.subjects() if not _is_part(node, statements)}
+    about = statements.about
+    owner = {node: node for node in about if not _is_part(node, statements)}
     standing = frozenset(owner)
 
     def claim_parts(root: str) -> None:
         level = [root]
         for _ in range(DEEPEST):
-            reached = [node for parent in level for node in statements.nodes_from(parent)]
+            reached = [
+                term
+                for parent in level
+                for terms in about[parent].values()
+                for term in terms
+                if type(term) is str and term not in owner
+            ]
             level = []
             for node in reached:
-                if node in owner or node not in statements:
+                if node in owner or node not in about:
                     continue
                 # An inverse property can point into another record.
                 stem = node.partition("#")[0]
@@ -48,7 +56,7 @@ def owners(statements: Statements) -> dict[str, str]:
 
     for root in list(owner):
         claim_parts(root)
-    for node in statements.subjects():
+    for node in about:
         if node not in owner:
             owner[node] = node
             claim_parts(node)

@@ -1,20 +1,23 @@
 """Writes the page for a graph."""
 
+import gc
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from squashage.errors import OutputError
 from squashage.output.staging import refuse_special, write_whole
-from squashage.rdf.graph_files import prefixes_of, read_quads, report_of
+from squashage.rdf.graph_files import prefixes_of, report_of
 from squashage.rdf.syntaxes import GraphName
 from squashage.storage.locations import is_url
-from squashage.viewer.contents import contents_of, packed
+from squashage.viewer.contents import Contents, contents_of, packed
 from squashage.viewer.library import drawing_library
 from squashage.viewer.markup import markup
 from squashage.viewer.names import Names
-from squashage.viewer.run_summary import run_summary
-from squashage.viewer.statements import Statements
+from squashage.viewer.reading import read_statements
+from squashage.viewer.run_summary import run_summary, why_not_its_report
 
 
 def _destination(graph: str, out: str | None) -> Path:
@@ -37,17 +40,41 @@ def _counted(count: int, one: str, many: str) -> str:
     return f"{count:,} {one if count == 1 else many}"
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A graph in memory is millions of containers and no cycle, so a collection only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _read(graph: str) -> tuple[Contents, list[str]]:
+    """The page's data, and what to tell the user about it."""
+    report = report_of(graph)
+    statements = read_statements(graph)
+    notes = []
+    if reason := why_not_its_report(graph, statements.count, report):
+        report = {}
+        notes.append(
+            f"The page has no Run view: {GraphName.of(graph).stem}.report.json is another graph's, "
+            f"as {reason}. To have one, build this graph again, under a name of its own."
+        )
+    reported = report.get("classes")
+    names = Names(prefixes_of(graph))
+    contents = contents_of(statements, names, reported if isinstance(reported, dict) else ())
+    contents.outline["run"] = run_summary(graph, report)
+    return contents, notes
+
+
 def write_page(graph: str, out: str | None, title: str | None) -> list[str]:
     """Returns what to tell the user."""
     page = _destination(graph, out)
-    report = report_of(graph)
-    reported = report.get("classes")
-    index, chunks = contents_of(
-        Statements(read_quads(graph)),
-        Names(prefixes_of(graph)),
-        reported if isinstance(reported, dict) else (),
-    )
-    index["run"] = run_summary(graph, report)
+    with _without_garbage_collection():
+        (index, chunks), notes = _read(graph)
     library = drawing_library()
     # `json` escapes the lone surrogates that a file's name can bring into a report.
     packed_index = packed(json.dumps(index, separators=(",", ":")).encode())
@@ -58,7 +85,8 @@ def write_page(graph: str, out: str | None, title: str | None) -> list[str]:
     sizes = [group["size"] for group in index["classes"] if group["kind"] == "record"]
     lines = [
         f"{page}: {_counted(sum(sizes), 'record', 'records')} in "
-        f"{_counted(len(sizes), 'class', 'classes')}, {len(content) / 1e6:.1f} MB"
+        f"{_counted(len(sizes), 'class', 'classes')}, {len(content) / 1e6:.1f} MB",
+        *notes,
     ]
     if library.source is None:
         lines.append(

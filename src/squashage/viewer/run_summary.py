@@ -11,12 +11,14 @@ from squashage.errors import InputError
 from squashage.model.record import Bucket
 from squashage.rdf.syntaxes import GraphName
 from squashage.storage.locations import file_system, is_url, open_file, store_errors
+from squashage.text.names import portable
 
 MOST_QUARANTINED = 500
 _EXCERPT_CHARACTERS = 2000
 # A quarantine file has a member on each line, so a huge record need not be read whole.
 _MEMBER = re.compile(rb'  "(source|error|input|text)": (.*?),?\r?\n?', re.DOTALL)
 _LONGEST_LINE = 1 << 16
+_STRING_START = re.compile(r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4})*+')
 
 
 def _mapping(value: object) -> dict[str, Any]:
@@ -46,6 +48,13 @@ def _own_files(folder: str, stem: str) -> list[str]:
     return [f"{folder}/{name}" for name in sorted(names) if own.fullmatch(name)]
 
 
+def _raw_text(spelt: str) -> str:
+    """The text that a JSON string stands for. A long one was read only in part, and has no end."""
+    whole_characters = _STRING_START.match(spelt)
+    text: str = json.loads(f'{whole_characters[0]}"') if whole_characters else spelt
+    return text
+
+
 def _quarantined(location: str) -> dict[str, Any]:
     members: dict[bytes, bytes] = {}
     try:
@@ -59,7 +68,10 @@ def _quarantined(location: str) -> dict[str, Any]:
     except (OSError, ValueError, KeyError):
         source = {"path": location.rpartition("/")[2]}
         error = {"message": "This quarantine file cannot be read."}
-    excerpt = (members.get(b"input") or members.get(b"text", b"")).decode(errors="replace")
+    if b"text" in members:
+        excerpt = _raw_text(members[b"text"].decode(errors="replace"))
+    else:
+        excerpt = members.get(b"input", b"").decode(errors="replace")
     line_number = source.get("line")
     return {
         "file": str(source.get("path", "")),
@@ -68,6 +80,21 @@ def _quarantined(location: str) -> dict[str, Any]:
         "message": str(error.get("message", "")),
         "excerpt": excerpt[:_EXCERPT_CHARACTERS] + "…" * (len(excerpt) > _EXCERPT_CHARACTERS),
     }
+
+
+def why_not_its_report(graph: str, quads: int, report: Mapping[str, object]) -> str | None:
+    """Graphs with one stem share a report's name, and the report tells of the last one built."""
+    files, reported_quads = report.get("files"), report.get("quads")
+    if isinstance(files, list):
+        name = GraphName.of(graph)
+        # A graph that was compressed or unpacked afterwards is still the run's.
+        written = [GraphName.of(str(file)) for file in files]
+        own = (portable(name.stem), portable(name.extension))
+        if own not in [(file.stem, file.extension) for file in written]:
+            return "it does not list this graph among the run's files"
+    if type(reported_quads) is int and reported_quads != quads:
+        return f"it counts {reported_quads:,} quads, and this graph has {quads:,}"
+    return None
 
 
 def run_summary(graph: str, report: Mapping[str, object]) -> dict[str, Any] | None:

@@ -7,14 +7,30 @@ const KIND_NOTES = {
   untyped: "Nodes without a type, such as link targets that are not in the dump.",
 };
 
+/** Fills the legend with a link for each class, and returns what marks the chosen one. */
+function showClassList(graph, view) {
+  const rows = new Map();
+  const row = (group) => {
+    const name = element("span", { className: "name" }, group.name);
+    const count = element("span", { className: "count" }, formatted(group.size));
+    const link = linkTo({ view, group }, dot(group), name, count);
+    rows.set(group, Object.assign(link, { className: "row", title: group.name }));
+    return link;
+  };
+  byId("legend").replaceChildren(paged(element("div", {}), graph.classes, row, 300));
+  return (chosen) => {
+    for (const [group, link] of rows) link.setAttribute("aria-current", group === chosen);
+    rows.get(chosen)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  };
+}
+
+/** The Classes tab. */
 class ClassesView {
   constructor(app) {
     this.app = app;
     this.graph = app.graph;
-    this.links = this.graph.classes.flatMap((group) =>
-      group.links.map((link) => ({ ...link, from: group.number })),
-    );
-    this.links.sort((one, other) => other.count - one.count);
+    this.panel = byId("details");
+    this.links = this.graph.classLinks();
   }
 
   makeScene() {
@@ -37,11 +53,11 @@ class ClassesView {
     const links = [...pairs.values()].slice(0, MOST_CLASS_LINKS_DRAWN);
     for (const link of links) link.width = 1 + 0.45 * Math.log10(link.count);
     layOut(points, links, this.app.drawing.aspect, 0.8);
-    const onPick = (point) => this.select(groups[point]);
+    const onPick = (point) => this.app.go({ view: "classes", group: groups[point] });
     return { points, links, onPick, mostLabels: 100, pairCount: pairs.size };
   }
 
-  enter(group) {
+  enter({ group }, isNewView) {
     this.scene ??= this.makeScene();
     const { classes } = this.graph;
     const { points, links, pairCount } = this.scene;
@@ -51,34 +67,20 @@ class ClassesView {
       : `Drawing the first ${formatted(points.length)} of ${formatted(classes.length)} classes, ` +
         `and ${counted(links.length, "link")} between them.`;
     byId("more").hidden = true;
-    this.rows = new Map();
-    byId("legend").replaceChildren(paged(element("div", {}), classes, (each) => this.row(each), 300));
-    this.select(group);
-    this.app.drawing.fit();
-  }
-
-  row(group) {
-    const row = element(
-      "button",
-      { className: "row", title: group.name, onclick: () => this.select(group) },
-      dot(group),
-      element("span", { className: "name" }, group.name),
-      element("span", { className: "count" }, formatted(group.size)),
-    );
-    this.rows.set(group, row);
-    return row;
-  }
-
-  select(group) {
-    for (const [each, row] of this.rows) row.setAttribute("aria-current", each === group);
-    const focus = group?.number < this.scene.points.length ? group.number : undefined;
+    if (isNewView) this.markChosen = showClassList(this.graph, "classes");
+    this.markChosen(group);
+    const focus = group?.number < points.length ? group.number : undefined;
     this.app.drawing.show({ ...this.scene, focus });
-    showDetails(group ? this.details(group) : this.overview());
+    if (isNewView) this.app.drawing.fit();
+  }
+
+  content({ group }) {
+    return group ? this.details(group) : this.overview();
   }
 
   classLink(number) {
     const group = this.graph.classes[number];
-    return linkButton(() => this.select(group), dot(group), group.name);
+    return linkTo({ view: "classes", group }, dot(group), group.name);
   }
 
   linkTable(title, links, end) {
@@ -88,36 +90,40 @@ class ClassesView {
   }
 
   overview() {
-    if (!this.graph.classes.length) return [element("h2", {}, "This graph is empty")];
+    if (!this.graph.classes.length) return panel(panelTitle("This graph is empty"));
     const cells = ({ from, to, field, count }) => [
       [this.classLink(from), " → ", this.classLink(to), faint(field)],
       formatted(count),
     ];
-    return [
-      element("h2", {}, "Classes"),
-      faint("Choose a class to see its properties, links and records."),
+    return panel(
+      panelTitle("Classes"),
+      faint("Choose a class to see its fields, links and records."),
       heading("Links between classes"),
       this.links.length ? table(this.links, cells) : faint("No record links to another."),
-    ];
+    );
   }
 
   details(group) {
-    const share = (count) => {
-      const percent = Math.floor((100 * count) / group.size);
-      return percent ? `${percent}%` : "<1%";
-    };
-    const cells = ({ name, kinds, count }) => [name, faint(kinds.join(", ")), share(count)];
-    const action = `Explore ${counted(group.size, group.kind === "record" ? "record" : "node")}`;
-    const onclick = () => this.app.openRecordsOf(group);
-    return [
-      element("h2", {}, group.name),
+    const action = (address, text) => Object.assign(linkTo(address, text), { className: "button" });
+    // A large class takes a moment to read, and the rest of the panel need not wait.
+    const fields = element("div", {}, heading("Fields"), faint("Reading the records…"));
+    this.app.fieldsOf(group).then((found) => {
+      const list = paged(element("div", {}), found, (field) => fieldSummary(this.graph, field), 60);
+      fields.replaceChildren(heading(`Fields (${formatted(found.length)})`), list);
+    });
+    return panel(
+      panelTitle(group.name),
       element("p", { className: "iri" }, group.iri),
       group.kind in KIND_NOTES && faint(KIND_NOTES[group.kind]),
-      element("p", { className: "actions" }, element("button", { onclick }, action)),
-      heading(`Properties (${formatted(group.properties.length)})`),
-      table(group.properties, cells),
-      ...this.linkTable("Links to", group.links, "to"),
-      ...this.linkTable("Linked from", this.links.filter(({ to }) => to === group.number), "from"),
-    ];
+      element(
+        "p",
+        { className: "actions" },
+        action({ view: "table", group }, "Show as a table"),
+        action({ view: "records", only: [group] }, `Explore ${counted(group.size, group.noun)}`),
+      ),
+      fields,
+      this.linkTable("Links to", this.links.filter(({ from }) => from === group.number), "to"),
+      this.linkTable("Linked from", this.links.filter(({ to }) => to === group.number), "from"),
+    );
   }
 }

@@ -173,7 +173,7 @@ class Drawing {
       const [x, y] = this.cosmos.spaceToScreenPosition(this.positions[at]);
       if (x < 0 || y < 0 || x > clientWidth || y > clientHeight) continue;
       const { label, size } = point;
-      const text = label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
+      const text = shortened(label, LONGEST_LABEL);
       const half = text.length * 3.4 + 2;
       const middle = Math.max(half, Math.min(clientWidth - half, x));
       const isFree = (top) =>

@@ -20,23 +20,41 @@ function colourOf(number, kind) {
   });
 }
 
-const searchable = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+/** Text in a reader's order: "Åsa" beside "Asa", and "page 9" before "page 10". */
+const compareText = new Intl.Collator("en", { numeric: true }).compare;
 
+const MOST_CHUNKS_KEPT = 8;
+
+/** The records, their classes and their links. Values are unpacked when they are asked for. */
 class Graph {
   constructor(index) {
     Object.assign(this, index);
+    this.labels = this.ownLabels.map((label, record) => label || this.shortNames[record]);
+    this.chunks = new Map();
+    this.describeClasses();
+    this.connectRecords();
+  }
+
+  describeClasses() {
+    const named = grouped(this.classes, ({ name }) => name);
     let first = 0;
     this.classes.forEach((group, number) => {
       const colour = colourOf(number, group.kind);
       const css = `rgb(${colour.map((part) => Math.round(part * 255)).join(" ")})`;
-      Object.assign(group, { number, first, colour, css });
+      // What an address calls the class. Two vocabularies may both have a Person.
+      const key = named.get(group.name).length === 1 ? group.name : group.iri;
+      const noun = group.kind === "record" ? "record" : "node";
+      Object.assign(group, { number, first, colour, css, key, noun });
       first += group.size;
     });
+    this.classByKey = new Map(this.classes.map((group) => [group.key, group]));
+  }
+
+  connectRecords() {
+    this.targets = this.links.map((fields) => [...new Set(fields.flatMap(([, to]) => to))]);
     this.sources = this.iris.map(() => []);
-    this.linkCount = 0;
     this.targets.forEach((targets, source) => {
       for (const target of targets) this.sources[target].push(source);
-      this.linkCount += targets.length;
     });
   }
 
@@ -52,29 +70,69 @@ class Graph {
     return this.targets[record].length + this.sources[record].length;
   }
 
-  fieldBetween(source, target) {
-    return this.fieldNames[this.targetFields[source][this.targets[source].indexOf(target)]];
+  sortedByLabel(records) {
+    const { labels } = this;
+    return [...records].sort((one, other) => compareText(labels[one], labels[other]));
+  }
+
+  /** Each link from a record, as `{record, field}`. */
+  linksFrom(source) {
+    return this.links[source].flatMap(([field, targets]) =>
+      targets.map((record) => ({ record, field: this.fieldNames[field] })),
+    );
+  }
+
+  /** Each link to a record, as `{record, field}`. */
+  linksTo(target) {
+    return this.sources[target].flatMap((record) =>
+      this.links[record]
+        .filter(([, targets]) => targets.includes(target))
+        .map(([field]) => ({ record, field: this.fieldNames[field] })),
+    );
+  }
+
+  /** The links between classes, as `{from, to, field, count}`, the commonest first. */
+  classLinks() {
+    const found = new Map();
+    this.links.forEach((fields, source) => {
+      for (const [field, targets] of fields) {
+        for (const target of targets) {
+          const [from, to] = [this.classOf[source], this.classOf[target]];
+          const key = (field * this.classes.length + from) * this.classes.length + to;
+          if (!found.has(key)) found.set(key, { from, to, field: this.fieldNames[field], count: 0 });
+          found.get(key).count++;
+        }
+      }
+    });
+    return [...found.values()].sort((one, other) => other.count - one.count);
+  }
+
+  chunkOf(record) {
+    return this.chunkStarts.findLastIndex((start) => start <= record);
+  }
+
+  chunk(number) {
+    if (!this.chunks.has(number)) {
+      if (this.chunks.size === MOST_CHUNKS_KEPT) this.chunks.delete(this.chunks.keys().next().value);
+      this.chunks.set(number, unpacked(`chunk-${number}`));
+    }
+    return this.chunks.get(number);
   }
 
   async valuesOf(record) {
-    const chunk = this.chunkStarts.findLastIndex((start) => start <= record);
-    if (this.open?.chunk !== chunk) this.open = { chunk, values: unpacked(`chunk-${chunk}`) };
-    return (await this.open.values)[record - this.chunkStarts[chunk]];
+    const number = this.chunkOf(record);
+    return (await this.chunk(number))[record - this.chunkStarts[number]];
   }
 
-  /** Exact matches first, then labels that start with the text, labels that hold it, and IRIs. */
-  search(text) {
-    this.searchLabels ??= this.labels.map(searchable);
-    this.searchIris ??= this.iris.map(searchable);
-    const wanted = searchable(text);
-    const ranks = [[], [], [], []];
-    this.searchLabels.forEach((label, record) => {
-      const iri = this.searchIris[record];
-      if (label === wanted || iri === wanted) ranks[0].push(record);
-      else if (label.startsWith(wanted)) ranks[1].push(record);
-      else if (label.includes(wanted)) ranks[2].push(record);
-      else if (iri.includes(wanted)) ranks[3].push(record);
-    });
-    return ranks.flat();
+  /** Calls `visit(record, fields)` for `count` records from `first` on. The page stays alive. */
+  async eachRecord(first, count, visit) {
+    let record = first;
+    while (record < first + count) {
+      const number = this.chunkOf(record);
+      const start = this.chunkStarts[number];
+      const chunk = await this.chunk(number);
+      const end = Math.min(first + count, start + chunk.length);
+      for (; record < end; record++) visit(record, chunk[record - start].fields);
+    }
   }
 }

@@ -1,19 +1,33 @@
-// Ties the views, the tabs and the search box together.
+// Shows what the address says. Every move changes the address first, so Back and reload work.
+// A view has a `panel`, `enter(address, isNewView)` for its legend and drawing, and
+// `content(address)`, which gives what goes in the panel.
 
+const MOST_VISITS_KEPT = 20;
+const KEEP_FOCUS = { keepsFocus: true };
+
+/** The page: its views, its tabs and its history. */
 class App {
   constructor(graph, drawing) {
     this.graph = graph;
     this.drawing = drawing;
-    this.classes = new ClassesView(this);
-    this.records = new RecordsView(this);
-    byId("show-classes").onclick = () => this.openClass(undefined);
-    byId("show-records").onclick = () => this.openRecord(this.records.chosen);
-    byId("show-run").onclick = () => this.switchTo("run");
-    byId("show-run").hidden = !graph.run;
-    if (graph.run) byId("run").replaceChildren(...runView(graph.run));
-    this.connectSearch();
+    this.title = document.title;
+    this.views = {
+      classes: new ClassesView(this),
+      table: new TableView(this),
+      records: new RecordsView(this),
+      run: new RunView(this),
+    };
+    /** Panels as they were left, by address, so that Back finds the reader's place. */
+    this.visits = new Map();
+    history.scrollRestoration = "manual";
+    window.addEventListener("hashchange", () => {
+      if (location.hash !== this.hash) this.show({ isReturn: true });
+    });
+    document.addEventListener("click", (event) => this.onClick(event));
+    byId("show-table").hidden = !graph.classes.length;
     this.showTotals();
-    this.openClass(undefined);
+    this.show({ keepsFocus: !location.hash });
+    new SearchBox(this);
   }
 
   showTotals() {
@@ -25,67 +39,106 @@ class App {
     );
   }
 
-  switchTo(view) {
-    this.view = view;
-    for (const name of ["classes", "records", "run"]) {
+  /** Where a link to a record leads. Within the records view, the filter stays. */
+  addressOf(record) {
+    const { only, hide } = this.address;
+    return { view: "records", iri: this.graph.iris[record], only, hide };
+  }
+
+  /** Only the last class's fields are kept, as they hold all its values. */
+  fieldsOf(group) {
+    if (this.read?.group !== group) this.read = { group, fields: readFields(this.graph, group) };
+    return this.read.fields;
+  }
+
+  onClick(event) {
+    const link = event.target.closest('a[href^="#"]');
+    // With a key held, the browser opens the link in another tab.
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    location.hash = link.getAttribute("href");
+    this.show({ focusOn: link.dataset.keepsFocus });
+  }
+
+  go(address, how = {}) {
+    location.hash = hashOf(address);
+    this.show(how);
+  }
+
+  async show({ isReturn, keepsFocus, focusOn }) {
+    this.rememberVisit();
+    const address = addressFrom(this.graph, location.hash);
+    const isNewView = address.view !== this.address?.view;
+    const view = this.views[address.view];
+    this.hash = location.hash;
+    this.address = address;
+    this.showFrame(address);
+    view.enter(address, isNewView);
+
+    const earlier = isReturn ? this.visits.get(this.hash) : undefined;
+    const content = earlier?.content ?? (await view.content(address));
+    if (this.address !== address) return;
+    const scrolledAcross = view.panel.querySelector(".sheet")?.scrollLeft;
+    view.panel.replaceChildren(content);
+    view.panel.scrollTop = 0;
+    this.visit = { hash: this.hash, content };
+    if (earlier) this.restore(earlier);
+    else if (focusOn) this.stayOnColumn(content, focusOn, scrolledAcross);
+    else if (!keepsFocus) this.moveTo(content.querySelector("h2"));
+  }
+
+  /** The tabs, the title, and which parts of the page are in sight. */
+  showFrame(address) {
+    const { view, record, unknown } = address;
+    const group = address.group ?? this.graph.groupOf(record);
+    if (view === "records") this.lastRecords = address;
+    const tabs = {
+      classes: { view: "classes", group: view === "classes" ? undefined : group },
+      table: { view: "table", group: group ?? this.graph.classes[0] },
+      records: this.lastRecords ?? { view: "records" },
+      run: { view: "run" },
+    };
+    for (const [name, target] of Object.entries(tabs)) {
+      byId(`show-${name}`).href = hashOf(target);
       byId(`show-${name}`).setAttribute("aria-current", name === view);
     }
+    const subject = this.graph.labels[record] ?? group?.name;
+    document.title = subject ? `${shortened(subject, 80)} · ${this.title}` : this.title;
+    byId("notice").textContent = `This graph has no ${unknown.join(" and no ")}.`;
+    byId("notice").hidden = !unknown.length;
     byId("explorer").hidden = view === "run";
     byId("run").hidden = view !== "run";
+    byId("table").hidden = view !== "table";
+    byId("stage").hidden = byId("details").hidden = view === "table";
   }
 
-  openClass(group) {
-    this.switchTo("classes");
-    this.classes.enter(group);
+  /** On a narrow screen the panel lies under the drawing, and its heading may be out of sight. */
+  moveTo(title) {
+    title.focus({ preventScroll: true });
+    title.scrollIntoView({ block: "nearest" });
   }
 
-  openRecord(record) {
-    this.switchTo("records");
-    this.records.enter(record);
-    // On a narrow screen the details scroll with the page, and their top may be out of sight.
-    if (byId("details").getBoundingClientRect().top < 0) byId("details").scrollIntoView();
+  /** Sorting makes a new table, in which the reader is still at the same column. */
+  stayOnColumn(content, column, scrolledAcross) {
+    const headers = [...content.querySelectorAll("[data-keeps-focus]")];
+    content.querySelector(".sheet").scrollLeft = scrolledAcross;
+    headers.find(({ dataset }) => dataset.keepsFocus === column).focus({ preventScroll: true });
   }
 
-  openRecordsOf(group) {
-    this.records.filter([group]);
-    this.openRecord(undefined);
+  rememberVisit() {
+    if (!this.visit) return;
+    const { hash, content } = this.visit;
+    const scrollers = [document.scrollingElement, content.parentElement, ...content.querySelectorAll(".sheet")];
+    const scrolls = scrollers.filter(Boolean).map((box) => [box, box.scrollLeft, box.scrollTop]);
+    this.visits.delete(hash);
+    this.visits.set(hash, { content, scrolls, focused: document.activeElement });
+    if (this.visits.size > MOST_VISITS_KEPT) this.visits.delete(this.visits.keys().next().value);
+    this.visit = undefined;
   }
 
-  connectSearch() {
-    const [box, results] = [byId("search"), byId("results")];
-    const open = (record) => {
-      results.hidden = true;
-      this.openRecord(record);
-    };
-    const row = (record) =>
-      element(
-        "button",
-        { className: "row", title: this.graph.iris[record], onclick: () => open(record) },
-        dot(this.graph.groupOf(record)),
-        element("span", { className: "name" }, this.graph.labels[record]),
-        element("span", { className: "count" }, this.graph.groupOf(record).name),
-      );
-    box.oninput = box.onfocus = () => {
-      const text = box.value.trim();
-      results.hidden = !text;
-      const found = text ? this.graph.search(text) : [];
-      const count = faint(counted(found.length, "match", "matches"));
-      results.replaceChildren(count, paged(element("div", {}), found, row));
-    };
-    box.parentElement.onkeydown = (event) => {
-      const rows = [box, ...results.querySelectorAll("button")];
-      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-      if (event.key === "Escape") results.hidden = true;
-      else if (event.key === "Enter" && event.target === box) rows[1]?.click();
-      else if (step) {
-        event.preventDefault();
-        rows[rows.indexOf(event.target) + step]?.focus();
-      }
-    };
-    document.addEventListener("pointerdown", ({ target }) => {
-      if (!box.parentElement.contains(target)) results.hidden = true;
-    });
-    box.disabled = false;
+  restore({ content, scrolls, focused }) {
+    (content.contains(focused) ? focused : content.querySelector("h2")).focus({ preventScroll: true });
+    for (const [box, left, top] of scrolls) box.scrollTo(left, top);
   }
 }
 

@@ -5,14 +5,18 @@ const MOST_RECORDS_DRAWN = 16_000;
 const LINKS_PER_RECORD = 3;
 const MOST_NEIGHBOURS_DRAWN = 500;
 
+/** The Records tab. */
 class RecordsView {
   constructor(app) {
     this.app = app;
     this.graph = app.graph;
+    this.panel = byId("details");
+    this.boxes = new Map();
     this.filter(this.graph.classes);
   }
 
   filter(groups) {
+    if (this.visible?.size === groups.length && groups.every((each) => this.visible.has(each))) return;
     this.visible = new Set(groups);
     this.budget = FIRST_RECORDS_DRAWN;
     this.part = null;
@@ -59,27 +63,29 @@ class RecordsView {
   scene() {
     const { graph, part, chosen } = this;
     const points = [...part.points];
-    const onPick = (at) => this.select(points[at]?.record);
+    const onPick = (at) => this.pick(points[at]?.record);
     const mostLabels =
       points.length > CROWD ? Math.max(12, this.app.drawing.roomFor(1) ** 2 / 20_000) : CROWD;
     if (chosen === undefined) return { points, links: part.links, onPick, mostLabels };
 
-    const isVisible = (record) => this.visible.has(graph.groupOf(record));
-    const targets = graph.targets[chosen].filter(isVisible);
-    const neighbours = [...new Set([...targets, ...graph.sources[chosen].filter(isVisible)])];
+    // Whatever the filter, all neighbours are shown: they are what a record is chosen for.
+    const targets = graph.targets[chosen];
+    const neighbours = [...new Set([...targets, ...graph.sources[chosen]])];
     const drawn = neighbours.slice(0, MOST_NEIGHBOURS_DRAWN);
-    // A point that is added goes beside the drawn records of its class.
+    // A point that is added goes beside the drawn records of its class, or else the chosen one.
     const added = new Map();
+    let centre = { x: 0, y: 0 };
     const placeOf = (record) => {
       if (part.places.has(record)) return part.places.get(record);
       const point = this.point(record, part.scale);
-      const kin = part.points.find(({ cluster }) => cluster === point.cluster) ?? { x: 0, y: 0 };
-      added.set(point.cluster, (added.get(point.cluster) ?? 0) + 1);
-      const [x, y] = spiral(added.get(point.cluster), 0.7);
+      const kin = part.points.find(({ cluster }) => cluster === point.cluster) ?? centre;
+      added.set(kin, (added.get(kin) ?? 0) + 1);
+      const [x, y] = spiral(added.get(kin), 0.7);
       return points.push({ ...point, x: kin.x + x, y: kin.y + y }) - 1;
     };
     const focus = placeOf(chosen);
     points[focus] = { ...points[focus], size: Math.max(12, points[focus].size) };
+    centre = points[focus];
     const outgoing = new Set(targets);
     const own = drawn.map((record) => {
       const [from, to] = outgoing.has(record) ? [focus, placeOf(record)] : [placeOf(record), focus];
@@ -90,15 +96,27 @@ class RecordsView {
     return { points, links, onPick, focus, note, mostLabels: 60 };
   }
 
-  enter(record) {
-    this.showLegend();
-    this.redraw(record);
+  /** A click on the drawing leaves it where it is, under the pointer. */
+  pick(record) {
+    this.picked = true;
+    this.app.go(this.app.addressOf(record));
   }
 
-  redraw(record) {
+  enter(address, isNewView) {
+    this.chosen = address.record;
+    this.filter(visibleClasses(this.graph, address));
+    if (isNewView) this.showLegend();
+    for (const [group, box] of this.boxes) box.checked = this.visible.has(group);
+    this.redraw();
+  }
+
+  redraw() {
     this.part ??= this.makePart();
-    this.select(record);
-    this.app.drawing.fit("focus");
+    const scene = this.scene();
+    this.app.drawing.show(scene);
+    this.showStatus(scene);
+    if (!this.picked) this.app.drawing.fit("focus");
+    this.picked = false;
   }
 
   showStatus({ points, note = "" }) {
@@ -115,21 +133,22 @@ class RecordsView {
     byId("more").onclick = () => {
       this.budget *= 2;
       this.part = null;
-      this.redraw(this.chosen);
+      this.redraw();
     };
   }
 
   showLegend() {
     const { classes } = this.graph;
-    const refilter = (groups) => {
-      this.filter(groups);
-      this.redraw(this.visible.has(this.graph.groupOf(this.chosen)) ? this.chosen : undefined);
+    const refilter = (visible) => {
+      const record = visible.includes(this.graph.groupOf(this.chosen)) ? this.chosen : undefined;
+      this.app.go({ ...this.app.addressOf(record), ...filterOf(this.graph, visible) }, KEEP_FOCUS);
     };
     const row = (group) => {
       const box = element("input", { type: "checkbox", checked: this.visible.has(group) });
       box.style.accentColor = group.css;
       box.onchange = () =>
         refilter(classes.filter((each) => (each === group ? box.checked : this.visible.has(each))));
+      this.boxes.set(group, box);
       return element(
         "label",
         { className: "row", title: group.name },
@@ -138,36 +157,30 @@ class RecordsView {
         element("span", { className: "count" }, formatted(group.size)),
       );
     };
-    const preset = (name, groups) =>
-      linkButton(() => {
-        refilter(groups);
-        this.showLegend();
-      }, name);
+    const preset = (name, groups) => linkButton(() => refilter(groups), name);
     byId("legend").replaceChildren(
       element("div", { className: "tools" }, preset("All", classes), preset("None", [])),
       paged(element("div", {}), classes, row, 300),
     );
   }
 
-  async select(record) {
-    this.chosen = record;
-    const scene = this.scene();
-    this.app.drawing.show(scene);
-    this.showStatus(scene);
-    if (record === undefined) return showDetails(this.overview());
-    const values = await this.graph.valuesOf(record);
-    if (this.chosen === record && this.app.view === "records") {
-      showDetails(recordDetails(this.app, record, values));
-    }
+  async content({ record }) {
+    if (record === undefined) return this.overview();
+    return recordDetails(this.app, record, await this.graph.valuesOf(record));
   }
 
   overview() {
-    return [
-      element("h2", {}, "Records"),
+    const { ranked } = this.part;
+    const row = (record) => {
+      const links = counted(this.graph.degree(record), "link");
+      const count = element("span", { className: "faint name" }, links);
+      return element("div", { className: "neighbour" }, recordLink(this.app, record), count);
+    };
+    return panel(
+      panelTitle("Records"),
       faint("Choose a point, or search, to see a record's values and neighbours."),
-      neighbourList(this.app, "In the chosen classes", this.part.ranked, (record) =>
-        counted(this.graph.degree(record), "link"),
-      ),
-    ].flat();
+      heading(`In the chosen classes (${formatted(ranked.length)})`),
+      paged(element("div", {}), ranked, row),
+    );
   }
 }

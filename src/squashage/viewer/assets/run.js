@@ -30,10 +30,31 @@ function quarantinedCard({ code, file, line, message, excerpt }) {
   );
 }
 
-function runView({ records, links, totals, warnings, causes, quarantined }) {
+/** The Run tab. The tab itself says how many records failed. */
+class RunView {
+  constructor({ graph }) {
+    this.run = graph.run;
+    this.panel = byId("run");
+    byId("show-run").hidden = !this.run;
+    const failed = this.run ? failuresOf(this.run) : 0;
+    const badge = element("span", { className: "badge" }, `${formatted(failed)} failed`);
+    if (failed) byId("show-run").append(" ", badge);
+  }
+
+  enter() {}
+
+  content() {
+    return panel(panelTitle("Run"), runSections(this.run));
+  }
+}
+
+const failuresOf = ({ records, quarantined }) => records.quarantined ?? quarantined.length;
+
+function runSections(run) {
+  const { records, links, totals, warnings, causes, quarantined } = run;
   const cards = (items, render) =>
     items.length ? paged(element("div", {}), items, render, 50) : faint("None.");
-  const total = records.quarantined ?? quarantined.length;
+  const total = failuresOf(run);
   const listed = `${formatted(quarantined.length)} of ${formatted(total)} are listed here.`;
   return [
     heading("Records"),
@@ -46,7 +67,5 @@ function runView({ records, links, totals, warnings, causes, quarantined }) {
     heading("Quarantined records"),
     quarantined.length < total && faint(`${listed} The run put them all in its quarantine folder.`),
     (quarantined.length > 0 || !total) && cards(quarantined, quarantinedCard),
-  ]
-    .flat()
-    .filter(Boolean);
+  ].flat();
 }
