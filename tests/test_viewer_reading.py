@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse, serialize
 
 from squashage.errors import InputError
-from squashage.viewer.reading import PlainLines, parsed_triples, read_statements
+from squashage.viewer.reading import PlainLines, parsed_statements, read_statements
 
 PLAIN = b"""<a:s> <a:p> <a:o> .
 <a:s> <a:p> "say \\"hi\\" . <a:g> \\\\n\\t\\u00e9" <a:g> .\r
@@ -20,11 +20,11 @@ PLAIN = b"""<a:s> <a:p> <a:o> .
 
 
 def shorter_way(content, syntax=RdfFormat.N_QUADS):
-    return list(PlainLines(syntax).triples(io.BytesIO(content)))
+    return vars(PlainLines(syntax).read(io.BytesIO(content)))
 
 
 def checked_way(content, syntax=RdfFormat.N_QUADS):
-    return list(parsed_triples(parse(content, syntax)))
+    return vars(parsed_statements(parse(content, syntax)))
 
 
 def test_plain_lines_are_read_across_blocks():
@@ -35,7 +35,7 @@ def test_plain_lines_are_read_across_blocks():
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\ufffe\uffff")))
 def test_any_text_is_read_as_it_was_written(text):
     quad = Quad(NamedNode("a:s"), NamedNode("a:p"), Literal(text))
-    ((_, _, literal),) = shorter_way(serialize([quad], format=RdfFormat.N_QUADS))
+    (literal,) = shorter_way(serialize([quad], format=RdfFormat.N_QUADS))["about"]["a:s"]["a:p"]
     assert literal.value == text
 
 
@@ -53,10 +53,10 @@ def test_a_changed_file_is_read_as_the_parser_reads_it_or_left_to_it(at, removed
     whole = PLAIN if syntax == RdfFormat.N_QUADS else PLAIN.replace(b" <a:g> .", b" .")
     content = whole[:at] + added + whole[at + removed :]
     try:
-        triples = shorter_way(content, syntax)
+        statements = shorter_way(content, syntax)
     except (ValueError, SyntaxError):
         return
-    assert triples == checked_way(content, syntax)
+    assert statements == checked_way(content, syntax)
 
 
 def test_other_lines_are_left_to_the_parser():

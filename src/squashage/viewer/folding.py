@@ -17,7 +17,7 @@ from squashage.viewer.names import Names
 from squashage.viewer.nesting import has_path
 from squashage.viewer.statements import LABEL, TYPE, Description, Statements, Term, Text
 
-Value = str | int | dict[str, Any]
+Value = str | int | Text | dict[str, Any]
 Fields = list[tuple[str, list[Value]]]
 
 _SEQUENCE = ":seq"
@@ -97,8 +97,10 @@ class RecordFolder:
             self._targets = []
             record.fields.append((name, self._values(predicate, terms)))
             if self._targets:
-                targets = record.links.get(name, []) + self._targets
-                record.links[name] = list(dict.fromkeys(targets))
+                targets = dict.fromkeys(record.links.get(name, []) + self._targets)
+                targets.pop(self._numbers[root], None)
+                if targets:
+                    record.links[name] = list(targets)
         return record
 
     def _without_repeats(self, description: Description) -> Description:
@@ -118,9 +120,21 @@ class RecordFolder:
         return kept
 
     def _fields(self, description: Description) -> Fields:
-        fields = []
+        fields: Fields = []
         for predicate, terms in description.items():
-            fields.append((self._field_names[predicate], self._values(predicate, terms)))
+            name = self._field_names[predicate]
+            # Most fields are one literal or one link, and these are spared two calls.
+            if len(terms) == 1 and predicate not in _NAMING_TERMS:
+                term = terms[0]
+                if isinstance(term, Text):
+                    fields.append((name, [term if term.kind else term.value]))
+                    continue
+                if term in self._numbers:
+                    number = self._numbers[term]
+                    self._targets.append(number)
+                    fields.append((name, [number]))
+                    continue
+            fields.append((name, self._values(predicate, terms)))
         return fields
 
     def _values(self, predicate: str, terms: Sequence[Term]) -> list[Value]:
@@ -137,10 +151,8 @@ class RecordFolder:
                     entries.append((value.key, value.values))
                 else:
                     values.append(value)
-            elif term.kind:
-                values.append({"literal": term.value, "type": term.kind})
             else:
-                values.append(term.value)
+                values.append(term if term.kind else term.value)
         if entries:
             values.insert(0, {"fields": entries, "map": True})
         return values
@@ -151,11 +163,8 @@ class RecordFolder:
             # An object that holds only nulls has a node, and no statements.
             is_empty_part = has_path(node) and node.partition("#")[0] == self._root
             return {"fields": []} if is_empty_part else {"iri": node}
-        if owner != self._root:
-            number = self._numbers[owner]
-            self._targets.append(number)
-            return number
-        if node == owner:
+        if owner != self._root or node == owner:
+            self._targets.append(self._numbers[owner])
             return self._numbers[owner]
         if node in self._shown:
             return node

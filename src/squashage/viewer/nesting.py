@@ -1,6 +1,7 @@
 """Which nodes stand alone in the viewer, and which are parts of one of those."""
 
 import re
+from itertools import chain
 
 from squashage.rdf.namespaces import CORE
 from squashage.viewer.statements import BLANK, TYPE, Statements
@@ -31,33 +32,29 @@ def owners(statements: Statements) -> dict[str, str]:
     about = statements.about
     owner = {node: node for node in about if not _is_part(node, statements)}
     standing = frozenset(owner)
+    unclaimed = about.keys() - standing
 
     def claim_parts(root: str) -> None:
         level = [root]
         for _ in range(DEEPEST):
-            reached = [
-                term
-                for parent in level
-                for terms in about[parent].values()
-                for term in terms
-                if type(term) is str and term not in owner
-            ]
+            objects = chain.from_iterable(about[parent].values() for parent in level)
+            reached = unclaimed.intersection(chain.from_iterable(objects))
             level = []
             for node in reached:
-                if node in owner or node not in about:
-                    continue
                 # An inverse property can point into another record.
                 stem = node.partition("#")[0]
                 if stem == root or stem not in standing or root not in standing:
                     owner[node] = root
                     level.append(node)
+            unclaimed.difference_update(level)
             if not level:
                 return
 
     for root in list(owner):
         claim_parts(root)
     for node in about:
-        if node not in owner:
+        if node in unclaimed:
+            unclaimed.remove(node)
             owner[node] = node
             claim_parts(node)
     return owner

@@ -1,9 +1,10 @@
-"""Reads a graph's triples: any format through the parser, and plain N-Quads by a shorter way.
+"""Reads a graph's statements: any format through the parser, and plain N-Quads by a shorter way.
 
 The parser checks every IRI at each of its uses, which is most of the time that it takes. The
 shorter way checks each spelling once, and gives up at the first line that it is not sure of.
 """
 
+import io
 import json
 import os
 import re
@@ -16,12 +17,13 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
 from squashage.rdf.graph_files import address_of, opened, read_quads
 from squashage.rdf.long_terms import parse_whole
 from squashage.rdf.namespaces import XSD, local_name
-from squashage.viewer.statements import BLANK, Statements, Term, Text, Triple
+from squashage.viewer.statements import BLANK, Description, Statements, Term, Text, add_another
 
 _BLOCK_BYTES = 1 << 18
-_MOST_OBJECTS_REMEMBERED = 100_000
+_MOST_OBJECTS_REMEMBERED = 30_000
 # Only the escapes that mean the same in JSON. Those of surrogates do not.
 _STRING = re.compile(rb'"(?:[^"\\\r]++|\\["\\bfnrt]|\\u(?![Dd][89A-Fa-f])[0-9A-Fa-f]{4})*+"')
+_DECODER = json.JSONDecoder(strict=False)
 
 
 def _kind(literal: Literal) -> str:
@@ -31,7 +33,7 @@ def _kind(literal: Literal) -> str:
     return "" if datatype == XSD + "string" else local_name(datatype) or datatype
 
 
-def parsed_triples(quads: Iterable[Quad]) -> Iterator[Triple]:
+def parsed_statements(quads: Iterable[Quad]) -> Statements:
     """Each term is made once, so that a graph's many repeats take no memory."""
     iris: dict[str, str] = {}
     others: dict[object, Term] = {}
@@ -53,13 +55,21 @@ def parsed_triples(quads: Iterable[Quad]) -> Iterator[Triple]:
         others[term] = known
         return known
 
-    last_subject, subject = None, ""
+    about: dict[str, Description] = {}
+    description: Description = {}
+    subject, count = None, 0
     for quad in quads:
-        if quad.subject != last_subject:
-            last_subject = quad.subject
-            subject = str(shared(last_subject))
-        predicate = quad.predicate.value
-        yield subject, iris.setdefault(predicate, predicate), shared(quad.object)
+        count += 1
+        # A subject's statements nearly always come together.
+        if quad.subject != subject:
+            subject = quad.subject
+            description = about.setdefault(str(shared(subject)), {})
+        predicate, term = quad.predicate.value, shared(quad.object)
+        if predicate in description:
+            add_another(description, predicate, term)
+        else:
+            description[iris.setdefault(predicate, predicate)] = (term,)
+    return Statements(about, count)
 
 
 def _blocks_of_lines(file: IO[bytes]) -> Iterator[bytes]:
@@ -82,57 +92,68 @@ class PlainLines:
 
     def __init__(self, syntax: RdfFormat) -> None:
         self._syntax = syntax
-        self._iris: dict[str, str] = {}
-        self._kinds: dict[tuple[bytes, bytes], str] = {}
+        # Each is keyed by spelling. That of an object runs to the end of its line.
+        self._iris: dict[bytes, str] = {}
+        self._objects: dict[bytes, Term] = {}
+        self._endings_of_iris: set[bytes] = set()
+        self._kinds_by_ending: dict[bytes, str] = {}
 
-    def triples(self, file: IO[bytes]) -> Iterator[Triple]:
-        predicates: dict[bytes, str] = {}
-        objects: dict[bytes, Term] = {}
-        last_spelling, subject = None, ""
+    def read(self, file: IO[bytes]) -> Statements:
+        about: dict[str, Description] = {}
+        description: Description = {}
+        iris, objects = self._iris, self._objects
+        last_subject, count = None, 0
         for block in _blocks_of_lines(file):
+            # What repeats is mostly close together, and a small table is faster.
             if len(objects) > _MOST_OBJECTS_REMEMBERED:
                 objects.clear()
-            for line in block.splitlines():
-                subject_spelling, predicate_spelling, rest = line.split(b" ", 2)
-                if subject_spelling != last_spelling:
-                    last_spelling, subject = subject_spelling, self._iri(subject_spelling)
-                predicate = predicates.get(predicate_spelling)
-                if predicate is None:
-                    predicate = predicates[predicate_spelling] = self._iri(predicate_spelling)
+                iris.clear()
+            lines = io.BytesIO(block).readlines()
+            count += len(lines)
+            for line in lines:
+                subject, verb, rest = line.split(b" ", 2)
+                if subject != last_subject:
+                    last_subject = subject
+                    description = about.setdefault(iris.get(subject) or self._new_iri(subject), {})
+                predicate = iris.get(verb) or self._new_iri(verb)
                 term = objects.get(rest)
                 if term is None:
                     term = objects[rest] = self._object(rest)
-                yield subject, predicate, term
+                if predicate in description:
+                    add_another(description, predicate, term)
+                else:
+                    description[predicate] = (term,)
+        return Statements(about, count)
 
-    def _iri(self, spelling: bytes) -> str:
-        if spelling[:1] != b"<" or spelling[-1:] != b">":
+    def _new_iri(self, spelling: bytes) -> str:
+        text = spelling.decode()
+        if not text or text[0] != "<" or text[-1] != ">":
             raise ValueError("not an IRI")
-        iri = spelling[1:-1].decode()
-        known = self._iris.get(iri)
-        if known is None:
-            NamedNode(iri)  # Refuses what the parser would, and escapes too.
-            known = self._iris[iri] = iri
-        return known
+        iri = self._iris[spelling] = text[1:-1]
+        NamedNode(iri)  # Refuses what the parser would, and escapes too.
+        return iri
 
     def _object(self, rest: bytes) -> Term:
-        """`rest` is a line from its object on."""
+        if rest[:1] == b"<":
+            spelling, _, ending = rest.partition(b" ")
+            if ending not in self._endings_of_iris:
+                self._parse_ending(b"<a:o> ", ending)
+                self._endings_of_iris.add(ending)
+            return self._iris.get(spelling) or self._new_iri(spelling)
         string = _STRING.match(rest)
         if string is None:
-            end = rest.find(b">") + 1
-            self._kind_of_ending(b"<a:o>", rest[end:])
-            return self._iri(rest[:end])
-        spelling = string[0].decode()
-        value = json.loads(spelling, strict=False) if "\\" in spelling else spelling[1:-1]
-        return Text(value, self._kind_of_ending(b'""', rest[string.end() :]))
+            raise ValueError("not a plain string")
+        ending = rest[string.end() :]
+        if ending not in self._kinds_by_ending:
+            self._kinds_by_ending[ending] = self._parse_ending(b'""', ending)
+        quoted = string[0].decode()
+        value = _DECODER.raw_decode(quoted)[0] if "\\" in quoted else quoted[1:-1]
+        return Text(value, self._kinds_by_ending[ending])
 
-    def _kind_of_ending(self, stand_in: bytes, ending: bytes) -> str:
-        """The parser reads what follows an object: a datatype or language, a graph, the dot."""
-        kind = self._kinds.get((stand_in, ending))
-        if kind is None:
-            (quad,) = parse(b"<a:s> <a:p> " + stand_in + ending, self._syntax)
-            kind = _kind(quad.object) if isinstance(quad.object, Literal) else ""
-            self._kinds[stand_in, ending] = kind
-        return kind
+    def _parse_ending(self, stand_in: bytes, ending: bytes) -> str:
+        """Has the parser check a datatype or language, a graph and the dot. Returns the kind."""
+        (quad,) = parse(b"<a:s> <a:p> " + stand_in + ending, self._syntax)
+        return _kind(quad.object) if isinstance(quad.object, Literal) else ""
 
 
 def read_statements(graph: str) -> Statements:
@@ -140,8 +161,8 @@ def read_statements(graph: str) -> Statements:
     with opened(graph) as (file, syntax):
         # A pipe cannot be read again if the shorter way gives up.
         if syntax not in (RdfFormat.N_QUADS, RdfFormat.N_TRIPLES) or is_pipe:
-            return Statements(parsed_triples(parse_whole(file, syntax, address_of(graph))))
+            return parsed_statements(parse_whole(file, syntax, address_of(graph)))
         # The parser then reads the file from its start, and says where any fault is.
         with suppress(ValueError, SyntaxError):
-            return Statements(PlainLines(syntax).triples(file))
-    return Statements(parsed_triples(read_quads(graph)))
+            return PlainLines(syntax).read(file)
+    return parsed_statements(read_quads(graph))

@@ -1,7 +1,8 @@
 """A graph's statements, gathered by subject and then by predicate. Graph names are left out."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+
+import msgspec
 
 from squashage.rdf.namespaces import RDF, RDFS
 
@@ -10,8 +11,8 @@ LABEL = RDFS + "label"
 BLANK = "_:"
 
 
-class Text(NamedTuple):
-    """A literal."""
+class Text(msgspec.Struct, frozen=True, gc=False, rename={"value": "literal", "kind": "type"}):
+    """A literal. As JSON it is in the form that the page reads."""
 
     value: str
     kind: str
@@ -21,37 +22,27 @@ class Text(NamedTuple):
 Term = str | Text
 """A node is its IRI, or `_:` and a number."""
 
-Triple = tuple[str, str, Term]
-
 Description = dict[str, Sequence[Term]]
 """The objects of one subject, by predicate."""
+
+
+def add_another(description: Description, predicate: str, term: Term) -> None:
+    """A predicate's first object is kept in a tuple, which is smaller, as most have only one."""
+    earlier = description[predicate]
+    if isinstance(earlier, list):
+        earlier.append(term)
+    else:
+        description[predicate] = [*earlier, term]
 
 
 class Statements:
     """A whole graph, in memory."""
 
-    def __init__(self, triples: Iterable[Triple]) -> None:
-        self.about: dict[str, Description] = {}
+    def __init__(self, about: dict[str, Description], count: int) -> None:
+        self.about = about
         """What is said of each subject, in the order of the file."""
-        self.predicates: set[str] = set()
-        self.count = 0
-        last_subject = None
-        description: Description = {}
-        for subject, predicate, term in triples:
-            self.count += 1
-            # A subject's statements nearly always come together.
-            if subject is not last_subject:
-                last_subject = subject
-                description = self.about.setdefault(subject, {})
-            earlier = description.get(predicate)
-            if earlier is None:
-                # Most predicates have one object, and a tuple takes less memory than a list.
-                description[predicate] = (term,)
-            elif isinstance(earlier, list):
-                earlier.append(term)
-            else:
-                description[predicate] = [*earlier, term]
-        self.predicates.update(*self.about.values())
+        self.count = count
+        self.predicates: set[str] = set().union(*about.values())
 
     def types(self, subject: str) -> list[str]:
         terms = self.about[subject].get(TYPE, ())

@@ -108,7 +108,7 @@ class ClassesView {
     // A large class takes a moment to read, and the rest of the panel need not wait.
     const fields = element("div", {}, heading("Fields"), faint("Reading the records…"));
     this.app.fieldsOf(group).then((found) => {
-      const list = paged(element("div", {}), found, (field) => fieldSummary(this.graph, field), 60);
+      const list = paged(element("div", {}), found, (field) => fieldSummary(this.graph, field));
       fields.replaceChildren(heading(`Fields (${formatted(found.length)})`), list);
     });
     return panel(

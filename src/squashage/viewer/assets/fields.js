@@ -4,21 +4,19 @@
 const MOST_NESTED_FIELDS = 2000;
 const NUMBER_TYPES = /^(decimal|double|float|long|int|short|byte|unsigned\w+|\w*[iI]nteger)$/;
 const DATE_TYPES = /^(date|dateTime|dateTimeStamp|gYear|gYearMonth)$/;
+const SHORTEST_PROSE = 70;
 const STEP = " › ";
 
 const isLeaf = (value) => !value.fields && !value.list;
 
-/** Calls `visit(leaf, path)`. A path has the names that lead to the leaf, and no positions. */
-function eachLeaf(fields, visit, path = []) {
-  function walk(value, own) {
-    if (value.list) for (const item of value.list) walk(item, own);
-    else if (value.fields) eachLeaf(value.fields, visit, own);
-    else visit(value, own);
+/** Calls `visit(leaf, name)`, with the name of the innermost field that holds the leaf. */
+function eachLeaf(fields, visit) {
+  function walk(value, name) {
+    if (value.list) for (const item of value.list) walk(item, name);
+    else if (value.fields) eachLeaf(value.fields, visit);
+    else visit(value, name);
   }
-  for (const [name, values] of fields) {
-    const own = [...path, name];
-    for (const value of values) walk(value, own);
-  }
+  for (const [name, values] of fields) for (const value of values) walk(value, name);
 }
 
 /** What a reader sees of a leaf. */
@@ -29,6 +27,12 @@ function leafText(graph, leaf) {
 /** What tells a leaf from the others, and stands for it in an address. */
 function leafKey(graph, leaf) {
   return typeof leaf === "number" ? graph.iris[leaf] : leafText(graph, leaf);
+}
+
+/** Whether a value only repeats its record's label, or the end of its IRI. */
+function isNameOf(graph, record, text) {
+  const tail = text.startsWith("/") ? text : `/${text}`;
+  return text === graph.labels[record] || graph.iris[record].endsWith(tail);
 }
 
 function kindOf(leaf) {

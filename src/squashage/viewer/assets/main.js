@@ -84,7 +84,7 @@ class App {
     this.visit = { hash: this.hash, content };
     if (earlier) this.restore(earlier);
     else if (focusOn) this.stayOnColumn(content, focusOn, scrolledAcross);
-    else if (!keepsFocus) this.moveTo(content.querySelector("h2"));
+    else if (!keepsFocus) this.moveTo(content.querySelector("h2"), address);
   }
 
   /** The tabs, the title, and which parts of the page are in sight. */
@@ -113,9 +113,9 @@ class App {
   }
 
   /** On a narrow screen the panel lies under the drawing, and its heading may be out of sight. */
-  moveTo(title) {
+  moveTo(title, { group, record }) {
     title.focus({ preventScroll: true });
-    title.scrollIntoView({ block: "nearest" });
+    if (group || record !== undefined) title.scrollIntoView({ block: "nearest" });
   }
 
   /** Sorting makes a new table, in which the reader is still at the same column. */

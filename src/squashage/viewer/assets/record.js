@@ -4,31 +4,38 @@ const FIRST_NEIGHBOURS_LISTED = 10;
 /** With more links than this, the groups start closed, so that all of them are in sight. */
 const MOST_LINKS_OPEN = 40;
 const DIFFERENCES_SHOWN = 2;
+const LONGEST_DIFFERENCE = 40;
 
-/** For a record that has the class and label of another in `records`, that other. */
+/** For a record whose label, or lack of one, is shared in its class and `records`: a sharer. */
 function namesakesAmong(graph, records) {
   const namesakes = new Map();
-  const keyOf = (record) => `${graph.classOf[record]} ${graph.labels[record]}`;
+  const keyOf = (record) => `${graph.classOf[record]} ${graph.ownLabels[record]}`;
   for (const same of grouped(records, keyOf).values()) {
     if (same.length > 1) same.forEach((record, at) => namesakes.set(record, same[at ? at - 1 : 1]));
   }
   return namesakes;
 }
 
+/** A record's values that say something in a few words, each as "born: 1970". */
+async function briefValues(graph, record) {
+  const lines = new Set();
+  eachLeaf((await graph.valuesOf(record)).fields, (leaf, name) => {
+    const text = leafText(graph, leaf);
+    const isBareId = typeof leaf === "number" && !graph.ownLabels[leaf];
+    if (isBareId || text.length > SHORTEST_PROSE || isNameOf(graph, record, text)) return;
+    lines.add(`${name}: ${shortened(text, LONGEST_DIFFERENCE)}`);
+  });
+  return lines;
+}
+
 /** "Person/7 · born: 1970": the end of a record's IRI, and values that its namesake lacks. */
 function distinction(graph, record, namesake) {
-  const hint = element("span", { className: "hint" }, graph.shortNames[record]);
-  async function valuesOf(number) {
-    const values = new Map();
-    eachLeaf((await graph.valuesOf(number)).fields, (leaf, path) => {
-      const [name, text] = [path.join(STEP), leafText(graph, leaf)];
-      values.set(`${name}: ${shortened(text, 40)}`, text);
-    });
-    return values;
-  }
-  Promise.all([valuesOf(record), valuesOf(namesake)]).then(([own, others]) => {
-    const isNews = ([line, text]) => !others.has(line) && !graph.iris[record].endsWith(`/${text}`);
-    for (const [line] of [...own].filter(isNews).slice(0, DIFFERENCES_SHOWN)) hint.append(` · ${line}`);
+  const hint = element("span", { className: "hint" });
+  // Without a label, the end of the IRI is shown already.
+  const parts = graph.ownLabels[record] ? [graph.shortNames[record]] : [];
+  Promise.all([briefValues(graph, record), briefValues(graph, namesake)]).then(([own, others]) => {
+    const differences = [...own].filter((line) => !others.has(line)).slice(0, DIFFERENCES_SHOWN);
+    hint.textContent = [...parts, ...differences].join(" · ");
   });
   return hint;
 }

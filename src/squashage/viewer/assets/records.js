@@ -5,6 +5,12 @@ const MOST_RECORDS_DRAWN = 16_000;
 const LINKS_PER_RECORD = 3;
 const MOST_NEIGHBOURS_DRAWN = 500;
 
+/** Neighbours come class by class, so the first few would be all of one. */
+function evenSample(items, most) {
+  if (items.length <= most) return items;
+  return Array.from({ length: most }, (_, at) => items[Math.floor((at * items.length) / most)]);
+}
+
 /** The Records tab. */
 class RecordsView {
   constructor(app) {
@@ -71,7 +77,7 @@ class RecordsView {
     // Whatever the filter, all neighbours are shown: they are what a record is chosen for.
     const targets = graph.targets[chosen];
     const neighbours = [...new Set([...targets, ...graph.sources[chosen]])];
-    const drawn = neighbours.slice(0, MOST_NEIGHBOURS_DRAWN);
+    const drawn = evenSample(neighbours, MOST_NEIGHBOURS_DRAWN);
     // A point that is added goes beside the drawn records of its class, or else the chosen one.
     const added = new Map();
     let centre = { x: 0, y: 0 };

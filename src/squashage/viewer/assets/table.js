@@ -5,7 +5,7 @@ const ROWS_PER_PAGE = 100;
 const LEAVES_PER_CELL = 3;
 const LONGEST_CELL_TEXT = 200;
 
-/** Last come the fields that are worst for comparing: those that are rare, or never differ. */
+/** Last come the fields that are worst for comparing: long, rare, or always the same. */
 function columnOrder(graph, fields) {
   function neverDiffers(field) {
     let first;
@@ -15,14 +15,18 @@ function columnOrder(graph, fields) {
     }
     return true;
   }
-  function repeatsLabel(field) {
-    const isLabel = ([record, [leaf]]) => leaf === graph.labels[record];
-    return !field.hasSeveral && [...field.leaves].every(isLabel);
+  function repeatsName(field) {
+    const isName = ([record, [leaf]]) => typeof leaf === "string" && isNameOf(graph, record, leaf);
+    return !field.hasSeveral && [...field.leaves].every(isName);
+  }
+  function isProse(field) {
+    const long = [...field.leaves.values()].filter(([leaf]) => leaf.length > SHORTEST_PROSE);
+    return long.length > field.leaves.size / 2;
   }
   function rank(field) {
-    if (neverDiffers(field) || repeatsLabel(field)) return 3;
+    if (neverDiffers(field) || repeatsName(field)) return 3;
     if (field.leaves.size < field.group.size / 4) return 2;
-    return field.hasSeveral && field.path.length > 1 ? 1 : 0;
+    return isProse(field) || (field.hasSeveral && field.path.length > 1) ? 1 : 0;
   }
   const ranked = fields.map((field) => ({ field, rank: rank(field) }));
   return ranked.sort((one, other) => one.rank - other.rank).map(({ field }) => field);
