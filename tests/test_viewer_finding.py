@@ -85,6 +85,13 @@ def test_matches_with_one_label_show_how_they_differ(tab):
     expect(tab.locator("#results .hint")).to_have_text(hints)
 
 
+def test_records_without_a_label_are_listed_with_a_value(tab):
+    readings = [{"id": number, "unit": "celsius", "degrees": 20 + number} for number in (1, 2)]
+    show_tables(tab, readings=readings)
+    matches(tab, "celsius")
+    expect(tab.locator("#results .hint")).to_contain_text(["degrees: 21", "degrees: 22"])
+
+
 def test_search_finds_a_patient_by_her_maiden_name(tab, corpus):
     dump = corpus("synthea-ndjson")
     patients = map(json.loads, (dump / "Patient.000.ndjson").read_text().splitlines())
@@ -160,6 +167,7 @@ def test_a_large_wide_class_is_read_whole_and_shown_in_part(tab):
     load(tab, "#view=table&class=Parcel&sort=field40&order=descending")
     expect(tab.locator("#table tbody th").first).to_have_text("Row 250")
     expect(tab.locator("th[aria-sort]")).to_have_text("field40")
+    expect(tab.locator("th[aria-sort]")).to_be_in_viewport()
     tab.get_by_text("More columns").click()
     expect(tab.locator("#table thead th")).to_have_count(1 + len(rows[0]))
     tab.get_by_text("Show more (150 left)").click()

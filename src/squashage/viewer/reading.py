@@ -94,7 +94,7 @@ class PlainLines:
         self._syntax = syntax
         # Each is keyed by spelling. That of an object runs to the end of its line.
         self._iris: dict[bytes, str] = {}
-        self._objects: dict[bytes, Term] = {}
+        self._objects: dict[bytes, tuple[Term]] = {}
         self._endings_of_iris: set[bytes] = set()
         self._kinds_by_ending: dict[bytes, str] = {}
 
@@ -116,13 +116,14 @@ class PlainLines:
                     last_subject = subject
                     description = about.setdefault(iris.get(subject) or self._new_iri(subject), {})
                 predicate = iris.get(verb) or self._new_iri(verb)
-                term = objects.get(rest)
-                if term is None:
-                    term = objects[rest] = self._object(rest)
+                # The tuple is shared too, by all the fields that have only this object.
+                alone = objects.get(rest)
+                if alone is None:
+                    alone = objects[rest] = (self._object(rest),)
                 if predicate in description:
-                    add_another(description, predicate, term)
+                    add_another(description, predicate, alone[0])
                 else:
-                    description[predicate] = (term,)
+                    description[predicate] = alone
         return Statements(about, count)
 
     def _new_iri(self, spelling: bytes) -> str:

@@ -41,7 +41,9 @@ function addressFrom(graph, hash) {
   if (view === "table" && graph.classes.length) {
     const rows = { field: text("field"), value: text("value") };
     const order = { sort: text("sort"), descending: text("order") === "descending" };
-    return group ? { view, group, ...rows, ...order, unknown } : { view, group: graph.classes[0], unknown };
+    return group
+      ? { view, group, ...rows, ...order, unknown }
+      : { view, group: graph.classes[0], unknown };
   }
   if (view === "run" && graph.run) return { view, unknown };
   if (view !== "classes") unknown.push(`view “${view}”`);

@@ -108,7 +108,10 @@ class ClassesView {
     // A large class takes a moment to read, and the rest of the panel need not wait.
     const fields = element("div", {}, heading("Fields"), faint("Reading the records…"));
     this.app.fieldsOf(group).then((found) => {
-      const list = paged(element("div", {}), found, (field) => fieldSummary(this.graph, field));
+      const commonestFirst = [...found].sort((one, other) => other.leaves.size - one.leaves.size);
+      const list = paged(element("div", {}), commonestFirst, (field) =>
+        fieldSummary(this.graph, field),
+      );
       fields.replaceChildren(heading(`Fields (${formatted(found.length)})`), list);
     });
     return panel(
@@ -122,8 +125,16 @@ class ClassesView {
         action({ view: "records", only: [group] }, `Explore ${counted(group.size, group.noun)}`),
       ),
       fields,
-      this.linkTable("Links to", this.links.filter(({ from }) => from === group.number), "to"),
-      this.linkTable("Linked from", this.links.filter(({ to }) => to === group.number), "from"),
+      this.linkTable(
+        "Links to",
+        this.links.filter(({ from }) => from === group.number),
+        "to",
+      ),
+      this.linkTable(
+        "Linked from",
+        this.links.filter(({ to }) => to === group.number),
+        "from",
+      ),
     );
   }
 }

@@ -83,7 +83,8 @@ class Drawing {
     let [nearest, least] = [undefined, PICK_REACH];
     this.positions?.forEach((position, at) => {
       const [x, y] = this.cosmos.spaceToScreenPosition(position);
-      const gap = Math.hypot(left + x - clientX, top + y - clientY) - this.scene.points[at].size / 2;
+      const gap =
+        Math.hypot(left + x - clientX, top + y - clientY) - this.scene.points[at].size / 2;
       if (gap < least) [nearest, least] = [at, gap];
     });
     return nearest;
@@ -178,7 +179,8 @@ class Drawing {
       const middle = Math.max(half, Math.min(clientWidth - half, x));
       const isFree = (top) =>
         placed.every(
-          (other) => Math.abs(other.middle - middle) > other.half + half || Math.abs(other.top - top) > 14,
+          (other) =>
+            Math.abs(other.middle - middle) > other.half + half || Math.abs(other.top - top) > 14,
         );
       const top = [y + size / 2 + 2, y - size / 2 - 17].find(isFree);
       if (top !== undefined) placed.push({ text, half, middle, top, y });

@@ -59,7 +59,12 @@ function paged(parent, items, render, pageSize = 25) {
 }
 
 function table(items, cellsOf) {
-  const row = (item) => element("tr", {}, cellsOf(item).map((cell) => element("td", {}, cell)));
+  const row = (item) =>
+    element(
+      "tr",
+      {},
+      cellsOf(item).map((cell) => element("td", {}, cell)),
+    );
   return paged(element("table", {}), items, row, 60);
 }
 

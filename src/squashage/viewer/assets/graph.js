@@ -99,7 +99,8 @@ class Graph {
         for (const target of targets) {
           const [from, to] = [this.classOf[source], this.classOf[target]];
           const key = (field * this.classes.length + from) * this.classes.length + to;
-          if (!found.has(key)) found.set(key, { from, to, field: this.fieldNames[field], count: 0 });
+          if (!found.has(key))
+            found.set(key, { from, to, field: this.fieldNames[field], count: 0 });
           found.get(key).count++;
         }
       }
@@ -113,7 +114,8 @@ class Graph {
 
   chunk(number) {
     if (!this.chunks.has(number)) {
-      if (this.chunks.size === MOST_CHUNKS_KEPT) this.chunks.delete(this.chunks.keys().next().value);
+      if (this.chunks.size === MOST_CHUNKS_KEPT)
+        this.chunks.delete(this.chunks.keys().next().value);
       this.chunks.set(number, unpacked(`chunk-${number}`));
     }
     return this.chunks.get(number);

@@ -115,6 +115,7 @@ class App {
   /** On a narrow screen the panel lies under the drawing, and its heading may be out of sight. */
   moveTo(title, { group, record }) {
     title.focus({ preventScroll: true });
+    byId("table").querySelector("[aria-sort]")?.scrollIntoView({ block: "nearest" });
     if (group || record !== undefined) title.scrollIntoView({ block: "nearest" });
   }
 
@@ -128,7 +129,11 @@ class App {
   rememberVisit() {
     if (!this.visit) return;
     const { hash, content } = this.visit;
-    const scrollers = [document.scrollingElement, content.parentElement, ...content.querySelectorAll(".sheet")];
+    const scrollers = [
+      document.scrollingElement,
+      content.parentElement,
+      ...content.querySelectorAll(".sheet"),
+    ];
     const scrolls = scrollers.filter(Boolean).map((box) => [box, box.scrollLeft, box.scrollTop]);
     this.visits.delete(hash);
     this.visits.set(hash, { content, scrolls, focused: document.activeElement });
@@ -137,7 +142,9 @@ class App {
   }
 
   restore({ content, scrolls, focused }) {
-    (content.contains(focused) ? focused : content.querySelector("h2")).focus({ preventScroll: true });
+    (content.contains(focused) ? focused : content.querySelector("h2")).focus({
+      preventScroll: true,
+    });
     for (const [box, left, top] of scrolls) box.scrollTo(left, top);
   }
 }

@@ -22,7 +22,8 @@ class RecordsView {
   }
 
   filter(groups) {
-    if (this.visible?.size === groups.length && groups.every((each) => this.visible.has(each))) return;
+    if (this.visible?.size === groups.length && groups.every((each) => this.visible.has(each)))
+      return;
     this.visible = new Set(groups);
     this.budget = FIRST_RECORDS_DRAWN;
     this.part = null;
@@ -125,13 +126,13 @@ class RecordsView {
     this.picked = false;
   }
 
-  showStatus({ points, note = "" }) {
-    const { ranked, links, linkCount } = this.part;
-    const total = Math.max(ranked.length, points.length);
-    const partial = this.part.points.length < ranked.length;
+  showStatus({ note = "" }) {
+    const { ranked, points, links, linkCount } = this.part;
+    const partial = points.length < ranked.length;
+    const total = counted(ranked.length, "node");
     const nodes = partial
-      ? `${formatted(points.length)} of ${formatted(total)} nodes, the best linked of each class,`
-      : counted(total, "node");
+      ? `${formatted(points.length)} of ${total}, the best linked of each class,`
+      : total;
     const sampled = links.length < linkCount;
     const edges = `${sampled ? `${formatted(links.length)} of ` : ""}${counted(linkCount, "link")}`;
     byId("status").textContent = `Drawing ${nodes} and ${edges} among them.${note}`;

@@ -26,7 +26,8 @@ function quarantinedCard({ code, file, line, message, excerpt }) {
     code,
     line ? `${file}, line ${line}` : file,
     element("p", {}, message),
-    excerpt && element("details", {}, element("summary", {}, "Record"), element("pre", {}, excerpt)),
+    excerpt &&
+      element("details", {}, element("summary", {}, "Record"), element("pre", {}, excerpt)),
   );
 }
 

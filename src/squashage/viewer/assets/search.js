@@ -2,8 +2,19 @@
 
 // Letters that Unicode does not take apart into a plain letter and an accent.
 const PLAIN_LETTERS = {
-  ł: "l", ø: "o", đ: "d", ð: "d", ħ: "h", ŧ: "t", ı: "i", ς: "σ",
-  ß: "ss", æ: "ae", œ: "oe", þ: "th", "’": "'",
+  ł: "l",
+  ø: "o",
+  đ: "d",
+  ð: "d",
+  ħ: "h",
+  ŧ: "t",
+  ı: "i",
+  ς: "σ",
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  þ: "th",
+  "’": "'",
 };
 const SPECIAL_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
 const EXCERPT_BEFORE = 24;
@@ -16,7 +27,10 @@ function searchable(text) {
   return bare.replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter]);
 }
 
-const wordsOf = (query) => searchable(query).split(/[\s,]+/).filter(Boolean);
+const wordsOf = (query) =>
+  searchable(query)
+    .split(/[\s,]+/)
+    .filter(Boolean);
 
 /** Calls `visit(text, name)` for each value of a record, and each key of its maps. */
 function eachText(fields, visit) {
@@ -80,7 +94,7 @@ class SearchIndex {
     return found.map(({ record }) => record);
   }
 
-  /** The value that has most of the words that the label lacks, as `{field, before, match, after}`. */
+  /** The value with most of the words that the label lacks: `{field, before, match, after}`. */
   async excerpt(record, query) {
     const words = wordsOf(query).filter((word) => !this.labels[record].includes(word));
     if (!words.length) return undefined;
@@ -97,7 +111,12 @@ class SearchIndex {
     const [start, end] = [placeIn(text, at), placeIn(text, at + found[0].length)];
     const from = Math.max(0, start - EXCERPT_BEFORE);
     const before = (from ? "…" : "") + text.slice(from, start);
-    return { field, before, match: text.slice(start, end), after: shortened(text.slice(end), EXCERPT_AFTER) };
+    return {
+      field,
+      before,
+      match: text.slice(start, end),
+      after: shortened(text.slice(end), EXCERPT_AFTER),
+    };
   }
 }
 

@@ -5,7 +5,7 @@ const FEW_VALUES = 6;
 const LONGEST_VALUE_SHOWN = 60;
 const LONGEST_VALUE_IN_ADDRESS = 2000;
 
-/** Each distinct value as `{leaf, key, count}`, the commonest first. Records are what is counted. */
+/** Each distinct value as `{leaf, key, count}`, the commonest first. The count is of records. */
 function valueCounts(graph, field) {
   const counts = new Map();
   for (const [record, leaves] of field.leaves) {
@@ -24,7 +24,10 @@ function valueCounts(graph, field) {
 function rangeLines(graph, values) {
   const measured = values.filter(({ leaf }) => leaf.type).map(({ leaf }) => sortKey(graph, leaf));
   const lines = [];
-  for (const keys of grouped(measured.filter(({ scale }) => scale < 2), ({ scale }) => scale).values()) {
+  for (const keys of grouped(
+    measured.filter(({ scale }) => scale < 2),
+    ({ scale }) => scale,
+  ).values()) {
     if (keys.length === 1) continue;
     keys.sort(compareKeys);
     const ends = [keys[0], keys.at(-1)].map(({ text }) => shortened(text, LONGEST_VALUE_SHOWN));
@@ -36,7 +39,8 @@ function rangeLines(graph, values) {
 function commonValue(graph, field, { leaf, key, count }) {
   const text = shortened(leafText(graph, leaf) || '""', LONGEST_VALUE_SHOWN);
   const rows = { view: "table", group: field.group, field: field.id, value: key };
-  const shown = key.length > LONGEST_VALUE_IN_ADDRESS ? element("span", {}, text) : linkTo(rows, text);
+  const shown =
+    key.length > LONGEST_VALUE_IN_ADDRESS ? element("span", {}, text) : linkTo(rows, text);
   shown.className = "name";
   const records = element("span", { className: "count" }, formatted(count));
   return element("div", { className: "common" }, shown, records);

@@ -128,14 +128,19 @@ class TableView {
       const link = Object.assign(linkTo(next, name), { title: `Sort by ${name}` });
       link.dataset.keepsFocus = sort === undefined ? "label" : `field ${sort}`;
       const cell = element("th", { scope: "col", className }, link);
-      if (isCurrent) cell.setAttribute("aria-sort", address.descending ? "descending" : "ascending");
+      if (isCurrent)
+        cell.setAttribute("aria-sort", address.descending ? "descending" : "ascending");
       return cell;
     };
     const row = (record) =>
       element(
         "tr",
         {},
-        element("th", { scope: "row" }, linkTo(this.app.addressOf(record), this.graph.labels[record])),
+        element(
+          "th",
+          { scope: "row" },
+          linkTo(this.app.addressOf(record), this.graph.labels[record]),
+        ),
         columns.map((field, at) => this.cell(field.leaves.get(record) ?? [], classNames[at])),
       );
     const headers = columns.map(({ name, id }, at) => header(name, id, classNames[at]));
@@ -152,7 +157,8 @@ class TableView {
       else cell.append(shortened(leafText(this.graph, leaf) || '""', LONGEST_CELL_TEXT));
     }
     const rest = leaves.length - LEAVES_PER_CELL;
-    if (rest > 0) cell.append(element("span", { className: "faint" }, ` and ${formatted(rest)} more`));
+    if (rest > 0)
+      cell.append(element("span", { className: "faint" }, ` and ${formatted(rest)} more`));
     cell.title = cell.textContent;
     return cell;
   }

@@ -24,7 +24,10 @@ function recordLink(app, record) {
 function textValue(text, className) {
   const made = element("span", { className }, text.slice(0, LONGEST_TEXT));
   if (text.length > LONGEST_TEXT) {
-    made.append("… ", linkButton(() => made.replaceChildren(text), "Show all"));
+    made.append(
+      "… ",
+      linkButton(() => made.replaceChildren(text), "Show all"),
+    );
   }
   return made;
 }
@@ -64,7 +67,8 @@ function fieldList(app, fields) {
   }
 
   function items({ list, positions }, depth) {
-    const item = (shown, at) => element("li", { value: positions?.[at] ?? at + 1 }, value(shown, depth));
+    const item = (shown, at) =>
+      element("li", { value: positions?.[at] ?? at + 1 }, value(shown, depth));
     return paged(element("ol", {}), list, item, 12);
   }
 
