@@ -5,7 +5,7 @@ import signal
 import socket
 import subprocess
 import threading
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -136,3 +136,22 @@ def web_server(answer):
             yield f"http://{HOST}:{server.server_port}"
         finally:
             server.shutdown()
+
+
+@contextmanager
+def oxigraph(*arguments):
+    """The address of a real Oxigraph server. The arguments start with `serve`."""
+    (port,) = free_ports(1)
+    with serving([needs.program("oxigraph"), *arguments, "--bind", f"{HOST}:{port}"], "."):
+        wait_for(lambda: answers(port))
+        yield f"http://{HOST}:{port}"
+
+
+def ask(address, path, body=None, headers=None):
+    """The body of the answer to a GET or, with a body, a POST."""
+    with closing(HTTPConnection(address.removeprefix("http://"))) as connection:
+        connection.request("GET" if body is None else "POST", path, body, headers or {})
+        answer = connection.getresponse()
+        content = answer.read()
+    assert answer.status < 300, content
+    return content

@@ -70,7 +70,7 @@ def _run(action: str, options: dict[str, Any]) -> None:
 
         from squashage.storage.locations import local_path
 
-        for name in ("graph", "shapes", "sparql", "record", "config", "out"):
+        for name in ("graph", "shapes", "sparql", "record", "config", "out", "old", "new"):
             if options.get(name):
                 options[name] = local_path(options[name])
         module, _, function = action.rpartition(".")
@@ -198,6 +198,27 @@ def query(**options: Any) -> None:
       squashage query data.nq 'SELECT ?name { ?s vocab:name ?name } LIMIT 10'
     """
     _run("graphs.query", options)
+
+
+@cli.command()
+@click.argument("old")
+@click.argument("new")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["summary", "patch", "sparql"]),
+    default="summary",
+    help="patch is RDF Patch, and sparql is SPARQL Update.",
+)
+@_debug
+def diff(**options: Any) -> None:
+    """Show what changed between two graphs. The status is 1 if anything did.
+
+    \b
+      squashage diff may.nq june.nq
+      squashage diff may.nq june.nq --format sparql > update.ru
+    """
+    _run("diffing.diff", options)
 
 
 @cli.command()

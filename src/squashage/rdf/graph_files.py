@@ -9,10 +9,11 @@ from typing import IO, TYPE_CHECKING
 
 from squashage.errors import InputError, SquashageError, reason, without_secrets
 from squashage.rdf.iris import is_iri
+from squashage.rdf.json_ld_pieces import parse_in_pieces
 from squashage.rdf.long_terms import is_too_long, parse_whole
 from squashage.rdf.namespaces import WELL_KNOWN
 from squashage.rdf.syntaxes import EXTENSIONS, GraphName
-from squashage.storage.compression import decompressed
+from squashage.storage.compression import decompressed, is_damage
 from squashage.storage.locations import is_url, json_object, open_file, store_errors
 
 if TYPE_CHECKING:
@@ -92,6 +93,11 @@ def opened(
     except (OSError, EOFError) as error:
         cause = reason(error) if isinstance(error, OSError) else "the file is cut off"
         raise InputError("RDF_UNREADABLE", cause, location, "Check the path.") from None
+    except Exception as error:
+        if not is_damage(error):
+            raise
+        fix = "Check that the file is whole and is what its ending says."
+        raise InputError("RDF_UNREADABLE", f"cannot be unpacked: {error}", location, fix) from None
 
 
 def address_of(location: str) -> str | None:
@@ -100,9 +106,17 @@ def address_of(location: str) -> str | None:
     return address if is_iri(address) else None
 
 
+def quads_in(file: IO[bytes], syntax: "RdfFormat", base: str | None) -> Iterator["Quad"]:
+    from pyoxigraph import RdfFormat
+
+    if syntax == RdfFormat.JSON_LD:
+        return parse_in_pieces(file, base)
+    return parse_whole(file, syntax, base)
+
+
 def read_quads(location: str, format_name: str | None = None) -> Iterator["Quad"]:
     with opened(location, format_name) as (file, syntax):
-        yield from parse_whole(file, syntax, address_of(location))
+        yield from quads_in(file, syntax, address_of(location))
 
 
 def as_triples(location: str, format_name: str | None = None) -> bytes:

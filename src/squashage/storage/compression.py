@@ -1,6 +1,7 @@
 """Compressed files, by their endings."""
 
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -35,6 +36,11 @@ def decompressed(file: IO[bytes], ending: str) -> Iterator[IO[bytes]]:
         options = {"options": {limit: limit.bounds()[1]}}
     with module.open(file, "rb", **options) as plain:
         yield plain
+
+
+def is_damage(error: Exception) -> bool:
+    """Whether gzip or Zstandard raised it for bytes that are not theirs."""
+    return isinstance(error, zlib.error | import_module(_ZSTANDARD).ZstdError)
 
 
 def plain_blocks(file: IO[bytes], ending: str) -> Iterator[bytes]:

@@ -1,0 +1,1 @@
+"""Holding a published graph against something else, such as an earlier graph."""
