@@ -29,7 +29,7 @@ Plugins = tuple[str, ...]
 
 
 @contextmanager
-def _resources(workers: int | None, cluster: str | None, quiet: bool) -> Iterator[Resources]:
+def resources_for(workers: int | None, cluster: str | None, quiet: bool) -> Iterator[Resources]:
     bar = ProgressBar()
     try:
         yield Resources(
@@ -82,7 +82,7 @@ def build(
     if not sources and (given := [name for name, value in guesses.items() if value]):
         cause = f"--{given[0].replace('_', '-')} replaces a guess, and a config is not guessed"
         raise ConfigError("USAGE", cause, fix="Name a DUMP, or edit the config.")
-    with _resources(workers, cluster, quiet) as resources:
+    with resources_for(workers, cluster, quiet) as resources:
         if sources:
             request = Request(sources, out, **guesses)
             run = surveyed_run(request, resources, format_name, dry_run=dry_run, plugins=plugins)
@@ -122,9 +122,14 @@ def init(
     plugins: Plugins,
     quiet: bool,
     force: bool,
+    config: str | None,
     **guesses: Any,
 ) -> int:
-    with _resources(workers, cluster, quiet) as resources:
+    if config or not sources:
+        cause = "--config goes with --update" if config else "no DUMP is named"
+        fix = "Run 'squashage init data/' to write a config, or 'init --update' to add to one."
+        raise ConfigError("USAGE", cause, fix=fix)
+    with resources_for(workers, cluster, quiet) as resources:
         run = surveyed_run(Request(sources, **guesses), resources, plugins=plugins)
         folder = run.schema_folder
         earlier = folder.earlier_files()
@@ -133,7 +138,8 @@ def init(
                 "INIT_WOULD_OVERWRITE",
                 "a config or schemas are already here",
                 os.path.relpath(path),
-                "Use another folder, or add --force to replace the config and all of schemas/.",
+                "Run 'squashage init --update' to add what is new, use another folder, or add "
+                "--force to replace the config and all of schemas/.",
             )
         with run.prepared(writes_graph=False):
             survey = run.survey
@@ -170,7 +176,7 @@ def _schema_flow(
     skip_induce: bool = False,
 ) -> int:
     started = time.monotonic()
-    with _resources(workers, cluster, quiet) as resources:
+    with resources_for(workers, cluster, quiet) as resources:
         run = Run(_settings(config), resources, plugins=plugins, flow=flow)
         run.schema_folder = SchemaFolder.of(run.settings, Path(out) if out else None)
         run.skips_induction = skip_induce

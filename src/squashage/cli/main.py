@@ -133,16 +133,18 @@ def build(**options: Any) -> None:
 
 
 @cli.command()
-@click.argument("sources", metavar="DUMP...", nargs=-1, required=True)
-@_options(_guesses, _resources, _debug)
+@click.argument("sources", metavar="[DUMP]...", nargs=-1)
+@_options(_guesses, _config, _resources, _debug)
+@click.option("--update", is_flag=True, help="Add what is new in the config's dump.")
 @click.option("--force", is_flag=True, help="Overwrite the config and schemas/.")
-def init(**options: Any) -> None:
+def init(update: bool, **options: Any) -> None:
     """Write a dump's guesses as a config and schemas to edit.
 
     \b
       squashage init data/ --base https://example.org/mine/
+      squashage init --update
     """
-    _run("building.init", options)
+    _run("updating.update" if update else "building.init", options)
 
 
 @cli.command()

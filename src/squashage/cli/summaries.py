@@ -17,7 +17,7 @@ _DOUBTS_SHOWN = 5
 _WIDTH = 100
 
 
-def _row(topic: str, text: str) -> list[str]:
+def row(topic: str, text: str) -> list[str]:
     lead = f"  {topic:<9} "
     return textwrap.wrap(
         text,
@@ -32,7 +32,7 @@ def _row(topic: str, text: str) -> list[str]:
 def classes_row(classes: Mapping[str, int]) -> list[str]:
     ranked = sorted(classes.items(), key=lambda pair: (-pair[1], pair[0]))
     more = f", and {len(ranked) - _CLASSES_SHOWN} more" if len(ranked) > _CLASSES_SHOWN else ""
-    return _row(
+    return row(
         "classes", ", ".join(f"{name} ({n:,})" for name, n in ranked[:_CLASSES_SHOWN]) + more
     )
 
@@ -40,12 +40,12 @@ def classes_row(classes: Mapping[str, int]) -> list[str]:
 def guesses(survey: Survey) -> Iterator[str]:
     yield "Guessed:"
     for topic, said, flag in survey.findings.summary:
-        yield from _row(topic, said + (f"  [{flag}]" if flag else ""))
+        yield from row(topic, said + (f"  [{flag}]" if flag else ""))
     doubts = survey.findings.doubts
     for doubt in doubts[:_DOUBTS_SHOWN]:
-        yield from _row("doubt", doubt)
+        yield from row("doubt", doubt)
     if len(doubts) > _DOUBTS_SHOWN:
-        yield from _row("", f"and {len(doubts) - _DOUBTS_SHOWN:,} more like these")
+        yield from row("", f"and {len(doubts) - _DOUBTS_SHOWN:,} more like these")
 
 
 def built(report: Mapping[str, Any], graph: str, seconds: float, quarantine: str) -> Iterator[str]:
@@ -55,14 +55,14 @@ def built(report: Mapping[str, Any], graph: str, seconds: float, quarantine: str
     yield f"{without_secrets(graph)}: {quads} from {projected} in {kinds}, {seconds:.1f} s"
     yield from classes_row(report["classes"])
     if records["duplicates"] or records["quarantined"]:
-        yield from _row(
+        yield from row(
             "records", ", ".join(f"{number:,} {name}" for name, number in records.items())
         )
     if links["fields"]:
         shown = ("resolved", "dangling", *["ambiguous"] * bool(links["ambiguous"]))
-        yield from _row("links", ", ".join(f"{links[name]:,} {name}" for name in shown))
+        yield from row("links", ", ".join(f"{links[name]:,} {name}" for name in shown))
     if len(report["files"]) > 1:
-        yield from _row(
+        yield from row(
             "files", ", ".join(report["files"][:8]) + ", ..." * (len(report["files"]) > 8)
         )
     yield from warnings(report)
@@ -71,16 +71,14 @@ def built(report: Mapping[str, Any], graph: str, seconds: float, quarantine: str
 
 def warnings(report: Mapping[str, Any]) -> Iterator[str]:
     for warning in report["warnings"]:
-        yield from _row(
-            "warning", f"{warning['code']} ({warning['count']:,}): {warning['message']}"
-        )
+        yield from row("warning", f"{warning['code']} ({warning['count']:,}): {warning['message']}")
 
 
 def failures(report: Mapping[str, Any], quarantine: str) -> Iterator[str]:
     for cause in report["quarantine"][:5]:
-        yield from _row("failed", f"{cause['code']} ({cause['count']:,}): {cause['example']}")
+        yield from row("failed", f"{cause['code']} ({cause['count']:,}): {cause['example']}")
     if report["quarantine"]:
-        yield from _row("", f"Each failed record is in {without_secrets(quarantine)}")
+        yield from row("", f"Each failed record is in {without_secrets(quarantine)}")
 
 
 def next_steps(sources: tuple[str, ...], graph: str, *, has_graph: bool) -> Iterator[str]:
@@ -102,7 +100,7 @@ def induced(result: Mapping[str, Any]) -> Iterator[str]:
     yield f"{folder}: {drafts} from {count(records, 'record')} in {kinds}"
     yield from classes_row(result["classes"])
     if result["skipped"]:
-        yield from _row(
+        yield from row(
             "warning", f"{count(result['skipped'], 'record')} could not be used. {result['cause']}"
         )
 
@@ -114,14 +112,14 @@ def refined(result: Mapping[str, Any]) -> Iterator[str]:
     yield f"{os.path.relpath(result['folder'])}: {done}"
     if result["passthrough"]:
         names = result["passthrough"]
-        yield from _row(
+        yield from row(
             "unrefined",
             ", ".join(names[:_CLASSES_SHOWN]) + ", ..." * (len(names) > _CLASSES_SHOWN),
         )
     for warning in result["warnings"]:
-        yield from _row("warning", f"{warning['file']}: {warning['code']}: {warning['message']}")
+        yield from row("warning", f"{warning['file']}: {warning['code']}: {warning['message']}")
     for error in result["errors"]:
-        yield from _row("error", f"{error} [{error.code}]")
+        yield from row("error", f"{error} [{error.code}]")
 
 
 def explained(found: Explanation) -> Iterator[str]:

@@ -24,8 +24,23 @@ def _blank(found: re.Match[str]) -> str:
     return found[1] or re.sub(r"[^\n]", " ", found[0])
 
 
+def without_comments(text: str) -> str:
+    return _COMMENT.sub(_blank, text)
+
+
+def as_plain_json(text: str) -> str:
+    """Every value stays at its place in the text."""
+    return _TRAILING_COMMA.sub(_blank, without_comments(text))
+
+
+def comments_in(text: str) -> list[str]:
+    """What they say, without their slashes and stars."""
+    comments = [found[0] for found in _COMMENT.finditer(text) if not found[1]]
+    return [comment[2:] if comment[1] == "/" else comment[2:-2] for comment in comments]
+
+
 def loads(text: str, place: str, *, exact: bool = False) -> Any:
-    plain = _TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, text))
+    plain = as_plain_json(text)
     try:
         value = json.loads(plain, parse_float=Decimal if exact else float)
         # Refuses half a surrogate pair. Those that stand for a file name's raw bytes pass.
@@ -60,7 +75,7 @@ class Noted:
 
 
 def dumps(value: Any) -> str:
-    return "\n".join(_member_lines("", value, "", last=True)) + "\n"
+    return "\n".join(member_lines("", value, "", last=True)) + "\n"
 
 
 def _has_notes(value: Any) -> bool:
@@ -70,13 +85,13 @@ def _has_notes(value: Any) -> bool:
     )
 
 
-def _member_lines(lead: str, value: Any, indent: str, *, last: bool) -> Iterator[str]:
+def member_lines(lead: str, value: Any, indent: str, *, last: bool) -> Iterator[str]:
     if isinstance(value, Noted):
         for line in value.comment.splitlines():
             # A line that goes on is indented further than where it began.
             more = f"{indent}// " + " " * (len(line) - len(line.lstrip()) + 2)
             yield from _wrapped(line, initial_indent=f"{indent}// ", subsequent_indent=more)
-        for line in _member_lines(lead, value.value, indent, last=last and not value.doubtful):
+        for line in member_lines(lead, value.value, indent, last=last and not value.doubtful):
             yield f"{indent}// {line.removeprefix(indent)}" if value.doubtful else line
         return
     comma = "" if last else ","
@@ -92,5 +107,5 @@ def _member_lines(lead: str, value: Any, indent: str, *, last: bool) -> Iterator
         brackets, members = "[]", [("", item) for item in value]
     yield f"{indent}{lead}{brackets[0]}"
     for number, (key, member) in enumerate(members, 1):
-        yield from _member_lines(key, member, indent + "  ", last=number == len(members))
+        yield from member_lines(key, member, indent + "  ", last=number == len(members))
     yield f"{indent}{brackets[1]}{comma}"

@@ -1,8 +1,8 @@
 """The survey of a dump: two samples and one pass, ending in a config and schemas."""
 
 import logging
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from squashage.config.settings import Settings
 from squashage.flows.jobs import make_job
 from squashage.flows.request import Request
 from squashage.flows.schema_nodes import summarise
+from squashage.model.pointers import Steps
 from squashage.output.quarantine import Causes
 from squashage.passes.worker import Job
 from squashage.passes.workspace import Workspace
@@ -28,7 +29,7 @@ from squashage.sources.tables import Reading
 from squashage.survey.classes.choosing import guess_classes
 from squashage.survey.classes.sampling import sample_parts
 from squashage.survey.findings import Findings
-from squashage.survey.layouts.parts import after_reshaping, find_parts
+from squashage.survey.layouts.parts import Part, after_reshaping, find_parts
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Store
 
@@ -92,15 +93,10 @@ def survey(
     del samples
 
     job = make_job(_settings(found, start), Catalogue.of(()), plugins, template.started)
-    job = replace(job, body=RECORD_INDUCE, run_nodes=template.run_nodes, surveys=True)
-    summaries: dict[str, ClassSummary] = {}
-    causes = Causes(settings.config.quarantine.limit)
-    with closing(Store(workspace.staging.work)) as store:
-        for extracts in summarise(workspace, job, "survey", summaries, causes):
-            store.add(extracts)
-        roots = {name: structure.settle(summary) for name, summary in summaries.items()}
-        profile = Profile(roots, store, parts, classes.class_fields)
+    job = replace(job, body=RECORD_INDUCE, run_nodes=template.run_nodes)
+    with profiled(workspace, job, parts, classes.class_fields) as profile:
         found.conclude(profile, after_reshaping(request.id_from, parts))
+    roots = profile.roots
     for doubt in found.doubts:
         logger.warning("%s", doubt)
 
@@ -110,11 +106,27 @@ def survey(
     refinements = {
         stems[name] + folder.REFINEMENT_ENDING: found.refinements[name] for name in stems
     }
-    counts = {name: summaries[name].records for name in sorted(summaries)}
+    counts = {name: roots[name].types["object"] for name in sorted(roots)}
     finals = _finals(drafts, refinements, settings)
     return Survey(
         found, counts, drafts, refinements, finals, induction.fingerprints(roots)
     ), settings
+
+
+@contextmanager
+def profiled(
+    workspace: Workspace, job: Job, parts: Sequence[Part], class_fields: frozenset[Steps]
+) -> Iterator[Profile]:
+    """The pass over every record. The profile's keys and examples are on disk while it is open."""
+    summaries: dict[str, ClassSummary] = {}
+    causes = Causes(job.settings.config.quarantine.limit)
+    with closing(Store(workspace.staging.work)) as store:
+        for extracts in summarise(
+            workspace, replace(job, surveys=True), "survey", summaries, causes
+        ):
+            store.add(extracts)
+        roots = {name: structure.settle(summary) for name, summary in summaries.items()}
+        yield Profile(roots, store, parts, class_fields)
 
 
 def _keep_endings_in_use(config: dict[str, Any], dump: Dump) -> None:

@@ -24,9 +24,11 @@ WARNINGS = {
     "REFINEMENT_NOT_APPLIED": "The refinements of these classes have changed, and the graph "
     "does not show it: {fields}. Run 'squashage refine', and build again.",
     "ENVELOPE_KEYS_LEFT_OUT": "input.records leaves these parts of the envelopes out: {fields}.",
-    "CLASSIFY_GENERIC_FALLBACK": "No classifier proposed a class, so these records are Generic.",
+    "CLASSIFY_GENERIC_FALLBACK": "No classifier proposed a class, so these records are Generic. "
+    "They are in {files}. Run 'squashage init --update' to add their classes.",
     "PROJECTION_GENERIC_FALLBACK": "These classes have no schema and are not in the class map, "
-    "so their records are typed Generic: {fields}. Run 'squashage bootstrap' to add them.",
+    "so their records are typed Generic: {fields}. They are in {files}. "
+    "Run 'squashage init --update' to add them.",
     "SUBJECT_MISSING": "Records lack the field that their subject comes from, so they are named "
     "by their content: {fields}.",
     "SUBJECT_COLLISION": "Different records have the same subject: {fields}. "
@@ -109,17 +111,24 @@ def warnings_of(tally: Tally) -> list[dict[str, Any]]:
             continue
         names = [name for name in fields if name]
         shown = 12 if code == "ENVELOPE_KEYS_LEFT_OUT" else 3
-        more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+        example = tally.examples.get(code, "")
+        files = sorted({note.detail for note in tally.notes if note.code == code and note.detail})
+        places = _few(files, 3) or f"places such as {example}"
         warnings.append(
             {
                 "code": code,
                 "count": sum(fields.values()),
-                "message": message.format(fields=", ".join(names[:shown]) + more),
-                "example": tally.examples.get(code, ""),
+                "message": message.format(fields=_few(names, shown), files=places),
+                "example": example,
                 "fields": {name: fields[name] for name in names[:_MOST_FIELDS_NAMED]},
             }
         )
     return warnings
+
+
+def _few(names: list[str], shown: int) -> str:
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more
 
 
 def make_report(name: str, counts: Counts, causes: Causes, quads: int) -> dict[str, Any]:

@@ -34,9 +34,11 @@ def class_stems(names: Sequence[str]) -> dict[str, str]:
     }
 
 
-def induce(roots: Mapping[str, Summary], vocabulary: str) -> dict[str, Schema]:
-    """Each draft, by its path below the folder of drafts."""
-    return _Drafts(roots, id_base(vocabulary)).all
+def induce(
+    roots: Mapping[str, Summary], vocabulary: str, taken: Sequence[str] = ()
+) -> dict[str, Schema]:
+    """Each draft, by its path below the folder of drafts. No shared shape gets a `taken` name."""
+    return _Drafts(roots, id_base(vocabulary), taken).all
 
 
 def fingerprints(roots: Mapping[str, Summary]) -> dict[str, dict[str, list[str]]]:
@@ -59,12 +61,12 @@ class _Enum:
 
 
 class _Drafts:
-    def __init__(self, roots: Mapping[str, Summary], base: str) -> None:
+    def __init__(self, roots: Mapping[str, Summary], base: str, taken: Sequence[str]) -> None:
         self.all: dict[str, Schema] = {}
         self._base = base
         self._shapes = find_shapes(roots)
         self._enums: dict[tuple[str, tuple[str, ...]], _Enum] = {}
-        names = Names([*roots, "IriString"])
+        names = Names([*roots, *taken, "IriString"])
         shapes = sorted(dict.fromkeys(self._shapes.values()), key=lambda s: -len(s.uses))
         for shape in shapes:
             shape.name = names.give(shape.uses, shape.places[0].fields)

@@ -17,6 +17,7 @@ from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.choice import choose_links
 from squashage.survey.links.readings import Form
 from squashage.survey.links.rules import RuleWriter
+from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
@@ -65,17 +66,42 @@ class Findings:
         self.doubts += classes.doubts
 
     def conclude(self, profile: Profile, id_from: str | None) -> None:
-        self.refinements = {
-            owner: {"$schema": SCHEMA_ID, "appliesTo": owner} for owner in sorted(profile.roots)
-        }
+        self._start_refinements(profile)
         links = choose_links(profile)
         identities = (
             given_identities(profile, id_from) if id_from else choose_identities(profile, links)
         )
         self._note_identities(profile, identities, links, id_from)
         self._note_links(RuleWriter(profile, identities, links).rules(), links)
+        self._describe_classes(profile, links)
+
+    def note_refinements(self, profile: Profile, links: Sequence[Candidate]) -> None:
+        """Those alone, with no identities, for a dump that has its config already."""
+        self._start_refinements(profile)
+        self._describe_classes(profile, links)
+
+    def _start_refinements(self, profile: Profile) -> None:
+        self.refinements = {
+            owner: {"$schema": SCHEMA_ID, "appliesTo": owner} for owner in sorted(profile.roots)
+        }
+
+    def _describe_classes(self, profile: Profile, links: Sequence[Candidate]) -> None:
+        self._note_unordered([link.field for link in links if link.is_acted_on])
         self._note_labels(profile)
         self._note_entities(profile, links)
+
+    def _note_unordered(self, sure: Sequence[Field]) -> None:
+        for one in sure:
+            are_numbers = not {"integer", "number"}.isdisjoint(one.summary.types)
+            if (
+                one.array
+                and are_numbers
+                and not one.array.has_repeats
+                and pointers.ANY_DEPTH not in one.steps
+            ):
+                self.refinements[one.owner].setdefault("unordered", []).append(
+                    pointers.spell(one.steps[:-1])
+                )
 
     def _note_identities(
         self,
@@ -118,17 +144,6 @@ class Findings:
 
     def _note_links(self, rules: list[Noted], links: Sequence[Candidate]) -> None:
         sure = [link.field for link in links if link.is_acted_on]
-        for one in sure:
-            are_numbers = not {"integer", "number"}.isdisjoint(one.summary.types)
-            if (
-                one.array
-                and are_numbers
-                and not one.array.has_repeats
-                and pointers.ANY_DEPTH not in one.steps
-            ):
-                self.refinements[one.owner].setdefault("unordered", []).append(
-                    pointers.spell(one.steps[:-1])
-                )
         if rules:
             self.config["enrichment"] = {"entityLink": {"engine": "reference", "links": rules}}
         said = (

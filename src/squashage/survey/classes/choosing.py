@@ -31,7 +31,7 @@ class Classes(NamedTuple):
 
 def guess_classes(samples: Mapping[Part, list[Sampled]], dump: str, given: str | None) -> Classes:
     parts, kinds = list(samples), kinds_of(samples, dump, given)
-    compounds = _compounds(kinds)
+    compounds = compounds_of(kinds)
     config: dict[str, Any] = {}
     by_fields: dict[tuple[Steps, ...], tuple[Labelling, list[Kind]]] = {}
     names: dict[Part, Name] = {}
@@ -58,7 +58,7 @@ def guess_classes(samples: Mapping[Part, list[Sampled]], dump: str, given: str |
     return Classes(config, _summary(kinds), class_fields, doubts)
 
 
-def _compounds(kinds: list[Kind]) -> Compounds:
+def compounds_of(kinds: list[Kind]) -> Compounds:
     keys = {
         key for kind in kinds for record in kind.sample for steps in record.shape for key in steps
     }
@@ -66,10 +66,13 @@ def _compounds(kinds: list[Kind]) -> Compounds:
     return Compounds({kind.name.text for kind in kinds} | labels, keys)
 
 
-def _url_pattern(labelling: Labelling) -> Noted:
+def url_regex(labelling: Labelling) -> str:
     before = "^(?:\\w+://[^/]*)?" + "/[^/]*" * labelling.url_depth
-    regex = f"{before}/(?<class>[^/?#.]+)"
-    pattern = {"match": regex, "sanitize": "singular", "priority": _URL_PRIORITY}
+    return f"{before}/(?<class>[^/?#.]+)"
+
+
+def _url_pattern(labelling: Labelling) -> Noted:
+    pattern = {"match": url_regex(labelling), "sanitize": "singular", "priority": _URL_PRIORITY}
     return Noted({"patterns": [pattern]}, f"Classes from the URL: {labelling.evidence}.")
 
 
