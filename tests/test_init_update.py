@@ -155,6 +155,15 @@ def test_a_file_with_the_fields_of_its_class_stays_in_it_and_is_named():
     assert "robots.json stay in the class User" in assert_changes_nothing()
 
 
+def test_other_records_under_a_known_name_join_its_class_only_as_another_edition():
+    before = started(**{"2024/users": USERS, "2024/posts": POSTS})
+    logins = [{"id": n, "login": f"u{n}", "shell": "sh", "uid": n} for n in range(100, 110)]
+    sessions = [{"id": n, "token": f"t{n}", "host": "h", "port": 22} for n in range(1, 8)]
+    dump(**{"2025/users": logins, "db": {"page": 1, "users": sessions, "teams": TEAMS}})
+    classes = updated(before).report["classes"]
+    assert classes == {"Post": 60, "Team": 12, "User": 40, "User2": 7}
+
+
 def test_a_file_whose_fields_have_all_changed_keeps_its_class():
     started(users=USERS)
     dump(users=[{"id": user["id"], "login": "x", "age": 3, "town": "y"} for user in USERS])

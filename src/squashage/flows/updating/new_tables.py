@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import count
+from posixpath import basename
 from typing import Any
 
 from msgspec import structs
@@ -12,7 +13,7 @@ from squashage.config.jsonc import Noted
 from squashage.config.section import as_list
 from squashage.flows.updating.earlier import Earlier
 from squashage.flows.updating.growing_config import GrowingConfig
-from squashage.sources.files import InputFile, is_selected
+from squashage.sources.files import InputFile, is_selected, stem_of
 from squashage.survey.classes.choosing import compounds_of, url_regex
 from squashage.survey.classes.discriminators import discriminator
 from squashage.survey.classes.kinds import Kind, kinds_of
@@ -21,6 +22,7 @@ from squashage.survey.classes.sampling import Sampled
 from squashage.survey.layouts.file_groups import FileGroup
 from squashage.survey.layouts.parts import Part, groups_of
 from squashage.survey.layouts.segments import escaped_for_glob
+from squashage.survey.name_worth import Says, how_much_says
 from squashage.text.regexes import Regex, literal
 
 
@@ -70,9 +72,9 @@ class NewTables:
             if kind.parts and kind.labelling is not None:
                 self._add_discriminator(kind, compounds)
             if kind.parts and kind.needs_its_name:
-                name = self._free_name(compounds.parted(kind.name.text), kind)
+                name = compounds.parted(kind.name.text)
                 for part in kind.parts:
-                    self._add_pattern(part, name)
+                    self._add_pattern(part, self._free_name(name, part, every[part]))
 
     def _add_discriminator(self, kind: Kind, compounds: Compounds) -> None:
         labelling = kind.labelling
@@ -92,10 +94,16 @@ class NewTables:
         files = _files_in_words(kind.parts[0].group)
         self._config.added.append(("files", f"{files}, classed by {found.value['from']}"))
 
-    def _free_name(self, name: str, kind: Kind) -> str:
-        """New records join a class of their name only if they are like it."""
-        keys = {steps[0] for record in kind.sample for steps in record.shape if steps}
-        if kind.parts[0].group.is_listing or not self._earlier.is_unlike(name, keys):
+    def _free_name(self, name: str, part: Part, sample: list[Sampled]) -> str:
+        """Records join a class of their name if they are like it, or another edition of a file."""
+        group = part.group
+        file_name = basename(group.files[0].name)
+        is_an_edition = any(basename(other) == file_name for other in self._others(group))
+        is_telling = how_much_says(stem_of(file_name)) > Says.LITTLE
+        if group.is_listing or (is_an_edition and is_telling):
+            return name
+        keys = {steps[0] for record in sample for steps in record.shape if steps}
+        if not self._earlier.is_unlike(name, keys):
             return name
         return next(f"{name}{n}" for n in count(2) if f"{name}{n}" not in self._earlier.classes)
 
