@@ -22,6 +22,8 @@ IN_CODE = set(
 )
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
 RUNNABLE = [page for page in PAGES if re.search(r"```(python\n|sh\nsquashage )", TEXT[page])]
+# Its commands need a shell and a server: see test_loading.py.
+RUNNABLE.remove(ROOT / "docs" / "loading.md")
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)

@@ -6,16 +6,23 @@ The names below and those of `squashage.plugins` are public. Every other module 
 from importlib import import_module
 
 __version__ = "0.1.0"
-__all__ = ["Observer", "Run", "SquashageError", "build"]
+__all__ = ["Observer", "Run", "SquashageError", "build", "query"]
 
 # Not `typing.TYPE_CHECKING`, and no import at the top: `--help` should not wait for the engine.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from squashage.api import build, query
     from squashage.dag.observer import Observer
     from squashage.errors import SquashageError
-    from squashage.run import Run, build
+    from squashage.run import Run
 
-_HOMES = {"Observer": "dag.observer", "Run": "run", "SquashageError": "errors", "build": "run"}
+_HOMES = {
+    "Observer": "dag.observer",
+    "Run": "run",
+    "SquashageError": "errors",
+    "build": "api",
+    "query": "api",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -12,13 +12,12 @@ from typing import Any
 from squashage import __version__
 from squashage.config.checking import convert
 from squashage.config.output import Format
-from squashage.config.section import as_list
 from squashage.config.settings import Settings
 from squashage.dag import runner
 from squashage.dag.document import ScatterNode
 from squashage.dag.flow import Flow, Node
 from squashage.dag.observer import NodeEvent, Observer
-from squashage.errors import ConfigError, InputError, RunError
+from squashage.errors import ConfigError, RunError
 from squashage.execution import Event, Execution, Report
 from squashage.flows import run_nodes, schema_nodes
 from squashage.flows.document_warnings import about_documents
@@ -62,8 +61,8 @@ class Run:
         flow: str = registry.RUN,
     ) -> None:
         """All that the config names is read and checked here, before any record is."""
-        _checked(resources.cluster, str | None, "cluster")
-        if resources.workers is not None and _checked(resources.workers, int, "workers") < 1:
+        checked(resources.cluster, str | None, "cluster")
+        if resources.workers is not None and checked(resources.workers, int, "workers") < 1:
             raise ConfigError(
                 "CONFIG_INVALID", "there must be at least one", "workers", "Give 1 or more."
             )
@@ -103,7 +102,7 @@ class Run:
     ) -> "Run":
         """A run of a config file, or of a dict with paths relative to the working directory."""
         settings = Settings.load(
-            config if isinstance(config, Mapping) else Path(_path(config, "config"))
+            config if isinstance(config, Mapping) else Path(as_path(config, "config"))
         )
         override(settings, out, format, dry_run=dry_run)
         return cls(settings, Resources(workers, cluster), observer=observer, plugins=plugins)
@@ -213,11 +212,11 @@ class _Hooks(Observer):
                 setattr(self, name, getattr(observer, name))
 
 
-def _checked(argument: Any, kind: Any, name: str) -> Any:
+def checked(argument: Any, kind: Any, name: str) -> Any:
     return convert(argument, kind, f"the argument {name!r}")
 
 
-def _path(given: object, name: str) -> str:
+def as_path(given: object, name: str) -> str:
     if isinstance(given, str | os.PathLike):
         return os.fsdecode(given)
     cause = f"a {type(given).__name__} is not a path"
@@ -229,7 +228,7 @@ def override(
 ) -> None:
     output = settings.config.output
     if out is not None:
-        output.path = _path(out, "out")
+        output.path = as_path(out, "out")
         output.format = None if GraphName.of(output.path).format else output.format
     if format_name is not None:
         output.format = convert(format_name, Format, "format")  # type: ignore[arg-type]
@@ -252,48 +251,3 @@ def surveyed_run(
     settings = Settings.load(request.config())
     override(settings, None, format_name, dry_run=dry_run)
     return Run(settings, resources, request=request, **options)
-
-
-def build(
-    source: Location | Iterable[Location] | Iterable[Mapping[str, Any]],
-    out: Location | None = None,
-    *,
-    format: str | None = None,
-    name: str | None = None,
-    base: str | None = None,
-    records: str | Sequence[str] = (),
-    class_from: str | None = None,
-    id_from: str | None = None,
-    workers: int | None = None,
-    cluster: str | None = None,
-    plugins: Iterable[Any] = (),
-    observer: Observer | None = None,
-    dry_run: bool = False,
-) -> Report:
-    """Surveys a dump and builds its graph. Returns the report.
-
-    `source` is a path, a glob or a URL, a list of those, or an iterable of dicts.
-    """
-    if not isinstance(source, Iterable | os.PathLike) or isinstance(source, bytes):
-        fix = "Give a path, a URL or an iterable of dicts."
-        raise InputError("INPUT_MISSING", f"a {type(source).__name__} is not a dump", fix=fix)
-    given: Any = [source] if isinstance(source, str | os.PathLike | Mapping) else source
-    are_paths = (
-        isinstance(given, list | tuple)
-        and given
-        and all(isinstance(s, str | os.PathLike) for s in given)
-    )
-    request = Request(
-        [os.fspath(path) for path in given] if are_paths else ["-"],
-        None if out is None else _path(out, "out"),
-        _checked(name, str | None, "name"),
-        _checked(base, str | None, "base"),
-        as_list(_checked(records, str | list[str], "records")),
-        _checked(class_from, str | None, "class_from"),
-        _checked(id_from, str | None, "id_from"),
-    )
-    resources = Resources(workers, cluster, records=None if are_paths else given)
-    run = surveyed_run(
-        request, resources, format, dry_run=dry_run, plugins=plugins, observer=observer
-    )
-    return run.execute().result()

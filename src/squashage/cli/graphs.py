@@ -6,11 +6,11 @@ from pathlib import Path
 from squashage.cli import terminal
 from squashage.cli.failures import DONE, DONE_WITH_FINDINGS
 from squashage.cli.terminal import count, tell
-from squashage.errors import InputError, reason, without_secrets
+from squashage.errors import ConfigError, InputError, reason, without_secrets
 from squashage.rdf import sparql as engine
-from squashage.rdf.graph_files import as_triples, prefixes_of, with_buckets
+from squashage.rdf.graph_files import as_triples, with_buckets
 from squashage.rdf.shacl import Shapes
-from squashage.rdf.syntaxes import GraphName
+from squashage.rdf.syntaxes import FORMAT_BY_SPELLING, GraphName
 from squashage.rdf.validation.graph import Graph
 from squashage.storage.locations import is_url
 
@@ -38,7 +38,7 @@ def validate(graph: str, shapes: str | None) -> int:
     return DONE_WITH_FINDINGS
 
 
-def query(graph: str, sparql: str, format_name: str) -> int:
+def query(graph: str, sparql: str, format_name: str, store: str | None) -> int:
     from squashage.cli import tables
 
     if os.path.isfile(sparql) or sparql.endswith((".rq", ".sparql")):
@@ -47,10 +47,12 @@ def query(graph: str, sparql: str, format_name: str) -> int:
         except (OSError, UnicodeDecodeError) as error:
             cause = reason(error) if isinstance(error, OSError) else "it is not UTF-8"
             raise InputError("QUERY_UNREADABLE", cause, sparql, "Check the file.") from None
-    prefixes = prefixes_of(graph)
-    shorthand = {"": prefixes["vocab"]} if "vocab" in prefixes else {}
-    results = engine.query(with_buckets(graph)[1], sparql, shorthand | prefixes)
-    terminal.write(tables.render(results, format_name, prefixes))
+    prepared = engine.Query(graph, sparql)
+    if format_name in FORMAT_BY_SPELLING and not prepared.gives_triples:
+        cause = f"only CONSTRUCT and DESCRIBE give triples to write as {format_name}"
+        raise ConfigError("USAGE", cause, "--format", "Choose table, csv or json.")
+    with prepared.results(store) as results:
+        terminal.write(tables.render(results, format_name, prepared.prefixes))
     return DONE
 
 

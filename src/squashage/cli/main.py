@@ -70,7 +70,7 @@ def _run(action: str, options: dict[str, Any]) -> None:
 
         from squashage.storage.locations import local_path
 
-        for name in ("graph", "shapes", "sparql", "record", "config", "out", "old", "new"):
+        for name in ("graph", "shapes", "sparql", "record", "config", "out", "old", "new", "store"):
             if options.get(name):
                 options[name] = local_path(options[name])
         module, _, function = action.rpartition(".")
@@ -205,8 +205,14 @@ def validate(**options: Any) -> None:
 @click.argument("graph")
 @click.argument("sparql")
 @click.option(
-    "--format", "format_name", type=click.Choice(["table", "csv", "json"]), default="table"
+    "--format",
+    "format_name",
+    type=click.Choice(["table", "csv", "json", *_FORMATS]),
+    default="table",
+    metavar="FORMAT",
+    help="table, csv or json. For CONSTRUCT also nquads, ntriples, turtle, trig or jsonld.",
 )
+@click.option("--store", metavar="FOLDER", help="Keep the graph loaded here, for later queries.")
 @_debug
 def query(**options: Any) -> None:
     """Run SPARQL, given as text or as a file, over a graph.

@@ -1,4 +1,4 @@
-"""A query's results as a table, CSV or JSON."""
+"""A query's results as a table, CSV, JSON or RDF."""
 
 import csv
 import io
@@ -11,6 +11,7 @@ from pyoxigraph import Literal, NamedNode, QueryBoolean, QueryResultsFormat, Que
 
 from squashage.cli.terminal import safe
 from squashage.rdf.namespaces import Names
+from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING
 
 _WIDEST_PADDED = 60
 _STARTS_A_FORMULA = re.compile(r"[=+\-@\t\r]")
@@ -40,7 +41,8 @@ def render(results: Any, format_name: str, prefixes: Mapping[str, str]) -> bytes
 def _graph(triples: QueryTriples, format_name: str, prefixes: Mapping[str, str]) -> bytes:
     from pyoxigraph import RdfFormat, serialize
 
-    syntax = RdfFormat.JSON_LD if format_name == "json" else RdfFormat.TURTLE
+    spelling = {"table": "turtle", "json": "jsonld"}.get(format_name, format_name)
+    syntax = RdfFormat.from_extension(EXTENSIONS[FORMAT_BY_SPELLING[spelling]][1:])
     return serialize(triples, format=syntax, prefixes=dict(prefixes)) or b""
 
 

@@ -44,7 +44,7 @@ class Request:
         name = self.name or _name_of(sources[0])
         config: dict[str, Any] = {
             "name": name,
-            "input": {"basePath": _base_path(sources), "endings": list(MORE_ENDINGS)},
+            "input": {"basePath": base_path(sources), "endings": list(MORE_ENDINGS)},
             "output": {
                 "path": self.out or re.sub(r"[/\\\0]", "_", name) + ".nq",
                 "provenance": {"detail": "record"},
@@ -77,7 +77,7 @@ def _name_of(source: str) -> str:
     return (Path(last).stem if stem == last and os.path.isfile(source) else stem) or "dump"
 
 
-def _base_path(sources: Sequence[str]) -> str | list[str] | dict[str, str]:
+def base_path(sources: Sequence[str]) -> str | list[str] | dict[str, str]:
     """Sources from unrelated folders get names, so that no local path ends up in an IRI."""
     if len(sources) == 1:
         return sources[0]

@@ -1,16 +1,19 @@
 """SPARQL over a graph file."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from squashage.errors import InputError
-from squashage.rdf.graph_files import address_of, opened
+from squashage.rdf.graph_files import address_of, opened, prefixes_of, with_buckets
 from squashage.rdf.long_terms import is_too_long
 from squashage.text.names import suggestion
 
 if TYPE_CHECKING:
     from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples, Store
+
+    Results = QuerySolutions | QueryBoolean | QueryTriples
 
 # Strings, IRIs, comments, variables and prefixed names are matched first so that they are skipped.
 _TOKENS = re.compile(
@@ -49,17 +52,15 @@ def _unknown_prefix(text: str, prefixes: Mapping[str, str]) -> str | None:
     return next((label for label in used if label not in known), None)
 
 
-def query(
-    files: Sequence[str], text: str, prefixes: Mapping[str, str]
-) -> "QuerySolutions | QueryBoolean | QueryTriples":
+def _try_out(text: str, prefixes: Mapping[str, str]) -> "Results":
+    """An empty store finds a fault before a large graph is loaded for nothing."""
     from pyoxigraph import Store
 
     if any(token[1] for token in _TOKENS.finditer(text)):
         fix = "Load the graph into a triple store to query other endpoints with it."
         raise InputError("QUERY_REMOTE", "SERVICE is not supported", "the query", fix)
     try:
-        # An empty store finds a syntax error before a large graph is loaded for nothing.
-        Store().query(text, prefixes=dict(prefixes))
+        return Store().query(text, prefixes=dict(prefixes))
     except SyntaxError as error:
         cause = re.sub(
             r"expected (one of .{120,}|\[_\])", "unexpected text", str(error), flags=re.DOTALL
@@ -77,4 +78,29 @@ def query(
     except RuntimeError as error:
         fix = "Keep to the functions of SPARQL 1.1."
         raise InputError("QUERY_INVALID", str(error), "the query", fix) from None
-    return _load(files).query(text, prefixes=dict(prefixes))
+
+
+class Query:
+    """A query that is known to be valid, with the prefixes of its graph's run."""
+
+    def __init__(self, graph: str, text: str) -> None:
+        from pyoxigraph import QueryTriples
+
+        self._graph, self._text = graph, text
+        self.prefixes = prefixes_of(graph)
+        shorthand = {"": self.prefixes["vocab"]} if "vocab" in self.prefixes else {}
+        self._known = shorthand | self.prefixes
+        self.gives_triples = isinstance(_try_out(text, self._known), QueryTriples)
+
+    @contextmanager
+    def results(self, store_folder: str | None) -> Iterator["Results"]:
+        """They are worked out as they are read. With no folder, the graph is held in memory."""
+        files = with_buckets(self._graph)[1]
+        if store_folder is None:
+            yield _load(files).query(self._text, prefixes=self._known)
+            return
+        from squashage.rdf.disk_store import open_store, store_faults
+
+        store = open_store(files, store_folder)
+        with store_faults(store_folder):
+            yield store.query(self._text, prefixes=self._known)

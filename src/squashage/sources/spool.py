@@ -6,7 +6,7 @@ import posixpath
 import re
 import sys
 import tarfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -24,6 +24,7 @@ from squashage.sources.files import (
     is_zip,
 )
 from squashage.sources.opening import open_listed
+from squashage.sources.python_records import as_json
 from squashage.storage import compression
 from squashage.storage.locations import is_web
 from squashage.text.names import portable
@@ -199,8 +200,7 @@ def _relative(member: str) -> str:
 
 def _as_line(record: Any) -> bytes:
     try:
-        plain = dict(record) if isinstance(record, Mapping) else record
-        line = values.encode(values.exact(plain))
+        line = values.encode(as_json(record))
     except (TypeError, ValueError, RecursionError) as error:
         # As a string it is quarantined, with the cause in its text.
         line = values.encode(f"{NOT_JSON} ({error!a}): {_describe(record)}")

@@ -1,0 +1,144 @@
+"""The two functions of the library: `build` and `query`."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from squashage.config.section import as_list
+from squashage.config.settings import Settings
+from squashage.dag.observer import Observer
+from squashage.errors import ConfigError, InputError
+from squashage.execution import Report
+from squashage.flows.request import Request, base_path
+from squashage.model import pointers
+from squashage.passes.workspace import Resources
+from squashage.run import Location, Run, as_path, checked, override, surveyed_run
+from squashage.sources.files import STANDARD_INPUT
+from squashage.sources.python_records import is_frame, rows_of
+from squashage.storage.locations import local_path
+
+
+class _Dump(NamedTuple):
+    """What was passed as `source`: files, or else records in memory."""
+
+    paths: list[str]
+    records: Iterable[Any] | None = None
+    tables: Sequence[str] = ()
+    """Where the records lie, if that is known."""
+
+
+def build(
+    source: Location | Iterable[Location] | Iterable[Mapping[str, Any]] | Any = None,
+    out: Location | None = None,
+    *,
+    config: Location | Mapping[str, Any] | None = None,
+    format: str | None = None,
+    name: str | None = None,
+    base: str | None = None,
+    records: str | Sequence[str] = (),
+    class_from: str | None = None,
+    id_from: str | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    plugins: Iterable[Any] = (),
+    observer: Observer | None = None,
+    dry_run: bool = False,
+) -> Report:
+    """Builds the graph of a dump, by a survey or by `config`. Returns the report.
+
+    `source` is a path, a glob or a URL, a list of those, an iterable of dicts, a frame, or a dict
+    of frames. With `config` it may be left out.
+    """
+    dump = _Dump([]) if source is None and config is not None else _dump_of(source)
+    resources = Resources(workers, cluster, records=dump.records)
+    guesses = {
+        "name": checked(name, str | None, "name"),
+        "base": checked(base, str | None, "base"),
+        "records": as_list(checked(records, str | list[str], "records")),
+        "class_from": checked(class_from, str | None, "class_from"),
+        "id_from": checked(id_from, str | None, "id_from"),
+    }
+    if config is None:
+        guesses["records"] = guesses["records"] or dump.tables
+        request = Request(dump.paths, None if out is None else as_path(out, "out"), **guesses)
+        run = surveyed_run(
+            request, resources, format, dry_run=dry_run, plugins=plugins, observer=observer
+        )
+        return run.execute().result()
+    for keyword in filter(guesses.get, guesses):
+        cause, fix = "it replaces a guess, and a config is not guessed", "Say it in the config."
+        raise ConfigError("USAGE", cause, f"the argument {keyword!r}", fix)
+    settings = _settings(config, dump, out)
+    override(settings, out, format, dry_run=dry_run)
+    return Run(settings, resources, observer=observer, plugins=plugins).execute().result()
+
+
+def _dump_of(source: Any) -> _Dump:
+    if is_frame(source):
+        return _Dump([STANDARD_INPUT], rows_of(source))
+    if isinstance(source, str | os.PathLike):
+        return _Dump([os.fspath(source)])
+    if not isinstance(source, Iterable) or isinstance(source, bytes):
+        fix = "Give a path, a URL, a frame or an iterable of dicts; or give config=."
+        cause = f"a {type(source).__name__} is not a dump"
+        raise InputError("INPUT_MISSING", cause, "the argument 'source'", fix)
+    if isinstance(source, Mapping):
+        frames = [str(key) for key, member in source.items() if is_frame(member)]
+        tables = [pointers.spell([key, pointers.ANY]) for key in frames]
+        return _Dump([STANDARD_INPUT], [source], tables)
+    if isinstance(source, list | tuple) and source:
+        if all(isinstance(item, str | os.PathLike) for item in source):
+            return _Dump(list(map(os.fspath, source)))
+        if all(map(is_frame, source)):
+            return _Dump([STANDARD_INPUT], chain.from_iterable(map(rows_of, source)))
+    return _Dump([STANDARD_INPUT], source)
+
+
+def _settings(config: Location | Mapping[str, Any], dump: _Dump, out: Location | None) -> Settings:
+    """A dump replaces the config's own. A dict may leave out what the arguments say."""
+    paths = base_path(list(map(local_path, dump.paths))) if dump.paths else None
+    if isinstance(config, Mapping):
+        config = _with_default(config, "input", "basePath", paths)
+        settings = Settings.load(_with_default(config, "output", "path", out))
+    else:
+        settings = Settings.load(Path(as_path(config, "config")))
+    given = settings.config.input
+    given.base_path = paths or given.base_path
+    if dump.tables and given.records is None:
+        given.records = list(dump.tables)
+    return settings
+
+
+def _with_default(
+    config: Mapping[str, Any], section: str, key: str, value: object
+) -> Mapping[str, Any]:
+    given = config.get(section, {})
+    if value is None or not isinstance(given, Mapping):
+        return config
+    return {**config, section: {key: value, **given}}
+
+
+def query(
+    graph: Location, sparql: str, *, store: Location | None = None
+) -> list[dict[str, Any]] | bool:
+    """Runs SPARQL over a graph: a dict of Python values for each row, or a bool for an ASK.
+
+    `store` is a folder in which the graph stays loaded for later queries.
+    """
+    from pyoxigraph import QueryBoolean, QueryTriples
+
+    from squashage.rdf import sparql as engine
+    from squashage.rdf.python_values import python_value
+
+    folder = None if store is None else local_path(as_path(store, "store"))
+    prepared = engine.Query(local_path(as_path(graph, "graph")), checked(sparql, str, "sparql"))
+    with prepared.results(folder) as results:
+        if isinstance(results, QueryBoolean):
+            return bool(results)
+        if isinstance(results, QueryTriples):
+            names = ["subject", "predicate", "object"]
+        else:
+            names = [variable.value for variable in results.variables]
+        return [dict(zip(names, map(python_value, row), strict=True)) for row in results]

@@ -1,0 +1,121 @@
+"""An Oxigraph store on disk that is loaded once, and again only when its graph has changed."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+from pyoxigraph import DefaultGraph, Quad, Store
+
+from squashage.errors import InputError, OutputError, reason
+from squashage.rdf.graph_files import opened, read_quads
+from squashage.storage.locations import is_url, json_object
+
+_RECEIPT, _LOCK = "squashage.json", "squashage.lock"
+_ROCKSDB_FILE = re.compile(
+    r"(bulk-)?\d+\.(sst|log|blob|dbtmp)|CURRENT|IDENTITY|LOCK|LOG(\.old\.\d+)?|(MANIFEST|OPTIONS)-\d+"
+)
+# The loader holds all that it is given at once, at about 1 KB a quad.
+QUADS_LOADED_AT_ONCE = 250_000
+
+
+def open_store(files: Sequence[str], folder: str) -> Store:
+    """A read-only store of these files, whose default graph is the union of all graphs."""
+    if is_url(folder):
+        fix = "Name a folder on this machine."
+        raise OutputError("QUERY_STORE_FAILED", "a store cannot lie at a URL", folder, fix)
+    home = Path(folder)
+    # Taken before the files are read, so a change in between is noticed next time.
+    stamps = _stamps(files)
+    with store_faults(folder):
+        if stamps and _receipt(home).get("stamps") == stamps:
+            return Store.read_only(folder)
+        digests = list(map(_digest, files))
+        _claim(home)
+        with FileLock(home / _LOCK):
+            if _receipt(home).get("sha256") != digests:
+                _clear(home)
+                _load(files, folder)
+            _write_receipt(home, {"sha256": digests, "stamps": stamps})
+            return Store.read_only(folder)
+
+
+@contextmanager
+def store_faults(folder: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (OSError, RuntimeError) as error:
+        cause = reason(error) if isinstance(error, OSError) else str(error)
+        fix = "Check that the folder can be written and has room. If it is damaged, remove it."
+        if "LOCK" in cause:
+            cause = "the graph has changed, and another program has its store open"
+            fix = "Stop that program, such as 'oxigraph serve', or name another folder."
+        raise OutputError("QUERY_STORE_FAILED", cause, folder, fix) from None
+
+
+def _stamps(files: Sequence[str]) -> list[list[int]] | None:
+    """What tells, without reading them, that local files are the very ones that were loaded."""
+    if not all(map(os.path.isfile, files)):
+        return None
+    return [[s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns] for s in map(os.stat, files)]
+
+
+def _digest(location: str) -> str:
+    digest = hashlib.sha256()
+    with opened(location) as (file, _):
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def _receipt(home: Path) -> dict[str, object]:
+    """Which graph the store holds. It is empty until all of that is loaded."""
+    return json_object(str(home / _RECEIPT))
+
+
+def _write_receipt(home: Path, receipt: dict[str, object]) -> None:
+    (home / _RECEIPT).write_bytes(msgspec.json.encode({"formatVersion": 1} | receipt))
+
+
+def _claim(home: Path) -> None:
+    """Loading clears the folder, which must never happen to somebody's own store."""
+    if home.is_dir() and (names := os.listdir(home)) and {_RECEIPT, _LOCK}.isdisjoint(names):
+        cause = "this folder has other files, and is no store that 'query --store' made"
+        raise InputError("QUERY_STORE_FOREIGN", cause, str(home), "Name a new or empty folder.")
+    home.mkdir(parents=True, exist_ok=True)
+
+
+def _clear(home: Path) -> None:
+    # Opening it to write fails while another program has it, as does a store that is damaged.
+    Store(home)
+    _write_receipt(home, {})
+    for path in home.iterdir():
+        if _ROCKSDB_FILE.fullmatch(path.name):
+            path.unlink()
+
+
+def _load(files: Sequence[str], folder: str) -> None:
+    store = Store(folder)
+    try:
+        quads = _with_union(chain.from_iterable(map(read_quads, files)))
+        for first in quads:
+            store.bulk_extend(chain([first], islice(quads, QUADS_LOADED_AT_ONCE)))
+        store.optimize()
+    finally:
+        # A store has no `close`, and a traceback would keep it open and locked.
+        del store
+
+
+def _with_union(quads: Iterator[Quad]) -> Iterator[Quad]:
+    unnamed = DefaultGraph()
+    for quad in quads:
+        yield quad
+        if quad.graph_name != unnamed:
+            yield Quad(quad.subject, quad.predicate, quad.object)
