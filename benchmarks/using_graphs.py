@@ -1,9 +1,10 @@
 """The commands that read a finished graph, on the catalogue.
 
-python benchmarks/using_graphs.py
+python benchmarks/using_graphs.py [SUITE...]
 """
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -11,6 +12,8 @@ from run import SQUASHAGE, WORK, initialised, made
 from timing import Contender, race, table
 
 PARSE = "import sys, pyoxigraph\nfor f in sys.argv[1:]:\n for _ in pyoxigraph.parse(path=f): pass"
+LINKS_BY_CLASS = """SELECT ?class (COUNT(*) AS ?links)
+{ ?spell a vocab:Spell; vocab:links/vocab:href/a ?class } GROUP BY ?class"""
 
 
 def next_month(dump, target):
@@ -45,7 +48,24 @@ def diff(rounds):
         yield from table(f"Two months of the catalogue, as {title}", contenders, contenders[0])
 
 
-SUITES = {"diff": diff}
+def stored_queries(rounds):
+    folder = initialised("catalogue.jsonl")
+    subprocess.run([*SQUASHAGE, "build", "-q", "-o", "graph.nq"], cwd=folder, check=True)
+    command = [*SQUASHAGE, "query", "graph.nq", LINKS_BY_CLASS]
+    stored = [*command, "--store", "store"]
+    first = Contender("the first `query --store`", stored, folder)
+    contenders = [
+        first,
+        Contender("the second", stored, folder),
+        Contender("`query`, in memory", command, folder),
+    ]
+    for _ in range(rounds):
+        shutil.rmtree(folder / "store", ignore_errors=True)
+        race(contenders, 1)
+    return table("Queries on the catalogue", contenders, first)
+
+
+SUITES = {"diff": diff, "stored-queries": stored_queries}
 
 if __name__ == "__main__":
     WORK.mkdir(exist_ok=True)
