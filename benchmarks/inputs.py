@@ -120,6 +120,13 @@ def write(path, records, head, between, foot):
         file.write(foot)
 
 
+def write_files(folder, records):
+    for number, record in enumerate(records):
+        path = folder / str(number // 1000) / f"{number}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(record))
+
+
 RECORDS = {
     "catalogue": lambda: catalogue(CATALOGUE_RECORDS),
     "catalogue10": lambda: catalogue(10 * CATALOGUE_RECORDS),
@@ -149,5 +156,8 @@ FORMS = {
 if __name__ == "__main__":
     target = Path(sys.argv[2], sys.argv[1])
     partial = target.with_name("partial")
-    write(partial, RECORDS[target.stem](), *FORMS[target.suffix])
+    if target.suffix:
+        write(partial, RECORDS[target.stem](), *FORMS[target.suffix])
+    else:
+        write_files(partial, RECORDS[target.stem]())
     partial.replace(target)

@@ -10,50 +10,11 @@ import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
+import using_graphs
+from contenders import HERE, SQUASHAGE, WORK, build, initialised, made, peer
 from inputs import CORPORA, KINDS
 from timing import Contender, race, table
-
-HERE = Path(__file__).parent.absolute()
-WORK = HERE / "scratch"
-PEERS = {
-    "pyoxigraph": "pyoxigraph==0.5.13",
-    "maplib": "maplib==0.20.26",
-    "morph-kgc": "morph-kgc==2.10.0",
-}
-SQUASHAGE = [Path(sys.executable).with_name("squashage")]
-
-
-def made(name):
-    if not (WORK / name).exists():
-        subprocess.run([sys.executable, HERE / "inputs.py", name, WORK], check=True)
-    return WORK / name
-
-
-def peer(name, script):
-    """Each peer has an environment of its own, so that their dependencies cannot clash."""
-    home = WORK / f"env-{name}"
-    if not (home / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", home], check=True)
-        subprocess.run([home / "bin/pip", "install", "-q", PEERS[name]], check=True)
-        (home / "ready").touch()
-    return [home / "bin/python", HERE / "peers" / script]
-
-
-def initialised(name):
-    """A folder with the config and schemas that `init` writes for this input."""
-    folder = WORK / f"init-{name}"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    subprocess.run([*SQUASHAGE, "init", made(name), "-q"], cwd=folder, check=True)
-    return folder
-
-
-def build(name, folder, *arguments, out="out.nq", workers=2):
-    return Contender(
-        name, [*SQUASHAGE, "build", *arguments, "-q", "-o", out, "--workers", workers], folder, out
-    )
 
 
 def against_peers(name, rounds):
@@ -112,6 +73,42 @@ def pokeapi(rounds):
     if not (CORPORA / "pokeapi.tar.xz").exists():
         return ["pokeapi is skipped: SQUASHAGE_CORPORA names no folder with pokeapi.tar.xz.", ""]
     return against_peers("pokeapi", rounds)
+
+
+def linked(rounds):
+    folder = initialised("linked.jsonl")
+    command = [*peer("pyoxigraph", "pyoxigraph_json_ld.py"), made("linked.jsonld"), "out.nq"]
+    contenders = [
+        build("`build` from its config", folder),
+        build("`build DUMP`", folder, made("linked.jsonl")),
+        Contender("pyoxigraph", command, folder, "out.nq"),
+    ]
+    race(contenders, rounds)
+    return table("500,000 small linked records", contenders, contenders[0])
+
+
+def many_files(rounds):
+    read_all = f"find {shlex.quote(str(made('files')))} -type f -print0 | xargs -0 cat"
+    contenders = [
+        Contender("`cat`", ["sh", "-c", read_all], WORK),
+        build("JSON Lines, from a config", initialised("files.jsonl")),
+        build("files, from a config", initialised("files")),
+        build("JSON Lines, `build DUMP`", WORK, made("files.jsonl")),
+        build("files, `build DUMP`", WORK, made("files")),
+    ]
+    race(contenders, rounds)
+    return table("100,000 files of one record each", contenders, contenders[0])
+
+
+def uncompiled(rounds):
+    source = WORK / "uncompiled"
+    shutil.rmtree(source, ignore_errors=True)
+    shutil.copytree(HERE.parent / "src", source, ignore=shutil.ignore_patterns("*.so", "*.pyd"))
+    folder = initialised("catalogue.jsonl")
+    contenders = [build("compiled", folder), build("not compiled", folder)]
+    contenders[1].command[:0] = ["env", f"PYTHONPATH={source}"]
+    race(contenders, rounds)
+    return table("The catalogue, with no C compiler", contenders, contenders[0])
 
 
 def growth(rounds):
@@ -249,12 +246,17 @@ def classifiers(rounds):
 SUITES = {
     "catalogue": lambda rounds: against_peers("catalogue", rounds),
     "pokeapi": pokeapi,
+    "linked": linked,
+    "many-files": many_files,
+    "uncompiled": uncompiled,
     "two-cores": two_cores,
     "classifiers": classifiers,
     "start-up": start_up,
     "growth": growth,
     "awkward": awkward,
     "small-records": small_records,
+    "diff": using_graphs.diff,
+    "stored-queries": using_graphs.stored_queries,
 }
 
 if __name__ == "__main__":

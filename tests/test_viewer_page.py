@@ -207,12 +207,17 @@ def test_the_wheel_builds_whatever_npm_does_and_holds_only_the_pinned_library(np
         Path(path, "npm").write_text(f"#!/bin/sh\n{npm}\n")
         Path(path, "npm").chmod(0o755)
     shutil.copytree(ROOT / "src", "src", ignore=shutil.ignore_patterns("vendor", "__pycache__"))
-    for name in ("pyproject.toml", "hatch_build.py", ".gitignore"):
+    shutil.copytree(ROOT / "build_hooks", "build_hooks")
+    for name in ("pyproject.toml", ".gitignore"):
         shutil.copy(ROOT / name, name)
     Path("README.md").touch()
     command = [sys.executable, "-m", "hatchling", "build", "--target", "wheel"]
     done = subprocess.run(
-        command, check=True, capture_output=True, text=True, env=os.environ | {"PATH": path}
+        command,
+        check=True,
+        capture_output=True,
+        text=True,
+        env=os.environ | {"PATH": path, "CC": "false"},
     )
     fetched = "was not fetched" not in done.stderr
     if npm == "real" and not fetched:

@@ -70,7 +70,7 @@ def _run(action: str, options: dict[str, Any]) -> None:
 
         from squashage.storage.locations import local_path
 
-        for name in ("graph", "shapes", "sparql", "record", "config", "out"):
+        for name in ("graph", "shapes", "sparql", "record", "config", "out", "old", "new", "store"):
             if options.get(name):
                 options[name] = local_path(options[name])
         module, _, function = action.rpartition(".")
@@ -133,16 +133,18 @@ def build(**options: Any) -> None:
 
 
 @cli.command()
-@click.argument("sources", metavar="DUMP...", nargs=-1, required=True)
-@_options(_guesses, _resources, _debug)
+@click.argument("sources", metavar="[DUMP]...", nargs=-1)
+@_options(_guesses, _config, _resources, _debug)
+@click.option("--update", is_flag=True, help="Add what is new in the config's dump.")
 @click.option("--force", is_flag=True, help="Overwrite the config and schemas/.")
-def init(**options: Any) -> None:
+def init(update: bool, **options: Any) -> None:
     """Write a dump's guesses as a config and schemas to edit.
 
     \b
       squashage init data/ --base https://example.org/mine/
+      squashage init --update
     """
-    _run("building.init", options)
+    _run("updating.update" if update else "building.init", options)
 
 
 @cli.command()
@@ -203,8 +205,14 @@ def validate(**options: Any) -> None:
 @click.argument("graph")
 @click.argument("sparql")
 @click.option(
-    "--format", "format_name", type=click.Choice(["table", "csv", "json"]), default="table"
+    "--format",
+    "format_name",
+    type=click.Choice(["table", "csv", "json", *_FORMATS]),
+    default="table",
+    metavar="FORMAT",
+    help="table, csv or json. For CONSTRUCT also nquads, ntriples, turtle, trig or jsonld.",
 )
+@click.option("--store", metavar="FOLDER", help="Keep the graph loaded here, for later queries.")
 @_debug
 def query(**options: Any) -> None:
     """Run SPARQL, given as text or as a file, over a graph.
@@ -215,6 +223,27 @@ def query(**options: Any) -> None:
       squashage query data.nq 'SELECT ?name { ?s vocab:name ?name } LIMIT 10'
     """
     _run("graphs.query", options)
+
+
+@cli.command()
+@click.argument("old")
+@click.argument("new")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["summary", "patch", "sparql"]),
+    default="summary",
+    help="patch is RDF Patch, and sparql is SPARQL Update.",
+)
+@_debug
+def diff(**options: Any) -> None:
+    """Show what changed between two graphs. The status is 1 if anything did.
+
+    \b
+      squashage diff may.nq june.nq
+      squashage diff may.nq june.nq --format sparql > update.ru
+    """
+    _run("diffing.diff", options)
 
 
 @cli.command()

@@ -33,6 +33,12 @@ class Notebook:
         if code not in self.examples:
             self.examples[code] = f"{record.place}: <{subject}>" if subject else record.place
 
+    def warn_of_file(self, code: str, class_name: str, record: Record) -> None:
+        """The report will name the files."""
+        self.notes.append(Note(code, class_name, detail=record.file))
+        if code not in self.examples:
+            self.examples[code] = record.place
+
     def add_to(self, tally: Tally) -> None:
         for note, count in Counter(self.notes).items():
             tally.add(note, count)

@@ -131,9 +131,9 @@ class Builder:
         name: str = of.name
         self.projected[name] = self.projected.get(name, 0) + 1
         if not of.is_known:
-            self._notebook.warn("PROJECTION_GENERIC_FALLBACK", name, state.record, "")
+            self._notebook.warn_of_file("PROJECTION_GENERIC_FALLBACK", name, state.record)
         if state.classification is UNCLASSIFIED:
-            self._notebook.warn("CLASSIFY_GENERIC_FALLBACK", name, state.record, "")
+            self._notebook.warn_of_file("CLASSIFY_GENERIC_FALLBACK", name, state.record)
         if name not in self._places:
             self._places[name] = self._job.layout.place_of(of.graph)
         place = self._places[name]
