@@ -123,9 +123,11 @@ class Iri(str):
 
 
 def plain(term):
-    """An `Iri`, a plain string, or (text, datatype's local name)."""
+    """An `Iri`, a plain string, (text, datatype's local name) or (text, `@` and its language)."""
     if not isinstance(term, ox.Literal):
         return Iri(term.value)
+    if term.language:
+        return term.value, f"@{term.language}"
     datatype = term.datatype.value
     return term.value if datatype == XSD + "string" else (term.value, datatype.partition("#")[2])
 

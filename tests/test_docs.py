@@ -24,6 +24,8 @@ BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
 RUNNABLE = [page for page in PAGES if re.search(r"```(python\n|sh\nsquashage )", TEXT[page])]
 # Its commands need a shell and a server: see test_loading.py.
 RUNNABLE.remove(ROOT / "docs" / "loading.md")
+# Each recipe needs a folder of its own: see test_recipes.py.
+RUNNABLE.remove(ROOT / "docs" / "recipes.md")
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)

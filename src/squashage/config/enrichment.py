@@ -19,6 +19,7 @@ class LinkRule(Section):
     by_file: bool = False
     numeric: bool = False
     self_links: bool = True
+    predicate: Text | None = None
 
 
 class ReferenceEngine(Section, tag_field="engine", tag="reference"):

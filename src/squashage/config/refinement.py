@@ -8,9 +8,13 @@ from squashage.config.model import SubjectPolicy
 from squashage.config.section import NOT_EMPTY, Iri, Pointer, Section, Text
 
 SCHEMA_ID = "https://squashage.dev/schemas/refinement.schema.json"
+KEY = "$key"
+"""Stands for the key of the nearest entry of a map."""
 
 
 class Skolem(Section):
+    """A typed node, at a fragment of the record's subject."""
+
     fragment: Text
     type: Text
     properties: dict[str, Literal["xsd:string", "xsd:integer", "xsd:number", "xsd:boolean"]] = {}
@@ -22,16 +26,40 @@ class ProvenanceIri(Section):
 
 
 class Entity(Section):
+    """An embedded object that several records may share."""
+
     class_name: Text = msgspec.field(name="class")
-    pointers: Annotated[list[Pointer], NOT_EMPTY] = msgspec.field(name="from")
-    label: Pointer | None = None
+    pointers: Annotated[list[Text], NOT_EMPTY] = msgspec.field(name="from")
+    label: Text | None = None
+
+
+class Tree(Entity, kw_only=True):
+    """Entities that lie inside each other."""
+
+    children: Text
+
+
+class Datatype(Section):
+    """The long form, for a value that must be worked out first."""
+
+    type: Text
+    source: Literal["epoch-s", "epoch-ms"] | None = msgspec.field(name="from", default=None)
+
+
+class LanguageField(Section):
+    """The language is what a field beside the text says."""
+
+    pointer: Text = msgspec.field(name="from")
 
 
 class Addition(Section):
     """One more triple about each record."""
 
     predicate: Text
-    text: Text
+    text: Text | None = None
+    iri: Text | None = None
+    datatype: Text | None = None
+    language: Text | None = None
 
 
 class Refinement(Section):
@@ -59,3 +87,7 @@ class Refinement(Section):
     record: list[str] = []
     entities: dict[str, Entity] = {}
     add: list[Addition] = []
+    datatype: dict[str, Text | Datatype] = {}
+    language: dict[str, Text | LanguageField] = {}
+    tree: dict[str, Tree] = {}
+    item_key: dict[str, Text] = {}

@@ -108,10 +108,12 @@ class JsonLdWriter(Writer):
 
     def _write_literal(self, term: Any, coercion: bytes, out: Buffer) -> None:
         datatype: bytes = b"" if type(term) is str else INTEGER if type(term) is int else term[1]
-        if datatype == BOOLEAN and not coercion:
+        if datatype == BOOLEAN and not coercion and term[0] in ('"true"', '"false"'):
             out.add_quoted(term[0][1:-1])
             return
-        is_bare: bool = datatype == coercion and (len(datatype) > 0 or not self._has_language)
+        # The coercion `@id` is no datatype, and Indonesian's tag is spelt as it is.
+        is_coerced: bool = datatype == coercion and coercion != b"@id"
+        is_bare: bool = is_coerced and (len(datatype) > 0 or not self._has_language)
         if not is_bare:
             out.add(b'{"@value": ')
         if type(term) is str:
@@ -122,7 +124,11 @@ class JsonLdWriter(Writer):
             out.add(b'"')
         else:
             out.add_quoted(term[0])
-        if datatype and not is_bare:
+        if datatype.startswith(b"@"):
+            out.add(b', "@language": "')
+            out.add_part(datatype, 1, len(datatype))
+            out.add(b'"}')
+        elif datatype and not is_bare:
             out.add(b', "@type": "')
             out.add(self._name(datatype))
             out.add(b'"}')

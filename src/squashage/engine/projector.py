@@ -1,40 +1,44 @@
 """Projecting one record: the walk, with what links and refinements add to it."""
 
-from decimal import Decimal
 from typing import Any
 
 from msgspec.structs import replace
 
+from squashage.config.refinement import KEY
 from squashage.engine import scalars
+from squashage.engine.codes import (
+    ALSO_TYPED,
+    MISMATCH,
+    NOT_ADDED,
+    NOT_AN_ENTITY,
+    NOT_AN_IRI,
+    NOT_RETYPED,
+    NOT_TAGGED,
+)
 from squashage.engine.notebook import Notebook
-from squashage.engine.walk import Walk
+from squashage.engine.single_values import SingleValues
 from squashage.identity.content import content_digest, hashed_subject
 from squashage.identity.index import AMBIGUOUS
 from squashage.linking import outcomes
 from squashage.linking.href import HrefReconciler
 from squashage.linking.keys import field_mark
-from squashage.linking.resolver import Link, MintedStub, Resolver
+from squashage.linking.resolver import Link, MintedStub
 from squashage.model import pointers
-from squashage.model.pointers import ABSENT
+from squashage.model.pointers import Steps
 from squashage.model.record import Failure, Record, own_url
 from squashage.model.sizes import Size
 from squashage.model.tally import Note
-from squashage.model.values import excerpt, is_number, key_text, text_of
+from squashage.model.values import is_number, key_text, text_of
 from squashage.plan.marks import EntityRule, SkolemRule
 from squashage.plan.plan import ClassPlan, Plan
-from squashage.plan.rule import UNDESCRIBED, WITH_DOTS, Rule, Stub
-from squashage.rdf import temporal
-from squashage.rdf.iris import absolute, escape_name, escape_subject, has_dot_segment
-from squashage.rdf.namespaces import SQUASHAGE
-from squashage.rdf.triples import LABEL, TYPE, Node, Pair, Term, literal
+from squashage.plan.rule import UNDESCRIBED, Rule, Stub
+from squashage.rdf.iris import absolute, escape_name, escape_subject
+from squashage.rdf.namespaces import SKOS, SQUASHAGE
+from squashage.rdf.triples import LABEL, TYPE, Node, Pair, is_tagged
+from squashage.schemas.additions import AdditionRule
 
-MISMATCH = "SCHEMA_MISMATCH"
-NOT_A_DATE = "DATE_INVALID"
-NOT_AN_IRI = "IRI_NOT_PROMOTED"
-ALSO_TYPED = "CLASS_LISTED"
-"""A record lists a class beside its own, which is the note's detail."""
-POINTER_FOUND, POINTER_MISSED = "POINTER_FOUND", "POINTER_MISSED"
-"""Of the pointer whose place is the note's path. One that only ever misses gets a warning."""
+_OF_THE_ENTRY = (KEY,)
+_BROADER = f"{SKOS}broader".encode()
 _DETAIL, _PROPERTY, _TARGET = (
     f"{SQUASHAGE}{name}".encode() for name in ("linkDetail", "property", "target")
 )
@@ -50,16 +54,13 @@ class Triples:
         """What other records may say too, and is checked for repeats across the run."""
 
 
-class Projector(Walk):
+class Projector(SingleValues):
     """Projects the records of one batch."""
 
     def __init__(self, plan: Plan, notebook: Notebook) -> None:
         super().__init__(notebook)
         self.plan = plan
         self.refuses_mismatches: bool = plan.settings.config.ontology.on_mismatch == "quarantine"
-        self._record = Record("", 0, None, "", None)
-        self._subject = b""
-        self._shared: list[Node] = []
 
     def check(self, record: Record, of: ClassPlan) -> Failure | None:
         """Notes each way in which a record does not fit its schema. The config may refuse it."""
@@ -82,18 +83,25 @@ class Projector(Walk):
         pairs: list[Pair] = of.type_pairs.copy()
         root = (subject, pairs)
         self._record, self._subject, self.nodes, self._shared = record, subject, [root], []
-        self.depth = 0
+        self.depth, self.key = 0, None
         if self.plan.class_lists is not None:
             self._add_types(self.plan.class_lists.listed_classes(record), of, pairs)
-        for predicate, template in of.additions:
-            pairs += [(predicate.encode(), text) for text in template.texts(data)]
-            self.notebook.notes.append(Note(UNDESCRIBED, predicate=predicate))
+        for addition in of.additions:
+            self._add(addition, of, pairs)
         self.describe(anchor + b"#", data, of.rule, root)
         if of.adds_to_the_root:
             self._add_source(of, pairs)
             self._link_mentions(of, pairs)
             self.drop_repeats(pairs)
         return Triples(self.nodes, self._shared)
+
+    def _add(self, addition: AdditionRule, of: ClassPlan, pairs: list[Pair]) -> None:
+        for text, term in addition.terms(self._record.data):
+            if term is None:
+                self.warn(Note(NOT_ADDED, of.name, addition.place, addition.predicate), text, 1)
+            # A text that is not of its datatype stays a text. One that is no IRI says nothing.
+            if term is not None or not addition.is_edge:
+                pairs.append((addition.predicate.encode(), text if term is None else term))
 
     def _add_types(self, listed: list[str], of: ClassPlan, pairs: list[Pair]) -> None:
         for name in listed:
@@ -107,70 +115,15 @@ class Projector(Walk):
     def _add_source(self, of: ClassPlan, pairs: list[Pair]) -> None:
         if of.provenance is not None:
             predicate, steps = of.provenance
-            source = pointers.resolve(self._record.data, steps)
-            if type(source) is str and source:
-                iri = absolute(source, own_url(self._record.data))
-                pairs.append((predicate.encode(), iri.encode() if iri else source))
-
-    def warn(self, note: Note, value: Any, count: Size) -> None:
-        self.notebook.notes += [note] * count
-        if note.code not in self.notebook.examples:
-            example = f"{self._record.place}, {note.path}: {excerpt(value)}"
-            self.notebook.examples[note.code] = example
-
-    def _note_pointer(self, place: str, is_found: bool) -> None:
-        self.notebook.notes.append(Note(POINTER_FOUND if is_found else POINTER_MISSED, path=place))
-
-    def _check_dots(self, iri: str, rule: Rule) -> None:
-        if has_dot_segment(iri):
-            self.warn(rule.notes[WITH_DOTS], iri, 1)
-
-    def _resolve(self, resolver: Resolver, value: Any, holder: dict[str, Any]) -> Link:
-        for place, steps in resolver.type_fields:
-            self._note_pointer(place, pointers.resolve(holder, steps) is not ABSENT)
-        return resolver.resolve(value, holder, self._record, self._subject)
-
-    def _count(self, link: Link, value: Any, rule: Rule) -> None:
-        if link.target_class:
-            self.notebook.notes.append(rule.resolved[link.target_class])
-            return
-        self.warn(rule.notes[link.code], value, 1)
-        if link.has_dots:
-            self._check_dots(link.term.decode(), rule)
-
-    def scalar(self, value: Any, rule: Rule) -> Term:
-        if rule.resolver is not None:
-            link: Link = self._resolve(rule.resolver, value, self.holder)
-            self._count(link, value, rule)
-            if link.term:
-                return link.term
-        if rule.term_class is not None:
-            term = scalars.vocabulary_term(rule.term_class, value).encode()
-            self._shared.append(
-                (term, [(TYPE, rule.term_class.iri.encode()), (LABEL, text_of(value))])
-            )
-            return term
-        if type(value) is str:
-            return self._string(value, rule)
-        if type(value) is Decimal and not rule.takes_fractions and value == value.to_integral():
-            # JSON Schema counts 1.0 as an integer, and the graph keeps its point.
-            self.notebook.notes.append(rule.notes[UNDESCRIBED])
-        return literal(value)
-
-    def _string(self, value: str, rule: Rule) -> Term:
-        if rule.promoted:
-            iri = absolute(value, own_url(self._record.data))
-            if iri:
-                self._check_dots(iri, rule)
-                return iri.encode()
-            self.warn(rule.notes[NOT_AN_IRI], value, 1)
-        elif rule.formats:
-            found = temporal.format_of(value)
-            if found not in rule.formats:
-                self.warn(rule.notes[UNDESCRIBED if found else NOT_A_DATE], value, 1)
-            if found:
-                return f'"{value}"', scalars.DATATYPES[found]
-        return value
+            for source in pointers.find_all(self._record.data, steps):
+                is_text = type(source) is str and source != ""
+                iri = absolute(source, own_url(self._record.data)) if is_text else None
+                if is_text:
+                    pairs.append((predicate.encode(), iri.encode() if iri else source))
+                if iri is None and source not in (None, ""):
+                    self.warn(
+                        Note(NOT_AN_IRI, of.name, pointers.spell(steps), predicate), source, 1
+                    )
 
     def refined_field(self, at: bytes, value: Any, rule: Rule, node: Node) -> None:
         if rule.dropped or _says_nothing(value):
@@ -184,6 +137,9 @@ class Projector(Walk):
         first: Size = len(pairs)
         if rule.skolem is not None:
             pairs.append((rule.predicate, self._skolem(at, value, rule, rule.skolem)))
+        elif rule.tree is not None:
+            self._tree(at + rule.step, value, rule, rule.tree, None, (rule.predicate, pairs))
+            self.drop_repeats(pairs)
         else:
             self.values(at + rule.step, value, rule, pairs)
         if rule.inverse is not None:
@@ -191,8 +147,23 @@ class Projector(Walk):
             for predicate, term in pairs[first:]:
                 if predicate == rule.predicate and type(term) is bytes:
                     self._shared.append((term, back))
+        if rule.also:
+            self._add_also(value, rule, pairs[first:], node[1])
+        for text_link in rule.text_links:
+            self._link_inside(value, text_link, node[1])
+
+    def _add_also(self, value: Any, rule: Rule, own: list[Pair], pairs: list[Pair]) -> None:
+        """As a label or a comment. `own` is what the field gave, whose tags those keep."""
+        texts = [term for said, term in own if said == rule.predicate and type(term) is not bytes]
+        is_plain: bool = type(value) is str and rule.language is None
         for predicate in rule.also:
-            self._add_texts(predicate, value, node[1])
+            if not is_plain and any([is_tagged(text) for text in texts]):
+                pairs += [
+                    (predicate, text) for text in texts if type(text) is str or is_tagged(text)
+                ]
+                self.drop_repeats(pairs)
+            else:
+                self._add_texts(predicate, value, pairs)
 
     def _add_texts(self, predicate: bytes, value: Any, pairs: list[Pair]) -> None:
         if type(value) is str:
@@ -202,6 +173,43 @@ class Projector(Walk):
             if item is not None and type(item) not in (dict, list):
                 pairs.append((predicate, text_of(item)))
         self.drop_repeats(pairs)
+
+    def _tree(
+        self,
+        at: bytes,
+        value: Any,
+        rule: Rule,
+        tree: EntityRule,
+        parent: bytes | None,
+        field: tuple[bytes, list[Pair]],
+    ) -> None:
+        """Each node is an entity. `field` is the predicate to the leaves, and where that goes."""
+        self._descend()
+        if type(value) is list:
+            for position, item in enumerate(value):
+                self._tree(b"%b/%d" % (at, position), item, rule.item(), tree, parent, field)
+        elif not _says_nothing(value):
+            subject = self._branch(value, rule, tree, parent) if type(value) is dict else None
+            children = value.get(tree.children) if subject else None
+            if subject is None:
+                self.warn(rule.notes[NOT_AN_ENTITY], value, 1)
+                self.notebook.notes.append(Note(UNDESCRIBED, predicate=field[0].decode()))
+                field[1].append((field[0], self._term(at, value, rule, field[1]) or ""))
+            elif _says_nothing(children):
+                field[1].append((field[0], subject))
+            else:
+                inner: Rule = rule.member(tree.children or "")
+                self._tree(at + inner.step, children, inner, tree, subject, field)
+        self.depth -= 1
+
+    def _branch(
+        self, fields: dict[str, Any], rule: Rule, tree: EntityRule, parent: bytes | None
+    ) -> bytes | None:
+        pairs: list[Pair] = [(TYPE, tree.iri.encode())]
+        if parent is not None:
+            pairs.append((_BROADER, parent))
+        own = {key: value for key, value in fields.items() if key != tree.children}
+        return self._entity(own, rule, tree, pairs)
 
     def _describe_shared(self, at: bytes, fields: dict[str, Any], rule: Rule, node: Node) -> None:
         own, self.nodes = self.nodes, self._shared
@@ -237,6 +245,8 @@ class Projector(Walk):
 
     def _object(self, at: bytes, fields: dict[str, Any], rule: Rule) -> bytes:
         pairs: list[Pair] = []
+        if rule.datatype is not None or rule.language is not None:
+            self.warn(rule.notes[NOT_TAGGED if rule.datatype is None else NOT_RETYPED], fields, 1)
         if rule.node_type is not None:
             pairs.append((TYPE, rule.node_type.encode()))
         if rule.entity is not None:
@@ -244,6 +254,9 @@ class Projector(Walk):
             subject = self._entity(fields, rule, rule.entity, pairs)
             if subject is not None:
                 return subject
+            self.warn(rule.notes[NOT_AN_ENTITY], fields, 1)
+            if rule.entity.label:
+                self._note_pointer(rule.entity.label_place, False)
         node: Node = self.open(at, pairs)
         self.describe(node[0], fields, rule, node)
         if rule.node_type and rule.entity:
@@ -253,22 +266,26 @@ class Projector(Walk):
     def _entity(
         self, fields: dict[str, Any], rule: Rule, entity: EntityRule, pairs: list[Pair]
     ) -> bytes | None:
-        keys = [key_text(pointers.resolve(fields, steps)) or "" for steps in entity.keys]
+        keys = [key_text(self._at(fields, steps)) or "" for steps in entity.keys]
         if not all(keys):
             return None
         tail = escape_subject(keys[0]) if len(keys) == 1 else "/".join(map(escape_name, keys))
         self._check_dots(entity.prefix + tail, rule)
         subject = (entity.prefix + tail).encode()
         if entity.label:
-            label = pointers.resolve(fields, entity.label)
+            label = self._at(fields, entity.label)
             is_text = is_number(label) or (type(label) is str and label != "")
-            self._note_pointer(entity.label_place, is_text)
             if is_text:
                 pairs.append((LABEL, text_of(label)))
         self._describe_shared(self._anchor(entity.name, fields), fields, rule, (subject, pairs))
         if entity.label:
+            is_tagged_text = _tag_label(rule.member(entity.label[0]), pairs)
+            self._note_pointer(entity.label_place, is_text or is_tagged_text)
             self.drop_repeats(pairs)
         return subject
+
+    def _at(self, fields: dict[str, Any], steps: Steps) -> Any:
+        return self.key if steps == _OF_THE_ENTRY else pointers.resolve(fields, steps)
 
     def _anchor(self, class_name: str, fields: dict[str, Any]) -> bytes:
         """Several records speak of this subject, so its nested nodes go by its content."""
@@ -355,6 +372,15 @@ class Projector(Walk):
                         linked.add(target.subject)
                         pairs.append((engine.predicate.encode(), target.subject))
                         self.notebook.notes.append(replace(note, detail=target.class_name))
+
+
+def _tag_label(field: Rule, pairs: list[Pair]) -> bool:
+    """If the field of an entity's label gave texts with tags, those are its labels."""
+    texts = [term for said, term in pairs if said == field.predicate and is_tagged(term)]
+    if texts:
+        pairs[:] = [pair for pair in pairs if pair[0] != LABEL or is_tagged(pair[1])]
+        pairs += [(LABEL, text) for text in texts]
+    return bool(texts)
 
 
 def _says_nothing(value: Any) -> bool:

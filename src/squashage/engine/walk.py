@@ -6,6 +6,7 @@ A value's place is carried as `at`, the IRI that it has if it becomes a node.
 from typing import Any
 
 from squashage.engine import scalars
+from squashage.engine.codes import ARRAY_REPEATS
 from squashage.engine.notebook import Notebook
 from squashage.errors import RecordError
 from squashage.model.sizes import Size
@@ -15,7 +16,8 @@ from squashage.rdf.iris import LONGEST_TAIL, escape_name, shorten
 from squashage.rdf.namespaces import RDF, SQUASHAGE
 from squashage.rdf.triples import TYPE, VALUE, Node, Pair, Term
 
-ARRAY_REPEATS = "ARRAY_REPEATS"
+# Some way below the deepest record that the reader takes.
+_DEEPEST = 250
 _KEY = f"{SQUASHAGE}key".encode()
 _MEMBER = f"{RDF}_".encode()
 _FIRST_STEPS = [b"/%d" % position for position in range(256)]
@@ -23,12 +25,14 @@ _FIRST_MEMBERS = [b"%b%d" % (_MEMBER, position + 1) for position in range(256)]
 
 
 class Walk:
-    """Links and refinements come in through the methods that `Projector` fills in."""
+    """Links and refinements come in through the methods that its subclasses fill in."""
 
     def __init__(self, notebook: Notebook) -> None:
         self.notebook = notebook
         self.nodes: list[Node] = []
         self.depth: Size = 0
+        self.key: str | None = None
+        """Of the nearest entry of a map."""
         self.holder: dict[str, Any] = {}
         """The object whose member `refined_field` is at work on."""
 
@@ -59,10 +63,10 @@ class Walk:
     def _descend(self) -> None:
         """Compiled code has no limit on recursion, and a plugin can put a record inside itself."""
         self.depth += 1
-        if self.depth > 1000:
+        if self.depth > _DEEPEST:
             raise RecordError("RECORD_TOO_DEEP", "a node made the record nest too deep")
 
-    def drop_repeats(self, pairs: list[Pair]) -> None:
+    def drop_repeats(self, pairs: list[Any]) -> None:
         if len(set(pairs)) < len(pairs):
             distinct = dict.fromkeys(pairs)
             self.notebook.repeats += len(pairs) - len(distinct)
@@ -111,11 +115,14 @@ class Walk:
         item: Rule = rule.item()
         found: list[Term | None] = []
         self._descend()
+        names: list[bytes] | None = None if rule.item_key is None else self.item_names(items, rule)
         position: Size
         for position, value in enumerate(items):
             kind = type(value)
             if kind is dict or kind is list:
                 step = _FIRST_STEPS[position] if position < 256 else b"/%d" % position
+                if names is not None and names[position]:
+                    step = names[position]
                 found.append(self._term(at + step, value, item, parent))
             elif (kind is str and item.plain_text) or value is None:
                 found.append(value)
@@ -156,11 +163,17 @@ class Walk:
                 members.append((b"%b%d" % (_MEMBER, position + 1), term))
         return self.open(at, members)[0]
 
-    def _entries(self, at: bytes, members: dict[str, Any], rule: Rule) -> list[bytes]:
+    def _entries(self, at: bytes, members: dict[str, Any], rule: Rule) -> list[Term]:
         entry: Rule = rule.entry()
-        found = []
+        found: list[Term] = []
+        outer_key = self.key
         self._descend()
         for key, value in members.items():
+            self.key = key
+            texts = None if entry.language is None else self.tagged_by_key(value, entry)
+            if texts is not None:
+                found += texts
+                continue
             node: Node = self.open(b"%b/%b" % (at, escape_name(key).encode()), [(_KEY, key)])
             found.append(node[0])
             if not _lies_in_its_entry(value, entry):
@@ -169,13 +182,22 @@ class Walk:
             if entry.node_type:
                 node[1].append((TYPE, entry.node_type.encode()))
             self.describe(node[0], value, entry, node)
+        self.key = outer_key
         self.depth -= 1
+        if entry.language is not None:
+            self.drop_repeats(found)
         return found
 
     def warn(self, note: Note, value: Any, count: Size) -> None:
         raise NotImplementedError
 
     def scalar(self, value: Any, rule: Rule) -> Term:
+        raise NotImplementedError
+
+    def item_names(self, items: list[Any], rule: Rule) -> list[bytes]:
+        raise NotImplementedError
+
+    def tagged_by_key(self, value: Any, entry: Rule) -> list[Term] | None:
         raise NotImplementedError
 
     def refined_field(self, at: bytes, value: Any, rule: Rule, node: Node) -> None:

@@ -70,10 +70,16 @@ class Writer:
             else:
                 out.add(b"> ")
                 out.add_quoted(term[0])
-                if term[1]:
-                    out.add(b"^^")
-                    _write_whole(term[1], out)
+                _write_ending(term[1], out)
             out.add(self._end)
+
+
+def _write_ending(datatype: bytes, out: Buffer) -> None:
+    if datatype.startswith(b"@"):
+        out.add(datatype)
+    elif datatype:
+        out.add(b"^^")
+        _write_whole(datatype, out)
 
 
 def _write_whole(iri: bytes, out: Buffer) -> None:
@@ -93,7 +99,8 @@ class TurtleWriter(Writer):
         lines = [f"@prefix {label}: <{iri}> .\n" for label, iri in prefixes.items()]
         self.head = "".join(lines).encode()
         self._names = Names(prefixes)
-        self._never_short: tuple[bytes, ...] = (instances.encode(), b"_")
+        self._instances: bytes = instances.encode()
+        self._bases: list[bytes] = [iri.encode() for iri in prefixes.values()]
         self._known: dict[bytes, bytes] = {}
 
     def around(self, graph: str | None) -> tuple[bytes, bytes]:
@@ -125,19 +132,29 @@ class TurtleWriter(Writer):
             self._write_typed(term[0], term[1], out)
 
     def _write_typed(self, quoted: str, datatype: bytes, out: Buffer) -> None:
-        if datatype == BOOLEAN or (datatype == INTEGER and _fits_64_bits(int(quoted[1:-1]))):
+        is_bare: bool = datatype == INTEGER and _fits_64_bits(int(quoted[1:-1]))
+        if is_bare or (datatype == BOOLEAN and quoted in ('"true"', '"false"')):
             out.add_quoted(quoted[1:-1])
             return
         out.add_quoted(quoted)
-        if datatype:
+        if datatype.startswith(b"@"):
+            out.add(datatype)
+        elif datatype:
             out.add(b"^^")
             out.add(self._short(datatype))
 
     def _write_node_name(self, iri: bytes, out: Buffer) -> None:
-        if iri.startswith(self._never_short):
+        if iri.startswith(self._instances) or not self._has_a_prefix(iri):
             _write_whole(iri, out)
         else:
             out.add(self._short(iri))
+
+    def _has_a_prefix(self, iri: bytes) -> bool:
+        base: bytes
+        for base in self._bases:
+            if iri.startswith(base):
+                return True
+        return False
 
     def _short(self, iri: bytes) -> bytes:
         name = self._known.get(iri)

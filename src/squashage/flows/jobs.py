@@ -7,6 +7,7 @@ from squashage.config.settings import Settings
 from squashage.engine.writers import Writer
 from squashage.errors import ConfigError, InputError
 from squashage.model.tally import Tally
+from squashage.model.values import encode
 from squashage.ontology import owl
 from squashage.ontology.observed import Observed
 from squashage.ontology.shapes import ShapeMaker
@@ -14,9 +15,10 @@ from squashage.output.layout import Layout
 from squashage.passes.worker import Job
 from squashage.plan.plan import Plan
 from squashage.plugins.loading import Plugin
-from squashage.rdf.namespaces import XSD, local_name
+from squashage.rdf.namespaces import ALSO_KNOWN, XSD, local_name
 from squashage.rdf.triples import parsed_nodes
 from squashage.schemas.catalogue import Catalogue
+from squashage.schemas.keywords import DISTINCT, all_schemas
 
 _COERCED = {XSD + name for name in ("integer", "decimal", "date", "dateTime", "time", "duration")}
 
@@ -24,7 +26,7 @@ _COERCED = {XSD + name for name in ("integer", "decimal", "date", "dateTime", "t
 def make_job(
     settings: Settings, catalogue: Catalogue, plugins: Sequence[Plugin], started: str
 ) -> Job:
-    layout = Layout.of(settings)
+    layout = Layout.of(settings, _prefixes_in_use(settings, catalogue))
     try:
         plan = Plan(settings, catalogue)
     except ConfigError as error:
@@ -36,6 +38,21 @@ def make_job(
     if layout.format == "jsonld" and not layout.context_is_given:
         layout.context |= _context_terms(plan, set(layout.context))
     return Job(settings, catalogue, materials, layout, started, list(plugins))
+
+
+def _prefixes_in_use(settings: Settings, catalogue: Catalogue) -> dict[str, str]:
+    """Those that need no declaring, where the config or a class's annotations write one."""
+    config, documents = settings.config, catalogue.bundle.documents
+    annotations = [
+        value
+        for described in catalogue.classes.values()
+        for schema in all_schemas(documents[described.document])
+        for keyword, value in schema.items()
+        if keyword.startswith("x-") and keyword != DISTINCT
+    ]
+    text = encode([annotations, config.ontology, config.enrichment, config.classification]).decode()
+    unknown = {label: iri for label, iri in ALSO_KNOWN.items() if label not in settings.prefixes}
+    return {label: iri for label, iri in unknown.items() if f'"{label}:' in text}
 
 
 def check_schemas(plan: Plan) -> None:

@@ -140,12 +140,14 @@ def _ontology(state: RunState) -> str:
     state.begin(ONTOLOGY, after=RECORD_FOLD)
     observed = Observed(counts.tally, merges=settings.config.subject_iri.on_collision == "merge")
     head = (f"<{settings.vocabulary}>", [f"{TYPE}<{OWL}Ontology>", LABEL + quote(settings.name)])
+    shapes = ShapeMaker(plan, observed).shapes()
     nodes: dict[str, list[str]] = {}
     for subject, pairs in (
         head,
         *owl.classes(plan, counts.classes, observed),
         *owl.properties(plan, observed),
-        *ShapeMaker(plan, observed).shapes(),
+        *shapes,
+        *owl.shacl_terms(shapes),
     ):
         # A class and a key may share an IRI.
         nodes[subject] = list(dict.fromkeys(nodes.get(subject, []) + pairs))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from squashage.config.idle_keys import idle_keys
 from squashage.config.refinement import Refinement
-from squashage.engine.projector import POINTER_FOUND, POINTER_MISSED
+from squashage.engine.codes import POINTER_FOUND, POINTER_MISSED
 from squashage.errors import ConfigError
 from squashage.flows.run_state import RunState
 from squashage.linking.reference import Reference

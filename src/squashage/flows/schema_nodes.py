@@ -23,7 +23,8 @@ from squashage.schemas import induction, structure
 from squashage.schemas.class_summary import ClassSummary
 from squashage.schemas.closed_enums import widenings
 from squashage.schemas.keywords import Schema
-from squashage.schemas.refinement import RefineWarning, Surroundings, refine
+from squashage.schemas.refinement import refine
+from squashage.schemas.refiner import RefineWarning, Surroundings
 from squashage.text.names import suggestion
 
 _SHAPE_FOLD = "squashage:shape-fold"

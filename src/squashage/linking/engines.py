@@ -5,9 +5,12 @@ from squashage.config.settings import Settings
 from squashage.linking.href import HrefReconciler
 from squashage.linking.prose import ProseLinker
 from squashage.linking.reference import Reference
+from squashage.rdf.namespaces import expand
 
 
 class Engines:
+    """Each kind of engine, in the order of the config."""
+
     def __init__(self, settings: Settings) -> None:
         self.references: list[Reference] = []
         self.hrefs: list[HrefReconciler] = []
@@ -21,6 +24,9 @@ class Engines:
                 self.hrefs.append(HrefReconciler(engine, settings.prefixes, place))
             else:
                 self.prose.append(ProseLinker(engine, settings.prefixes, place))
+        for rule in self.references:
+            if rule.predicate and ":" in rule.predicate:
+                expand(rule.predicate, settings.prefixes, f"{rule.place}.predicate")
 
     def switch_off(self) -> None:
         self.references, self.hrefs, self.prose = [], [], []

@@ -61,6 +61,14 @@ class Reference:
         if self.collapse is not None and self.steps[-1] in (pointers.ANY, pointers.ANY_DEPTH):
             fix = "End 'from' with the stub's key that holds the reference, such as /url."
             raise ConfigError("CONFIG_INVALID", "'collapse' needs a named field", place, fix)
+        self.predicate = rule.predicate
+        """If it has one, each match in a text gives an edge, and the text stays."""
+        self.place = place
+        if self.predicate and (self.regex is None or self.collapse is not None):
+            cause, fix = "'predicate' finds links in a text", "Give 'match', and no 'collapse'."
+            raise ConfigError("CONFIG_INVALID", cause, place, fix)
+        if self.predicate:
+            self.steps = pointers.without_last_stars(self.steps)
         if self.mints and self.by:
             cause = "a target that is looked for by another field has no IRI to mint"
             fix = f"Remove '{'byFile' if rule.by_file else 'by'}' or 'onDangling'."

@@ -43,6 +43,7 @@ class Link:
         self.target_class = target_class
         """Empty unless the target is a record."""
         self.has_dots = False
+        self.replaces_text = False
         self.is_loop_free = False
         """Whether the rule that found it makes no link from a record to itself."""
         self.collapse: frozenset[str] | None = None
@@ -115,12 +116,12 @@ class Resolver:
         self._reads_paths: bool = BY_FILE in [rule.by for rule in references]
 
     def resolve(self, value: Any, holder: dict[str, Any], record: Record, subject: bytes) -> Link:
-        """`holder` is the object that has the field."""
-        if type(value) is str or type(value) is int:
+        """`holder` is the object that has the field. A tuple is one of `mentions`."""
+        if type(value) is str or type(value) is int or type(value) is tuple:
             question: Any = value
         elif type(value) is Decimal:
             # Python takes 1.0 for 1.
-            question = (str(value),)
+            question = str(value).encode()
         else:
             return _UNMATCHED
         if self._reads_paths:
@@ -137,6 +138,13 @@ class Resolver:
         else:
             self._repeats += 1
         return _UNMATCHED if link.is_loop_free and link.term == subject else link
+
+    def mentions(self, text: str) -> list[tuple[str, str | None]]:
+        """The key and the class of each different match, for a rule that has a predicate."""
+        regex = self._references[0].regex
+        matches = regex.matches(text) if regex else []
+        groups = [{"key": found[0], "class": None} | found.groupdict() for found in matches]
+        return list(dict.fromkeys([(one["key"], one["class"]) for one in groups if one["key"]]))
 
     def _look_up(self, value: Any, holder: dict[str, Any], record: Record) -> Link:
         missed: list[tuple[Reference, list[str], str]] = []
@@ -157,9 +165,10 @@ class Resolver:
                 link: Link = Link(outcomes.RESOLVED, target.subject, target.class_name)
                 link.collapse, link.fields = rule.collapse, target.fields
                 link.is_loop_free = not rule.links_to_itself
+                link.replaces_text = _is_prose_around(key, value)
                 return link
             missed.append((rule, classes, key))
-        return self._mint(missed) if missed else _UNMATCHED
+        return self._mint(missed, value) if missed else _UNMATCHED
 
     def _find(self, rule: Reference, classes: list[str], key: str) -> Target | None:
         first: Target | None = None
@@ -171,18 +180,21 @@ class Resolver:
                 return AMBIGUOUS
         return first
 
-    def _mint(self, missed: Sequence[tuple[Reference, list[str], str]]) -> Link:
+    def _mint(self, missed: Sequence[tuple[Reference, list[str], str]], value: Any) -> Link:
         for rule, classes, key in missed:
             knows_class = bool(classes) or not rule.is_scoped
             iri = self._targets.mint(classes, key) if rule.mints and knows_class else None
             if iri:
                 link: Link = Link(outcomes.MINTED, iri.encode(), "")
                 link.collapse, link.has_dots = rule.collapse, has_dot_segment(iri)
+                link.replaces_text = _is_prose_around(key, value)
                 return link
         return _DANGLING
 
     def _parse(self, rule: Reference, value: Any) -> tuple[str | None, list[str]]:
         """The key in a value, and the classes that its target may have."""
+        if type(value) is tuple:
+            return rule.key_text(value[0]), self._classes_called(rule, value[1])
         text = rule.key_text(value)
         if rule.regex is None or not text:
             return text, rule.to
@@ -190,9 +202,14 @@ class Resolver:
         if found is None:
             return None, []
         key = rule.key_text(found["key"]) if "key" in rule.regex.groups else text
-        if not rule.names_class or found["class"] is None:
-            return key, rule.to
-        return key, _allowed(self._targets.classes_called(found["class"]), rule)
+        return key, self._classes_called(rule, found["class"] if rule.names_class else None)
+
+    def _classes_called(self, rule: Reference, said: str | None) -> list[str]:
+        return rule.to if said is None else _allowed(self._targets.classes_called(said), rule)
+
+
+def _is_prose_around(key: str, value: Any) -> bool:
+    return type(value) is str and " " in value and len(value.split()) >= len(key.split()) + 3
 
 
 def _allowed(classes: list[str], rule: Reference) -> list[str]:

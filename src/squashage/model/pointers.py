@@ -1,7 +1,7 @@
 """JSON Pointers (RFC 6901), and patterns made of them with `*` and `**`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, Final
 
 from squashage.errors import ConfigError
@@ -58,20 +58,32 @@ def resolve(value: Any, steps: Steps) -> Any:
     return value
 
 
-def find_all(value: Any, steps: Steps) -> Iterator[Any]:
-    """Every value at a pointer in which `*` is each element or member."""
-    if ANY not in steps:
-        found = resolve(value, steps)
-        if found is not ABSENT:
-            yield found
-        return
-    star = steps.index(ANY)
-    holder = resolve(value, steps[:star])
-    if type(holder) is dict:
-        holder = list(holder.values())
-    if type(holder) is list:
-        for child in holder:
-            yield from find_all(child, steps[star + 1 :])
+def find_all(value: Any, steps: Steps) -> list[Any]:
+    """Every value at a pointer in which `*` is each element or member, and `**` any depth."""
+    found = [value]
+    for step in steps:
+        if step == ANY_DEPTH:
+            found = [inner for outer in found for inner in _at_any_depth(outer)]
+        elif step == ANY:
+            found = [child for outer in found for child in _children(outer)]
+        else:
+            inside = [resolve(outer, (step,)) for outer in found]
+            found = [inner for inner in inside if inner is not ABSENT]
+    return found
+
+
+def _children(value: Any) -> list[Any]:
+    if type(value) is dict:
+        return list(value.values())
+    return value if type(value) is list else []
+
+
+def _at_any_depth(value: Any) -> list[Any]:
+    found, waiting = [], [value]
+    while waiting:
+        found.append(waiting.pop())
+        waiting += reversed(_children(found[-1]))
+    return found
 
 
 def into_member(pattern: Steps, key: str | None) -> list[Steps]:

@@ -2,7 +2,17 @@
 
 from collections import defaultdict
 
-from squashage.engine.projector import ALSO_TYPED, MISMATCH, NOT_A_DATE, NOT_AN_IRI
+from squashage.engine.codes import (
+    ALSO_TYPED,
+    EMITTED,
+    MISMATCH,
+    NOT_A_DATE,
+    NOT_ADDED,
+    NOT_AN_IRI,
+    NOT_RETYPED,
+    NOT_TAGGED,
+    POINTER_MISSED,
+)
 from squashage.linking import outcomes
 from squashage.model.tally import OTHER_FIELDS, Tally
 from squashage.plan.rule import UNDECLARED, UNDESCRIBED, Rule
@@ -13,18 +23,24 @@ MIXED = "SUBJECT_SHARED_BY_CLASSES"
 _ENDINGS = frozenset(
     {
         *(outcomes.RESOLVED, outcomes.MINTED, outcomes.DANGLING, outcomes.AMBIGUOUS),
-        *(outcomes.UNMATCHED, outcomes.STUB_KEPT, NOT_AN_IRI),
+        *(outcomes.UNMATCHED, outcomes.STUB_KEPT, NOT_AN_IRI, NOT_RETYPED, NOT_TAGGED, NOT_ADDED),
     }
 )
 
 
 class Observed:
+    """The run's notes, as the ontology and the shapes ask about them."""
+
     def __init__(self, tally: Tally, *, merges: bool = False, expects_links: bool = False) -> None:
         """Before a run, `expects_links` takes every reference to resolve."""
         self._expected = (outcomes.MINTED,) if expects_links else ()
         self._endings: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._targets: dict[tuple[str, str], set[str]] = defaultdict(set)
         self.undescribed: set[str] = set()
+        self.emitted: dict[str, set[str]] = defaultdict(set)
+        """The plugins' predicates, each with the kinds of its values."""
+        self.missed: set[str] = set()
+        """The places of the pointers that some record had nothing at."""
         self.mismatched: set[str] = set()
         self.merged: set[str] = set()
         self.mixed: set[str] = set()
@@ -36,14 +52,23 @@ class Observed:
         if merges:
             by_class[MERGED] = self.merged
         for note in tally.notes:
-            if note.path == OTHER_FIELDS and note.code in (*_ENDINGS, UNDECLARED, UNDESCRIBED):
+            if note.path == OTHER_FIELDS and note.code in (
+                *_ENDINGS,
+                UNDECLARED,
+                UNDESCRIBED,
+                EMITTED,
+            ):
                 self.is_partial = True
             if note.code in _ENDINGS:
                 self._endings[note.owner, note.predicate].add(note.code)
             if note.code == outcomes.RESOLVED:
                 self._targets[note.owner, note.predicate].add(note.detail)
-            if note.code in (UNDECLARED, UNDESCRIBED, NOT_A_DATE):
+            if note.code in (UNDECLARED, UNDESCRIBED, NOT_A_DATE, EMITTED):
                 self.undescribed.add(note.predicate)
+            if note.code == EMITTED and note.predicate:
+                self.emitted[note.predicate].add(note.detail)
+            if note.code == POINTER_MISSED:
+                self.missed.add(note.path)
             if note.code == ALSO_TYPED and note.detail:
                 self.listed_by[note.detail].add(note.owner)
             if note.code in by_class:
@@ -53,6 +78,9 @@ class Observed:
         if self.is_partial:
             return _ENDINGS
         return frozenset(self._endings.get((rule.owner, rule.iri), self._expected))
+
+    def failed_to_add(self, owner: str, predicate: str) -> bool:
+        return self.is_partial or NOT_ADDED in self._endings.get((owner, predicate), ())
 
     def targets(self, rule: Rule) -> list[str]:
         return sorted(self._targets.get((rule.owner, rule.iri), ()))

@@ -9,13 +9,19 @@ from squashage.ontology.values import Values, all_fields
 from squashage.plan.marks import Effect
 from squashage.plan.plan import THING, ClassPlan, Plan
 from squashage.plan.rule import Rule
-from squashage.rdf.namespaces import CORE, OWL, RDF, RDFS, local_name
+from squashage.rdf.namespaces import CORE, OWL, RDF, RDFS, SH, SKOS, XSD, local_name
 from squashage.rdf.terms import COMMENT, LABEL, TYPE, SpeltNode, quote
 from squashage.schemas.core import CORE_CLASSES, core_parent
 
 _SUBCLASS = f"<{RDFS}subClassOf> "
+_IS_A_CLASS = f"{TYPE}<{OWL}Class>"
 _UNKNOWN = ""
 _IRI, _LITERAL = "iri", "literal"
+_ANNOTATIONS = {
+    SKOS + name
+    for name in "prefLabel altLabel hiddenLabel note definition example scopeNote".split()
+}
+"""SKOS declares these so, and a property has only one kind."""
 
 
 @dataclass
@@ -63,11 +69,17 @@ def usages(plan: Plan, observed: Observed) -> dict[str, Usage]:
                 _add_edge(found[rule.seq.decode()], f"{rule.name} in order")
         if of.provenance:
             found[of.provenance[0]].forget()
-        for predicate, _ in of.additions:
-            found[predicate].label = found[predicate].label or local_name(predicate)
-            found[predicate].forget()
-    for engine in plan.engines.prose:
-        _add_edge(found[engine.predicate], engine.predicate)
+        for addition in of.additions:
+            usage = found[addition.predicate]
+            usage.label = usage.label or local_name(addition.predicate)
+            usage.domains.add(of.iri)
+            usage.kinds.add(_IRI if addition.is_edge else _LITERAL)
+            has_strays = observed.failed_to_add(name, addition.predicate)
+            usage.ranges.add(_UNKNOWN if has_strays else addition.datatype)
+    for predicate in plan.edges_from_text:
+        _add_edge(found[predicate], predicate)
+    if any(plan.operands(Effect.TREE)):
+        _add_edge(found[f"{SKOS}broader"], "broader")
     for iri, usage in found.items():
         if iri in observed.undescribed or observed.is_partial:
             usage.forget()
@@ -75,6 +87,8 @@ def usages(plan: Plan, observed: Observed) -> dict[str, Usage]:
             # A reasoner runs the inverse backwards over every use of it, in any class.
             usage.domains.add(_UNKNOWN)
             usage.ranges.add(_UNKNOWN)
+    for iri, kinds in observed.emitted.items():
+        found.setdefault(iri, Usage(local_name(iri), kinds=kinds))
     return found
 
 
@@ -106,12 +120,17 @@ def _may_be_ordered(rule: Rule) -> bool:
 
 def properties(plan: Plan, observed: Observed) -> Iterator[SpeltNode]:
     for iri, usage in sorted(usages(plan, observed).items()):
-        # What others' predicates mean is not for this graph to say.
-        if not iri.startswith(plan.vocabulary.base):
-            continue
         kind = f"{RDF}Property"
         if usage.kinds in ({_IRI}, {_LITERAL}):
             kind = f"{OWL}{'Object' if usage.is_edge else 'Datatype'}Property"
+        if _is_declarable(usage.range) and usage.kinds == {_LITERAL}:
+            yield f"<{usage.range}>", [f"{TYPE}<{RDFS}Datatype>"]
+        if not iri.startswith(plan.vocabulary.base):
+            # What others' predicates mean is not for this graph to say.
+            if _is_declarable(iri):
+                kind = f"{OWL}AnnotationProperty" if iri in _ANNOTATIONS else kind
+                yield f"<{iri}>", [f"{TYPE}<{kind}>"]
+            continue
         pairs = [f"{TYPE}<{kind}>", LABEL + quote(usage.label)]
         pairs += [COMMENT + quote(usage.comment)] * bool(usage.comment)
         if len(usage.domains) == 1 and _UNKNOWN not in usage.domains:
@@ -122,14 +141,40 @@ def properties(plan: Plan, observed: Observed) -> Iterator[SpeltNode]:
         yield f"<{iri}>", pairs
 
 
+def _is_declarable(iri: str) -> bool:
+    """OWL knows the terms of its own standards, and forbids declaring them."""
+    return bool(iri) and not iri.startswith((RDF, RDFS, OWL, XSD))
+
+
+def shacl_terms(shapes: Iterable[SpeltNode]) -> Iterator[SpeltNode]:
+    """To OWL, the shapes are annotations."""
+    pairs = {pair for _, of_shape in shapes for pair in of_shape}
+    kinds = {pair.partition(" ")[0]: "AnnotationProperty" for pair in pairs}
+    kinds |= {pair.removeprefix(TYPE): "Class" for pair in pairs if pair.startswith(TYPE)}
+    for term in sorted(kinds):
+        if term.startswith(f"<{SH}"):
+            yield term, [f"{TYPE}<{OWL}{kinds[term]}>"]
+
+
 def refinement_classes(plan: Plan) -> dict[str, str]:
     """The classes of terms, entities and nested nodes: the name of each IRI."""
-    effects = (Effect.ENTITY, Effect.TERM, Effect.SKOLEM)
+    effects = (Effect.ENTITY, Effect.TREE, Effect.TERM, Effect.SKOLEM)
     named = {kind.iri: kind.name for effect in effects for kind in plan.operands(effect)}
+    return named | ranged_classes(plan)
+
+
+def ranged_classes(plan: Plan) -> dict[str, str]:
+    named: dict[str, str] = {}
     for name in plan.catalogue.classes:
         for _, rule in all_fields(plan.classes[name].rule):
             named |= {m.operand.iri: m.operand.name for m in rule.marks if m.effect is Effect.RANGE}
     return named
+
+
+def added_types(plan: Plan) -> set[str]:
+    """The classes that `add` gives to all of a class's records."""
+    additions = [one for name in plan.catalogue.classes for one in plan.classes[name].additions]
+    return {one.constant for one in additions if one.constant and one.predicate == f"{RDF}type"}
 
 
 def classes(plan: Plan, seen: Iterable[str], observed: Observed) -> Iterator[SpeltNode]:
@@ -137,12 +182,17 @@ def classes(plan: Plan, seen: Iterable[str], observed: Observed) -> Iterator[Spe
     core = {"Thing"}
     for name in sorted({*plan.catalogue.classes, *seen}):
         of = plan.classes[name]
-        nodes.setdefault(of.iri, _record_class(plan, of))
+        is_foreign = plan.vocabulary.is_foreign(of.iri)
+        nodes.setdefault(of.iri, [_IS_A_CLASS] if is_foreign else _record_class(plan, of))
         core |= {iri.removeprefix(CORE) for iri in of.types if iri.startswith(CORE)}
     listed = {plan.vocabulary.class_iri(name): name for name in observed.listed_by}
-    for iri, name in sorted((listed | refinement_classes(plan)).items()):
+    others = listed | refinement_classes(plan)
+    for iri, name in sorted(others.items()):
         if iri.startswith(plan.vocabulary.base):
             nodes.setdefault(iri, _class(name, []))
+    for iri in sorted({*others, *added_types(plan)}):
+        if _is_declarable(iri):
+            nodes.setdefault(iri, [_IS_A_CLASS])
     for name in CORE_CLASSES:
         if name in core:
             parent = core_parent(name)
@@ -151,7 +201,7 @@ def classes(plan: Plan, seen: Iterable[str], observed: Observed) -> Iterator[Spe
 
 
 def _class(label: str, parents: Iterable[str]) -> list[str]:
-    return [f"{TYPE}<{OWL}Class>", LABEL + quote(label), *[f"{_SUBCLASS}<{p}>" for p in parents]]
+    return [_IS_A_CLASS, LABEL + quote(label), *[f"{_SUBCLASS}<{p}>" for p in parents]]
 
 
 def _record_class(plan: Plan, of: ClassPlan) -> list[str]:

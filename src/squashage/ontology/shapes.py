@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from squashage.ontology.observed import Observed
-from squashage.ontology.owl import refinement_classes
+from squashage.ontology.owl import added_types, ranged_classes, refinement_classes
 from squashage.ontology.values import ANY_IRI, Value, Values, declared_members
 from squashage.plan.marks import Effect
 from squashage.plan.plan import THING, ClassPlan, Plan
 from squashage.plan.rule import Rule
 from squashage.rdf import terms
 from squashage.rdf.iris import escape_name
-from squashage.rdf.namespaces import RDF, SH, local_name
+from squashage.rdf.namespaces import RDF, RDFS, SH, SKOS, local_name
 from squashage.rdf.terms import TYPE, SpeltNode
 
 # SHACL leaves recursive shapes undefined, so they are unrolled. pySHACL refuses to follow more
@@ -27,6 +27,8 @@ def _sh(name: str, term: str) -> str:
 
 
 class ShapeMaker:
+    """Makes each shape once, and names the shared ones by their content."""
+
     def __init__(self, plan: Plan, observed: Observed, deepest: int = DEEPEST) -> None:
         self._plan = plan
         self._observed = observed
@@ -37,16 +39,65 @@ class ShapeMaker:
         self._lists: dict[tuple[str, ...], str] = {}
         self._nested: dict[object, str | None] = {}
         self._not_only_records = refinement_classes(plan)
-        self._entities = {entity.iri for entity in plan.operands(Effect.ENTITY)}
+        self._added_types = added_types(plan)
+        self._entities = {entity.iri for entity in plan.entities()}
         # Triples with these predicates can come from elsewhere than the field.
-        self._open = {*plan.inverses, *[engine.predicate for engine in plan.engines.prose]}
+        self._open = {*plan.inverses, *plan.edges_from_text, f"{SKOS}broader"}
         for name in plan.catalogue.classes:
-            self._open.update(predicate for predicate, _ in plan.classes[name].additions)
+            self._open.update(addition.predicate for addition in plan.classes[name].additions)
 
     def shapes(self) -> list[SpeltNode]:
         for name in sorted(self._plan.catalogue.classes):
             self._class_shape(self._plan.classes[name])
+        self._entity_shapes()
         return list(self._nodes.items())
+
+    def _entity_shapes(self) -> None:
+        """For the classes that have nothing but entities or terms."""
+        plan, observed = self._plan, self._observed
+        with_other_members = {plan.classes[name].iri for name in plan.catalogue.classes}
+        with_other_members |= self._added_types | {s.iri for s in plan.operands(Effect.SKOLEM)}
+        with_other_members |= ranged_classes(plan).keys()
+        if observed.is_partial or f"{RDF}type" in observed.emitted:
+            return
+        labelled = {term.iri: True for term in plan.operands(Effect.TERM)}
+        for entity in plan.entities():
+            has_labels = bool(entity.label) and entity.label_place not in observed.missed
+            labelled[entity.iri] = has_labels and labelled.get(entity.iri, True)
+        trees = {tree.iri for tree in plan.operands(Effect.TREE)}
+        for iri in sorted(labelled.keys() - with_other_members):
+            found = {}
+            if labelled[iri]:
+                found[f"{RDFS}label"] = [_sh("path", f"<{RDFS}label>"), _sh("minCount", _ONE)]
+            if iri in trees:
+                found[f"{SKOS}broader"] = [
+                    _sh("path", f"<{SKOS}broader>"),
+                    _sh("class", f"<{iri}>"),
+                ]
+            if found:
+                shape = self._name(local_name(iri), [iri])
+                self._nodes[shape] = [f"{TYPE}<{SH}NodeShape>", _sh("targetClass", f"<{iri}>")]
+                self._nodes[shape] += self._named_properties(shape, found)
+
+    def _additions(self, of: ClassPlan) -> dict[str, list[str]]:
+        """For the predicates that nothing but `add` writes on the class's records."""
+        elsewhere = {member.iri for member in declared_members(of.rule)}
+        elsewhere |= {
+            *self._plan.inverses,
+            *self._plan.edges_from_text,
+            *self._observed.undescribed,
+        }
+        elsewhere |= {f"{RDF}type", f"{RDFS}label", f"{RDFS}comment", f"{SKOS}broader"}
+        elsewhere |= {of.provenance[0]} if of.provenance else set()
+        values: dict[str, list[Value]] = defaultdict(list)
+        for addition in of.additions:
+            if not self._observed.failed_to_add(of.name, addition.predicate):
+                values[addition.predicate].append(Value(addition.datatype))
+        return {
+            iri: [_sh("path", f"<{iri}>"), *self._one_of(possible, self._deepest)]
+            for iri, possible in values.items()
+            if iri not in elsewhere
+        }
 
     def _class_shape(self, of: ClassPlan) -> None:
         shape = f"<{self._base}{escape_name(of.name)}>"
@@ -55,6 +106,8 @@ class ShapeMaker:
         mixed = of.name in self._observed.mixed or of.iri in self._entities
         merged = of.name in self._observed.merged
         constraints = self._properties(of.rule, self._deepest - len(exempt[:1]), mixed, merged)
+        if not mixed:
+            constraints |= self._additions(of)
         properties = self._named_properties(shape, constraints)
         if exempt:
             pairs.append(_sh("or", self._list([*exempt, self._shared(of.name, properties)])))
@@ -77,6 +130,11 @@ class ShapeMaker:
                 for other in others
                 if of.iri in other.types[1:]
             ]
+        if of.iri in self._added_types:
+            for name in sorted(self._plan.catalogue.classes):
+                other = self._plan.classes[name]
+                if other.iri != of.iri and of.iri in [one.constant for one in other.additions]:
+                    exempt.append(self._shared(name, [_sh("class", f"<{other.iri}>")]))
         for name in sorted(self._observed.listed_by.get(of.name, ())):
             exempt.append(self._shared(name, [_sh("class", f"<{self._plan.classes[name].iri}>")]))
         return exempt
@@ -127,6 +185,9 @@ class ShapeMaker:
             if values is None:
                 return []
             possible += values
+        return self._one_of(possible, depth)
+
+    def _one_of(self, possible: list[Value], depth: int) -> list[str]:
         if ANY_IRI in possible:
             possible = [value for value in possible if value.datatype or value == ANY_IRI]
         possible = list(dict.fromkeys(possible))
@@ -193,4 +254,4 @@ def _always_speaks(field: Rule) -> bool:
 
 
 def _is_single(field: Rule) -> bool:
-    return "array" not in field.view.types and not field.is_map
+    return "array" not in field.view.types and not field.is_map and field.tree is None

@@ -5,10 +5,11 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from squashage.engine import scalars
-from squashage.engine.projector import NOT_AN_IRI
+from squashage.engine.codes import NOT_AN_IRI, NOT_RETYPED, NOT_TAGGED
 from squashage.linking import outcomes
 from squashage.model.values import TYPE_NAMES, is_number
 from squashage.ontology.observed import Observed
+from squashage.plan.marks import BY_KEY
 from squashage.plan.plan import Plan
 from squashage.plan.rule import Rule
 from squashage.rdf import temporal, terms
@@ -17,6 +18,7 @@ from squashage.schemas.view import ALL_TYPES
 from squashage.text.regexes import for_shacl
 
 _KEPT = {outcomes.DANGLING, outcomes.AMBIGUOUS, outcomes.UNMATCHED}
+_NOT_APPLIED = {NOT_AN_IRI, NOT_RETYPED, NOT_TAGGED}
 _NUMERIC = {"integer", "number"}
 _DAYS = {"date", "date-time"}
 _DATATYPES = {"integer": ["integer"], "number": ["decimal", "double"], "boolean": ["boolean"]}
@@ -41,9 +43,12 @@ class Value(NamedTuple):
 
 
 ANY_IRI = Value()
+_TAGGED = Value(f"{RDF}langString")
 
 
 class Values:
+    """Works that out from a field's rule, and from what the run saw."""
+
     def __init__(self, plan: Plan, observed: Observed) -> None:
         self._plan = plan
         self._observed = observed
@@ -52,6 +57,9 @@ class Values:
         """`None` if they can be anything."""
         if rule.skolem is not None:
             return [Value(of_class=rule.skolem.iri)]
+        if rule.tree is not None:
+            is_whole = rule.iri not in self._observed.undescribed and not self._observed.is_partial
+            return [Value(of_class=rule.tree.iri)] if is_whole else None
         found = self._single(rule)
         if found is None or "array" not in rule.view.types or rule.view.types == ALL_TYPES:
             return found
@@ -77,7 +85,7 @@ class Values:
         kinds = sorted(types - {"object", "array", "null"})
         endings = self._observed.endings(rule) if rule.resolver and kinds else frozenset()
         found += self._targets(rule, endings)
-        if endings & _KEPT or not endings - {NOT_AN_IRI}:
+        if endings & _KEPT or not endings - _NOT_APPLIED:
             for kind in kinds:
                 found += self._scalars(rule, kind)
         return found
@@ -97,9 +105,13 @@ class Values:
             stub.key in view.required and view.member(stub.key).types <= {"string", "integer"}
             for stub in rule.stubs
         )
-        if always_refers and endings and not endings & {*_KEPT, outcomes.STUB_KEPT}:
+        if always_refers and endings - _NOT_APPLIED and not endings & {*_KEPT, outcomes.STUB_KEPT}:
             return
-        if rule.is_map:
+        if rule.is_map and rule.entry().language == BY_KEY:
+            yield _TAGGED
+            if NOT_TAGGED in self._observed.endings(rule.entry()):
+                yield ANY_IRI
+        elif rule.is_map:
             yield ANY_IRI
         elif rule.entity is not None:
             yield Value(of_class=rule.entity.iri)
@@ -107,6 +119,13 @@ class Values:
             yield Value(of_class=rule.node_type or "", fields=rule)
 
     def _scalars(self, rule: Rule, kind: str) -> Iterator[Value]:
+        if rule.term_class is None and (rule.datatype or rule.language):
+            yield Value(rule.datatype.iri) if rule.datatype else _TAGGED
+            if self._observed.endings(rule).isdisjoint((NOT_RETYPED, NOT_TAGGED)):
+                return
+        yield from self._plain_scalars(rule, kind)
+
+    def _plain_scalars(self, rule: Rule, kind: str) -> Iterator[Value]:
         choices = rule.view.enum(kind)
         if choices is not None:
             choices = [c for c in choices if c is not None and type(c) not in (dict, list)]
@@ -161,13 +180,19 @@ def declared_members(rule: Rule) -> list[Rule]:
 def all_fields(root: Rule) -> Iterator[tuple[Rule, Rule]]:
     """Each declared field of a class, after the rule of the object that has it."""
     seen = set()
-    waiting = [root]
-    for rule in waiting:
+    # In a tree, with the key of its nodes' children, which gives no triple.
+    waiting: list[tuple[Rule, str | None]] = [(root, None)]
+    for rule, children in waiting:
         if rule.state() in seen or not rule.view.is_described:
             continue
         seen.add(rule.state())
         for member in declared_members(rule):
-            yield rule, member
-            waiting.append(member)
-        if rule is not root:
-            waiting += [rule.item()] * ("array" in rule.view.types) + [rule.entry()] * rule.is_map
+            if member.path[-1] == children:
+                waiting.append((member, children))
+            else:
+                yield rule, member
+                waiting.append((member, member.tree.children if member.tree else None))
+        if rule is not root and "array" in rule.view.types:
+            waiting.append((rule.item(), children))
+        if rule.is_map:
+            waiting.append((rule.entry(), None))

@@ -44,7 +44,7 @@ class Layout:
     context_is_given: bool = False
 
     @classmethod
-    def of(cls, settings: Settings) -> "Layout":
+    def of(cls, settings: Settings, more_prefixes: dict[str, str]) -> "Layout":
         output = settings.config.output
         path = local_path(output.path)
         if is_web(path):
@@ -71,7 +71,9 @@ class Layout:
         folder = (
             name.folder if is_url(name.folder) else os.path.join(os.path.abspath(name.folder), "")
         )
-        prefixes = settings.prefixes | {"sq": settings.prefixes.get("sq", SQUASHAGE)}
+        prefixes = (
+            settings.prefixes | {"sq": settings.prefixes.get("sq", SQUASHAGE)} | more_prefixes
+        )
         layout = cls(
             folder, name, format_name, prefixes, settings.instances, streams, output.canonicalize
         )

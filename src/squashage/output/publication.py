@@ -127,7 +127,7 @@ class Publication:
         layout, staging = self._layout, self._staging
         quads = sum(self.assembly.quads[file] for file in self._data_files())
         report = make_report(self._settings.name, self.counts, self.quarantine.causes, quads)
-        if self._settings.config.input.where is not None:
+        if self._settings.config.input.where is not None or self.counts.filtered:
             report["records"]["filtered"] = self.counts.filtered
         report |= {"format": layout.format, "files": []}
         if layout.bucket_stems is not None:

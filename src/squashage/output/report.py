@@ -39,7 +39,20 @@ WARNINGS = {
     "SCHEMA_NEW_VALUE": "Values are not among those that induction saw: {fields}.",
     "FIELD_UNDECLARED": "Fields are not in the schema, and were projected anyway: {fields}.",
     "DATE_INVALID": "Values are not valid dates or times, and stay plain strings: {fields}.",
-    "IRI_NOT_PROMOTED": "Values cannot be IRIs, and stay strings: {fields}.",
+    "IRI_NOT_PROMOTED": "Values cannot be IRIs, and stay as they were: {fields}. "
+    "To make an IRI from a code, use 'add' with a template.",
+    "DATATYPE_NOT_APPLIED": "Values are not valid for their 'datatype', and stay as they were: "
+    "{fields}.",
+    "LANGUAGE_NOT_APPLIED": "Values got no 'language', as they are not text or what names it is "
+    "no language tag: {fields}.",
+    "ADD_NOT_APPLIED": "Templates gave no valid IRI, which is left out, or no value of their "
+    "datatype, which stays a text: {fields}.",
+    "ENTITY_WITHOUT_ID": "Values lack what 'entities' or 'tree' takes their id from, and stay "
+    "parts of their records: {fields}.",
+    "ITEM_KEY_NOT_APPLIED": "Items lack their 'itemKey' or repeat another's, and are named by "
+    "position: {fields}.",
+    outcomes.REPLACES_TEXT: "A link rule matched inside a longer text, and its edge replaced all "
+    "of that: {fields}. To keep the text and link each match, give the rule a 'predicate'.",
     "IRI_WITH_DOTS": "IRIs have . or .. between slashes: {fields}. Some parsers, such as rapper, "
     "resolve those, and may then take two IRIs for one. Choose another identity, or rename the "
     "field.",

@@ -66,7 +66,7 @@ def _needs_no_reasons(job: Job) -> bool:
 def _counts(builder: Builder, tools: Tools, reader: Reader) -> Counts:
     counts = Counts(
         read=builder.read,
-        filtered=reader.filtered,
+        filtered=reader.filtered + builder.left_out,
         duplicates=builder.duplicates,
         duplicate_quads=tools.projector.notebook.repeats,
         pointers_fit=reader.pointers_fit,

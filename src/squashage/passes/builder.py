@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from squashage.classify.conflict import UNCLASSIFIED
+from squashage.engine.codes import MISMATCH
 from squashage.engine.notebook import Notebook
-from squashage.engine.projector import MISMATCH, Triples
+from squashage.engine.projector import Triples
 from squashage.identity.verdicts import Verdict
 from squashage.model.record import Failure, Record
 from squashage.model.sizes import Size
@@ -28,6 +29,12 @@ _LOST = Failure(
     "projection",
     "RECORD_NOT_SQUASHED",
     "its flow ended before 'squash'. Route it there, or to quarantine.",
+)
+_NOT_PROJECTED = Failure(
+    "projection",
+    "RECORD_NOT_PROJECTED",
+    "a plugin's 'squash' gave it no triple, so links to it lead to nothing. Call squash(state) "
+    "there, or state.leave_out() in an earlier node.",
 )
 _ENDED_FAILED = Failure("projection", "RECORD_REFUSED", "its flow ended with the outcome 'failed'.")
 
@@ -54,6 +61,7 @@ class Builder:
             ("",) if worker.job.plugins else worker.plan.shared_prefixes
         )
         self.read: Size = 0
+        self.left_out: Size = 0
         self.duplicates: Size = 0
         self.projected: dict[str, int] = {}
         """By class."""
@@ -71,9 +79,13 @@ class Builder:
             self.take(state, verdict, recall.restore(state, ordinal))
 
     def take(self, state: RecordState, verdict: Verdict, recalled_class: str | None) -> None:
-        self.read += 1
         self._notebook.start_record()
         name = recalled_class or self._flow.classify(state)
+        if state.is_left_out and state.failure is None:
+            self._notebook.take_back_record(())
+            self.left_out += 1
+            return
+        self.read += 1
         outcome: Outcome = "projected"
         quads: Size = 0
         if name is None:
@@ -113,6 +125,8 @@ class Builder:
         self._flow.finish(state)
         if state.failure is None and state.route[-1].outcome == "failed":
             state.failure = _ENDED_FAILED
+        if state.failure is None and state.triples is None and not state.emitted:
+            state.failure = _NOT_PROJECTED
         if state.failure is not None:
             return None
         if state.triples is None:

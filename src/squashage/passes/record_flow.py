@@ -52,9 +52,14 @@ class RecordFlow:
 
     def classify(self, state: RecordState) -> str | None:
         """Walks up to the gate. Returns the record's class, if it gets there."""
-        if state.failure is _FATAL or self._go(state, self._entry, self.gate) is None:
+        if state.failure is _FATAL:
             return None
-        if state.failure is not None:
+        is_at_the_gate: bool = self._go(state, self._entry, self.gate) is not None
+        if state.is_left_out and not state.raised:
+            # That it has no class, say, is then no fault.
+            state.failure = state.classification = None
+            return None
+        if not is_at_the_gate or state.failure is not None:
             return None
         if state.classification is None:
             state.classification = UNCLASSIFIED

@@ -6,11 +6,13 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from squashage.config.checking import convert
-from squashage.config.refinement import Entity, Skolem
+from squashage.config.refinement import KEY, Datatype, Entity, LanguageField, Skolem, Tree
 from squashage.model import pointers
 from squashage.model.pointers import Steps
 from squashage.plan.vocabulary import Vocabulary
+from squashage.rdf.datatypes import Retyping
 from squashage.rdf.iris import escape_name
+from squashage.rdf.languages import checked_tag
 from squashage.rdf.triples import COMMENT, LABEL
 from squashage.schemas import keywords
 from squashage.schemas.view import View
@@ -22,18 +24,27 @@ class Effect(Enum):
     PREDICATE = auto()
     INVERSE = auto()
     SKOLEM = auto()
+    TEXT_LINK = auto()
+    TREE = auto()
+    ITEM_KEY = auto()
     # On each of its values, inside arrays and maps too.
     LINK = auto()
     TERM = auto()
     RANGE = auto()
     PROMOTE = auto()
     ENTITY = auto()
+    DATATYPE = auto()
+    LANGUAGE = auto()
 
 
-_ON_VALUES = frozenset({Effect.LINK, Effect.TERM, Effect.RANGE, Effect.PROMOTE, Effect.ENTITY})
+_ON_FIELDS = {Effect.ALSO, Effect.PREDICATE, Effect.INVERSE, Effect.SKOLEM}
+_ON_FIELDS |= {Effect.TEXT_LINK, Effect.TREE, Effect.ITEM_KEY}
+_OF_LINK_RULES = (Effect.LINK, Effect.TEXT_LINK)
 
 
 class Mark(NamedTuple):
+    """`steps` are what is left of the way to its field."""
+
     steps: Steps
     effect: Effect
     operand: Any
@@ -44,6 +55,8 @@ Marks = tuple[Mark, ...]
 
 @dataclass(frozen=True)
 class EntityRule:
+    """How embedded objects get subjects of their own. A pointer that is `(KEY,)` is a map's key."""
+
     name: str
     iri: str
     prefix: str
@@ -51,10 +64,24 @@ class EntityRule:
     label: Steps | None
     label_place: str
     """In the refinement, for messages."""
+    children: str | None
+    """In a tree, the key that holds a node's children."""
+
+
+class LanguageRule(NamedTuple):
+    """A fixed tag; else the field beside the text that has it; else a map's key."""
+
+    tag: str | None = None
+    neighbour: Steps | None = None
+
+
+BY_KEY = LanguageRule()
 
 
 @dataclass(frozen=True)
 class SkolemRule:
+    """A typed node in the place of a field's value."""
+
     fragment: str
     name: str
     iri: str
@@ -70,7 +97,7 @@ def into_member(marks: Marks, key: str, name: str) -> Marks:
     return _unique(
         mark._replace(steps=rest)
         for mark in marks
-        for rest in pointers.into_member(mark.steps, key if mark.effect is Effect.LINK else name)
+        for rest in pointers.into_member(mark.steps, key if mark.effect in _OF_LINK_RULES else name)
     )
 
 
@@ -78,7 +105,7 @@ def into_item(marks: Marks) -> Marks:
     return _unique(
         mark._replace(steps=rest)
         for mark in marks
-        if mark.steps or mark.effect in _ON_VALUES
+        if mark.steps or mark.effect not in _ON_FIELDS
         for rest in pointers.into_element(mark.steps)
     )
 
@@ -87,7 +114,7 @@ def into_entry(marks: Marks) -> Marks:
     return _unique(
         mark._replace(steps=rest)
         for mark in marks
-        if mark.steps or mark.effect in _ON_VALUES
+        if mark.steps or mark.effect not in _ON_FIELDS
         for rest in (pointers.into_member(mark.steps, None) if mark.steps else [()])
     )
 
@@ -125,14 +152,40 @@ def of_class(view: View, vocabulary: Vocabulary) -> Iterator[Mark]:
         kind, properties = vocabulary.term_class(skolem.type), tuple(skolem.properties.items())
         node = SkolemRule(escape_name(skolem.fragment), kind.name, kind.iri, properties)
         yield Mark(_steps(name), Effect.SKOLEM, node)
+        for key in filter(vocabulary.is_an_iri, skolem.properties):
+            yield Mark((*_steps(name), key), Effect.PREDICATE, vocabulary.expand(key))
     for name, entity in _entries(view, keywords.ENTITIES, Entity):
-        named = vocabulary.term_class(entity.class_name)
-        prefix = f"{vocabulary.instances}{escape_name(named.name)}/"
-        keys = tuple(map(pointers.parse, entity.pointers))
-        label = pointers.parse(entity.label) if entity.label else None
-        label_place = f"entities.{name}.label {entity.label}"
-        rule = EntityRule(named.name, named.iri, prefix, keys, label, label_place)
+        rule = _entity_rule(entity, f"entities.{name}", vocabulary)
         yield Mark(pointers.parse_field(name), Effect.ENTITY, rule)
+    for name, tree in _entries(view, keywords.TREES, Tree):
+        yield Mark(_steps(name), Effect.TREE, _entity_rule(tree, f"tree.{name}", vocabulary))
+    for name, key in _entries(view, keywords.ITEM_KEYS, str):
+        yield Mark(_steps(name), Effect.ITEM_KEY, pointers.parse_field(key))
+    for name, said in _entries(view, keywords.DATATYPES, str | Datatype):
+        datatype = Datatype(said) if isinstance(said, str) else said
+        retyping = Retyping(vocabulary.expand(datatype.type), datatype.source)
+        yield Mark(pointers.parse_field(name), Effect.DATATYPE, retyping)
+    for name, said in _entries(view, keywords.LANGUAGES, str | LanguageField):
+        yield Mark(pointers.parse_field(name), Effect.LANGUAGE, _language_rule(said))
+
+
+def _entity_rule(entity: Entity, place: str, vocabulary: Vocabulary) -> EntityRule:
+    named = vocabulary.term_class(entity.class_name)
+    return EntityRule(
+        named.name,
+        named.iri,
+        prefix=f"{vocabulary.instances}{escape_name(named.name)}/",
+        keys=tuple(map(pointers.parse_field, entity.pointers)),
+        label=pointers.parse_field(entity.label) if entity.label else None,
+        label_place=f"{place}.label {entity.label}",
+        children=entity.children if isinstance(entity, Tree) else None,
+    )
+
+
+def _language_rule(said: str | LanguageField) -> LanguageRule:
+    if isinstance(said, LanguageField):
+        return LanguageRule(neighbour=pointers.parse_field(said.pointer))
+    return BY_KEY if said == KEY else LanguageRule(checked_tag(said))
 
 
 def _entries(view: View, keyword: str, kind: Any) -> Iterator[tuple[str, Any]]:

@@ -19,16 +19,16 @@ from squashage.linking.resolver import Resolver, Targets
 from squashage.model import pointers
 from squashage.model.on_demand import OnDemand
 from squashage.plan import marks as marking
-from squashage.plan.marks import Effect, Mark, Marks
+from squashage.plan.marks import Effect, EntityRule, Mark, Marks
 from squashage.plan.rule import Rule
 from squashage.plan.rule_maker import RuleMaker
 from squashage.plan.vocabulary import Vocabulary
 from squashage.rdf.namespaces import CORE
 from squashage.rdf.triples import LABEL, TYPE, Pair
 from squashage.schemas import keywords
+from squashage.schemas.additions import AdditionRule
 from squashage.schemas.catalogue import Catalogue
 from squashage.schemas.validation import Validator
-from squashage.text.templates import Template
 
 THING = f"{CORE}Thing"
 _MOST_RULES = 20_000
@@ -65,6 +65,16 @@ class Plan:
         for name in self.catalogue.classes:
             yield from (m.operand for m in self.classes[name].marks if m.effect is effect)
 
+    def entities(self) -> list[EntityRule]:
+        return [*self.operands(Effect.ENTITY), *self.operands(Effect.TREE)]
+
+    @cached_property
+    def edges_from_text(self) -> list[str]:
+        """The predicates of the links that are found inside texts."""
+        named = [rule.predicate for rule in self.engines.references if rule.predicate]
+        of_names = [engine.predicate for engine in self.engines.prose]
+        return [*of_names, *map(self.vocabulary.named_predicate, named)]
+
     @cached_property
     def inverses(self) -> frozenset[str]:
         return frozenset(self.operands(Effect.INVERSE))
@@ -72,7 +82,7 @@ class Plan:
     @cached_property
     def shared_prefixes(self) -> tuple[str, ...]:
         """Other records may speak of a subject that starts with one of these."""
-        return (self.vocabulary.base, *{entity.prefix for entity in self.operands(Effect.ENTITY)})
+        return (self.vocabulary.base, *{entity.prefix for entity in self.entities()})
 
     def count_rule(self) -> None:
         self._rules_made += 1
@@ -123,17 +133,17 @@ class ClassPlan:
         self.subjects = Subjects(policy, self.name, plan.vocabulary.instances)
         self.marks: Marks = ()
         self.provenance: tuple[str, pointers.Steps] | None = None
-        self.additions: list[tuple[str, Template]] = []
+        self.additions: list[AdditionRule] = []
         if not plan.refined:
             return
         for listed in view.annotations(keywords.ADDITIONS):
             for addition in convert(listed, list[Addition], keywords.ADDITIONS):
                 predicate = plan.vocabulary.named_predicate(addition.predicate)
-                self.additions.append((predicate, Template(addition.text)))
+                self.additions.append(AdditionRule(addition, predicate, plan.settings.prefixes))
         links = [r for r in plan.engines.references if not r.within or self.name in r.within]
         self.marks = (
             *marking.of_class(view, plan.vocabulary),
-            *[Mark(rule.steps, Effect.LINK, rule) for rule in links],
+            *[Mark(r.steps, Effect.TEXT_LINK if r.predicate else Effect.LINK, r) for r in links],
         )
         if (said := view.annotation(keywords.PROVENANCE)) is not None:
             source = convert(said, ProvenanceIri, keywords.PROVENANCE)

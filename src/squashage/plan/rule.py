@@ -9,8 +9,9 @@ from squashage.model import pointers
 from squashage.model.on_demand import OnDemand
 from squashage.model.pointers import Steps
 from squashage.model.tally import Note
-from squashage.plan.marks import EntityRule, Marks, SkolemRule
+from squashage.plan.marks import EntityRule, LanguageRule, Marks, SkolemRule
 from squashage.plan.vocabulary import TermClass
+from squashage.rdf.datatypes import Retyping
 from squashage.schemas.view import View
 
 if TYPE_CHECKING:
@@ -27,6 +28,15 @@ class Stub:
 
     def __init__(self, key: str, resolver: Resolver) -> None:
         self.key = key
+        self.resolver = resolver
+
+
+class TextLink:
+    """A link rule that looks for references inside a field's text."""
+
+    def __init__(self, edges: "Rule", resolver: Resolver) -> None:
+        self.edges = edges
+        """Has their predicate, and counts them."""
         self.resolver = resolver
 
 
@@ -64,6 +74,9 @@ class Rule:
         self.also: list[bytes] = []
         self.inverse: str | None = None
         self.skolem: SkolemRule | None = None
+        self.tree: EntityRule | None = None
+        self.text_links: list[TextLink] = []
+        self.item_key: Steps | None = None
         self.is_plain = True
 
         # What is true of each value.
@@ -75,6 +88,8 @@ class Rule:
         self.node_type: str | None = None
         self.term_class: TermClass | None = None
         self.entity: EntityRule | None = None
+        self.datatype: Retyping | None = None
+        self.language: LanguageRule | None = None
         self.href: HrefReconciler | None = None
         self.resolver: Resolver | None = None
         self.stubs: list[Stub] = []

@@ -15,7 +15,7 @@ from squashage.model.pointers import ANY, ANY_DEPTH, Steps
 from squashage.model.tally import Note
 from squashage.plan import marks as marking
 from squashage.plan.marks import Effect, Marks
-from squashage.plan.rule import UNDECLARED, UNDESCRIBED, WITH_DOTS, Rule, Stub
+from squashage.plan.rule import UNDECLARED, UNDESCRIBED, WITH_DOTS, Rule, Stub, TextLink
 from squashage.plan.vocabulary import TermClass, Vocabulary
 from squashage.rdf.iris import escape_name, has_dot_segment
 from squashage.rdf.namespaces import RDF, SQUASHAGE
@@ -56,7 +56,12 @@ class RuleMaker:
             rule = self._field(holder, key, (*holder.path, key))
         is_second_label = rule.also and any(other.also for other in holder.members.values())
         is_ours_too = rule.predicate in (TYPE, LABEL, COMMENT)
-        if is_second_label or is_ours_too or rule.iri != self.vocabulary.predicate(key):
+        if (
+            is_second_label
+            or is_ours_too
+            or rule.text_links
+            or rule.iri != self.vocabulary.predicate(key)
+        ):
             holder.may_repeat = True
         return rule
 
@@ -90,6 +95,9 @@ class RuleMaker:
         rule.node_type = ranged.iri if ranged else None
         rule.term_class = _first(marks, Effect.TERM)
         rule.entity = _first(marks, Effect.ENTITY)
+        rule.datatype = _first(marks, Effect.DATATYPE)
+        rule.language = _first(marks, Effect.LANGUAGE)
+        rule.item_key = _first(marks, Effect.ITEM_KEY)
         rule.href = next((href for href in self.hrefs if iri in href.link_predicates), None)
         references = tuple(marking.arrived(marks, Effect.LINK))
         if references and path not in self.identity:
@@ -98,9 +106,12 @@ class RuleMaker:
             rule.term_class = rule.term_class or ranged
         if path and not rule.is_map:
             rule.stubs = self._stubs(view, marks)
-        rule.plain_integer = not (rule.term_class or rule.resolver)
+        is_retyped = rule.datatype is not None or rule.language is not None
+        rule.plain_integer = not (rule.term_class or rule.resolver or is_retyped)
         rule.plain_text = rule.plain_integer and not (rule.formats or rule.promoted)
-        rule.plain_object = not (rule.is_map or rule.entity or rule.href or rule.node_type)
+        rule.plain_object = not (
+            rule.is_map or rule.entity or rule.href or rule.node_type or is_retyped
+        )
         return rule
 
     def _stubs(self, view: View, marks: Marks) -> list[Stub]:
@@ -128,11 +139,20 @@ class RuleMaker:
         rule.also = marking.arrived(marks, Effect.ALSO)
         rule.skolem = _first(marks, Effect.SKOLEM)
         rule.inverse = _first(marks, Effect.INVERSE)
+        rule.tree = _first(marks, Effect.TREE)
+        rule.text_links = [
+            self._text_link(r, view, path) for r in marking.arrived(marks, Effect.TEXT_LINK)
+        ]
         rule.unexpected = self._unexpected(holder, key, rule)
         is_refined = rule.dropped or rule.also or rule.inverse or rule.skolem or rule.run_wide
-        if is_refined or rule.unexpected or _reads_a_neighbour(marks):
+        is_special = rule.tree or rule.text_links or rule.unexpected or _reads_a_neighbour(marks)
+        if is_refined or is_special:
             rule.is_plain = rule.plain_text = rule.plain_integer = False
         return rule
+
+    def _text_link(self, reference: Reference, view: View, path: Steps) -> TextLink:
+        iri = self.vocabulary.named_predicate(reference.predicate or "")
+        return TextLink(Rule(self, view, (), path, iri, b""), self.resolver((reference,), ""))
 
     def _unexpected(self, holder: Rule, key: str, rule: Rule) -> Note | None:
         if self.run_has_schemas and key not in holder.view.keys:
@@ -159,6 +179,7 @@ def _is_deep_in_a_tree(rule: Rule) -> bool:
 
 
 def _reads_a_neighbour(marks: Marks) -> bool:
-    """Whether a link at this field, or at its items, takes its class from a field beside it."""
-    links = [mark for mark in marks if mark.effect is Effect.LINK and mark.operand.class_from]
-    return any(all(step in (ANY, ANY_DEPTH) for step in mark.steps) for mark in links)
+    """Whether this field's values take a link's class, or a language, from a field beside it."""
+    reading = [mark for mark in marks if mark.effect is Effect.LINK and mark.operand.class_from]
+    reading += [mark for mark in marks if mark.effect is Effect.LANGUAGE and mark.operand.neighbour]
+    return any(all(step in (ANY, ANY_DEPTH) for step in mark.steps) for mark in reading)

@@ -5,8 +5,8 @@ from urllib.parse import unquote
 
 from squashage.classify.proposal import GENERIC
 from squashage.config.settings import Settings
-from squashage.rdf.iris import escape_name
-from squashage.rdf.namespaces import expand, local_name
+from squashage.rdf.iris import escape_name, is_iri
+from squashage.rdf.namespaces import ALSO_KNOWN, CORE, expand, local_name
 from squashage.schemas.catalogue import Catalogue, ClassSchema
 
 
@@ -19,15 +19,28 @@ class TermClass(NamedTuple):
 
 
 class Vocabulary:
+    """Names a run's classes and predicates."""
+
     def __init__(self, settings: Settings, catalogue: Catalogue) -> None:
         self.base = settings.vocabulary
         self.instances = settings.instances
         self._prefixes = settings.prefixes
         self._class_map = settings.class_map
         self._schemas = catalogue.classes
+        self._own_classes = {schema.iri for schema in catalogue.classes.values()}
 
     def expand(self, name: str) -> str:
         return expand(name, self._prefixes)
+
+    def is_an_iri(self, name: str) -> bool:
+        """Whether a name that may also be a key is a CURIE of a known prefix, or an address."""
+        label, colon, rest = name.partition(":")
+        is_curie = label in self._prefixes or label in ALSO_KNOWN
+        return bool(colon) and (is_curie or (rest.startswith("//") and is_iri(name)))
+
+    def is_foreign(self, iri: str) -> bool:
+        """Whether a term is another vocabulary's. A hand-written schema's class is the user's."""
+        return not iri.startswith((self.base, CORE)) and iri not in self._own_classes
 
     def predicate(self, key: str) -> str:
         return self.base + escape_name(key)

@@ -9,7 +9,7 @@ from squashage.classify.proposal import Proposal
 from squashage.config.checking import convert
 from squashage.config.classification import Classification
 from squashage.errors import ConfigError
-from squashage.plugins.emitter import Iri
+from squashage.plugins.emitter import Iri, Literal
 from squashage.plugins.record_nodes import classifier_node, reviewer_node, squash
 from squashage.plugins.record_state import RecordState
 from squashage.plugins.registry import Registry
@@ -20,6 +20,7 @@ from squashage.schemas.validation import Validator
 
 __all__ = [
     "Iri",
+    "Literal",
     "Proposal",
     "RecordState",
     "Registry",

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from squashage.errors import ConfigError, RecordError
-from squashage.model.values import exact
+from squashage.model.values import exact, excerpt
 from squashage.plan.vocabulary import Vocabulary
+from squashage.rdf.datatypes import Retyping
 from squashage.rdf.iris import is_iri
-from squashage.rdf.triples import Term, literal
+from squashage.rdf.languages import checked_tag
+from squashage.rdf.triples import Term, literal, spelt, tagged
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,29 @@ class Iri:
             raise RecordError("IRI_INVALID", cause, fix="Percent-encode what comes from data.")
 
 
+@dataclass(frozen=True)
+class Literal:
+    """A text with a datatype, which is a CURIE or an IRI, or with a language."""
+
+    text: str
+    datatype: "str | Iri | None" = None
+    language: str | None = None
+
+    def term(self, vocabulary: Vocabulary) -> Term:
+        if type(self.text) is not str or (self.datatype and self.language):
+            cause = "a Literal is a string, with a datatype or a language but not both"
+            raise RecordError("LITERAL_INVALID", cause)
+        if self.language:
+            return tagged(self.text, checked_tag(str(self.language), "Literal"))
+        if not self.datatype:
+            return self.text
+        iri = self.datatype.value if isinstance(self.datatype, Iri) else self.datatype
+        term = Retyping(vocabulary.expand(iri), place="Literal").term(self.text)
+        if term is None:
+            raise RecordError("LITERAL_INVALID", f"{excerpt(self.text)} is not a valid {iri}")
+        return term
+
+
 def predicate_iri(predicate: str | Iri, vocabulary: Vocabulary) -> str:
     if isinstance(predicate, Iri):
         return predicate.value
@@ -31,10 +56,13 @@ def predicate_iri(predicate: str | Iri, vocabulary: Vocabulary) -> str:
         raise RecordError(error.code, error.cause, fix=error.fix) from None
 
 
-def object_term(value: Any) -> Term:
+def object_term(value: Any, vocabulary: Vocabulary) -> Term:
     if isinstance(value, Iri):
         return value.value.encode()
-    term = literal(exact(value))
+    try:
+        term = value.term(vocabulary) if isinstance(value, Literal) else literal(exact(value))
+    except ConfigError as error:
+        raise RecordError(error.code, error.cause, fix=error.fix) from None
     # Half a surrogate pair, or too many digits, must fail here, where it costs one record.
-    str(term).encode()
+    spelt(term).encode()
     return term

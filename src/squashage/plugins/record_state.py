@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 from squashage.classify.proposal import Classification, Proposal
 from squashage.dag.walk import Edge
+from squashage.engine.codes import EMITTED
 from squashage.engine.projector import Projector, Triples
 from squashage.errors import RecordError
 from squashage.model.record import Failure, Record
 from squashage.model.tally import Note
-from squashage.plan.rule import UNDESCRIBED
+from squashage.model.values import exact
 from squashage.plugins.emitter import Iri, object_term, predicate_iri
 from squashage.plugins.services import Services
 from squashage.rdf.triples import Pair
@@ -35,8 +36,8 @@ class Tools:
 
 
 class RecordState:
-    """Public: `input`, `place`, `proposals`, `classification`, `subject`, `services`, `emit`
-    and `fail`. The rest belongs to the built-in nodes.
+    """Public: `input`, `place`, `proposals`, `classification`, `subject`, `services`, `emit`,
+    `add_field`, `leave_out` and `fail`. The rest belongs to the built-in nodes.
     """
 
     def __init__(self, record: Record, tools: Tools) -> None:
@@ -52,6 +53,7 @@ class RecordState:
         """The IRI that its nested nodes are fragments of."""
         self.triples: Triples | None = None
         self.emitted: tuple[tuple[bytes | None, Pair], ...] = ()
+        self.is_left_out = False
         self.is_traced = False
         self.times: tuple[float, ...] = ()
         """With `provenance.timings`, when each node started and ended."""
@@ -71,10 +73,25 @@ class RecordState:
 
     def emit(self, predicate: str | Iri, value: Any, subject: Iri | None = None) -> None:
         """Adds a triple to the record's graph, about the record unless `subject` is given."""
-        iri = predicate_iri(predicate, self.tools.projector.plan.vocabulary)
-        about = subject.value.encode() if subject else None
-        self.emitted += ((about, (iri.encode(), object_term(value))),)
-        self.tools.projector.notebook.notes.append(Note(UNDESCRIBED, predicate=iri))
+        vocabulary = self.tools.projector.plan.vocabulary
+        iri, term = predicate_iri(predicate, vocabulary), object_term(value, vocabulary)
+        self.emitted += ((subject.value.encode() if subject else None, (iri.encode(), term)),)
+        kind = "iri" if isinstance(value, Iri) else "literal"
+        self.tools.projector.notebook.notes.append(Note(EMITTED, predicate=iri, detail=kind))
+
+    def add_field(self, name: Any, value: Any) -> None:
+        """As if the record had come with it. Before `squash`, schemas and links see it too."""
+        if type(name) is not str or name in self.record.data:
+            cause = f"the field {name!r} is there already, or its name is not a string"
+            raise RecordError("FIELD_NOT_ADDED", cause, fix="Give it another name.")
+        self.record.data[name] = exact(value)
+
+    def leave_out(self) -> None:
+        """The record counts as filtered, and no link leads to it."""
+        if self.anchor:
+            cause = "a record can be left out only before 'squash', since links are settled by then"
+            raise RecordError("LEAVE_OUT_MISPLACED", cause, fix="Do it in a classifier.")
+        self.is_left_out = True
 
     def fail(self, code: Any, message: Any) -> None:
         """Gives the reason for a route to `record-quarantine`."""

@@ -11,7 +11,7 @@ from squashage.errors import InputError, SquashageError, reason, without_secrets
 from squashage.rdf.iris import is_iri
 from squashage.rdf.json_ld_pieces import parse_in_pieces
 from squashage.rdf.long_terms import is_too_long, parse_whole
-from squashage.rdf.namespaces import WELL_KNOWN
+from squashage.rdf.namespaces import ALSO_KNOWN, WELL_KNOWN
 from squashage.rdf.syntaxes import EXTENSIONS, GraphName
 from squashage.storage.compression import decompressed, is_damage
 from squashage.storage.locations import is_url, json_object, open_file, store_errors
@@ -50,7 +50,11 @@ def prefixes_of(graph: str) -> dict[str, str]:
     """The prefixes of the run that wrote a graph, or else the well-known ones."""
     name = GraphName.of(with_buckets(graph)[0])
     found = json_object(f"{name.folder}{name.stem}.prefixes.json")
-    return WELL_KNOWN | {label: iri for label, iri in found.items() if isinstance(iri, str)}
+    return (
+        ALSO_KNOWN
+        | WELL_KNOWN
+        | {label: iri for label, iri in found.items() if isinstance(iri, str)}
+    )
 
 
 def _syntax_of(location: str, format_name: str | None) -> "RdfFormat":

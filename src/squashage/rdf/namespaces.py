@@ -13,6 +13,7 @@ OWL = "http://www.w3.org/2002/07/owl#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 SH = "http://www.w3.org/ns/shacl#"
 PROV = "http://www.w3.org/ns/prov#"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
 CORE = "https://noocodec.dev/squashage/core/"
 DAG = "https://studnicky.dev/dagonizer/vocabulary#"
 SQUASHAGE = "urn:squashage:"
@@ -24,14 +25,15 @@ WELL_KNOWN = {
     "xsd": XSD,
     "sh": SH,
     "prov": PROV,
-    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "skos": SKOS,
     "dct": "http://purl.org/dc/terms/",
     "core": CORE,
 }
-# Known in a CURIE, but not worth a line at the top of every graph.
-_ALSO_KNOWN = {
+# Known in a CURIE, and declared in the graphs that use them.
+ALSO_KNOWN = {
     "dcterms": WELL_KNOWN["dct"],
     "foaf": "http://xmlns.com/foaf/0.1/",
+    "geo": "http://www.opengis.net/ont/geosparql#",
     "schema": "https://schema.org/",
 }
 _SCHEMES = {"urn", "mailto", "tag", "did"}
@@ -53,7 +55,7 @@ class Names:
 
 def expand(name: str, prefixes: Mapping[str, str], place: str = "") -> str:
     """The IRI that a CURIE or an IRI stands for."""
-    known = {**_ALSO_KNOWN, **prefixes}
+    known = {**ALSO_KNOWN, **prefixes}
     label, colon, local = name.partition(":")
     if colon and not local.startswith("//") and (label in known or label not in _SCHEMES):
         if label not in known:
@@ -73,7 +75,7 @@ def expand(name: str, prefixes: Mapping[str, str], place: str = "") -> str:
 def expand_if_known(iri: str, prefixes: Mapping[str, str]) -> str:
     """Where an IRI is asked for, `schema:Person` is one too, and is never what is meant."""
     label = iri.partition(":")[0]
-    return expand(iri, prefixes) if label in prefixes or label in _ALSO_KNOWN else iri
+    return expand(iri, prefixes) if label in prefixes or label in ALSO_KNOWN else iri
 
 
 def local_name(iri: str) -> str:

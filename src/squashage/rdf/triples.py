@@ -12,7 +12,10 @@ from squashage.rdf import terms
 from squashage.rdf.namespaces import RDF, RDFS, XSD
 
 Typed = tuple[str, bytes]
-"""A literal's text with its quotes and escapes, and its datatype. A plain string has none."""
+"""A literal's text with its quotes and escapes, and its datatype, or `@` and its language.
+
+A plain string that was parsed has neither.
+"""
 Term = bytes | str | int | Typed
 Pair = tuple[bytes, Term]
 """A predicate and an object."""
@@ -28,6 +31,14 @@ TRUE, FALSE = ('"true"', BOOLEAN), ('"false"', BOOLEAN)
 
 def typed(text: str, datatype: bytes) -> Typed:
     return terms.quote(text), datatype
+
+
+def tagged(text: str, language: str) -> Typed:
+    return terms.quote(text), b"@" + language.encode()
+
+
+def is_tagged(term: Term) -> bool:
+    return type(term) is tuple and term[1].startswith(b"@")
 
 
 def literal(value: Any) -> Term:
@@ -52,13 +63,18 @@ def spelt(term: Any) -> str:
         return name if name.startswith("_:") else f"<{name}>"
     if type(term) is not tuple:
         return terms.literal(term)
-    return f"{term[0]}^^<{term[1].decode()}>" if term[1] else term[0]
+    quoted: str = term[0]
+    ending: str = term[1].decode()
+    return f"{quoted}^^<{ending}>" if ending and not is_tagged(term) else quoted + ending
 
 
 def parsed(text: str) -> Term:
     """The other way. A literal keeps its escapes as they are."""
     if text.endswith('"'):
         return text, b""
+    if text.startswith('"') and not text.endswith(">"):
+        quoted, _, language = text.rpartition("@")
+        return quoted, b"@" + language.encode()
     if text.startswith('"'):
         quoted, _, datatype = text.rpartition("^^<")
         return quoted, datatype[:-1].encode()

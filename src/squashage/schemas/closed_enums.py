@@ -9,7 +9,7 @@ from squashage.model.values import excerpt
 from squashage.schemas import keywords
 from squashage.schemas.editing import Editor
 from squashage.schemas.keywords import Schema
-from squashage.schemas.refinement import RefineWarning
+from squashage.schemas.refiner import RefineWarning
 
 
 def widenings(earlier: Schema, final: Schema, refinement: Refinement) -> Iterator[RefineWarning]:

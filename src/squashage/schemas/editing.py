@@ -4,13 +4,15 @@ import copy
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from squashage.model.pointers import ANY, Steps, without_last_stars
-from squashage.schemas.keywords import Schema
+from squashage.model.pointers import ANY, ANY_DEPTH, Steps, without_last_stars
+from squashage.schemas.keywords import Schema, subschemas
 
 _OWN_TO_A_FILE = ("$id", "$schema", "title")
 
 
 class Field(NamedTuple):
+    """One of an object's properties."""
+
     holder: Schema
     key: str
 
@@ -21,14 +23,18 @@ class Field(NamedTuple):
 
 
 class NoSuchField(NamedTuple):
+    """The step at which a pointer failed, and the keys that were there."""
+
     step: str
     known: list[str]
 
 
 class Editor:
+    """Changes one class's schema, and never the shapes that it shares with others."""
+
     def __init__(self, schema: Schema, shared: Mapping[str, Schema]) -> None:
         self.schema = schema
-        self._shared = shared
+        self._shared = dict(shared)
 
     def check(self, steps: Steps) -> NoSuchField | None:
         """Why the steps lead to no field, if they do not. Nothing is changed."""
@@ -45,19 +51,72 @@ class Editor:
 
     def fields(self, steps: Steps) -> list[Field]:
         """Each shared shape on the way is replaced by a copy."""
+        found = self._follow(without_last_stars(steps), own=True)
+        distinct = {(id(field.holder), field.key): field for _, field in found if field}
+        return list(distinct.values())
+
+    def schemas_at(self, steps: Steps, *, own: bool = False) -> list[Schema]:
+        """With their alternatives. A `*` at the end counts. Only `own` ones may be changed."""
+        found = self._follow(steps, own=own)
+        return [branch for schema, _ in found for branch in self.branches(schema, own=own)]
+
+    def _follow(self, steps: Steps, *, own: bool) -> list[tuple[Schema, Field | None]]:
         found: list[tuple[Schema, Field | None]] = [(self.schema, None)]
-        for step in without_last_stars(steps):
-            found = [hit for holder, _ in found for hit in self._step(holder, step, own=True)]
-        return [field for _, field in found if field]
+        before = ""
+        for step in steps:
+            # `**` has made all that lies below it the class's own already.
+            copies = own and before != ANY_DEPTH
+            found = [hit for holder, _ in found for hit in self._step(holder, step, own=copies)]
+            before = step
+        return found
+
+    def objects_at(self, steps: Steps) -> list[Schema]:
+        """Those that the field holds, in its arrays and maps too."""
+        found, waiting = [], self.schemas_at(without_last_stars(steps))
+        seen = set()
+        for schema in waiting:
+            if id(schema) not in seen:
+                seen.add(id(schema))
+                found += [schema] if "properties" in schema else []
+                inner = [schema.get(keyword) for keyword in ("items", "additionalProperties")]
+                for one in inner:
+                    waiting += self.branches(one, own=False) if isinstance(one, dict) else ()
+        return found
+
+    def _take_over(self, schema: Schema) -> None:
+        """Copies each shared shape that it leads to into `$defs`, where it may still recur."""
+        copies: dict[str, str] = {}
+        waiting = [schema]
+        for outer in waiting:
+            for inner in list(_outside_definitions(outer)):
+                target = inner.get("$ref", "")
+                if target in self._shared and target not in copies:
+                    definitions = self.schema.setdefault("$defs", {})
+                    name = f"own{len(definitions)}"
+                    copies[target] = f"#/$defs/{name}"
+                    own = _without_its_name(self._shared[target])
+                    definitions[name] = self._shared[copies[target]] = own
+                    waiting.append(own)
+                if target in copies:
+                    inner["$ref"] = copies[target]
+
+    def _at_any_depth(self, schema: Schema) -> list[Schema]:
+        seen = {id(schema)}
+        waiting = [schema]
+        for outer in waiting:
+            for inner, _ in self._step(outer, ANY, own=False):
+                if id(inner) not in seen:
+                    seen.add(id(inner))
+                    waiting.append(inner)
+        return waiting
 
     def branches(self, schema: Schema, *, own: bool = True) -> Iterator[Schema]:
         """The schema and its alternatives, with references followed."""
         target = self._shared.get(schema.get("$ref", ""))
         if target is not None and own:
             del schema["$ref"]
-            for keyword, value in copy.deepcopy(target).items():
-                if keyword not in _OWN_TO_A_FILE:
-                    schema.setdefault(keyword, value)
+            for keyword, value in _without_its_name(target).items():
+                schema.setdefault(keyword, value)
         elif target is not None:
             yield from self.branches(target, own=False)
         yield schema
@@ -82,6 +141,11 @@ class Editor:
     def _step(
         self, schema: Schema, step: str, *, own: bool
     ) -> Iterator[tuple[Schema, Field | None]]:
+        if step == ANY_DEPTH:
+            if own:
+                self._take_over(schema)
+            yield from ((inner, None) for inner in self._at_any_depth(schema))
+            return
         if step != ANY:
             for holder in self._objects(schema, own=own):
                 if isinstance(holder.get("properties", {}).get(step), dict):
@@ -94,3 +158,14 @@ class Editor:
             for key, inner in branch.get("properties", {}).items():
                 if isinstance(inner, dict):
                     yield inner, Field(branch, key)
+
+
+def _without_its_name(shared: Schema) -> Schema:
+    return {key: value for key, value in copy.deepcopy(shared).items() if key not in _OWN_TO_A_FILE}
+
+
+def _outside_definitions(schema: Schema) -> Iterator[Schema]:
+    yield schema
+    for steps, inner in subschemas(schema):
+        if steps[0] != "$defs":
+            yield from _outside_definitions(inner)

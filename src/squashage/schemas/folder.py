@@ -13,7 +13,7 @@ from squashage.schemas.bundle import read_source
 from squashage.schemas.catalogue import EXTRACTED, FINAL_ENDING
 from squashage.schemas.induction import DRAFT_ENDING
 from squashage.schemas.keywords import Schema
-from squashage.schemas.refinement import Surroundings
+from squashage.schemas.refiner import Surroundings
 
 REFINEMENT_ENDING = ".refine.json"
 FINGERPRINTS = "fingerprints.json"

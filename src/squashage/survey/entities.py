@@ -25,7 +25,7 @@ def find_entities(profile: Profile, links: Sequence[Candidate]) -> dict[str, dic
     by_name: dict[str, list[Column]] = defaultdict(list)
     for owner, root in sorted(profile.roots.items()):
         for steps in profile.store.embedded_paths(owner):
-            holder, name = place_at(root, steps[:-1]), _name_of(steps)
+            holder, name = place_at(root, steps[:-1]), name_of(steps)
             if holder is None or holder in stubs or not name or name in profile.roots:
                 continue
             # The upper levels of a tree differ in their children, and its leaves may still agree.
@@ -46,7 +46,7 @@ def find_entities(profile: Profile, links: Sequence[Candidate]) -> dict[str, dic
     return found
 
 
-def _name_of(steps: Steps) -> str:
+def name_of(steps: Steps) -> str:
     """By the nearest key that says what they are: Topic for `/topics/children/*`."""
     vague = lexicon.SAYS_NO_NOUN | lexicon.SAYS_NOTHING | {"child", "node", "edge"}
     telling = [step for step in steps[:-1] if step != ANY and lexicon.joined(step) not in vague]

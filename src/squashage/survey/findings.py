@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from squashage.config.jsonc import Noted
-from squashage.config.refinement import SCHEMA_ID
+from squashage.config.refinement import KEY, SCHEMA_ID
 from squashage.model import pointers
 from squashage.survey.classes.choosing import Classes
 from squashage.survey.entities import find_entities
@@ -15,12 +15,15 @@ from squashage.survey.labels import label_of
 from squashage.survey.layouts.parts import Part, records_config
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.choice import choose_links
+from squashage.survey.links.in_text import rules_for_texts
 from squashage.survey.links.readings import Form
 from squashage.survey.links.rules import RuleWriter
+from squashage.survey.literals import find_language_maps, find_timestamps
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
+from squashage.survey.trees import find_trees
 from squashage.text.templates import pointers_in
 
 
@@ -72,7 +75,8 @@ class Findings:
             given_identities(profile, id_from) if id_from else choose_identities(profile, links)
         )
         self._note_identities(profile, identities, links, id_from)
-        self._note_links(RuleWriter(profile, identities, links).rules(), links)
+        in_texts = rules_for_texts(profile, identities)
+        self._note_links(RuleWriter(profile, identities, links).rules() + in_texts, links, in_texts)
         self._describe_classes(profile, links)
 
     def note_refinements(self, profile: Profile, links: Sequence[Candidate]) -> None:
@@ -89,6 +93,7 @@ class Findings:
         self._note_unordered([link.field for link in links if link.is_acted_on])
         self._note_labels(profile)
         self._note_entities(profile, links)
+        self._note_literals(profile)
 
     def _note_unordered(self, sure: Sequence[Field]) -> None:
         for one in sure:
@@ -142,13 +147,14 @@ class Findings:
         said = [p if len(ranked) == 1 else f"{p} ({_few(owners, 1)})" for p, owners in ranked]
         self.summary.append(Guess("identity", f"from {_few(said, 3)}", "--id-from"))
 
-    def _note_links(self, rules: list[Noted], links: Sequence[Candidate]) -> None:
-        sure = [link.field for link in links if link.is_acted_on]
+    def _note_links(
+        self, rules: list[Noted], links: Sequence[Candidate], in_texts: list[Noted]
+    ) -> None:
+        sure = [link.field.name for link in links if link.is_acted_on]
+        sure += [f"the text of {rule.value['from']}" for rule in in_texts]
         if rules:
             self.config["enrichment"] = {"entityLink": {"engine": "reference", "links": rules}}
-        said = (
-            f"in {_few(list(dict.fromkeys(one.name for one in sure)), 4)}" if sure else "none found"
-        )
+        said = f"in {_few(list(dict.fromkeys(sure)), 4)}" if sure else "none found"
         if doubtful := [link.field.name for link in links if not link.is_acted_on]:
             said += (
                 f"; {len(doubtful):,} left as doubtful ({_few(list(dict.fromkeys(doubtful)), 3)})"
@@ -169,11 +175,38 @@ class Findings:
 
     def _note_entities(self, profile: Profile, links: Sequence[Candidate]) -> None:
         names = set()
-        for owner, entities in find_entities(profile, links).items():
-            self.refinements[owner]["entities"] = entities
-            names |= {entity["class"] for entity in entities.values()}
+        embedded = find_entities(profile, links)
+        for owner in sorted(profile.roots):
+            trees = find_trees(profile, owner, links)
+            inside_trees = tuple(f"{field}/" for field in trees)
+            entities = {
+                field: entity
+                for field, entity in embedded.get(owner, {}).items()
+                if not f"{field}/".startswith(inside_trees)
+            }
+            for operation, found in (("entities", entities), ("tree", trees)):
+                if found:
+                    self.refinements[owner][operation] = found
+                    names |= {entity["class"] for entity in found.values()}
         if names:
             self.summary.append(Guess("entities", _few(sorted(names), 4)))
+
+    def _note_literals(self, profile: Profile) -> None:
+        times: list[str] = []
+        languages = []
+        for owner, root in sorted(profile.roots.items()):
+            if timestamps := find_timestamps(root):
+                self.refinements[owner]["datatype"] = timestamps
+                times += timestamps
+            for steps in find_language_maps(root):
+                pointer = pointers.spell(steps)
+                self.refinements[owner].setdefault("language", {})[f"{pointer}/*"] = KEY
+                languages.append(pointer)
+        if times:
+            self.summary.append(Guess("times", f"in {_few(list(dict.fromkeys(times)), 4)}"))
+        if languages:
+            said = f"from the keys of {_few(list(dict.fromkeys(languages)), 3)}"
+            self.summary.append(Guess("languages", said))
 
 
 def _clashes(keys: Sequence[Key], profile: Profile) -> int:

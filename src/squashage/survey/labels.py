@@ -9,6 +9,7 @@ from squashage.model.pointers import Steps
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.lexicon import joined, nouns, plain
+from squashage.survey.literals import is_by_language
 
 _ACCOUNT_NAMES = ("login", "username")
 
@@ -42,6 +43,12 @@ def label_of(owner: str, root: Summary, examples: Sequence[dict[str, Any]]) -> d
     """The lines of the class's refinement."""
     key = label_key(root, owner)
     if key is None or plain(key) in _ACCOUNT_NAMES:
+        in_languages = {
+            plain(key): key for key, field in root.fields.items() if is_by_language(field)
+        }
+        for name in (*lexicon.LABELS, *(f"{name}s" for name in lexicon.LABELS)):
+            if name in in_languages:
+                return {"rdfsLabel": pointers.spell([in_languages[name]])}
         counts = Counter(next(_templates(record, ()), "") for record in examples)
         template, count = min(counts.items(), key=lambda pair: (-pair[1], pair[0]), default=("", 0))
         if template and 2 * count >= len(examples):

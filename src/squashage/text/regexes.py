@@ -142,11 +142,18 @@ class Regex:
         try:
             return self._compiled.search(text, timeout=TIME_LIMIT_SECONDS)
         except TimeoutError:
-            raise RunError(
-                "REGEX_TIMEOUT",
-                f"the regex {self.source!r} ran for more than {TIME_LIMIT_SECONDS:g} seconds",
-                fix="Rewrite it without nested or overlapping repeats.",
-            ) from None
+            raise self._timed_out() from None
+
+    def matches(self, text: str) -> "list[regex.Match[str]]":
+        try:
+            return list(self._compiled.finditer(text, timeout=TIME_LIMIT_SECONDS))
+        except TimeoutError:
+            raise self._timed_out() from None
+
+    def _timed_out(self) -> RunError:
+        cause = f"the regex {self.source!r} ran for more than {TIME_LIMIT_SECONDS:g} seconds"
+        fix = "Rewrite it without nested or overlapping repeats."
+        return RunError("REGEX_TIMEOUT", cause, fix=fix)
 
 
 def literal(text: str) -> str:

@@ -1,7 +1,7 @@
 """Texts that are filled in from a record, such as `{/name/given} {/name/family}`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any
 
@@ -22,11 +22,13 @@ class Template:
         parts = _POINTER.split(template)
         self._between = parts[::2]
         self._pointers = [pointers.parse(pointer, "add") for pointer in parts[1::2]]
+        self.constant = None if self._pointers else template
+        self.is_one_value = self._between == ["", ""]
 
-    def texts(self, record: Any) -> Iterator[str]:
+    def texts(self, record: Any, escape: Callable[[str], str] = str) -> Iterator[str]:
         """One for each combination of the pointers' values, so none if a value is missing."""
         choices = [
-            [text_of(value) for value in pointers.find_all(record, steps) if _is_text(value)]
+            [escape(text_of(one)) for one in pointers.find_all(record, steps) if _is_text(one)]
             for steps in self._pointers
         ]
         for values in product(*choices):

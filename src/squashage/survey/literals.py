@@ -1,0 +1,61 @@
+"""Fields whose texts plainly are times, or plainly are in the languages that their keys name."""
+
+import re
+from collections.abc import Iterator
+
+from squashage.model import pointers
+from squashage.model.pointers import ANY, ANY_DEPTH, Steps
+from squashage.rdf.datatypes import date_time
+from squashage.rdf.languages import is_a_common_language, language_tag
+from squashage.schemas import evidence
+from squashage.schemas.summary import Summary
+
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
+# `id`, `to`, `no` and `lat` are languages too, so some key must be one that means nothing else.
+_ONLY_LANGUAGES = frozenset("en de fr es pt ru zh ja ko nl pl sv".split())
+
+
+def places(root: Summary) -> Iterator[tuple[Steps, Summary]]:
+    """Each by the shortest way to it. A recursive shape is met once."""
+    seen = {root}
+    waiting: list[tuple[Steps, Summary]] = [((), root)]
+    for steps, place in waiting:
+        named = [(key, field) for key, field in place.fields.items() if key not in (ANY, ANY_DEPTH)]
+        for step, inner in (*named, (ANY, place.items), (ANY, place.entry)):
+            if inner is not None and inner not in seen:
+                seen.add(inner)
+                waiting.append(((*steps, step), inner))
+    return iter(waiting[1:])
+
+
+def find_timestamps(root: Summary) -> dict[str, str]:
+    """A refinement's `datatype`, for those that XSD spells otherwise: `2024-05-10 08:00:00`."""
+    found = {}
+    for steps, place in places(root):
+        is_text = place.sample and set(place.types) <= {"string", "null"}
+        if is_text and not evidence.temporal_formats(place):
+            texts = map(str, place.sample)
+            if all(_TIMESTAMP.match(text) and date_time(text) for text in texts):
+                found[pointers.spell(steps)] = "xsd:dateTime"
+    return found
+
+
+def find_language_maps(root: Summary) -> list[Steps]:
+    return [steps for steps, place in places(root) if is_by_language(place)]
+
+
+def is_by_language(place: Summary) -> bool:
+    tags = [language_tag(key) or "" for key in place.fields]
+    if len(set(tags)) < 2 or _ONLY_LANGUAGES.isdisjoint(tag.partition("-")[0] for tag in tags):
+        return False
+    common = sum(map(is_a_common_language, tags))
+    # Country codes are upper case, and often are languages' too.
+    is_spelt_so = all(tags) and all(key[:2].islower() for key in place.fields)
+    return is_spelt_so and 4 * common >= 3 * len(tags) and all(map(_is_text, place.fields.values()))
+
+
+def _is_text(place: Summary) -> bool:
+    if place.items is not None:
+        return set(place.types) <= {"array", "string", "null"} and _is_text(place.items)
+    has_words = any(not str(value).isdigit() for value in place.sample) or not place.sample
+    return set(place.types) <= {"string", "array", "null"} and has_words and not place.web_addresses

@@ -1,0 +1,74 @@
+"""Each recipe and each refinement's example runs, conforms, and gives the triples that it shows."""
+
+import json
+import re
+import shlex
+
+import pytest
+import rdflib
+from graphs import ROOT, I, V, config, conforms, rdflib_graph, read_json, run, write
+
+from squashage.config.refinement import Refinement
+
+BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
+RECIPES = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8").split("\n## ")[1:]
+HEAD, *EXAMPLES = (ROOT / "docs" / "refinements.md").read_text(encoding="utf-8").split("\n### ")
+
+
+@pytest.fixture(autouse=True)
+def with_literals_as_they_are_written(monkeypatch):
+    monkeypatch.setattr(rdflib, "NORMALIZE_LITERALS", False)
+
+
+def title(section):
+    return section.partition("\n")[0]
+
+
+def assert_shown(turtle, graph, prefixes, base):
+    head = "".join(f"@prefix {label}: <{iri}> .\n" for label, iri in prefixes.items())
+    shown = rdflib.Graph().parse(data=head + turtle, format="turtle", publicID=base)
+    assert len(shown)
+    for triple in shown:
+        assert tuple(None if isinstance(t, rdflib.BNode) else t for t in triple) in graph
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=title)
+def test_recipe(recipe):
+    blocks = BLOCK.findall(recipe)
+    for file, language, body in blocks:
+        if file:
+            write(file, body)
+        for line in body.splitlines() if language == "sh" else ():
+            result = run(*shlex.split(line)[1:])
+            assert "warning" not in result.stderr
+            assert " query " not in line or len(result.stdout.splitlines()) == 3
+    (turtle,) = [body for _, language, body in blocks if language == "turtle"]
+    prefixes = read_json("graph.prefixes.json")
+    assert_shown(turtle, rdflib_graph("graph.ttl"), prefixes, "https://e.org/id/")
+    assert conforms("graph.ttl")
+    run("validate", "graph.ttl")
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=title)
+def test_refinement(example):
+    ((_, _, record),) = BLOCK.findall(HEAD)
+    (_, _, refinement), (_, _, turtle) = BLOCK.findall(example)
+    write("in/a.json", record)
+    everything = {"sourcePath": {"patterns": [{"className": "Work", "match": "^"}]}}
+    write("squashage.config.json", config(classification=everything))
+    write("schemas/refinements/Work.refine.json", refinement)
+    assert "warning" not in run("bootstrap").stderr
+    graph = rdflib_graph("out.nq") + rdflib_graph("out.ontology.nq")
+    assert_shown(turtle, graph, read_json("out.prefixes.json") | {"": V}, I)
+    assert conforms()
+
+
+def test_every_operation_has_its_section():
+    named = {name for example in EXAMPLES for name in re.findall(r"`(\w+)`", title(example))}
+    used = {key for example in EXAMPLES for key in json.loads(BLOCK.findall(example)[0][2])}
+    assert set(Refinement.__struct_encode_fields__) - named == {
+        "$schema",
+        "appliesTo",
+        "parentsBase",
+    }
+    assert named - used == {"rdfsComment", "unordered", "record"}
