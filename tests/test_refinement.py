@@ -69,6 +69,7 @@ def test_drop_changes_a_shared_shape_for_its_own_class_alone():
 
 def test_rename_and_later_operations_see_the_new_name():
     graph = refined(
+        "RDFS_LABEL_NESTED",
         rename={"/name": "title", "/links": "see", "/links/*/text": "caption"},
         rdfsLabel="/see/*/caption",
     )
