@@ -342,6 +342,19 @@ def test_two_stars_reach_every_depth_below_their_start_and_no_further():
     assert (len(graph.all(V + "list:seq")), len(graph.all("depth"))) == (10, 10)
 
 
+def test_the_deepest_record_can_be_refined_at_every_level():
+    value = {"n": 0}
+    for number in range(197):
+        value = {"k": value, "n": number}
+    write("in/a.jsonl", lines([{"_type": "A", "id": 1, "k": value}]))
+    write("squashage.config.json", config())
+    write(
+        "schemas/refinements/A.refine.json", {"range": {"/**/k": "K"}, "inverseOf": {"/**/k": "up"}}
+    )
+    run("bootstrap")
+    assert len(Graph("out.nq").all("up")) == 198
+
+
 @pytest.mark.parametrize(
     ("operations", "warning"),
     [
@@ -555,7 +568,7 @@ def test_the_survey_finds_links_in_text_that_lead_to_records(link):
         for n, url in enumerate(urls)
     ]
     graph = surveyed(records)
-    assert [graph.values(url, "mentions") for url in urls] == [
+    assert [graph.values(url, "http://purl.org/dc/terms/references") for url in urls] == [
         [Iri(urls[n - 1])] for n in range(12)
     ]
     assert (graph.all("body"), graph.report["warnings"]) == ([one["body"] for one in records], [])

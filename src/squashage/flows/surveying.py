@@ -135,11 +135,9 @@ def _keep_endings_in_use(config: dict[str, Any], dump: Dump) -> None:
     names = {file.name[-16:] for file in dump.files} | {
         name for path in folders for name in path.split("/")
     }
-    used = [
-        ending
-        for ending in config.pop("endings")
-        if any(has_ending(name, (ending,)) for name in names)
-    ]
+    endings = tuple(config.pop("endings"))
+    unusual = [name for name in names if has_ending(name, endings)]
+    used = [ending for ending in endings if any(has_ending(name, (ending,)) for name in unusual)]
     if used:
         config["endings"] = used
 

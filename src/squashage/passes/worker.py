@@ -1,5 +1,6 @@
 """What a worker is told about a run, and what it builds from that."""
 
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -64,6 +65,8 @@ class Worker:
     """What is costly to make of a job, and so is made once in each process."""
 
     def __init__(self, job: Job, run_nodes: dict[str, Node] | None = None) -> None:
+        # Where the walk is not compiled, the deepest record takes more than Python's default.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 3000))
         settings = job.settings
         self.job = job
         self.plan = Plan(settings, job.catalogue)

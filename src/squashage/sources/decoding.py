@@ -1,6 +1,7 @@
 """The one decoder of records, and what to tell a user when it refuses."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from jiter import from_json
@@ -62,10 +63,21 @@ _BY_NEXT_TEXT = [
     (rb"<[!?a-zA-Z]", "JSON_INVALID", "this is HTML or XML, not JSON. Fetch it again"),
     (rb"\x1f\x8b|PK\x03\x04", "JSON_INVALID", "this is compressed. Name the file .gz or .zip"),
 ]
+_ANY_NEXT_TEXT = re.compile(b"|".join(b"(%b)" % sign for sign, _, _ in _BY_NEXT_TEXT))
 
 
 def decode(text: bytes) -> Any:
     return from_json(text, float_mode="decimal", cache_mode="keys")
+
+
+@lru_cache(maxsize=64)
+def _cause_in(said: str) -> tuple[str, str] | None:
+    return next(((code, cause) for sign, code, cause in _CAUSES if re.search(sign, said)), None)
+
+
+def _cause_at(next_text: bytes) -> tuple[str, str] | None:
+    found = _ANY_NEXT_TEXT.match(next_text)
+    return _BY_NEXT_TEXT[found.lastindex - 1][1:] if found and found.lastindex else None
 
 
 def explain(error: ValueError, text: bytes, first_line: int) -> Failure:
@@ -82,9 +94,8 @@ def explain(error: ValueError, text: bytes, first_line: int) -> Failure:
         while "expected ident" in said and whole_line[start - 1 : start].isalpha():
             start -= 1
         next_text = whole_line[start:]
-    known = [(code, cause) for sign, code, cause in _CAUSES if re.search(sign, said)]
-    known += [(code, cause) for sign, code, cause in _BY_NEXT_TEXT if re.match(sign, next_text)]
-    code, cause = known[0] if known else ("JSON_INVALID", f"not JSON: {said}. Mend the text")
+    code, cause = _cause_in(said) or _cause_at(next_text) or ("JSON_INVALID", "")
+    cause = cause or f"not JSON: {said}. Mend the text"
     return unreadable(code, f"{where}{cause}.", text.rstrip(b"\r\n"))
 
 

@@ -73,7 +73,7 @@ def stem_of(name: str) -> str:
 
 
 def has_ending(name: str, endings: tuple[str, ...]) -> bool:
-    return without_compression(name).lower().endswith(endings)
+    return name.endswith(endings) or without_compression(name).lower().endswith(endings)
 
 
 def is_zip(name: str) -> bool:

@@ -17,6 +17,7 @@ from squashage.errors import InputError, OutputError, SquashageError, reason
 from squashage.model import values
 from squashage.sources.decoding import NOT_JSON
 from squashage.sources.files import (
+    DATA_ENDINGS,
     STANDARD_INPUT,
     InputFile,
     is_hidden,
@@ -43,7 +44,9 @@ class Spool:
     def unpack(self, file: InputFile, wanted: Callable[[str], bool]) -> Iterator[InputFile]:
         """The file itself if it is plain; else its content, or an archive's wanted members."""
         ending = compression.ending_of(file.name)
-        if file.entry == STANDARD_INPUT and not file.folder:
+        if file.name.endswith(DATA_ENDINGS) and file.size >= 0:
+            yield file
+        elif file.entry == STANDARD_INPUT and not file.folder:
             yield self.add(file.name, compression.plain_blocks(sys.stdin.buffer, ""))
         elif is_zip(file.name):
             with _reading(file.name), self._seekable(file) as packed:

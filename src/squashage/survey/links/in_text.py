@@ -15,7 +15,8 @@ from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
 from squashage.text import regexes
 
-PREDICATE = "mentions"
+# Not a name in the dump's vocabulary, where a field might have it too.
+PREDICATE = "dct:references"
 # What comes before an address, in the config's dialect of regexes, which Python's reads alike.
 _OPENINGS = {"Markdown": r"\]\(", "HTML": r"""href=["']"""}
 _ADDRESS = r"""[^\s"'()<>#]"""
