@@ -27,9 +27,10 @@ scorecard: .venv/product
 	$(BIN)/python $(SCORECARD)/score.py $(BIN)/squashage out/scorecard/dumps $(SCORECARD)/truth $(ARGS)
 
 # Installing compiles the engine, so it is done again when the source changes.
+# PIP_COMPILE spares the build's own tools, which run once, from being compiled to bytecode.
 .venv/product: pyproject.toml constraints.txt $(SOURCE)
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e .
+	test -e $(BIN)/pip || $(PYTHON) -m venv .venv
+	PIP_COMPILE=0 $(BIN)/pip install --compile --quiet --disable-pip-version-check -c constraints.txt -e .
 	touch $@
 
 .venv/tools: pyproject.toml constraints.txt | .venv/product

@@ -80,19 +80,21 @@ def _compile_here(files: list[str]) -> None:
         Extension(file.rpartition(".")[0].replace("/", "."), [file], extra_compile_args=flags)
         for file in files
     ]
+    # An empty module shows at once whether there is a compiler, and Python's headers.
+    Path("probe.c").write_text(
+        "#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) {return 0;}\n"
+    )
     jobs = min(os.cpu_count() or 1, len(files))
-    in_c = cythonize(extensions, compiler_directives=directives, quiet=True, nthreads=jobs)
     command = ["-q", "build_ext", "-b", ".", "-t", "objects", "-j", str(jobs)]
+    setup(ext_modules=[Extension("probe", ["probe.c"])], packages=[], script_args=command)
+    in_c = cythonize(extensions, compiler_directives=directives, quiet=True, nthreads=jobs)
     setup(ext_modules=in_c, packages=[], script_args=command)
 
 
 def compile_all(work: Path) -> dict[Path, str]:
     """Each compiled file, with its path in the package. `work` keeps what need not be redone."""
     files = _prepare(work)
-    # The first is small, and shows at once whether there is a compiler.
-    first, *rest = files.values()
-    _compile(work, [first])
-    _compile(work, sorted(rest, key=lambda file: -file.stat().st_size))
+    _compile(work, sorted(files.values(), key=lambda file: -file.stat().st_size))
     built = [_path(work, module, _SUFFIX) for module in files]
     return {path: path.relative_to(work).as_posix() for path in built}
 

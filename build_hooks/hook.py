@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,13 @@ class Hook(BuildHookInterface):
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._work = tempfile.TemporaryDirectory()
+        # The one waits for the network, and the other for the processor.
+        with ThreadPoolExecutor(1) as beside:
+            fetching = beside.submit(self._fetch)
+            self._compile(version, build_data)
+            fetching.result()
+
+    def _fetch(self) -> None:
         try:
             fetch_library(Path(self.root, "src", "squashage", "viewer"))
         except (NotFetchedError, OSError, subprocess.SubprocessError) as error:
@@ -28,6 +36,8 @@ class Hook(BuildHookInterface):
                 f"cosmos.gl was not fetched ({error}). "
                 "Pages from 'squashage viz' will load it from a CDN."
             )
+
+    def _compile(self, version: str, build_data: dict[str, Any]) -> None:
         try:
             if version == "editable":
                 compile_engine.compile_in_place()

@@ -18,7 +18,7 @@ from squashage.rdf.buffer import Buffer
 CHECKSUM_BYTES = 4
 START_OF_ROW, END_OF_KEY = b"\xff", b"\xfe"
 _pack_checksum = struct.Struct(">I").pack
-_ROWS_IN_A_BUCKET = 4
+_ROWS_IN_A_BUCKET = 6
 _MOST_BITS = 24
 _ROWS_WRITTEN_AT_ONCE = 4096
 # A larger table is read a bucket at a time, which is slower and costs a worker no memory.
@@ -73,7 +73,8 @@ class TableWriter:
         self._start_buckets((1 << self._bits) + 1)
         with self._file:
             self._flush()
-            self._file.write(self._directory.tobytes() + bytes([self._bits]))
+            self._file.write(self._directory)
+            self._file.write(bytes([self._bits]))
 
 
 class Table:
@@ -86,9 +87,8 @@ class Table:
         bits = self._file.read(1)[0]
         self._shift: int = 8 * CHECKSUM_BYTES - bits
         self._directory = array("Q")
-        size = ((1 << bits) + 1) * self._directory.itemsize
-        self._file.seek(end - size)
-        self._directory.frombytes(self._file.read(size))
+        self._file.seek(end - ((1 << bits) + 1) * self._directory.itemsize)
+        self._directory.fromfile(self._file, (1 << bits) + 1)
         self._mapped = None
         if end <= _LARGEST_MAPPED:
             self._mapped = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -13,7 +13,7 @@ import msgspec
 Run = list[bytes]
 """Sorted rows, packed in chunks."""
 
-CHUNK_BYTES = 24 << 10
+CHUNK_BYTES = 12 << 10
 MOST_MERGED_AT_ONCE = 200
 
 
