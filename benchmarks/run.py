@@ -256,6 +256,7 @@ SUITES = {
     "awkward": awkward,
     "small-records": small_records,
     "diff": using_graphs.diff,
+    "verify": using_graphs.verify,
     "stored-queries": using_graphs.stored_queries,
 }
 

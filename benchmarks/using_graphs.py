@@ -45,6 +45,17 @@ def diff(rounds):
         yield from table(f"Two months of the catalogue, as {title}", contenders, contenders[0])
 
 
+def verify(rounds):
+    folder = initialised("catalogue.jsonl")
+    subprocess.run([*SQUASHAGE, "build", "-q", "-o", "graph.nq"], cwd=folder, check=True)
+    contenders = [
+        Contender("pyoxigraph parses it", [sys.executable, "-c", PARSE, "graph.nq"], folder),
+        Contender("`verify`", [*SQUASHAGE, "verify", "graph.nq"], folder),
+    ]
+    race(contenders, rounds)
+    return table("Verifying the catalogue", contenders, contenders[0])
+
+
 def stored_queries(rounds):
     folder = initialised("catalogue.jsonl")
     subprocess.run([*SQUASHAGE, "build", "-q", "-o", "graph.nq"], cwd=folder, check=True)

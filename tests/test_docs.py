@@ -41,7 +41,8 @@ def test_the_commands_and_examples_run(page):
             assert body.strip() in shown
         for line in body.splitlines() if language == "sh" else ():
             if line.startswith("squashage "):
-                result = run(*shlex.split(line, comments=True)[1:])
+                status = 1 if line.startswith("squashage diff") else 0
+                result = run(*shlex.split(line, comments=True)[1:], status=status)
                 shown = result.stdout
                 assert "warning" not in result.stderr
                 assert " query " not in line or len(shown.splitlines()) > 2

@@ -45,6 +45,7 @@ def refined(records, sections=None, status=0, **operations):
     assert graph.warning("SCHEMA_MISMATCH") is graph.warning("FIELD_UNDECLARED") is None
     assert conforms()
     run("validate", "out.nq")
+    run("verify", "out.nq")
     return graph
 
 

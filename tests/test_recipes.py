@@ -47,6 +47,8 @@ def test_recipe(recipe):
     assert_shown(turtle, rdflib_graph("graph.ttl"), prefixes, "https://e.org/id/")
     assert conforms("graph.ttl")
     run("validate", "graph.ttl")
+    build = [line for _, _, body in blocks for line in body.splitlines() if " build " in line]
+    run("verify", "graph.ttl", *shlex.split("".join(build))[2:-2])
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=title)
@@ -61,6 +63,7 @@ def test_refinement(example):
     graph = rdflib_graph("out.nq") + rdflib_graph("out.ontology.nq")
     assert_shown(turtle, graph, read_json("out.prefixes.json") | {"": V}, I)
     assert conforms()
+    run("verify", "out.nq")
 
 
 def test_every_operation_has_its_section():

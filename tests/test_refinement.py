@@ -54,6 +54,7 @@ def refined(warns="", records=RECORDS, sections=None, **operations):
     assert graph.warning("SCHEMA_MISMATCH") is graph.warning("FIELD_UNDECLARED") is None
     assert conforms()
     run("validate", "out.nq")
+    run("verify", "out.nq")
     return graph
 
 

@@ -93,8 +93,8 @@ def _spelt(quads: Iterator[Quad], location: str) -> Iterator[list[Line]]:
         text = serialize(some, format=RdfFormat.N_QUADS) or b""
         if b"_:" in text and any(map(_has_blank_node, some)):
             cause = "it has blank nodes, which have no name to compare them by"
-            fix = "Give them IRIs, or compare graphs that 'squashage build' wrote."
-            raise InputError("DIFF_BLANK_NODES", cause, location, fix)
+            fix = "Give them IRIs, or use a graph that 'squashage build' wrote."
+            raise InputError("BLANK_NODES", cause, location, fix)
         yield text.split(_END)[:-1]
 
 

@@ -41,7 +41,7 @@ def resources_for(workers: int | None, cluster: str | None, quiet: bool) -> Iter
         bar.clear()
 
 
-def _settings(config: str | None) -> Settings:
+def settings_of(config: str | None) -> Settings:
     return Settings.load(Path(config) if config else find_config())
 
 
@@ -63,6 +63,18 @@ def _tell_built(run: Run, report: dict[str, Any], started: float, quiet: bool) -
     )
 
 
+def check_dump_or_config(
+    sources: tuple[str, ...], config: str | None, guesses: dict[str, Any]
+) -> None:
+    if sources and config:
+        raise ConfigError(
+            "USAGE", "a config names its own input", fix="Give a DUMP or --config, not both."
+        )
+    if not sources and (given := [name for name, value in guesses.items() if value]):
+        cause = f"--{given[0].replace('_', '-')} replaces a guess, and a config is not guessed"
+        raise ConfigError("USAGE", cause, fix="Name a DUMP, or edit the config.")
+
+
 def build(
     sources: tuple[str, ...],
     out: str | None,
@@ -77,19 +89,13 @@ def build(
     **guesses: Any,
 ) -> int:
     started = time.monotonic()
-    if sources and config:
-        raise ConfigError(
-            "USAGE", "a config names its own input", fix="Give a DUMP or --config, not both."
-        )
-    if not sources and (given := [name for name, value in guesses.items() if value]):
-        cause = f"--{given[0].replace('_', '-')} replaces a guess, and a config is not guessed"
-        raise ConfigError("USAGE", cause, fix="Name a DUMP, or edit the config.")
+    check_dump_or_config(sources, config, guesses)
     with resources_for(workers, cluster, quiet) as resources:
         if sources:
             request = Request(sources, out, **guesses)
             run = surveyed_run(request, resources, format_name, dry_run=dry_run, plugins=plugins)
         else:
-            settings = _settings(config)
+            settings = settings_of(config)
             override(settings, out, format_name, dry_run=dry_run)
             run = Run(settings, resources, plugins=plugins)
         path = run.settings.config.output.path
@@ -179,7 +185,7 @@ def _schema_flow(
 ) -> int:
     started = time.monotonic()
     with resources_for(workers, cluster, quiet) as resources:
-        run = Run(_settings(config), resources, plugins=plugins, flow=flow)
+        run = Run(settings_of(config), resources, plugins=plugins, flow=flow)
         run.schema_folder = SchemaFolder.of(run.settings, Path(out) if out else None)
         run.skips_induction = skip_induce
         result = run.execute().result()
@@ -215,7 +221,7 @@ def explain(record: str, config: str | None, plugins: Plugins) -> int:
     )
     path, number = (numbered[1], int(numbered[2])) if numbered else (record, 1)
     if config or _has_config():
-        run = Run(_settings(config), Resources(), plugins=plugins)
+        run = Run(settings_of(config), Resources(), plugins=plugins)
     else:
         run = surveyed_run(Request([path]), Resources(), plugins=plugins)
     with run.prepared(writes_graph=False) as state:
@@ -228,7 +234,7 @@ def explain(record: str, config: str | None, plugins: Plugins) -> int:
 
 def dag(name: str, config: str | None, plugins: Plugins) -> int:
     if config or _has_config():
-        run = Run(_settings(config), Resources(), plugins=plugins)
+        run = Run(settings_of(config), Resources(), plugins=plugins)
     else:
         run = surveyed_run(Request(["-"]), Resources(), plugins=plugins)
     flows = {full.removeprefix("squashage:"): flow for full, flow in run.flows().items()}

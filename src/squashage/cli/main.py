@@ -247,6 +247,23 @@ def diff(**options: Any) -> None:
 
 
 @cli.command()
+@click.argument("graph")
+@click.argument("sources", metavar="[DUMP]...", nargs=-1)
+@_options(_config, _guesses, _resources, _debug)
+@click.option("--json", "as_json", is_flag=True, help="Print all the findings as JSON.")
+def verify(**options: Any) -> None:
+    """Check that a graph has every value of its dump. The status is 1 if it has not.
+
+    Name the DUMP, or the config, with the flags that the build had.
+
+    \b
+      squashage verify export.ttl export.jsonl.gz
+      squashage verify export.ttl --config squashage.config.jsonc
+    """
+    _run("verifying.verify", options)
+
+
+@cli.command()
 @click.option("--in", "graph", metavar="GRAPH", required=True)
 @click.option("--out", metavar="PAGE", help="Default: <stem>.html, beside the graph.")
 @click.option("--title", help="Default: the graph's name.")

@@ -92,3 +92,10 @@ def exact(value: Any) -> Any:
 def excerpt(value: Any, length: int = 80) -> str:
     text = encode(value).decode()
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def values_in(value: Any) -> int:
+    """Strings, numbers, booleans, nulls, and objects and arrays that are empty."""
+    if type(value) not in (dict, list) or not value:
+        return 1
+    return sum(map(values_in, value.values() if type(value) is dict else value))

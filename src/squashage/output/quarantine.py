@@ -30,6 +30,11 @@ class Quarantined(NamedTuple):
         return cls(failure.bucket, failure.code, f"{record.place}: {failure.message}")
 
 
+def identifier_of(record: Record) -> str:
+    """It ends the name of the record's file in quarantine."""
+    return hashlib.sha256(f"{record.file}#{record.number}".encode()).hexdigest()[:16]
+
+
 def quarantined(
     record: Record,
     failure: Failure,
@@ -38,7 +43,7 @@ def quarantined(
     run: tuple[str, str],
 ) -> Quarantined:
     """`run` is the run's name and start."""
-    identifier = hashlib.sha256(f"{record.file}#{record.number}".encode()).hexdigest()[:16]
+    identifier = identifier_of(record)
     source = {"path": record.file, "line": record.line, "index": record.number}
     members: dict[str, Any] = {
         "formatVersion": FORMAT_VERSION,

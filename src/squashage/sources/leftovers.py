@@ -18,6 +18,8 @@ class Leftovers:
     def __init__(self, *, keeps_values: bool) -> None:
         self._keeps_values = keeps_values
         self.left_out: Counter[str] = Counter()
+        self.members = 0
+        """Kept or not, but for those that the records took."""
         self.example = ""
         self.kept: dict[str, list[Leftover]] = {}
         """By file."""
@@ -29,6 +31,7 @@ class Leftovers:
         if file != self._file:
             self._file, self._room, self._seen = file, LARGEST_KEPT, set()
         for leftover in leftovers:
+            self.members += 0 if leftover.is_taken else leftover.times
             is_kept = self._keeps_values and self._keep(leftover)
             if not is_kept and not leftover.is_taken:
                 self.left_out[leftover.path] += leftover.times

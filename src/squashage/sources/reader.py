@@ -13,7 +13,7 @@ from typing import Any
 from squashage.model import pointers
 from squashage.model.pointers import ABSENT
 from squashage.model.record import Failure, Record
-from squashage.model.values import TYPE_NAMES
+from squashage.model.values import TYPE_NAMES, values_in
 from squashage.sources import decoding, envelopes
 from squashage.sources.batches import Batch, read_piece
 from squashage.sources.cutter import (
@@ -49,6 +49,7 @@ class Reader:
         self.pointers_fit = False
         self.filtered = 0
         """The records that `input.where` left out."""
+        self.values_filtered = 0
 
     def records(self, batch: Batch) -> Iterator[Record]:
         records = self._records(batch)
@@ -63,9 +64,11 @@ class Reader:
         for place, steps in self._reading.where_paths.items():
             if place not in used and pointers.resolve(record.data, steps) is not ABSENT:
                 used.add(place)
-        is_wanted = where(record.data)
-        self.filtered += not is_wanted
-        return is_wanted
+        if where(record.data):
+            return True
+        self.filtered += 1
+        self.values_filtered += values_in(record.data)
+        return False
 
     def _records(self, batch: Batch) -> Iterator[Record]:
         used, failures = self.reshaper.used, 0

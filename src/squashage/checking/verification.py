@@ -1,0 +1,161 @@
+"""Holding a published graph against its dump.
+
+The graph's triples and the records' claims go into one sort, where each claim meets its triple.
+"""
+
+import glob
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from squashage.checking.claims import END_OF_TRIPLE, Claim
+from squashage.checking.spelling import lines_in, terms_of
+from squashage.checking.verify_pass import verify_batch
+from squashage.config.settings import Settings
+from squashage.errors import InputError
+from squashage.flows.run_nodes import index_entities
+from squashage.flows.run_state import RunState
+from squashage.rdf.graph_files import opened, with_buckets
+from squashage.rdf.syntaxes import GraphName
+from squashage.sources.batches import BATCH_BYTES, scan
+from squashage.sources.files import InputFile
+from squashage.storage.locations import open_file, store_errors
+from squashage.workers.external_sort import ExternalSort, sorted_run
+
+MOST_EXAMPLES = 100
+_ROWS_SORTED_AT_ONCE = 50_000
+
+
+class Missing(NamedTuple):
+    """A triple that a record should have given."""
+
+    record: str
+    field: str
+    triple: str
+
+
+@dataclass
+class Verification:
+    """What `verify` found. The lists hold only the first examples."""
+
+    records: int = 0
+    found: int = 0
+    missing_values: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
+    lost_order: Counter[str] = field(default_factory=Counter)
+    missing_triples: int = 0
+    missing: list[Missing] = field(default_factory=list)
+    unexpected_triples: int = 0
+    unexpected: list[str] = field(default_factory=list)
+    """Triples that nothing in the dump accounts for."""
+    has_plugins: bool = False
+    """They may add any triple."""
+    graph_files: dict[str, str] = field(default_factory=dict)
+    dump_files: dict[str, str] = field(default_factory=dict)
+    """Each with its SHA-256."""
+
+    @property
+    def holds(self) -> bool:
+        return not self.missing_triples and (self.has_plugins or not self.unexpected_triples)
+
+
+def verify(run: RunState, graph: str) -> Verification:
+    workspace, settings = run.workspace, run.job.settings
+    result = Verification(has_plugins=bool(run.job.plugins))
+    files = with_buckets(graph)[1]
+    result.graph_files = {file: _hash_of_graph(file) for file in files}
+    index_entities(run)
+    rows = ExternalSort(workspace.staging.work / "claims.runs")
+    job = replace(run.job, classes=run.classes)
+    refused = _in_quarantine(graph, settings) if result.has_plugins else frozenset()
+    for claimed in workspace.sweep(
+        "verify", partial(verify_batch, refused), job, settled=run.settled
+    ):
+        rows.add(claimed.rows)
+        result.records += claimed.read
+        result.left_out += claimed.left_out
+        result.lost_order += claimed.lost_order
+    has_graph_names = bool(settings.config.graphs or settings.config.output.graph)
+    for some in _rows_of_graph(files, has_graph_names):
+        rows.add(sorted_run(some))
+    _meet(rows.blocks(), result)
+    result.dump_files = {file.name: _hash_of(file) for file in workspace.dump(settings).files}
+    return result
+
+
+def _in_quarantine(graph: str, settings: Settings) -> frozenset[str]:
+    name, given = GraphName.of(with_buckets(graph)[0]), settings.config.quarantine.dir
+    folder = settings.path(given) if given else Path(name.folder, "quarantine")
+    files = (folder / "projection").glob(f"{glob.escape(name.stem)}-{'?' * 16}.json")
+    return frozenset(file.stem[-16:] for file in files)
+
+
+def _rows_of_graph(files: Sequence[str], has_graph_names: bool) -> Iterator[list[bytes]]:
+    rows: list[bytes] = []
+    for file in files:
+        for lines in lines_in(file):
+            triples = (
+                [b" ".join(terms_of(line)[:3]) for line in lines] if has_graph_names else lines
+            )
+            rows += [triple + END_OF_TRIPLE for triple in triples]
+            if len(rows) >= _ROWS_SORTED_AT_ONCE:
+                yield rows
+                rows = []
+    yield rows
+
+
+def _meet(blocks: Iterator[list[bytes]], result: Verification) -> None:
+    in_graph, is_claimed, last_missing = b"", True, b""
+    for block in blocks:
+        for row in block:
+            triple, _, rest = row.partition(END_OF_TRIPLE)
+            if triple == in_graph:
+                if rest:
+                    is_claimed = True
+                    result.found += int(rest.partition(END_OF_TRIPLE)[0])
+            elif not rest:
+                if not is_claimed:
+                    _note_unexpected(in_graph, result)
+                in_graph, is_claimed = triple, False
+            else:
+                claim = Claim.of(rest)
+                result.missing_values += claim.values
+                # Many records may claim one triple, of an entity for example.
+                if triple != last_missing:
+                    last_missing = triple
+                    _note_missing(Missing(claim.record, claim.field, triple.decode()), result)
+    if not is_claimed:
+        _note_unexpected(in_graph, result)
+
+
+def _note_missing(missing: Missing, result: Verification) -> None:
+    result.missing_triples += 1
+    if len(result.missing) < MOST_EXAMPLES:
+        result.missing.append(missing)
+
+
+def _note_unexpected(triple: bytes, result: Verification) -> None:
+    result.unexpected_triples += 1
+    if len(result.unexpected) < MOST_EXAMPLES:
+        result.unexpected.append(triple.decode())
+
+
+def _hash_of_graph(location: str) -> str:
+    # Opened as a graph first, so that what is none is refused before the dump is read.
+    with opened(location), store_errors(location, InputError), open_file(location) as file:
+        digest = hashlib.sha256()
+        while block := file.read(BATCH_BYTES):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def _hash_of(file: InputFile) -> str:
+    digest = hashlib.sha256()
+    with scan(file) as text:
+        for start in range(0, file.size, BATCH_BYTES):
+            digest.update(text.read(start, min(BATCH_BYTES, file.size - start)))
+    return digest.hexdigest()

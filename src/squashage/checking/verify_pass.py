@@ -1,0 +1,77 @@
+"""The pass of `verify` over one batch: each record's claims, sorted."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from squashage.checking.claims import Claims
+from squashage.checking.record_claims import RecordClaims
+from squashage.errors import RecordError
+from squashage.identity.verdicts import Verdict
+from squashage.model.record import Failure, Record
+from squashage.output.quarantine import identifier_of
+from squashage.passes.identify import identify
+from squashage.passes.record_flow import start
+from squashage.passes.tasks import Task
+from squashage.passes.worker import Worker
+from squashage.plugins.record_state import RecordState
+from squashage.sources.reader import Reader
+from squashage.workers.external_sort import Run, sorted_run
+
+
+class Claimed(NamedTuple):
+    """What a worker hands back of one batch."""
+
+    rows: Run
+    left_out: Counter[str]
+    lost_order: Counter[str]
+    read: int
+    filtered: int
+    failed: list[tuple[Record, Failure]]
+    """Always empty: a failed record is left out, and the build has said why."""
+
+
+def verify_batch(refused: frozenset[str], worker: Worker, task: Task) -> Claimed:
+    """`refused` are the records that a plugin's projection sent to quarantine."""
+    tools, reader, claims = worker.new_tools(), Reader(worker.reading), Claims()
+    reading, verdicts, read = RecordClaims(worker.plan, claims), task.settled.verdicts, 0
+    for ordinal, record in enumerate(reader.records(task.batch)):
+        read += 1
+        state = start(record, tools, ordinal in task.batch.fatal)
+        verdict = Verdict(verdicts[ordinal]) if ordinal < len(verdicts) else Verdict.ALONE
+        rows, left_out = len(claims.rows), claims.left_out.copy()
+        is_refused = bool(refused) and identifier_of(record) in refused
+        reason = "quarantine" if is_refused else _claim(worker, state, verdict, reading)
+        if reason:
+            del claims.rows[rows:]
+            claims.left_out = left_out
+            claims.leave_out(record.data, reason)
+    claims.left_out["filter"] += reader.values_filtered
+    claims.left_out["envelope"] += reader.leftovers.members
+    rows_in_order = sorted_run(claims.rows)
+    return Claimed(rows_in_order, claims.left_out, claims.lost_order, read, reader.filtered, [])
+
+
+def _claim(worker: Worker, state: RecordState, verdict: Verdict, reading: RecordClaims) -> str:
+    """Returns why the whole record is left out, if it is."""
+    name, record, projector = (
+        worker.record_flow.classify(state),
+        state.record,
+        state.tools.projector,
+    )
+    if name is None:
+        return "filter" if state.is_left_out and state.failure is None else "quarantine"
+    of = worker.plan.classes[name]
+    identity = identify(record, of, verdict, projector.notebook)
+    if verdict is Verdict.DUPLICATE:
+        return "repeat"
+    if isinstance(identity, Failure):
+        return "quarantine"
+    if projector.refuses_mismatches and projector.check(record, of):
+        return "quarantine"
+    if worker.job.layout.place_of(of.graph) is None:
+        return "drop"
+    try:
+        reading.read(record, of, *identity)
+    except RecordError:
+        return "quarantine"
+    return ""
