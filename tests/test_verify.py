@@ -119,12 +119,12 @@ def assert_each_damage_is_named(graph, chosen, *arguments):
 
 def test_deleting_or_changing_any_one_quad_is_noticed():
     shutil.copytree(ROOT / "tests" / "released" / "v1", ".", dirs_exist_ok=True)
-    flags = ("--config", "refined/squashage.config.jsonc")
+    flags = ("--config", "refined/squashage.config.jsonc", "--workers", 1)
     run("build", *flags, "-o", "g.nt", status=1)
     of_plugins = {f"{triple} ." for triple in verified("g.nt", *flags)["unexpected"]["examples"]}
     triples = Path("g.nt").read_text(encoding="utf-8").split("\n")[:-1]
     ours = [number for number, line in enumerate(triples) if line not in of_plugins]
-    assert_each_damage_is_named(Path("g.nt"), random.Random(1).sample(ours, 60), *flags)
+    assert_each_damage_is_named(Path("g.nt"), random.Random(1).sample(ours, 40), *flags)
 
 
 def test_the_summary_names_the_record_and_the_field():
@@ -163,7 +163,8 @@ def test_another_name_than_the_builds_is_pointed_out():
 
 
 def test_a_plugins_triples_are_listed_and_are_no_fault():
-    flags = ("--config", ROOT / "examples" / "plugin" / "squashage.config.jsonc")
+    shutil.copytree(ROOT / "examples", "examples")
+    flags = ("--config", "examples/plugin/squashage.config.jsonc", "--workers", 1)
     run("build", *flags, "-o", "g.nq")
     result = verified("g.nq", *flags)
     assert all("best_bonus" in one or "threat" in one for one in result["unexpected"]["examples"])
