@@ -50,11 +50,9 @@ def prefixes_of(graph: str) -> dict[str, str]:
     """The prefixes of the run that wrote a graph, or else the well-known ones."""
     name = GraphName.of(with_buckets(graph)[0])
     found = json_object(f"{name.folder}{name.stem}.prefixes.json")
-    return (
-        ALSO_KNOWN
-        | WELL_KNOWN
-        | {label: iri for label, iri in found.items() if isinstance(iri, str)}
-    )
+    own = WELL_KNOWN | {label: iri for label, iri in found.items() if isinstance(iri, str)}
+    # Last, since the viewer knows a run's own two by their coming first.
+    return own | {label: iri for label, iri in ALSO_KNOWN.items() if label not in own}
 
 
 def _syntax_of(location: str, format_name: str | None) -> "RdfFormat":
