@@ -9,7 +9,7 @@ from jiter import from_json
 from squashage.model.record import Failure
 
 LARGEST_RECORD = 128 << 20
-MOST_VALUES = 4_000_000
+MOST_VALUES = 2_000_000
 DEEPEST_RECORD = 200
 LONGEST_KEPT_TEXT = 4 << 20
 NOT_JSON = "a Python value cannot be written as JSON"
