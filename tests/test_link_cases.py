@@ -200,6 +200,22 @@ def test_a_stub_that_agrees(key, first, cell):
         assert [Iri(target)] in graph.nodes[stub].values()
 
 
+@pytest.mark.parametrize("key", ["sku", "id", "code", "product_id"])
+def test_a_line_with_a_quantity_stays_between_the_order_and_the_product(key):
+    codes = random_ids(12, 8)
+    products = [{key: code, "name": name} for code, name in zip(codes, WORDS[:12], strict=True)]
+    ordered = dict(enumerate(spread(codes, 30), 1))
+    orders = [{"no": n, "lines": [{key: code, "quantity": n % 4}]} for n, code in ordered.items()]
+    graph = built({"products.json": products, "orders.json": orders})
+    lines = graph.all("lines")
+    assert len(lines) == len(orders)
+    found = [(graph.values(line, key), graph.values(line, "quantity")) for line in lines]
+    expected = [
+        ([Iri(f"{ID}Product/{code}")], [(str(n % 4), "integer")]) for n, code in ordered.items()
+    ]
+    assert sorted(found) == sorted(expected)
+
+
 @pytest.mark.parametrize(
     "wrap",
     [

@@ -23,6 +23,7 @@ from squashage.text.regexes import Regex, literal
 
 _WORTH_ONE_RULE = 4
 _REASONS_GIVEN = 4
+_NUMBERS = frozenset({"integer", "number"})
 
 
 class _Terms(NamedTuple):
@@ -124,6 +125,10 @@ class RuleWriter:
         ]
         if link.says_its_class or not field.says_key:
             return not own
+        # `{"sku": "A1", "quantity": 2}` repeats nothing of a product. It is a line of an order.
+        repeats_nothing = len(own) == len(field.holder.fields) - 1
+        if repeats_nothing and any(_NUMBERS.intersection(place.types) for place in own):
+            return False
         return not any(
             place.fields or place.items or place.entry or place in self._linked for place in own
         )
