@@ -140,6 +140,15 @@ def test_a_bad_value_costs_itself_alone(bad, code, reach):
     assert read(f'{{\n"id":1\n}}\n{bad}\n{{\n"id":2\n}}', reach) == expected
 
 
+@pytest.mark.parametrize("name", ["Lodz", "Łódź", "東京🗼"])
+def test_a_column_counts_characters_as_an_editor_does(name):
+    bad = f'{{"name": "{name}", "size": ?}}'
+    write("in/a.jsonl", f'{{"id":1}}\n{bad}\n{{"id":2}}\n')
+    run("build", "in", status=1)
+    (path,) = Path("quarantine/parse").iterdir()
+    assert read_json(path)["error"]["message"].startswith(f"column {bad.index('?') + 1}:")
+
+
 @pytest.mark.parametrize("bad", ['{"a":', '{"a":"x', "[INFO] started", "}", '{"a":1,'])
 def test_a_broken_line_costs_that_line_alone_wherever_it_is(bad):
     for position in range(4):

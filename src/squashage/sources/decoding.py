@@ -87,8 +87,10 @@ def explain(error: ValueError, text: bytes, first_line: int) -> Failure:
     where, next_text = "", b""
     if position:
         line, column = int(position[1]), int(position[2])
-        where = f"column {column}: " if line == 1 else f"at line {first_line + line - 1}: "
         whole_line = b"".join(text.split(b"\n", line)[line - 1 : line])
+        # The decoder counts bytes, and an editor counts characters.
+        characters = len(whole_line[:column].decode(errors="replace"))
+        where = f"column {characters}: " if line == 1 else f"at line {first_line + line - 1}: "
         # `None` and `ISODate` start as `NaN` and `Infinity` do, so the decoder stops inside.
         start = max(column - 1, 0)
         while "expected ident" in said and whole_line[start - 1 : start].isalpha():
