@@ -4,10 +4,13 @@ import ast
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
-from graphs import ROOT, run, write
+import rdflib
+from graphs import ROOT, rdflib_graph, read_json, run, write
 from msgspec import inspect
+from pages import BLOCK, assert_printed, assert_shown
 
 import squashage
 import squashage.plugins
@@ -20,7 +23,6 @@ TEXT = {page: page.read_text(encoding="utf-8") for page in PAGES}
 IN_CODE = set(
     re.findall(r"[\w$-]+", " ".join(re.findall(r"`([^`\n]+)`", "\n".join(TEXT.values()))))
 )
-BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
 RUNNABLE = [page for page in PAGES if re.search(r"```(python\n|sh\nsquashage )", TEXT[page])]
 # Its commands need a shell and a server: see test_loading.py.
 RUNNABLE.remove(ROOT / "docs" / "loading.md")
@@ -28,24 +30,49 @@ RUNNABLE.remove(ROOT / "docs" / "loading.md")
 RUNNABLE.remove(ROOT / "docs" / "recipes.md")
 
 
+def printed_by(line):
+    program, *arguments = shlex.split(line, comments=True)
+    if program == "cat":
+        (path,) = Path().glob(*arguments)
+        return path.read_text(encoding="utf-8")
+    status = int(line.endswith("# exits with 1"))
+    result = run(*arguments, status=status)
+    assert " query " not in line or len(result.stdout.splitlines()) > 2
+    return result.output
+
+
+def assert_in_the_last_build(turtle):
+    path = max(Path().rglob("*.report.json"), key=lambda path: path.stat().st_mtime_ns)
+    report = read_json(path)
+    prefixes = read_json(str(path).replace(".report.", ".prefixes."))
+    graph = rdflib.Graph()
+    for name in report["files"]:
+        if not name.endswith(".json"):
+            graph += rdflib_graph(path.with_name(name))
+    assert_shown(turtle, graph, prefixes, prefixes[report["name"]])
+
+
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
-def test_the_commands_and_examples_run(page):
+def test_the_commands_and_examples_run(page, monkeypatch):
+    monkeypatch.setattr(rdflib, "NORMALIZE_LITERALS", False)
     shutil.copytree(ROOT / "examples", "examples")
-    shown = ""
+    printed = ""
     for file, language, body in BLOCK.findall(TEXT[page]):
-        if file:
+        if file and page.name == "README.md":
+            assert_printed(body, Path("examples/shop", file).read_text(encoding="utf-8"))
+        elif file:
             write(file, body)
         elif language == "python":
             exec(compile(body, page.name, "exec"), {})
         elif language == "console":
-            assert body.strip() in shown
-        for line in body.splitlines() if language == "sh" else ():
-            if line.startswith("squashage "):
-                status = 1 if line.startswith("squashage diff") else 0
-                result = run(*shlex.split(line, comments=True)[1:], status=status)
-                shown = result.stdout
-                assert "warning" not in result.stderr
-                assert " query " not in line or len(shown.splitlines()) > 2
+            assert_printed(body, printed)
+        elif language == "turtle":
+            assert_in_the_last_build(body)
+        elif language == "sh":
+            commands = re.findall(r"^(?:squashage|cat) .*?(?=\n\S|\n\Z)", body, re.M | re.S)
+            printed = "".join(map(printed_by, commands))
+            for warning in re.findall(r"warning +(\w+)", printed):
+                assert f"`{warning}`" in TEXT[page]
 
 
 def test_every_command_and_flag_is_documented():

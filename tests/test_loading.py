@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import needs
 import servers
 from graphs import COMMAND, ROOT
-from test_docs import BLOCK
+from pages import BLOCK, text_of
 
 ADDRESS = "127.0.0.1:7878"
 
@@ -28,7 +28,7 @@ def test_every_command_runs_and_prints_what_is_shown():
     for program in ("oxigraph", "curl"):
         needs.program(program)
     shutil.copytree(ROOT / "examples", "examples")
-    page = (ROOT / "docs" / "loading.md").read_text(encoding="utf-8")
+    page = text_of("loading.md")
     served, shown = "", ""
     with ExitStack() as server:
         for _, language, body in BLOCK.findall(page):

@@ -6,13 +6,13 @@ import shlex
 
 import pytest
 import rdflib
-from graphs import ROOT, I, V, config, conforms, rdflib_graph, read_json, run, write
+from graphs import I, V, config, conforms, rdflib_graph, read_json, run, write
+from pages import BLOCK, assert_shown, text_of
 
 from squashage.config.refinement import Refinement
 
-BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
-RECIPES = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8").split("\n## ")[1:]
-HEAD, *EXAMPLES = (ROOT / "docs" / "refinements.md").read_text(encoding="utf-8").split("\n### ")
+RECIPES = text_of("recipes.md").split("\n## ")[1:]
+HEAD, *EXAMPLES = text_of("refinements.md").split("\n### ")
 
 
 @pytest.fixture(autouse=True)
@@ -22,14 +22,6 @@ def with_literals_as_they_are_written(monkeypatch):
 
 def title(section):
     return section.partition("\n")[0]
-
-
-def assert_shown(turtle, graph, prefixes, base):
-    head = "".join(f"@prefix {label}: <{iri}> .\n" for label, iri in prefixes.items())
-    shown = rdflib.Graph().parse(data=head + turtle, format="turtle", publicID=base)
-    assert len(shown)
-    for triple in shown:
-        assert tuple(None if isinstance(t, rdflib.BNode) else t for t in triple) in graph
 
 
 @pytest.mark.parametrize("recipe", RECIPES, ids=title)
