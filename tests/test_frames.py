@@ -6,6 +6,7 @@ import uuid
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -92,6 +93,13 @@ def test_nanoseconds_and_large_integers_are_exact(convert):
     [
         (np.int64(7), [("7", "integer")]),
         (np.float32(0.5), [("0.5", "decimal")]),
+        (np.float32(0.1), [("0.1", "decimal")]),
+        (np.timedelta64(-3, "M"), [("-P3M", "duration")]),
+        # Berlin was then 53 minutes and 28 seconds ahead of Greenwich.
+        (
+            datetime(1880, 1, 1, 12, tzinfo=ZoneInfo("Europe/Berlin")),
+            [("1880-01-01T11:06:32Z", "dateTime")],
+        ),
         (np.bool_(True), [("true", "boolean")]),
         (np.array(["a", "b"]), ["a", "b"]),
         (np.datetime64("2024-05-01"), [("2024-05-01", "date")]),
@@ -130,6 +138,113 @@ def test_two_columns_of_one_name_are_refused():
     for frame in (pd.DataFrame([[1, 2]], columns=["a", "a"]), pa.table([[1], [2]], ["a", "a"])):
         with pytest.raises(squashage.SquashageError, match="two columns are called 'a'"):
             built(frame)
+
+
+def test_an_index_that_shares_a_name_with_a_column_is_never_dropped_unless_it_is_equal():
+    sales = pd.DataFrame({"shop": ["a", "a", "b"], "day": [1, 2, 1]})
+    graph = built(sales.groupby("shop").agg({"shop": ["count"]}))
+    assert graph.all("shop") == ["a", "b"]
+    with pytest.raises(squashage.SquashageError, match="two columns are called 'shop'"):
+        built(sales.groupby("shop").agg({"shop": "count"}))
+    graph = built(sales.set_index(["shop", "day"], drop=False).drop(columns="day"))
+    assert (graph.all("shop"), len(graph.all("day"))) == (["a", "a", "b"], 3)
+
+
+NARROW = pa.table(
+    {
+        "id": [1, 2],
+        "one": pa.array([0.1, None], pa.float32()),
+        "many": pa.array([[0.2], None], pa.list_(pa.float32())),
+        "fixed": pa.array([[0.3], None], pa.list_(pa.float32(), 1)),
+        "box": pa.array([{"inner": 0.7}, None], pa.struct({"inner": pa.float32()})),
+    }
+)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [NARROW, pl.from_arrow(NARROW), NARROW.to_pandas(types_mapper=pd.ArrowDtype)],
+    ids=["Arrow", "Polars", "pandas on Arrow"],
+)
+def test_a_32_bit_float_has_the_digits_that_it_was_given_with(frame):
+    graph = built(frame)
+    found = [graph.all(name) for name in ("one", "many", "fixed", "inner")]
+    assert found == [[(digits, "decimal")] for digits in ("0.1", "0.2", "0.3", "0.7")]
+    assert fields(graph, "User/2") == {"id": [("2", "integer")]}
+
+
+@pytest.mark.parametrize(
+    ("column", "wanted"),
+    [
+        (pd.array([0.1, None], "float32"), [("0.1", "decimal")]),
+        (pd.array([0.1, None], "Float32"), [("0.1", "decimal")]),
+        (pd.Categorical([7, None]), [("7", "integer")]),
+        (np.array(["12000-01-01", "NaT"], "M8[s]"), ["12000-01-01T00:00:00"]),
+        (
+            pd.arrays.ArrowExtensionArray(pa.array([1500, None], pa.time64("ns"))),
+            [("00:00:00.000001500", "time")],
+        ),
+    ],
+)
+def test_a_column_of_pandas(column, wanted):
+    assert built(pd.DataFrame({"id": [1, 2], "v": column})).all("v") == wanted
+
+
+@pytest.mark.parametrize(
+    ("odd", "plain"),
+    [
+        ({np.int64(1): "a", np.str_("b"): "c"}, {"1": "a", "b": "c"}),
+        ({True: "a", None: "b", 1.5: "c"}, {"true": "a", "null": "b", "1.5": "c"}),
+        ({date(2024, 5, 1): "a"}, {"2024-05-01": "a"}),
+    ],
+)
+def test_keys_become_text(odd, plain):
+    assert built([{"id": 1, "v": odd}]).quads == built([{"id": 1, "v": plain}]).quads
+
+
+def test_an_arrow_map_in_pandas_is_an_object():
+    table = pa.table({"id": [1], "v": pa.array([[("city", "Oslo")]], pa.map_("string", "string"))})
+    assert built(table.to_pandas(types_mapper=pd.ArrowDtype)).all("city") == ["Oslo"]
+
+
+def test_a_polars_column_may_be_named_like_a_pattern():
+    frame = pl.DataFrame({"id": [1], "^a$": pl.Series([0]).cast(pl.Datetime("ns"))})
+    assert built(frame).all("%5Ea%24") == [("1970-01-01T00:00:00", "dateTime")]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pl.LazyFrame({"id": [1]}).select("nope"),
+        pl.DataFrame({"day": pl.Series([10**8], dtype=pl.Int32).cast(pl.Date)}),
+        pa.table({"day": pa.array([10**8], pa.date32())}),
+    ],
+    ids=["a bad plan", "a far day in Polars", "a far day in Arrow"],
+)
+def test_a_frame_that_cannot_be_read_is_one_of_our_errors(frame):
+    with pytest.raises(squashage.SquashageError) as raised:
+        built(frame)
+    assert raised.value.code == "FRAME_INVALID"
+
+
+@pytest.mark.parametrize("bad", [object(), {object(), 1}, {1: "a", "1": "b"}, {(1, 2): "a"}])
+def test_a_bad_row_in_a_dict_of_frames_is_quarantined_alone(bad):
+    users = pd.DataFrame({"id": [1, 2, 3], "v": ["a", bad, "c"]})
+    report = built({"users": users, "posts": pl.DataFrame({"id": [1], "title": ["T"]})}).report
+    assert report["classes"] == {"Post": 1, "User": 2}
+    assert [(one["code"], one["count"]) for one in report["quarantine"]] == [("RECORD_NOT_JSON", 1)]
+
+
+def test_a_list_of_dicts_beside_a_frame_is_a_table_too():
+    source = {"users": pd.DataFrame({"id": [1]}), "posts": [{"id": 1}, {"id": 2}], "version": 3}
+    assert built(source).report["classes"] == {"Post": 2, "User": 1}
+
+
+@pytest.mark.parametrize("gather", [iter, set])
+def test_paths_are_files_in_any_collection(gather):
+    write("in/users.json", [{"id": 1}, {"id": 2}])
+    write("in/posts.json", [{"id": 1, "title": "T"}])
+    assert built(gather(Path("in").glob("*.json"))).report["classes"] == {"Post": 1, "User": 2}
 
 
 def test_a_dict_of_frames_is_linked_though_pandas_made_floats_of_the_keys():

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import msgspec
 
 from squashage.config.section import as_list
 from squashage.config.settings import Settings
@@ -16,7 +18,8 @@ from squashage.model import pointers
 from squashage.passes.workspace import Resources
 from squashage.run import Location, Run, as_path, checked, override, surveyed_run
 from squashage.sources.files import STANDARD_INPUT
-from squashage.sources.python_records import is_frame, rows_of
+from squashage.sources.frames import is_frame, rows_of
+from squashage.sources.python_records import encoded
 from squashage.storage.locations import local_path
 
 
@@ -85,15 +88,39 @@ def _dump_of(source: Any) -> _Dump:
         cause = f"a {type(source).__name__} is not a dump"
         raise InputError("INPUT_MISSING", cause, "the argument 'source'", fix)
     if isinstance(source, Mapping):
-        frames = [str(key) for key, member in source.items() if is_frame(member)]
-        tables = [pointers.spell([key, pointers.ANY]) for key in frames]
-        return _Dump([STANDARD_INPUT], [source], tables)
-    if isinstance(source, list | tuple) and source:
+        return _dump_of_dict(source)
+    if isinstance(source, list | tuple | set | frozenset) and source:
         if all(isinstance(item, str | os.PathLike) for item in source):
-            return _Dump(list(map(os.fspath, source)))
+            paths = list(map(os.fspath, source))
+            return _Dump(paths if isinstance(source, Sequence) else sorted(paths))
         if all(map(is_frame, source)):
             return _Dump([STANDARD_INPUT], chain.from_iterable(map(rows_of, source)))
-    return _Dump([STANDARD_INPUT], source)
+        return _Dump([STANDARD_INPUT], source)
+    items = iter(source)
+    first = list(islice(items, 1))
+    if first and isinstance(first[0], os.PathLike):
+        # Such as `Path.glob` gives, in an order that differs between systems.
+        return _dump_of(sorted(chain(first, items), key=str))
+    return _Dump([STANDARD_INPUT], chain(first, items))
+
+
+def _dump_of_dict(source: Mapping[Any, Any]) -> _Dump:
+    """With a frame among its members it is a dict of tables. Any other is surveyed as a file is."""
+    if not any(map(is_frame, source.values())):
+        return _Dump([STANDARD_INPUT], [source])
+    document, tables = {}, []
+    for key, member in source.items():
+        if is_frame(member) or _is_list_of_records(member):
+            rows = rows_of(member) if is_frame(member) else member
+            # One at a time, so that a row which has no JSON is quarantined alone.
+            member = [msgspec.Raw(encoded(row)) for row in rows]
+            tables.append(pointers.spell([str(key), pointers.ANY]))
+        document[str(key)] = member
+    return _Dump([STANDARD_INPUT], [document], tables)
+
+
+def _is_list_of_records(value: object) -> bool:
+    return isinstance(value, list | tuple) and any(isinstance(item, Mapping) for item in value)
 
 
 def _settings(config: Location | Mapping[str, Any], dump: _Dump, out: Location | None) -> Settings:

@@ -1,124 +1,92 @@
-"""Records from a Python program: dicts with values such as `datetime`, and the rows of frames.
+"""Records from a Python program, with values such as `datetime`, as JSON.
 
-pandas, Polars, Arrow and NumPy are never imported here. Whoever has a frame has its library.
+pandas and NumPy are never imported here. Their values are known by the names of their classes.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta
 from decimal import Decimal
 from pathlib import PurePath
 from typing import Any
 
-from squashage.errors import InputError
-from squashage.model.values import encode_sorted
+import msgspec
 
-_ROWS_AT_ONCE = 10_000
+from squashage.model.values import encode, encode_sorted
+from squashage.sources.decoding import NOT_JSON
+from squashage.sources.frames import PandasRow, is_frame, kinds_of, rows_of
+
 _PLAIN = frozenset({str, int, bool, type(None)})
-_FRAMES = {
-    ("pandas", "DataFrame"),
-    ("polars", "DataFrame"),
-    ("polars", "LazyFrame"),
-    ("pyarrow", "Table"),
-    ("pyarrow", "RecordBatch"),
-    ("pyarrow", "RecordBatchReader"),
-}
+_MINUTE = timedelta(minutes=1)
 
 
-def _kinds(value: object) -> list[tuple[str, str]]:
-    """The library and the name of its class, and of each base class."""
-    return [(kind.__module__.partition(".")[0], kind.__name__) for kind in type(value).__mro__]
+def encoded(record: Any) -> bytes:
+    try:
+        return encode(_as_json(record, nan_is_missing=False))
+    except (TypeError, ValueError, OverflowError, RecursionError) as error:
+        # As a string it is quarantined, with the cause in its text.
+        return encode(f"{NOT_JSON} ({error!a}): {_describe(record)}")
 
 
-def is_frame(value: object) -> bool:
-    return not _FRAMES.isdisjoint(_kinds(value))
+def _describe(record: Any) -> str:
+    try:
+        return ascii(record)
+    except (RecursionError, ValueError):
+        return type(record).__name__
 
 
-def rows_of(frame: Any) -> Iterator[dict[str, Any]]:
-    library = next(library for library, name in _kinds(frame) if (library, name) in _FRAMES)
-    return {"pandas": _pandas_rows, "polars": _polars_rows, "pyarrow": _arrow_rows}[library](frame)
-
-
-def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:
-    index = frame.index
-    # An index of unnamed integers only numbers the rows.
-    is_data = index.nlevels > 1 or index.name is not None or index.dtype.kind not in "iu"
-    levels = [
-        level for level, name in enumerate(index.names) if is_data and name not in frame.columns
-    ]
-    if levels:
-        frame = frame.reset_index(levels, allow_duplicates=True)
-    names = list(map(_column_name, frame.columns))
-    _refuse_repeats(names)
-    for start in range(0, len(frame), _ROWS_AT_ONCE):
-        for row in frame.iloc[start : start + _ROWS_AT_ONCE].itertuples(index=False, name=None):
-            yield as_json(dict(zip(names, row, strict=True)), nan_is_missing=True)
-
-
-def _column_name(label: object) -> str:
-    """`price_max` for `("price", "max")`, which is what `agg` makes."""
-    parts = label if isinstance(label, tuple) else (label,)
-    return "_".join(str(part) for part in parts if part != "")
-
-
-def _polars_rows(frame: Any) -> Iterator[dict[str, Any]]:
-    frame = frame.lazy().collect()
-    for name, kind in frame.schema.items():
-        # Python's `datetime` would cut nanoseconds off.
-        if getattr(kind, "time_unit", None) == "ns" and hasattr(kind, "time_zone"):
-            pattern = "%Y-%m-%dT%H:%M:%S%.f" + ("%:z" if kind.time_zone else "")
-            frame = frame.with_columns(frame[name].dt.to_string(pattern))
-    yield from frame.iter_rows(named=True)
-
-
-def _arrow_rows(table: Any) -> Iterator[dict[str, Any]]:
-    _refuse_repeats(table.schema.names)
-    batches = table.to_batches() if hasattr(table, "to_batches") else table
-    for batch in [table] if hasattr(batches, "to_pylist") else batches:
-        for start in range(0, len(batch), _ROWS_AT_ONCE):
-            try:
-                yield from batch.slice(start, _ROWS_AT_ONCE).to_pylist(maps_as_pydicts="strict")
-            except (ValueError, KeyError, OverflowError) as error:
-                cause = f"a value has no Python form: {error}"
-                fix = "Cast its column to strings."
-                raise InputError("FRAME_INVALID", cause, "the frame", fix) from None
-
-
-def _refuse_repeats(names: list[str]) -> None:
-    if len(set(names)) < len(names):
-        name = next(name for name in names if names.count(name) > 1)
-        cause = f"two columns are called {name!r}"
-        raise InputError("FRAME_INVALID", cause, "the frame", "Rename one of them.")
-
-
-def as_json(value: Any, *, nan_is_missing: bool = False) -> Any:
+def _as_json(value: Any, nan_is_missing: bool) -> Any:
     """A copy that our JSON encoder takes. That spells dates, UUIDs, bytes and enums by itself."""
     if type(value) in _PLAIN:
         return value
     if isinstance(value, float):
         return None if nan_is_missing and math.isnan(value) else Decimal(float.__repr__(value))
     if isinstance(value, Mapping):
-        return {key: as_json(one, nan_is_missing=nan_is_missing) for key, one in value.items()}
+        return _as_object(value, nan_is_missing or isinstance(value, PandasRow))
     if isinstance(value, list | tuple):
-        return [as_json(item, nan_is_missing=nan_is_missing) for item in value]
+        return [_as_json(item, nan_is_missing) for item in value]
     if isinstance(value, set | frozenset):
-        return sorted(map(as_json, value), key=encode_sorted)
+        return sorted((_as_json(item, nan_is_missing) for item in value), key=encode_sorted)
     if isinstance(value, PurePath):
         return value.as_posix()
     if type(value).__module__.startswith(("pandas", "numpy", "polars", "pyarrow")):
         plain = _without_its_library(value)
-        return plain if plain is value else as_json(plain, nan_is_missing=nan_is_missing)
+        return plain if plain is value else _as_json(plain, nan_is_missing)
+    if isinstance(value, datetime) and (value.utcoffset() or _MINUTE) % _MINUTE:
+        # Zones once had offsets such as +00:53:28, which XSD can only round.
+        return value.astimezone(UTC)
     return value
 
 
+def _as_object(members: Mapping[Any, Any], nan_is_missing: bool) -> dict[str, Any]:
+    copy = {
+        key if type(key) is str else _as_key(key): _as_json(value, nan_is_missing)
+        for key, value in members.items()
+    }
+    if len(copy) < len(members):
+        raise ValueError("two keys of a dict have the same text")
+    return copy
+
+
+def _as_key(key: Any) -> str:
+    """`1` for 1 and `true` for True, as Python's `json` has it."""
+    plain = str.__str__(key) if isinstance(key, str) else _as_json(key, nan_is_missing=False)
+    text = encode(plain)
+    if text.startswith((b"[", b"{")):
+        raise TypeError(f"a {type(key).__name__} cannot be a key")
+    return msgspec.json.decode(text, type=str) if text.startswith(b'"') else text.decode()
+
+
 def _without_its_library(value: Any) -> Any:
-    kinds = _kinds(value)
     if is_frame(value):
         return list(rows_of(value))
+    kinds = kinds_of(value)
     if ("pandas", "NAType") in kinds or ("pandas", "NaTType") in kinds:
         return None
-    # These two may have nanoseconds, which Python's own types do not.
+    # These two may have nanoseconds or far years, which Python's own types do not.
     if ("pandas", "Timestamp") in kinds:
-        return value.isoformat() if value.nanosecond else value.to_pydatetime()
+        fits = not value.nanosecond and MINYEAR <= value.year <= MAXYEAR
+        return value.to_pydatetime() if fits else value.isoformat()
     if ("pandas", "Timedelta") in kinds:
         return value.to_numpy() if value.nanoseconds else value.to_pytimedelta()
     if ("pandas", "Period") in kinds or ("pandas", "Interval") in kinds:
@@ -131,11 +99,16 @@ def _without_its_library(value: Any) -> Any:
     if ("numpy", "timedelta64") in kinds:
         return _duration(value) if isinstance(value.item(), int) else value.item()
     if ("numpy", "floating") in kinds:
-        return float(value)
+        # Widened at once, a 32-bit 0.1 becomes 0.10000000149011612.
+        return float(str(value))
     return value.item() if ("numpy", "generic") in kinds else value
 
 
 def _duration(length: Any) -> str:
     """Of a `timedelta64` that Python's `timedelta` cannot hold."""
+    if length.dtype.name.endswith(("[Y]", "[M]")):
+        # Months and years have no fixed length.
+        count = length.item()
+        return f"{'-' if count < 0 else ''}P{abs(count)}{length.dtype.name[-2]}"
     seconds = Decimal(int(length.astype("timedelta64[ns]").astype("int64"))).scaleb(-9)
     return f"{'-' if seconds < 0 else ''}PT{abs(seconds).normalize():f}S"

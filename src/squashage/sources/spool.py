@@ -14,8 +14,6 @@ from typing import IO, Any
 import msgspec
 
 from squashage.errors import InputError, OutputError, SquashageError, reason
-from squashage.model import values
-from squashage.sources.decoding import NOT_JSON
 from squashage.sources.files import (
     DATA_ENDINGS,
     STANDARD_INPUT,
@@ -25,7 +23,7 @@ from squashage.sources.files import (
     is_zip,
 )
 from squashage.sources.opening import open_listed
-from squashage.sources.python_records import as_json
+from squashage.sources.python_records import encoded
 from squashage.storage import compression
 from squashage.storage.locations import is_web
 from squashage.text.names import portable
@@ -202,20 +200,9 @@ def _relative(member: str) -> str:
 
 
 def _as_line(record: Any) -> bytes:
-    try:
-        line = values.encode(as_json(record))
-    except (TypeError, ValueError, RecursionError) as error:
-        # As a string it is quarantined, with the cause in its text.
-        line = values.encode(f"{NOT_JSON} ({error!a}): {_describe(record)}")
+    line = encoded(record)
     # A run of lines that are all bare strings or numbers would not be taken for JSON Lines.
     return line + b"\n" if line[:1] in b"{[" else b"[%b]\n" % line
-
-
-def _describe(record: Any) -> str:
-    try:
-        return ascii(record)
-    except (RecursionError, ValueError):
-        return type(record).__name__
 
 
 @contextmanager
