@@ -313,3 +313,13 @@ def test_a_real_dump_gets_the_file_that_it_lacked(corpus):
     graph = updated(before)
     assert graph.report["classes"] == before.report["classes"] | {"AbilityScore": 6}
     assert graph.report["links"]["resolved"] > before.report["links"]["resolved"]
+
+
+def test_a_private_config_stays_private():
+    started(users=USERS)
+    CONFIG.chmod(0o600)
+    before = CONFIG.stat().st_mode
+    dump(teams=TEAMS)
+    run("init", "--update")
+    assert "Team" in CONFIG.read_text()
+    assert CONFIG.stat().st_mode == before

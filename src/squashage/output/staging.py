@@ -54,6 +54,9 @@ def write_whole(path: Path, content: bytes) -> None:
         partial = path.with_name(f".{os.getpid()}.partial")
         try:
             partial.write_bytes(content)
+            if path.is_file():
+                # A config may be private, since its URLs can hold passwords.
+                shutil.copymode(path, partial)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
