@@ -14,12 +14,13 @@ from pyoxigraph import DefaultGraph, Quad, Store
 
 from squashage.errors import InputError, OutputError, reason
 from squashage.rdf.graph_files import opened, read_quads
-from squashage.storage.locations import is_url, json_object
+from squashage.storage.locations import is_pipe, is_url, json_object
 
 _RECEIPT, _LOCK = "squashage.json", "squashage.lock"
 _ROCKSDB_FILE = re.compile(
     r"(bulk-)?\d+\.(sst|log|blob|dbtmp)|CURRENT|IDENTITY|LOCK|LOG(\.old\.\d+)?|(MANIFEST|OPTIONS)-\d+"
 )
+_HELD_BY_ANOTHER = re.compile(r"lock (file|hold)")
 # The loader holds all that it is given at once, at about 1 KB a quad.
 QUADS_LOADED_AT_ONCE = 250_000
 
@@ -33,16 +34,30 @@ def open_store(files: Sequence[str], folder: str) -> Store:
     # Taken before the files are read, so a change in between is noticed next time.
     stamps = _stamps(files)
     with store_faults(folder):
-        if stamps and _receipt(home).get("stamps") == stamps:
-            return Store.read_only(folder)
-        digests = list(map(_digest, files))
+        # With no lock, so that a store which is up to date may lie in a read-only folder.
+        if stamps and (store := _open_if(home, "stamps", stamps)) is not None:
+            return store
+        # A pipe can be read only once, so it is loaded every time.
+        digests = None if any(map(is_pipe, files)) else list(map(_digest, files))
         _claim(home)
         with FileLock(home / _LOCK):
-            if _receipt(home).get("sha256") != digests:
+            if digests is None or _open_if(home, "sha256", digests) is None:
                 _clear(home)
-                _load(files, folder)
+                _load(files, home)
             _write_receipt(home, {"sha256": digests, "stamps": stamps})
-            return Store.read_only(folder)
+            return Store.read_only(str(home))
+
+
+def _open_if(home: Path, key: str, wanted: object) -> Store | None:
+    """The store, if it is whole and its receipt has this value."""
+    if _receipt(home).get(key) != wanted:
+        return None
+    try:
+        store = Store.read_only(str(home))
+    except (OSError, RuntimeError):
+        return None
+    # Another query may have begun to load another graph meanwhile.
+    return store if _receipt(home).get(key) == wanted else None
 
 
 @contextmanager
@@ -54,7 +69,7 @@ def store_faults(folder: str) -> Iterator[None]:
     except (OSError, RuntimeError) as error:
         cause = reason(error) if isinstance(error, OSError) else str(error)
         fix = "Check that the folder can be written and has room. If it is damaged, remove it."
-        if "LOCK" in cause:
+        if _HELD_BY_ANOTHER.search(cause):
             cause = "the graph has changed, and another program has its store open"
             fix = "Stop that program, such as 'oxigraph serve', or name another folder."
         raise OutputError("QUERY_STORE_FAILED", cause, folder, fix) from None
@@ -86,23 +101,30 @@ def _write_receipt(home: Path, receipt: dict[str, object]) -> None:
 
 def _claim(home: Path) -> None:
     """Loading clears the folder, which must never happen to somebody's own store."""
-    if home.is_dir() and (names := os.listdir(home)) and {_RECEIPT, _LOCK}.isdisjoint(names):
+    names = os.listdir(home) if home.is_dir() else []
+    # Somebody's config may have the receipt's name.
+    if names and _LOCK not in names and "formatVersion" not in _receipt(home):
         cause = "this folder has other files, and is no store that 'query --store' made"
         raise InputError("QUERY_STORE_FOREIGN", cause, str(home), "Name a new or empty folder.")
     home.mkdir(parents=True, exist_ok=True)
 
 
 def _clear(home: Path) -> None:
-    # Opening it to write fails while another program has it, as does a store that is damaged.
-    Store(home)
+    try:
+        # Opening it to write is the way to learn whether another program has it.
+        Store(home)
+    except (OSError, RuntimeError) as error:
+        # Any other fault is damage, such as a killed load leaves, and goes with the files.
+        if _HELD_BY_ANOTHER.search(str(error)):
+            raise
     _write_receipt(home, {})
     for path in home.iterdir():
         if _ROCKSDB_FILE.fullmatch(path.name):
             path.unlink()
 
 
-def _load(files: Sequence[str], folder: str) -> None:
-    store = Store(folder)
+def _load(files: Sequence[str], home: Path) -> None:
+    store = Store(home)
     try:
         quads = _with_union(chain.from_iterable(map(read_quads, files)))
         for first in quads:

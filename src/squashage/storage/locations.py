@@ -27,6 +27,11 @@ def is_s3(location: str) -> bool:
     return location.startswith(("s3://", "s3a://"))
 
 
+def is_pipe(location: str) -> bool:
+    """Whether it can be read only once."""
+    return os.path.exists(location) and not (os.path.isfile(location) or os.path.isdir(location))
+
+
 def local_path(location: str) -> str:
     """`/a b` for `file:///a%20b`. Any other location stays as it is."""
     scheme = _FILE_URL.match(location)

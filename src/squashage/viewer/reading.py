@@ -6,7 +6,6 @@ shorter way checks each spelling once, and gives up at the first line that it is
 
 import io
 import json
-import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,6 +16,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
 from squashage.rdf.graph_files import address_of, opened, read_quads
 from squashage.rdf.long_terms import parse_whole
 from squashage.rdf.namespaces import XSD, local_name
+from squashage.storage.locations import is_pipe
 from squashage.viewer.statements import BLANK, Description, Statements, Term, Text, add_another
 
 _BLOCK_BYTES = 1 << 18
@@ -158,10 +158,9 @@ class PlainLines:
 
 
 def read_statements(graph: str) -> Statements:
-    is_pipe = os.path.exists(graph) and not os.path.isfile(graph)
     with opened(graph) as (file, syntax):
         # A pipe cannot be read again if the shorter way gives up.
-        if syntax not in (RdfFormat.N_QUADS, RdfFormat.N_TRIPLES) or is_pipe:
+        if syntax not in (RdfFormat.N_QUADS, RdfFormat.N_TRIPLES) or is_pipe(graph):
             return parsed_statements(parse_whole(file, syntax, address_of(graph)))
         # The parser then reads the file from its start, and says where any fault is.
         with suppress(ValueError, SyntaxError):
