@@ -67,6 +67,22 @@ def test_classes_and_links_match_the_report_in_every_format(ending):
     assert index["run"]["records"] == report["records"]
 
 
+@pytest.mark.parametrize(
+    ("name", "has_report"), [("My shop", True), ("geo", True), ("2024", True), ("My shop", False)]
+)
+def test_the_base_of_made_up_iris_does_not_go_by_the_order_of_the_prefixes(name, has_report):
+    base = "https://e.org/id/"
+    prefixes = {"aaa": "https://other.org/"} if has_report else {}
+    config = {"name": name, "ontology": {"instanceBase": base, "prefixes": prefixes}}
+    squashage.build([{"id": 1}], "g.nq", config=config)
+    file = Path("g.prefixes.json")
+    file.write_text(json.dumps(json.loads(file.read_text()), sort_keys=True))
+    if not has_report:
+        Path("g.report.json").unlink()
+    write_page("g.nq", None, None)
+    assert block("g.html", "index")["instanceBases"][0] == base
+
+
 def test_the_same_graph_gives_the_same_bytes():
     Path("graph.ttl").write_text(PREFIXES + "<a> a :A; :b [ :c 1 ], [ :c 2 ] . [] a :A; :d <a> .")
     for seed in "12":

@@ -17,7 +17,7 @@ from squashage.config.model import Config
 from squashage.errors import ConfigError
 from squashage.model.values import encode_sorted
 from squashage.rdf.iris import escape_name
-from squashage.rdf.namespaces import WELL_KNOWN, expand_if_known
+from squashage.rdf.namespaces import WELL_KNOWN, expand_if_known, instance_label
 from squashage.rdf.syntaxes import GraphName
 from squashage.storage.locations import local_path
 from squashage.text.names import class_name, portable
@@ -78,10 +78,7 @@ class Settings:
     @cached_property
     def prefixes(self) -> dict[str, str]:
         given = self.config.ontology.prefixes | self.config.output.prefixes
-        own = {"vocab": self.vocabulary}
-        label = re.sub(r"[^a-z0-9-]+", "-", self.name.lower()).strip("-")
-        usable = label[:1].isalpha() and label not in (*WELL_KNOWN, "vocab", "dag", "sq", "urn")
-        own[label if usable else "id"] = self.instances
+        own = {"vocab": self.vocabulary, instance_label(self.name): self.instances}
         return own | WELL_KNOWN | given
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,13 +12,15 @@ from squashage.errors import InputError, SquashageError, reason, without_secrets
 from squashage.rdf.iris import is_iri
 from squashage.rdf.json_ld_pieces import parse_in_pieces
 from squashage.rdf.long_terms import is_too_long, parse_whole
-from squashage.rdf.namespaces import ALSO_KNOWN, WELL_KNOWN
+from squashage.rdf.namespaces import ALSO_KNOWN, RESERVED_LABELS, WELL_KNOWN, instance_label
 from squashage.rdf.syntaxes import EXTENSIONS, GraphName
 from squashage.storage.compression import decompressed, is_damage
-from squashage.storage.locations import is_url, json_object, open_file, store_errors
+from squashage.storage.locations import is_pipe, is_url, json_object, open_file, store_errors
 
 if TYPE_CHECKING:
     from pyoxigraph import Quad, RdfFormat
+
+_JSON_LD_KEYWORD = re.compile(rb'"@(?:context|graph|id|type)"')
 
 
 def _report_beside(name: GraphName) -> str:
@@ -50,9 +53,22 @@ def prefixes_of(graph: str) -> dict[str, str]:
     """The prefixes of the run that wrote a graph, or else the well-known ones."""
     name = GraphName.of(with_buckets(graph)[0])
     found = json_object(f"{name.folder}{name.stem}.prefixes.json")
-    own = WELL_KNOWN | {label: iri for label, iri in found.items() if isinstance(iri, str)}
-    # Last, since the viewer knows a run's own two by their coming first.
-    return own | {label: iri for label, iri in ALSO_KNOWN.items() if label not in own}
+    own = {label: iri for label, iri in found.items() if isinstance(iri, str)}
+    return WELL_KNOWN | ALSO_KNOWN | own
+
+
+def instance_base_of(graph: str) -> str | None:
+    """What the IRIs that the graph's run made up begin with, if its files say."""
+    run = with_buckets(graph)[0]
+    prefixes = prefixes_of(graph)
+    if "vocab" not in prefixes:
+        return None
+    if isinstance(name := report_of(run).get("name"), str):
+        return prefixes.get(instance_label(name))
+    # With no report to name the run, its label is the one that no other run has.
+    others = prefixes.keys() - {*WELL_KNOWN, *ALSO_KNOWN, *RESERVED_LABELS}
+    label = others.pop() if len(others) == 1 else instance_label(GraphName.of(run).stem)
+    return prefixes.get(label)
 
 
 def _syntax_of(location: str, format_name: str | None) -> "RdfFormat":
@@ -66,7 +82,24 @@ def _syntax_of(location: str, format_name: str | None) -> "RdfFormat":
     if isinstance(files, list) and location.removeprefix(name.folder) in files:
         format_name = format_name or str(reported.get("format"))
     extension = EXTENSIONS.get(format_name or name.format or "", name.extension)
+    if extension.lower() == ".json" and not is_pipe(location):
+        _refuse_plain_json(location)
     return RdfFormat.from_extension(extension[1:] or "ttl") or RdfFormat.TURTLE
+
+
+def _refuse_plain_json(location: str) -> None:
+    """A dump or a report is valid JSON-LD, and would be taken for a graph with nothing in it."""
+    with (
+        open_file(location, in_one_go=True) as file,
+        decompressed(file, GraphName.of(location).compression) as plain,
+    ):
+        end_of_last = b""
+        while block := plain.read(1 << 20):
+            if _JSON_LD_KEYWORD.search(end_of_last + block):
+                return
+            end_of_last = block[-16:]
+    fix = "Name a graph, such as 'squashage build' makes of a dump."
+    raise InputError("RDF_INVALID", "it is plain JSON, and not JSON-LD", location, fix)
 
 
 @contextmanager

@@ -36,6 +36,7 @@ ALSO_KNOWN = {
     "geo": "http://www.opengis.net/ont/geosparql#",
     "schema": "https://schema.org/",
 }
+RESERVED_LABELS = ("vocab", "dag", "sq", "urn")
 _SCHEMES = {"urn", "mailto", "tag", "did"}
 _PLAIN_LOCAL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 
@@ -51,6 +52,13 @@ class Names:
             if iri.startswith(base) and _PLAIN_LOCAL_NAME.fullmatch(iri, len(base)):
                 return f"{label}:{iri[len(base) :]}"
         return None
+
+
+def instance_label(run_name: str) -> str:
+    """The prefix of a run's records."""
+    label = re.sub(r"[^a-z0-9-]+", "-", run_name.lower()).strip("-")
+    is_usable = label[:1].isalpha() and label not in (*WELL_KNOWN, *RESERVED_LABELS)
+    return label if is_usable else "id"
 
 
 def expand(name: str, prefixes: Mapping[str, str], place: str = "") -> str:

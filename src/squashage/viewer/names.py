@@ -11,13 +11,11 @@ _DEFAULT_INSTANCES = "https://squashage.dev/instance/"
 class Names:
     """What the page calls classes, properties and nodes, given a graph's prefixes."""
 
-    def __init__(self, prefixes: Mapping[str, str]) -> None:
+    def __init__(self, prefixes: Mapping[str, str], instance_base: str | None) -> None:
         self.instance_bases = [_DEFAULT_INSTANCES]
         """IRIs under these were made up by a run, so no web page is to be expected there."""
-        # A run's own prefixes come first in its file: `vocab`, and then that of its records.
-        own = [label for label in prefixes if label not in WELL_KNOWN][:2]
-        if len(own) == 2 and own[0] == "vocab":
-            self.instance_bases.insert(0, prefixes[own[1]])
+        if instance_base is not None:
+            self.instance_bases.insert(0, instance_base)
         self._prefixes = sorted(prefixes.items(), key=lambda item: -len(item[1]))
         self._terms: dict[str, str] = {}
 

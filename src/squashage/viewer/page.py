@@ -9,7 +9,7 @@ from pathlib import Path
 
 from squashage.errors import OutputError
 from squashage.output.staging import refuse_special, write_whole
-from squashage.rdf.graph_files import prefixes_of, report_of
+from squashage.rdf.graph_files import instance_base_of, prefixes_of, report_of
 from squashage.rdf.syntaxes import GraphName
 from squashage.storage.locations import is_url
 from squashage.viewer.contents import Contents, contents_of, packed
@@ -64,7 +64,7 @@ def _read(graph: str) -> tuple[Contents, list[str]]:
             f"as {reason}. To have one, build this graph again, under a name of its own."
         )
     reported = report.get("classes")
-    names = Names(prefixes_of(graph))
+    names = Names(prefixes_of(graph), instance_base_of(graph))
     contents = contents_of(statements, names, reported if isinstance(reported, dict) else ())
     contents.outline["run"] = run_summary(graph, report)
     return contents, notes
