@@ -73,6 +73,70 @@ def test_a_load_that_failed_is_never_taken_for_the_graph():
     assert counted() == 5
 
 
+@pytest.mark.parametrize("lost", ["*.sst", "CURRENT", "MANIFEST-*"])
+@pytest.mark.parametrize("has_receipt", [True, False])
+def test_a_store_that_lost_files_as_a_killed_load_does_is_loaded_again(lost, has_receipt):
+    build(records(5))
+    assert counted(store="BLOCKS") == 5
+    for path in Path("BLOCKS").glob(lost):
+        path.unlink()
+    if not has_receipt:
+        write("BLOCKS/squashage.json", "")
+    assert counted(store="BLOCKS") == 5
+
+
+def test_a_store_that_another_query_reloads_meanwhile_is_not_taken_for_ours(monkeypatch):
+    squashage.build(records(3), "other.nq")
+    build(records(5))
+    assert counted() == 5
+    read_receipt = disk_store._receipt
+
+    def overtaken(home):
+        receipt = read_receipt(home)
+        monkeypatch.setattr(disk_store, "_receipt", read_receipt)
+        assert counted("other.nq") == 3
+        return receipt
+
+    monkeypatch.setattr(disk_store, "_receipt", overtaken)
+    assert counted() == 5
+
+
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="needs pipes that have a path")
+def test_a_graph_from_a_pipe_is_loaded_each_time():
+    for count in (2, 3):
+        reading, writing = os.pipe()
+        os.write(writing, b"".join(b"<urn:s> <urn:p> %d .\n" % n for n in range(count)))
+        os.close(writing)
+        rows = squashage.query(f"/dev/fd/{reading}", "SELECT * { ?s ?p ?o }", store="store")
+        os.close(reading)
+        assert len(rows) == count
+
+
+def test_a_file_that_is_named_like_the_receipt_does_not_make_a_folder_ours():
+    build(records(1))
+    write("project/squashage.json", {"name": "mine"})
+    write("project/2024.log", "Mine.")
+    before = files_in("project")
+    said = run("query", "out.nq", COUNT, "--store", "project", status=2).stderr
+    assert "[QUERY_STORE_FOREIGN]" in said
+    assert files_in("project") == before
+
+
+def test_plain_json_is_not_taken_for_an_empty_graph():
+    build(records(1))
+    write("dump.json", records(1))
+    for command in (
+        ("query", "dump.json", "ASK {}"),
+        ("diff", "out.nq", "dump.json", "--format", "sparql"),
+        ("viz", "--in", "dump.json"),
+    ):
+        result = run(*command, status=2)
+        assert "plain JSON" in result.stderr
+        assert result.stdout == ""
+    write("linked.json", {"@id": "urn:s", "urn:p": 1})
+    assert squashage.query("linked.json", "ASK { <urn:s> <urn:p> 1 }") is True
+
+
 def test_a_folder_that_is_not_ours_is_left_as_it_is():
     build(records(1))
     ox.Store("theirs").add(ox.Quad(*[ox.NamedNode("urn:a")] * 3))
@@ -132,6 +196,11 @@ def test_construct_writes_each_format(name, ending):
         ("2024-02-29+01:00", "date", "2024-02-29+01:00"),
         ("2024-02-29T08:00:00.123456789", "dateTime", "2024-02-29T08:00:00.123456789"),
         ("-0044-03-15", "date", "-0044-03-15"),
+        (str(2**64 - 1), "unsignedLong", 2**64 - 1),
+        ("1_000", "integer", "1_000"),
+        ("20240229", "date", "20240229"),
+        ("2024-02-29", "dateTime", "2024-02-29"),
+        ("PT", "duration", "PT"),
         ("many", "integer", "many"),
         ("007", "string", "007"),
     ],
@@ -158,6 +227,7 @@ def test_what_each_kind_of_query_returns():
     ("graph", "sparql", "code"),
     [
         ("out.nq", "SELECT nope", "QUERY_INVALID"),
+        ("out.nq", 'ASK { ?s ?p "\udcff" }', "QUERY_INVALID"),
         ("out.nq", None, "CONFIG_INVALID"),
         ({"files": []}, "ASK {}", "CONFIG_INVALID"),
         ("missing.nq", "ASK {}", "RDF_UNREADABLE"),

@@ -11,13 +11,31 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode
 
 from squashage.rdf.namespaces import RDF, XSD
+from squashage.rdf.temporal import format_of
 
 _FINER_THAN_MICROSECONDS = re.compile(r"\.\d{6}\d*[1-9]")
 _DAYS_AND_TIME = re.compile(r"(-?)P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?)?")
+_NUMBER = re.compile(r"[+-]?(?:[0-9.]+(?:[eE][+-]?[0-9]+)?|INF)|NaN")
+_INTEGERS_OF_ANY_SIZE = (
+    "integer",
+    "positiveInteger",
+    "negativeInteger",
+    "nonNegativeInteger",
+    "nonPositiveInteger",
+    "unsignedLong",
+)
 
 
-def _temporal(read: Callable[[str], Any], text: str) -> Any:
-    return text if _FINER_THAN_MICROSECONDS.search(text) else read(text)
+def _number(read: Callable[[str], Any], text: str) -> Any:
+    """Python reads more than XSD allows, such as `1_000`."""
+    return read(text) if _NUMBER.fullmatch(text) else text
+
+
+def _temporal(format_name: str, read: Callable[[str], Any], text: str) -> Any:
+    """Python reads more than XSD allows, such as a date alone for midnight."""
+    if format_of(text) != format_name or _FINER_THAN_MICROSECONDS.search(text):
+        return text
+    return read(text)
 
 
 def _duration(text: str) -> timedelta | str:
@@ -33,17 +51,18 @@ def _duration(text: str) -> timedelta | str:
 
 
 _READERS: dict[str, Callable[[str], Any]] = {
-    # The store has respelt `xsd:int` and its like as `xsd:integer`, and `1` as `true`.
-    f"{XSD}integer": int,
-    f"{XSD}decimal": Decimal,
-    f"{XSD}double": float,
-    f"{XSD}float": float,
+    # The store has respelt `1` as `true`, and `xsd:int` and its like as `xsd:integer`, unless the
+    # number is past 64 bits.
+    **{XSD + name: partial(_number, int) for name in _INTEGERS_OF_ANY_SIZE},
+    f"{XSD}decimal": partial(_number, Decimal),
+    f"{XSD}double": partial(_number, float),
+    f"{XSD}float": partial(_number, float),
     f"{XSD}boolean": lambda text: {"true": True, "false": False}.get(text, text),
-    f"{XSD}date": partial(_temporal, date.fromisoformat),
-    f"{XSD}dateTime": partial(_temporal, datetime.fromisoformat),
-    f"{XSD}time": partial(_temporal, time.fromisoformat),
-    f"{XSD}duration": partial(_temporal, _duration),
-    f"{XSD}dayTimeDuration": partial(_temporal, _duration),
+    f"{XSD}date": partial(_temporal, "date", date.fromisoformat),
+    f"{XSD}dateTime": partial(_temporal, "date-time", datetime.fromisoformat),
+    f"{XSD}time": partial(_temporal, "time", time.fromisoformat),
+    f"{XSD}duration": partial(_temporal, "duration", _duration),
+    f"{XSD}dayTimeDuration": partial(_temporal, "duration", _duration),
     f"{RDF}JSON": partial(json.loads, parse_float=Decimal),
 }
 
@@ -56,5 +75,5 @@ def python_value(term: object) -> Any:
         return None if term is None else str(term)
     try:
         return _READERS.get(term.datatype.value, str)(term.value)
-    except (ValueError, ArithmeticError):
+    except (ValueError, ArithmeticError, RecursionError):
         return term.value

@@ -75,6 +75,9 @@ def _try_out(text: str, prefixes: Mapping[str, str]) -> "Results":
             + " ".join(f"{label}:" for label in prefixes)
         )
         raise InputError("QUERY_INVALID", cause, "the query", fix) from None
+    except UnicodeEncodeError as error:
+        cause = f"character {error.start + 1} is not valid Unicode"
+        raise InputError("QUERY_INVALID", cause, "the query", "Write it in UTF-8.") from None
     except RuntimeError as error:
         fix = "Keep to the functions of SPARQL 1.1."
         raise InputError("QUERY_INVALID", str(error), "the query", fix) from None
