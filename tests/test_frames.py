@@ -294,3 +294,25 @@ def test_what_cannot_be_built_is_refused(options, code):
     with pytest.raises(squashage.SquashageError) as raised:
         squashage.build(**options)
     assert raised.value.code == code
+
+
+def test_a_named_tuple_is_a_record():
+    users = pd.DataFrame({"id": [1, 2], "height": [1.5, None]})
+    settings = config()
+    del settings["input"]
+    squashage.build(users.itertuples(index=False), config=settings)
+    graph = Graph("out.nq")
+    assert graph.subjects() == [I + "1", I + "2"]
+    assert graph.all("height") == [("1.5", "decimal")]
+
+
+def test_a_config_may_be_a_file_url():
+    path = write("my config.json", config())
+    squashage.build([{"id": 5}], config=Path(path).absolute().as_uri())
+    assert Graph("out.nq").subjects() == [I + "5"]
+
+
+@pytest.mark.parametrize(("graph", "store"), [("a\0.nq", None), ("a.nq", "st\0re")])
+def test_a_path_with_a_nul_is_refused(graph, store):
+    with pytest.raises(squashage.SquashageError, match="NUL"):
+        squashage.query(graph, "ASK {}", store=store)

@@ -130,7 +130,7 @@ def _settings(config: Location | Mapping[str, Any], dump: _Dump, out: Location |
         config = _with_default(config, "input", "basePath", paths)
         settings = Settings.load(_with_default(config, "output", "path", out))
     else:
-        settings = Settings.load(Path(as_path(config, "config")))
+        settings = Settings.load(Path(local_path(as_path(config, "config"))))
     given = settings.config.input
     given.base_path = paths or given.base_path
     if dump.tables and given.records is None:

@@ -35,7 +35,7 @@ from squashage.plugins import loading, registry
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, GraphName
 from squashage.schemas.catalogue import Catalogue, load_catalogue
 from squashage.schemas.folder import SchemaFolder
-from squashage.storage.locations import is_url
+from squashage.storage.locations import is_url, local_path
 
 if TYPE_CHECKING:
     from squashage.flows.surveying import Survey
@@ -104,7 +104,7 @@ class Run:
     ) -> "Run":
         """A run of a config file, or of a dict with paths relative to the working directory."""
         settings = Settings.load(
-            config if isinstance(config, Mapping) else Path(as_path(config, "config"))
+            config if isinstance(config, Mapping) else Path(local_path(as_path(config, "config")))
         )
         override(settings, out, format, dry_run=dry_run)
         return cls(settings, Resources(workers, cluster), observer=observer, plugins=plugins)
@@ -222,9 +222,12 @@ def checked(argument: Any, kind: Any, name: str) -> Any:
 
 
 def as_path(given: object, name: str) -> str:
-    if isinstance(given, str | os.PathLike):
+    if not isinstance(given, str | os.PathLike):
+        cause = f"a {type(given).__name__} is not a path"
+    elif "\0" in os.fsdecode(given):
+        cause = "a path cannot hold a NUL character"
+    else:
         return os.fsdecode(given)
-    cause = f"a {type(given).__name__} is not a path"
     raise ConfigError("CONFIG_INVALID", cause, f"the argument {name!r}", "Give a file's name.")
 
 

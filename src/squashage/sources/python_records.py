@@ -21,6 +21,9 @@ _MINUTE = timedelta(minutes=1)
 
 
 def encoded(record: Any) -> bytes:
+    if isinstance(record, tuple) and hasattr(record, "_asdict"):
+        is_from_pandas = type(record).__module__.startswith("pandas")
+        record = PandasRow(record._asdict()) if is_from_pandas else record._asdict()
     try:
         return encode(_as_json(record, nan_is_missing=False))
     except (TypeError, ValueError, OverflowError, RecursionError) as error:
