@@ -164,7 +164,7 @@ class Findings:
     def _note_labels(self, profile: Profile) -> None:
         sources = []
         for owner, root in sorted(profile.roots.items()):
-            label = label_of(owner, root, [record.data for record in profile.examples(owner)])
+            label = label_of(owner, root, (record.data for record in profile.examples(owner)))
             self.refinements[owner] |= label
             if label:
                 sources.append(

@@ -1,7 +1,7 @@
 """What a class's records are called."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from squashage.model import pointers
@@ -39,7 +39,7 @@ def _is_of(key: str, owner: str) -> bool:
     return len(stem) == 1 or (bool(stem) and joined(owner).endswith(stem))
 
 
-def label_of(owner: str, root: Summary, examples: Sequence[dict[str, Any]]) -> dict[str, Any]:
+def label_of(owner: str, root: Summary, examples: Iterable[dict[str, Any]]) -> dict[str, Any]:
     """The lines of the class's refinement."""
     key = label_key(root, owner)
     if key is None or plain(key) in _ACCOUNT_NAMES:
@@ -51,7 +51,7 @@ def label_of(owner: str, root: Summary, examples: Sequence[dict[str, Any]]) -> d
                 return {"rdfsLabel": pointers.spell([in_languages[name]])}
         counts = Counter(next(_templates(record, ()), "") for record in examples)
         template, count = min(counts.items(), key=lambda pair: (-pair[1], pair[0]), default=("", 0))
-        if template and 2 * count >= len(examples):
+        if template and 2 * count >= counts.total():
             return {"add": [{"predicate": "rdfs:label", "text": template}]}
     if key is None:
         return {}

@@ -61,6 +61,7 @@ def pascal_case(text: str) -> str:
     return "".join(map(_capital, _SEPARATORS.split(text)))
 
 
+@lru_cache(maxsize=4096)
 def singular(word: str) -> str:
     for ending, replacement in _ENDINGS:
         if ending.search(word):

@@ -61,7 +61,7 @@ def _chance(candidate: Candidate) -> float:
     if candidate.value_kind is not ValueKind.NUMBER:
         are_single = all(len(key) == 1 for key in candidate.hits.values())
         return _SINGLE_LETTERS if are_single else _CHANCE[candidate.value_kind]
-    numbers = numbers_in(candidate.field.values)
+    numbers = candidate.field.numbers
     hit = set(candidate.hits.values())
     beside = neighbours_of(numbers)
     near = [text for n, text in enumerate(beside) if str(numbers[n // 2]) in hit]

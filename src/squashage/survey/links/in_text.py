@@ -71,7 +71,10 @@ def _rule(
 
 def _addresses_in_texts(profile: Profile) -> Iterator[tuple[_Field, set[str]]]:
     for owner, root in sorted(profile.roots.items()):
-        for steps, place in places(root):
+        examples = [
+            one for one in profile.examples(owner) if b"](" in one.text or b"href=" in one.text
+        ]
+        for steps, place in places(root) if examples else ():
             strings = place.types["string"]
             # A long text is not in the sample, and the examples show those.
             is_long = strings and place.characters >= _LEAST_CHARACTERS * strings
@@ -80,7 +83,7 @@ def _addresses_in_texts(profile: Profile) -> Iterator[tuple[_Field, set[str]]]:
                 continue
             if place.web_addresses == strings:
                 continue
-            values = [pointers.find_all(one.data, steps) for one in profile.examples(owner)]
+            values = [pointers.find_all(one.data, steps) for one in examples]
             text = "\n".join(value for found in values for value in found if type(value) is str)
             for syntax, opening in _OPENINGS.items():
                 if found := set(re.findall(f"{opening}({_ADDRESS}+)", text)):

@@ -13,7 +13,7 @@ from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
-from squashage.survey.profile.value_kinds import ValueKind, numbers_in
+from squashage.survey.profile.value_kinds import ValueKind
 
 MOST_KEYS_OF_A_VALUE = 30
 """A value that more keys have, as every table has a record 1, suggests none of them."""
@@ -62,7 +62,7 @@ def index_keys(profile: Profile) -> dict[str, list[Key]]:
 
 def _wanted_by(field: Field, profile: Profile) -> Iterator[str]:
     yield from (reading.key for value in field.values for reading in readings(value))
-    yield from neighbours_of(numbers_in(field.values))
+    yield from neighbours_of(field.numbers)
     yield from paths_in(field, profile).values()
     is_a_bare_stub = field.is_a_stubs_key and not field.has_an_address_beside
     if is_a_bare_stub or type_field_of(field, profile.names):

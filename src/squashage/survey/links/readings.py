@@ -9,6 +9,7 @@ from typing import NamedTuple
 from squashage.identity.subjects import SANITIZERS
 from squashage.model.values import whole_key_text
 
+_PUNCTUATION = re.compile(r"[/?.#:]")
 _CLASS_AND_KEY = re.compile(r"(|\S*/)([^/\s?#:]+)/([^/\s?#]+)(/?)")
 _PREFIXED = re.compile(r"(urn:uuid:|#)(\S+)")
 _ABSOLUTE = re.compile(r"(https?://[^/\s]+)(/\S+)")
@@ -47,7 +48,7 @@ def readings(text: str) -> tuple[Reading, ...]:
 
 def _readings(text: str) -> Iterator[Reading]:
     yield Reading(WHOLE, whole_key_text(text) or text)
-    if text.isalnum() or " " in text:
+    if " " in text or not _PUNCTUATION.search(text):
         return
     if anchored := _WITH_FRAGMENT.fullmatch(text):
         text = anchored[1]

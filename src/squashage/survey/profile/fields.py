@@ -14,7 +14,7 @@ from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.lexicon import nouns, plain
 from squashage.survey.profile.store import Column
-from squashage.survey.profile.value_kinds import is_address
+from squashage.survey.profile.value_kinds import is_address, numbers_in
 
 _SAYS_KEY = lexicon.IDS | lexicon.CODES | lexicon.ADDRESSES
 _MOSTLY_AMOUNTS = lexicon.CODES & lexicon.AMOUNTS
@@ -45,6 +45,11 @@ class Field:
         """A sample of its different values, as text."""
         texts = {str(value) for value in self.summary.sample if value != ""}
         return sorted(texts, key=lambda text: (len(text), text))
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        """Those of its sampled values that are whole numbers."""
+        return numbers_in(self.values)
 
     @property
     def is_nested(self) -> bool:

@@ -1,7 +1,7 @@
 """All that is known of the dump after the survey's pass."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
@@ -76,13 +76,13 @@ class Profile:
         }
 
     def _sightings(self, field: Field) -> list[Sighting]:
-        steps, starts = (
-            field.steps,
-            [(record, record.data) for record in self.examples(field.owner)],
-        )
+        steps = field.steps
+        starts: Iterable[tuple[StoredRecord, dict[str, Any]]]
         if steps[0] == ANY_DEPTH:
             steps = steps[1:]
             starts = self._objects_by_key(field.owner).get(steps[0], [])
+        else:
+            starts = ((record, record.data) for record in self.examples(field.owner))
         found: list[Sighting] = []
         for record, start in starts:
             if steps[0] in start:
@@ -112,8 +112,8 @@ def _parts_by_class(
     roots: Mapping[str, Summary], store: Store, parts: Sequence[Part]
 ) -> dict[str, Part]:
     """The part that a class's first example lies in."""
-    first = {owner: next(store.examples(owner))[:2] for owner in roots}
-    wanted = {file for file, _ in first.values()}
+    first = {owner: next(store.examples(owner)) for owner in roots}
+    wanted = {record.file for record in first.values()}
     group_of = {
         file.name: group
         for group in groups_of(parts)
@@ -121,5 +121,5 @@ def _parts_by_class(
         if file.name in wanted
     }
     by_place = {(part.group, part.spot.pointer): part for part in parts}
-    places = {owner: (group_of[file], origin) for owner, (file, origin) in first.items()}
+    places = {owner: (group_of[record.file], record.origin) for owner, record in first.items()}
     return {owner: by_place[place] for owner, place in places.items() if place in by_place}

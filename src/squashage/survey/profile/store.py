@@ -4,6 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
@@ -40,10 +41,18 @@ class Sharing(NamedTuple):
     """The ids that come with two different contents."""
 
 
-class StoredRecord(NamedTuple):
+@dataclass
+class StoredRecord:
+    """An example. Most questions need only the first few, so each is decoded when asked for."""
+
     file: str
     origin: str
-    data: dict[str, Any]
+    text: bytes
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        data: dict[str, Any] = decode(self.text)
+        return data
 
 
 class _Span(NamedTuple):
@@ -96,7 +105,7 @@ class Store:
     def examples(self, owner: str) -> Iterator[StoredRecord]:
         size = 0
         for _, file, origin, span in self._classes[owner].examples:
-            yield StoredRecord(file, origin, decode(self._read(span)))
+            yield StoredRecord(file, origin, self._read(span))
             size += span.size
             if size > _BYTES_OF_EXAMPLES:
                 return
