@@ -307,6 +307,24 @@ def test_a_nested_label(fields):
 
 
 @pytest.mark.parametrize(
+    ("table", "fields", "label"),
+    [
+        ("employees", lambda word: {"Title": f"Head of {word}", "FirstName": "Ann", "LastName": word}, "Ann {}"),
+        ("users", lambda word: {"title": "Dr", "name": {"first": "Ann", "last": word}}, "Ann {}"),
+        ("delegates", lambda word: {"title": "Dr", "forename": "Ann", "surname": word}, "Ann {}"),
+        ("books", lambda word: {"title": f"On {word}", "forename": "Ann", "surname": "Ash"}, "On {}"),
+        ("employees", lambda word: {"title": f"Head of {word}"}, "Head of {}"),
+    ],
+    ids=["job", "nested name", "honorific", "book", "no name"],
+)  # fmt: skip
+def test_a_persons_name_is_a_better_label_than_a_title(table, fields, label):
+    graph = built({f"{table}.json": [{"id": n} | fields(word) for n, word in enumerate(WORDS, 1)]})
+    for n, word in enumerate(WORDS, 1):
+        labels = graph.values(f"{ID}{table[:-1].title()}/{n}", RDFS + "label")
+        assert list(map(str, labels)) == [label.format(word)]
+
+
+@pytest.mark.parametrize(
     ("short", "long", "key", "long_size"),
     [
         ("User", "admin_users", "user_id", 12),

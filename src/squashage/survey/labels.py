@@ -42,7 +42,7 @@ def _is_of(key: str, owner: str) -> bool:
 def label_of(owner: str, root: Summary, examples: Iterable[dict[str, Any]]) -> dict[str, Any]:
     """The lines of the class's refinement."""
     key = label_key(root, owner)
-    if key is None or plain(key) in _ACCOUNT_NAMES:
+    if key is None or plain(key) in _ACCOUNT_NAMES or _is_a_persons_title(key, owner, root):
         in_languages = {
             plain(key): key for key, field in root.fields.items() if is_by_language(field)
         }
@@ -56,6 +56,17 @@ def label_of(owner: str, root: Summary, examples: Iterable[dict[str, Any]]) -> d
     if key is None:
         return {}
     return {"rdfsLabel": pointers.spell([key]) if key.startswith("/") else key}
+
+
+def _is_a_persons_title(key: str, owner: str, root: Summary) -> bool:
+    """`Dr` or `Sales Manager`. A book's title, beside its author's names, does not repeat."""
+    if lexicon.last_noun(key) != "title":
+        return False
+    if lexicon.last_noun(owner) in lexicon.PEOPLE:
+        return True
+    keys, sample = set(map(plain, root.fields)), root.fields[key].sample
+    has_both_names = bool(keys & lexicon.GIVEN_NAMES and keys & lexicon.FAMILY_NAMES)
+    return has_both_names and sum(sample.values()) >= 2 * len(sample) > 0
 
 
 def _templates(holder: dict[str, Any], path: Steps) -> Iterator[str]:
