@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -13,11 +15,13 @@ from squashage.rdf.iris import is_iri
 from squashage.text.names import suggestion
 
 T = TypeVar("T")
+# It is slow, and a dump has a refinement for each class.
+_type_info: Callable[[Any], inspect.Type] = cache(inspect.type_info)
 
 
 def convert(value: Any, kind: type[T], file: str) -> T:
     try:
-        _check(value, inspect.type_info(kind), "")
+        _check(value, _type_info(kind), "")
         return msgspec.convert(value, kind)
     except ConfigError as error:
         raise error.at(file) from None

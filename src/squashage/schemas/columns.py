@@ -65,9 +65,21 @@ def merge_samples(
     sample: dict[Any, int], hashes: list[int], other: dict[Any, int], its: list[int], cutoff: int
 ) -> None:
     """Adds the other's values and their hashes, except those above the cutoff."""
-    position: Size
-    for position, value in enumerate(other):
+    position: Size = 0
+    for value, count in other.items():
         if its[position] <= cutoff:
-            if value not in sample:
+            known = sample.get(value)
+            if known is None:
                 hashes.append(its[position])
-            sample[value] = sample.get(value, 0) + other[value]
+            sample[value] = count if known is None else known + count
+        position += 1  # noqa: SIM113
+
+
+def up_to(
+    cutoff: int, sample: dict[Any, int], hashes: list[int]
+) -> tuple[dict[Any, int], list[int]]:
+    """The values whose hashes are not above the cutoff, and those hashes."""
+    kept: dict[Any, int] = {}
+    its: list[int] = []
+    merge_samples(kept, its, sample, hashes, cutoff)
+    return kept, its

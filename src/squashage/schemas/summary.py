@@ -7,11 +7,10 @@ import heapq
 from collections import Counter
 from collections.abc import Collection
 from decimal import Decimal
-from itertools import compress
 from typing import Any
 from zlib import crc32
 
-from squashage.schemas.columns import hashes_of, merge_samples
+from squashage.schemas.columns import hashes_of, merge_samples, up_to
 
 SAMPLE_SIZE = 256
 LONGEST_SAMPLED = 300
@@ -68,10 +67,8 @@ class Summary:
         """Between trims the sample holds some values too many, which depend on the order."""
         if len(self.sample) > SAMPLE_SIZE:
             self.sample_is_whole = False
-            cutoff = self._cutoff = sorted(self._hashes)[SAMPLE_SIZE - 1]
-            kept = [hashed <= cutoff for hashed in self._hashes]
-            self.sample = dict(compress(self.sample.items(), kept))
-            self._hashes = list(compress(self._hashes, kept))
+            self._cutoff = sorted(self._hashes)[SAMPLE_SIZE - 1]
+            self.sample, self._hashes = up_to(self._cutoff, self.sample, self._hashes)
 
     def has(self, text: str) -> bool | None:
         """Whether the text was seen; `None` if the sample cannot tell."""

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum
+from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
+
+import msgspec
 
 from squashage.identity.subjects import SANITIZERS
 from squashage.model.values import whole_key_text
@@ -16,7 +18,7 @@ _ABSOLUTE = re.compile(r"(https?://[^/\s]+)(/\S+)")
 _WITH_FRAGMENT = re.compile(r"([^#\s]*/[^#\s]*|[^#\s]+\?[^#\s]*)#\S*")
 
 
-class Form(Enum):
+class Form(StrEnum):
     WHOLE = "the value is the key"
     TAIL = "a relative URL, for a record that has an absolute one"
     CLASS_AND_KEY = "it ends as `users/7` does"
@@ -32,33 +34,41 @@ class Way(NamedTuple):
     """The text before the part that varies."""
 
 
-class Reading(NamedTuple):
+class Reading(msgspec.Struct, frozen=True, gc=False):
+    """One way to take a value, and the key that it then gives."""
+
     way: Way
     key: str
     class_text: str = ""
 
 
-WHOLE = Way(Form.WHOLE)
+WHOLE, _TAIL = Way(Form.WHOLE), Way(Form.TAIL)
+_way = lru_cache(maxsize=1024)(Way)
 
 
-@lru_cache(maxsize=16384)
 def readings(text: str) -> tuple[Reading, ...]:
-    return tuple(_readings(text))
-
-
-def _readings(text: str) -> Iterator[Reading]:
-    yield Reading(WHOLE, whole_key_text(text) or text)
     if " " in text or not _PUNCTUATION.search(text):
-        return
+        return (Reading(WHOLE, text),)
+    return _remembered(text)
+
+
+# The search goes through all sampled values three times, so a cache for some of them is no use.
+@lru_cache(maxsize=65536)
+def _remembered(text: str) -> tuple[Reading, ...]:
+    return tuple(_punctuated(text))
+
+
+def _punctuated(text: str) -> Iterator[Reading]:
+    yield Reading(WHOLE, whole_key_text(text) or text)
     if anchored := _WITH_FRAGMENT.fullmatch(text):
         text = anchored[1]
         yield Reading(WHOLE, text)
     if ("/" in text or "?" in text or "." in text) and "://" not in text:
-        yield Reading(Way(Form.TAIL), tail_key(text.removeprefix("/")))
+        yield Reading(_TAIL, tail_key(text.removeprefix("/")))
     if parts := _CLASS_AND_KEY.fullmatch(text):
-        yield Reading(Way(Form.CLASS_AND_KEY, parts[1]), parts[3], parts[2])
+        yield Reading(_way(Form.CLASS_AND_KEY, parts[1]), parts[3], parts[2])
     if parts := _PREFIXED.fullmatch(text) or _ABSOLUTE.fullmatch(text):
-        yield Reading(Way(Form.PREFIXED, parts[1]), parts[2])
+        yield Reading(_way(Form.PREFIXED, parts[1]), parts[2])
 
 
 def tail_key(tail: str) -> str:

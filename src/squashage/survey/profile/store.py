@@ -1,6 +1,5 @@
 """The workers' extracts, kept on disk, and the questions that need every record's answer."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -83,20 +82,22 @@ class Store:
         Path(self._file.name).unlink()
 
     def add(self, extracts: Mapping[str, Extract]) -> None:
-        for owner, extract in extracts.items():
-            known = self._classes[owner]
-            columns = {steps: self._write(texts) for steps, texts in extract.columns.items()}
-            known.batches.append((self._write(extract.digests), columns))
-            known.repeating |= extract.repeating
-            for steps, rows in extract.embedded.items():
-                known.embedded[steps].append(self._write(msgspec.msgpack.encode(rows)))
-            worst = known.examples[-1][0] if len(known.examples) == EXAMPLES else b"\xff" * 99
-            new = [(*e[:3], self._write(e.text)) for e in extract.examples if e.digest < worst]
-            known.examples = heapq.nsmallest(EXAMPLES, known.examples + new)
+        with output_errors(str(self._folder)):
+            for owner, extract in extracts.items():
+                self._add(self._classes[owner], extract)
+
+    def _add(self, known: _OfClass, extract: Extract) -> None:
+        columns = {steps: self._write(texts) for steps, texts in extract.columns.items()}
+        known.batches.append((self._write(extract.digests), columns))
+        known.repeating |= extract.repeating
+        for steps, rows in extract.embedded.items():
+            known.embedded[steps].append(self._write(msgspec.msgpack.encode(rows)))
+        worst = known.examples[-1][0] if len(known.examples) == EXAMPLES else b"\xff" * 99
+        new = [(*e[:3], self._write(e.text)) for e in extract.examples if e.digest < worst]
+        known.examples = sorted(known.examples + new)[:EXAMPLES]
 
     def _write(self, content: bytes) -> _Span:
-        with output_errors(str(self._folder)):
-            return _Span(self._file.tell(), self._file.write(content))
+        return _Span(self._file.tell(), self._file.write(content))
 
     def _read(self, span: _Span) -> bytes:
         self._file.seek(span.offset)
