@@ -65,14 +65,13 @@ def merge_samples(
     sample: dict[Any, int], hashes: list[int], other: dict[Any, int], its: list[int], cutoff: int
 ) -> None:
     """Adds the other's values and their hashes, except those above the cutoff."""
-    position: Size = 0
-    for value, count in other.items():
+    position: Size
+    for position, (value, count) in enumerate(other.items()):
         if its[position] <= cutoff:
             known = sample.get(value)
             if known is None:
                 hashes.append(its[position])
             sample[value] = count if known is None else known + count
-        position += 1  # noqa: SIM113
 
 
 def up_to(

@@ -1,7 +1,6 @@
 """The ways in which a value may name a record."""
 
 import re
-from collections.abc import Iterator
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -43,32 +42,30 @@ class Reading(msgspec.Struct, frozen=True, gc=False):
 
 
 WHOLE, _TAIL = Way(Form.WHOLE), Way(Form.TAIL)
+# Many remembered readings have the same way, and so share one object.
 _way = lru_cache(maxsize=1024)(Way)
 
 
 def readings(text: str) -> tuple[Reading, ...]:
     if " " in text or not _PUNCTUATION.search(text):
         return (Reading(WHOLE, text),)
-    return _remembered(text)
+    return _of_punctuated(text)
 
 
-# The search goes through all sampled values three times, so a cache for some of them is no use.
+# The search goes through all sampled values three times, so the cache must hold them all.
 @lru_cache(maxsize=65536)
-def _remembered(text: str) -> tuple[Reading, ...]:
-    return tuple(_punctuated(text))
-
-
-def _punctuated(text: str) -> Iterator[Reading]:
-    yield Reading(WHOLE, whole_key_text(text) or text)
+def _of_punctuated(text: str) -> tuple[Reading, ...]:
+    found = [Reading(WHOLE, whole_key_text(text) or text)]
     if anchored := _WITH_FRAGMENT.fullmatch(text):
         text = anchored[1]
-        yield Reading(WHOLE, text)
+        found.append(Reading(WHOLE, text))
     if ("/" in text or "?" in text or "." in text) and "://" not in text:
-        yield Reading(_TAIL, tail_key(text.removeprefix("/")))
+        found.append(Reading(_TAIL, tail_key(text.removeprefix("/"))))
     if parts := _CLASS_AND_KEY.fullmatch(text):
-        yield Reading(_way(Form.CLASS_AND_KEY, parts[1]), parts[3], parts[2])
+        found.append(Reading(_way(Form.CLASS_AND_KEY, parts[1]), parts[3], parts[2]))
     if parts := _PREFIXED.fullmatch(text) or _ABSOLUTE.fullmatch(text):
-        yield Reading(_way(Form.PREFIXED, parts[1]), parts[2])
+        found.append(Reading(_way(Form.PREFIXED, parts[1]), parts[2]))
+    return tuple(found)
 
 
 def tail_key(tail: str) -> str:
