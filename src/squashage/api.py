@@ -106,17 +106,25 @@ def _dump_of(source: Any) -> _Dump:
 
 def _dump_of_dict(source: Mapping[Any, Any]) -> _Dump:
     """With a frame among its members it is a dict of tables. Any other is surveyed as a file is."""
-    if not any(map(is_frame, source.values())):
+    if not any(map(_is_table, source.values())):
         return _Dump([STANDARD_INPUT], [source])
+    if len(set(map(str, source))) < len(source):
+        cause, fix = "two of its keys have the same text", "Rename one of them."
+        raise InputError("FRAME_INVALID", cause, "the argument 'source'", fix)
     document, tables = {}, []
     for key, member in source.items():
-        if is_frame(member) or _is_list_of_records(member):
+        if _is_table(member) or _is_list_of_records(member):
             rows = rows_of(member) if is_frame(member) else member
             # One at a time, so that a row which has no JSON is quarantined alone.
             member = [msgspec.Raw(encoded(row)) for row in rows]
             tables.append(pointers.spell([str(key), pointers.ANY]))
         document[str(key)] = member
     return _Dump([STANDARD_INPUT], [document], tables)
+
+
+def _is_table(value: object) -> bool:
+    """In a dict, a series is a column or a field."""
+    return is_frame(value) and getattr(value, "ndim", 2) == 2
 
 
 def _is_list_of_records(value: object) -> bool:

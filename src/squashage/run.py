@@ -27,13 +27,15 @@ from squashage.flows.run_state import RunState
 from squashage.model.tally import Tally
 from squashage.output.layout import Place
 from squashage.output.provenance import Passage, Provenance, start_of_run
+from squashage.output.publication import Publication
 from squashage.output.report import warnings_of
 from squashage.output.staging import staging_beside, temporary_staging
 from squashage.passes.worker import Worker
 from squashage.passes.workspace import Resources, Workspace
 from squashage.plugins import loading, registry
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, GraphName
-from squashage.schemas.catalogue import Catalogue, load_catalogue
+from squashage.schemas.catalogue import Catalogue
+from squashage.schemas.current import load_catalogue
 from squashage.schemas.folder import SchemaFolder
 from squashage.storage.locations import is_url, local_path
 
@@ -150,7 +152,10 @@ class Run:
             state = RunState(worker, workspace, self.schema_folder, reload, self._observer)
             workspace.scatter.most_at_once = _least_concurrency(worker.registry)
             if writes_graph:
-                run_nodes.check_destination(state)
+                has_ontology = bool(self._request or reload or worker.job.catalogue.classes)
+                Publication(self.settings, layout, staging).check_destination(
+                    has_ontology=has_ontology
+                )
             if self._request is not None:
                 # A build from a config need not wait for this import.
                 from squashage.flows.surveying import survey

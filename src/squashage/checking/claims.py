@@ -12,7 +12,7 @@ from squashage.rdf.triples import Term, is_tagged, spelt
 
 END_OF_TRIPLE = b"\0"
 """A row of the graph ends here, and so sorts just before the claims to its triple."""
-REASONS = ("null", "empty", "repeat", "drop", "envelope", "filter", "quarantine")
+REASONS = ("null", "empty", "repeat", "superseded", "drop", "envelope", "filter", "quarantine")
 _quote = json.JSONEncoder(ensure_ascii=False).encode
 
 

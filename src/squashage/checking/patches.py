@@ -1,7 +1,7 @@
 """A comparison as RDF Patch or as SPARQL Update. All that is removed comes first in both."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -10,6 +10,7 @@ from squashage.checking.comparison import Stretch
 from squashage.checking.respellings import Respellings
 from squashage.checking.spelling import Line, terms_of
 
+_Spelling = Callable[[list[Line]], Iterator[bytes]]
 _BLOCK = 1 << 20
 # An escaped backslash is matched whole, so that its second half starts no escape.
 _NEEDS_CARE = re.compile(r"\\\\[uU]?|\\u[0-9A-F]{4}|[\x80-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -18,30 +19,38 @@ _NEEDS_CARE = re.compile(r"\\\\[uU]?|\\u[0-9A-F]{4}|[\x80-\x9f\u2028-\u202e\u206
 def rdf_patch(stretches: Iterable[Stretch], work: Path) -> Iterator[bytes]:
     """One transaction."""
     yield b"TX .\n"
-    with (work / "added").open("w+b") as added:
-        for stretch in stretches:
-            if stretch.removed:
-                yield _guarded(b"D %b .\n" % line for line in stretch.removed)
-            added.write(_guarded(b"A %b .\n" % line for line in stretch.added))
-        added.seek(0)
-        yield from iter(partial(added.read, _BLOCK), b"")
+    yield from _changes(stretches, work, partial(_rows, b"D"), b"", partial(_rows, b"A"))
     yield b"TC .\n"
 
 
 def sparql_update(stretches: Iterable[Stretch], work: Path) -> Iterator[bytes]:
     """One request, which does not parse if it is cut short."""
-    respellings = Respellings()
     yield b"DELETE DATA {\n"
+    yield from _changes(stretches, work, _quad_data, b"} ; INSERT DATA {\n", _quad_data)
+    yield b"}\n"
+
+
+def _changes(
+    stretches: Iterable[Stretch],
+    work: Path,
+    removal: _Spelling,
+    between: bytes,
+    addition: _Spelling,
+) -> Iterator[bytes]:
+    respellings = Respellings()
     with (work / "added").open("w+b") as added:
         for stretch in stretches:
             if stretch.removed:
-                yield _guarded(_quad_data(stretch.removed))
-            added.write(_guarded(_quad_data(respellings.lost_in(stretch) + stretch.added)))
-        added.write(_guarded(_quad_data(respellings.lost_at_the_end())))
-        yield b"} ; INSERT DATA {\n"
+                yield _guarded(removal(stretch.removed))
+            added.write(_guarded(addition(respellings.lost_in(stretch) + stretch.added)))
+        added.write(_guarded(addition(respellings.lost_at_the_end())))
+        yield between
         added.seek(0)
         yield from iter(partial(added.read, _BLOCK), b"")
-    yield b"}\n"
+
+
+def _rows(letter: bytes, lines: list[Line]) -> Iterator[bytes]:
+    return (b"%b %b .\n" % (letter, line) for line in lines)
 
 
 def _quad_data(lines: list[Line]) -> Iterator[bytes]:

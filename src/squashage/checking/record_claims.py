@@ -18,9 +18,17 @@ from squashage.model import pointers
 from squashage.model.record import Record, own_url
 from squashage.model.values import is_number, key_text, text_of, values_in
 from squashage.plan.marks import BY_KEY, EntityRule, SkolemRule
+from squashage.plan.nested_labels import nested_labels
 from squashage.plan.plan import ClassPlan
 from squashage.plan.rule import Rule
-from squashage.rdf.iris import LONGEST_TAIL, absolute, escape_name, escape_subject, shorten
+from squashage.rdf.iris import (
+    LONGEST_TAIL,
+    absolute,
+    escape_name,
+    escape_subject,
+    shorten,
+    without_dot_segments,
+)
 from squashage.rdf.namespaces import RDF, SKOS, SQUASHAGE
 
 _CONTAINERS = (dict, list)
@@ -60,6 +68,9 @@ class RecordClaims(ValueClaims):
                 if term is not None or not addition.is_edge:
                     spelling = text(said) if term is None else canonical(term)
                     claim(node, addition.predicate, spelling, addition.place)
+        for steps, _, label in of.nested_labels:
+            for one in nested_labels(data, of.rule, steps):
+                claim(node, label.decode(), canonical(one), pointers.spell(steps))
         if of.provenance is not None:
             predicate, steps = of.provenance
             for source in pointers.find_all(data, steps):
@@ -92,12 +103,13 @@ class RecordClaims(ValueClaims):
     def _field(self, at: str, node: str, value: Any, rule: Rule) -> list[str]:
         inside = at + rule.step.decode()
         if rule.skolem is not None:
-            found = [self._skolem(at, value, rule, rule.skolem)]
-        elif rule.tree is not None:
-            found = self._tree(inside, node, value, rule, rule.tree, None)
-        else:
-            return self._values(inside, node, value, rule)
-        return self._claim_each(node, rule, found)
+            return self._claim_each(node, rule, [self._skolem(at, value, rule, rule.skolem)])
+        if rule.tree is not None:
+            leaves = dict(enumerate(self._tree(inside, node, value, rule, rule.tree, None)))
+            return self._claim_items(
+                f"{inside}/~leaves", node, leaves, rule, rule.ordered is not False
+            )
+        return self._values(inside, node, value, rule)
 
     def _beside(self, node: str, value: Any, rule: Rule, terms: list[str]) -> None:
         for term in terms if rule.inverse else ():
@@ -121,21 +133,26 @@ class RecordClaims(ValueClaims):
     def _values(self, at: str, node: str, value: Any, rule: Rule) -> list[str]:
         """Claims the rule's predicate for each of the value's terms, and returns those."""
         if type(value) is dict and rule.is_map:
-            return self._claim_each(node, rule, self._entries(at, value, rule))
+            return self._claim_each(node, rule, self._entries(at, node, value, rule, rule))
         if type(value) is not list or _as_one_literal(value):
             return self._claim_each(node, rule, [self._term(at, node, value, rule)])
         items = self._items(at, node, value, rule)
-        is_ordered = rule.ordered
-        if is_ordered is None:
-            is_ordered = set(map(type, value)) not in ({str}, {dict})
-        if is_ordered and items:
-            order = self._sequence(at, items, rule)
-            self.claims.claim(node, rule.seq.decode(), order, self.fields[rule])
-            return self._claim_each(node, rule, [Found(item.term) for item in items.values()])
+        # Only nodes that are named by their positions can do without a sequence.
         has_positions = all(item.term == f"<{at}/{n}>" for n, item in items.items())
-        if len(items) > 1 and not has_positions:
+        are_plain = set(map(type, value)) == {dict} and rule.has_plain_items() and has_positions
+        is_ordered = not are_plain if rule.ordered is None else rule.ordered
+        if not is_ordered and not has_positions and len(items) > 1:
             self.claims.lost_order[f"{rule.owner} {self.fields[rule]}"] += 1
-        return self._claim_each(node, rule, list(items.values()))
+        return self._claim_items(at, node, items, rule, is_ordered)
+
+    def _claim_items(
+        self, at: str, node: str, items: dict[int, Found], rule: Rule, is_ordered: bool
+    ) -> list[str]:
+        if not (is_ordered and items):
+            return self._claim_each(node, rule, list(items.values()))
+        order = self._sequence(at, items, rule)
+        self.claims.claim(node, rule.seq.decode(), order, self.fields[rule])
+        return self._claim_each(node, rule, [Found(item.term) for item in items.values()])
 
     def _items(self, at: str, node: str, array: list[Any], rule: Rule) -> dict[int, Found]:
         """By their positions."""
@@ -166,22 +183,34 @@ class RecordClaims(ValueClaims):
             return Found(self._sequence(at, self._items(at, node, value, rule), rule))
         if rule.is_map:
             own = f"<{_shortened(at)}>"
-            for term, values in self._entries(at, value, rule):
+            for term, values in self._entries(at, own, value, rule, rule.entry()):
                 self.claims.claim(own, f"{RDF}value", term, self.fields[rule], values)
             return Found(own)
         return self._reference(at, node, value, rule) or Found(self._object(at, value, rule))
 
-    def _entries(self, at: str, members: dict[str, Any], holder: Rule) -> list[Found]:
-        rule, found, outer = holder.entry(), [], self.key
+    def _entries(
+        self, at: str, node: str, members: dict[str, Any], holder: Rule, field: Rule
+    ) -> list[Found]:
+        """`field` has the predicates that lead from `node` to them."""
+        rule, outer = holder.entry(), self.key
+        found: list[Found] = []
         for key, value in members.items():
-            self.key = key
-            texts = value if type(value) is list else [value]
+            self.key, inside = key, f"{at}/{escape_name(key)}"
+            texts: list[Any] = value if type(value) is list else [value]
             is_by_key = rule.language == BY_KEY and not rule.resolver and self.language(rule)
             if is_by_key and all(one is None or type(one) is str for one in texts):
-                said = [one for one in texts or [[]] if not self.claims.is_nothing(one)]
-                found += [Found(f"{text(one)}@{str(is_by_key).lower()}", 1) for one in said]
+                said = {
+                    position: Found(f"{text(one)}@{str(is_by_key).lower()}", 1)
+                    for position, one in enumerate(texts or [value])
+                    if not self.claims.is_nothing(one)
+                }
+                if said and type(value) is list and rule.ordered is not False:
+                    order = self._sequence(inside, said, rule)
+                    self.claims.claim(node, field.seq.decode(), order, self.fields[rule])
+                    said = {position: Found(one.term) for position, one in said.items()}
+                found += said.values()
             else:
-                found.append(Found(self._entry(f"{at}/{escape_name(key)}", key, value, rule)))
+                found.append(Found(self._entry(inside, key, value, rule)))
         self.key = outer
         return found
 
@@ -217,7 +246,7 @@ class RecordClaims(ValueClaims):
         if not all(keys):
             return None
         tail = "/".join(map(escape_name, keys)) if keys[1:] else escape_subject(keys[0])
-        node, first = f"<{entity.prefix}{tail}>", len(self.claims.rows)
+        node, first = f"<{without_dot_segments(entity.prefix + tail)}>", len(self.claims.rows)
         self._members(self._by_content(entity.name, members), node, members, rule)
         if entity.label:
             label = value_at(entity.label)

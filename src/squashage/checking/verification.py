@@ -20,6 +20,7 @@ from squashage.errors import InputError
 from squashage.flows.run_nodes import index_entities
 from squashage.flows.run_state import RunState
 from squashage.rdf.graph_files import opened, with_buckets
+from squashage.rdf.reports import quarantine_stem, report_of
 from squashage.rdf.syntaxes import GraphName
 from squashage.sources.batches import BATCH_BYTES, scan
 from squashage.sources.files import InputFile
@@ -47,6 +48,12 @@ class Verification:
     missing_values: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
     lost_order: Counter[str] = field(default_factory=Counter)
+    quarantined: Counter[str] = field(default_factory=Counter)
+    """Whole `records`; and `texts` that did not decode, with their `bytes`."""
+    cut_short: list[str] = field(default_factory=list)
+    """Packed files that could be read only up to a point."""
+    not_read: str = ""
+    """The files that the dump's folders have beside those that were read."""
     missing_triples: int = 0
     missing: list[Missing] = field(default_factory=list)
     unexpected_triples: int = 0
@@ -60,7 +67,9 @@ class Verification:
 
     @property
     def holds(self) -> bool:
-        return not self.missing_triples and (self.has_plugins or not self.unexpected_triples)
+        if self.quarantined or self.cut_short or self.missing_triples:
+            return False
+        return self.has_plugins or not self.unexpected_triples
 
 
 def verify(run: RunState, graph: str) -> Verification:
@@ -79,18 +88,22 @@ def verify(run: RunState, graph: str) -> Verification:
         result.records += claimed.read
         result.left_out += claimed.left_out
         result.lost_order += claimed.lost_order
+        result.quarantined += claimed.quarantined
     has_graph_names = bool(settings.config.graphs or settings.config.output.graph)
     for some in _rows_of_graph(files, has_graph_names):
         rows.add(sorted_run(some))
     _meet(rows.blocks(), result)
-    result.dump_files = {file.name: _hash_of(file) for file in workspace.dump(settings).files}
+    dump = workspace.dump(settings)
+    result.dump_files = {file.name: _hash_of(file) for file in dump.files}
+    result.cut_short, result.not_read = dump.cut_short, str(dump.not_read)
     return result
 
 
 def _in_quarantine(graph: str, settings: Settings) -> frozenset[str]:
-    name, given = GraphName.of(with_buckets(graph)[0]), settings.config.quarantine.dir
-    folder = settings.path(given) if given else Path(name.folder, "quarantine")
-    files = (folder / "projection").glob(f"{glob.escape(name.stem)}-{'?' * 16}.json")
+    run, given = with_buckets(graph)[0], settings.config.quarantine.dir
+    folder = settings.path(given) if given else Path(GraphName.of(run).folder, "quarantine")
+    stem = quarantine_stem(run, report_of(run))
+    files = (folder / "projection").glob(f"{glob.escape(stem)}-{'?' * 16}.json")
     return frozenset(file.stem[-16:] for file in files)
 
 

@@ -24,6 +24,7 @@ class Claimed(NamedTuple):
     rows: Run
     left_out: Counter[str]
     lost_order: Counter[str]
+    quarantined: Counter[str]
     read: int
     filtered: int
     failed: list[tuple[Record, Failure]]
@@ -34,24 +35,41 @@ def verify_batch(refused: frozenset[str], worker: Worker, task: Task) -> Claimed
     """`refused` are the records that a plugin's projection sent to quarantine."""
     tools, reader, claims = worker.new_tools(), Reader(worker.reading), Claims()
     reading, verdicts, read = RecordClaims(worker.plan, claims), task.settled.verdicts, 0
+    failed: Counter[str] = Counter()
     for ordinal, record in enumerate(reader.records(task.batch)):
         read += 1
         state = start(record, tools, ordinal in task.batch.fatal)
-        verdict = Verdict(verdicts[ordinal]) if ordinal < len(verdicts) else Verdict.ALONE
         rows, left_out = len(claims.rows), claims.left_out.copy()
         is_refused = bool(refused) and identifier_of(record) in refused
-        reason = "quarantine" if is_refused else _claim(worker, state, verdict, reading)
+        reason = (
+            "quarantine" if is_refused else _claim(worker, state, *verdicts.on(ordinal), reading)
+        )
         if reason:
             del claims.rows[rows:]
             claims.left_out = left_out
             claims.leave_out(record.data, reason)
+        if reason == "quarantine":
+            failed.update(_size_of(record))
     claims.left_out["filter"] += reader.values_filtered
     claims.left_out["envelope"] += reader.leftovers.members
     rows_in_order = sorted_run(claims.rows)
-    return Claimed(rows_in_order, claims.left_out, claims.lost_order, read, reader.filtered, [])
+    return Claimed(
+        rows_in_order, claims.left_out, claims.lost_order, failed, read, reader.filtered, []
+    )
 
 
-def _claim(worker: Worker, state: RecordState, verdict: Verdict, reading: RecordClaims) -> str:
+def _size_of(record: Record) -> dict[str, int]:
+    """Text that did not decode may hide any number of records, so it is counted in bytes."""
+    failure = record.failure
+    if failure is None or failure.text is None:
+        return {"records": 1}
+    start, end = failure.span or (0, len(failure.text.encode()))
+    return {"texts": 1, "bytes": end - start}
+
+
+def _claim(
+    worker: Worker, state: RecordState, verdict: Verdict, copy: int, reading: RecordClaims
+) -> str:
     """Returns why the whole record is left out, if it is."""
     name, record, projector = (
         worker.record_flow.classify(state),
@@ -61,9 +79,11 @@ def _claim(worker: Worker, state: RecordState, verdict: Verdict, reading: Record
     if name is None:
         return "filter" if state.is_left_out and state.failure is None else "quarantine"
     of = worker.plan.classes[name]
-    identity = identify(record, of, verdict, projector.notebook)
+    identity = identify(record, of, verdict, copy, projector.notebook)
     if verdict is Verdict.DUPLICATE:
         return "repeat"
+    if verdict is Verdict.SUPERSEDED:
+        return "superseded"
     if isinstance(identity, Failure):
         return "quarantine"
     if projector.refuses_mismatches and projector.check(record, of):

@@ -13,7 +13,7 @@ from squashage.cli.failures import COULD_NOT_RUN, DONE, DONE_WITH_FINDINGS
 from squashage.cli.terminal import ProgressBar, count, tell
 from squashage.config.settings import CONFIG_NAMES, Settings, find_config
 from squashage.dag import mermaid
-from squashage.errors import ConfigError, OutputError
+from squashage.errors import ConfigError, OutputError, without_secrets
 from squashage.flows import explaining
 from squashage.flows.request import Request
 from squashage.model.values import pretty
@@ -22,6 +22,7 @@ from squashage.passes.workspace import Resources
 from squashage.plugins import registry
 from squashage.run import Run, override, surveyed_run
 from squashage.schemas.folder import FINGERPRINTS, SchemaFolder
+from squashage.sources.own_files import is_own
 from squashage.text.names import suggestion
 
 if TYPE_CHECKING:
@@ -120,7 +121,21 @@ def _files_of(survey: "Survey", folder: SchemaFolder) -> Iterator[tuple[Path, by
     yield from ((folder.refinements / name, pretty(r)) for name, r in survey.refinements.items())
     yield from ((folder.finals / name, pretty(s, sort=True)) for name, s in survey.finals.items())
     yield folder.finals / FINGERPRINTS, pretty(survey.fingerprints)
-    yield Path(CONFIG_NAMES[0]), survey.config_text.encode(errors="surrogateescape")
+
+
+def _replace_schemas(
+    earlier: list[Path], files: dict[Path, bytes], folder: SchemaFolder
+) -> list[Path]:
+    """Returns the user's own files, which stay. Such a final takes the place of the survey's."""
+    kept = [path for path in earlier if path.parent != folder.refinements and not is_own(str(path))]
+    # Schemas of another dump's classes would load with these, and change the graph.
+    for stale in set(earlier) - set(files) - set(kept):
+        if stale.parent != folder.refinements or b'"appliesTo"' in stale.read_bytes():
+            stale.unlink()
+    for file, content in files.items():
+        if file not in kept:
+            write_whole(file, content)
+    return kept
 
 
 def init(
@@ -147,7 +162,7 @@ def init(
                 "a config or schemas are already here",
                 os.path.relpath(path),
                 "Run 'squashage init --update' to add what is new, use another folder, or add "
-                "--force to replace the config and all of schemas/.",
+                "--force to replace the config, the refinements and the induced schemas.",
             )
         with run.prepared(writes_graph=False):
             survey = run.survey
@@ -155,11 +170,18 @@ def init(
     if plugins:
         survey.findings.config["plugins"] = list(plugins)
     files = dict(_files_of(survey, folder))
-    # Schemas of another dump's classes would load with these, and change the graph.
-    for stale in set(earlier) - set(files):
-        stale.unlink()
-    for file, content in files.items():
-        write_whole(file, content)
+    has_secrets = any(without_secrets(source) != source for source in sources)
+    kept = _replace_schemas(earlier, files, folder)
+    write_whole(
+        Path(CONFIG_NAMES[0]),
+        survey.config_text.encode(errors="surrogateescape"),
+        is_private=has_secrets,
+    )
+    if has_secrets:
+        tell(
+            f"{CONFIG_NAMES[0]} holds a URL's password or query, so only you may read it. "
+            "Keep it out of version control."
+        )
     if not quiet:
         records, kinds = (
             sum(survey.classes.values()),
@@ -167,9 +189,9 @@ def init(
         )
         tell(f"{CONFIG_NAMES[0]} and schemas/: {count(records, 'record')} in {kinds}")
         tell(*summaries.classes_row(survey.classes), *summaries.guesses(survey))
-        tell(
-            "Edit the config or schemas/refinements, then run: squashage refine && squashage build"
-        )
+        if kept:
+            tell(f"Left alone, as they are your own: {', '.join(map(os.path.relpath, kept))}")
+        tell("Edit the config or schemas/refinements, then run: squashage build")
     return DONE
 
 

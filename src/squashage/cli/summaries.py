@@ -10,6 +10,7 @@ from squashage.cli.terminal import count
 from squashage.engine.writers import TurtleWriter
 from squashage.errors import without_secrets
 from squashage.flows.explaining import Explanation
+from squashage.identity.verdicts import Verdict
 
 if TYPE_CHECKING:
     from squashage.flows.surveying import Survey
@@ -56,10 +57,8 @@ def built(report: Mapping[str, Any], graph: str, seconds: float, quarantine: str
     quads, projected = count(report["quads"], "quad"), count(records["projected"], "record")
     yield f"{without_secrets(graph)}: {quads} from {projected} in {kinds}, {seconds:.1f} s"
     yield from classes_row(report["classes"])
-    if records["duplicates"] or records["quarantined"]:
-        yield from row(
-            "records", ", ".join(f"{number:,} {name}" for name, number in records.items())
-        )
+    if records["read"] + records["filtered"] > records["projected"]:
+        yield from row("records", ", ".join(f"{n:,} {name}" for name, n in records.items() if n))
     if links["fields"]:
         shown = ("resolved", "dangling", *["ambiguous"] * bool(links["ambiguous"]))
         yield from row("links", ", ".join(f"{links[name]:,} {name}" for name in shown))
@@ -140,8 +139,10 @@ def explained(found: Explanation) -> Iterator[str]:
             "",
             f"Quarantined in {found.failure.bucket}: {found.failure.code}: {found.failure.message}",
         )
-    elif found.is_duplicate:
+    elif found.verdict is Verdict.DUPLICATE:
         yield from ("", "It repeats an earlier record, and adds no triple.")
+    elif found.verdict is Verdict.SUPERSEDED:
+        yield from ("", "A later version of it is in the graph, and it adds no triple.")
     else:
         yield from ("", "Triples:")
         shown = {k: v for k, v in found.prefixes.items() if k in ("rdf", "rdfs", "xsd")}

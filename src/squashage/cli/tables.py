@@ -1,7 +1,5 @@
 """A query's results as a table, CSV, JSON or RDF."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -14,8 +12,10 @@ from squashage.rdf.namespaces import Names
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING
 
 _WIDEST_PADDED = 60
-_STARTS_A_FORMULA = re.compile(r"[=+\-@\t\r]")
-_NUMBER = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?|-INF")
+_NUMBER = r"(?:[-+]?[\d.]+(?:[eE][-+]?\d+)?|-INF)"
+_FORMULA = re.compile(rf"(?!{_NUMBER}\Z)[=+\-@\t\r]")
+_FORMULA_INSIDE = re.compile(rf'(?<=;)(?!{_NUMBER}(?:;|\Z))(?="*[=+\-@])')
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def render(results: Any, format_name: str, prefixes: Mapping[str, str]) -> bytes:
@@ -30,9 +30,8 @@ def render(results: Any, format_name: str, prefixes: Mapping[str, str]) -> bytes
     else:
         header = [variable.value for variable in results.variables]
     if format_name == "csv":
-        text = io.StringIO()
-        csv.writer(text).writerows([header, *([_cell(term) for term in row] for row in results)])
-        return text.getvalue().encode()
+        cells = ([_shown(term, None) for term in row] for row in results)
+        return "".join(map(_csv_row, [header, *cells])).encode()
     names = Names(prefixes)
     rows = [[safe(_shown(term, names)) for term in row] for row in results]
     return "".join(f"{line.rstrip()}\n" for line in _table(header, rows)).encode()
@@ -46,11 +45,16 @@ def _graph(triples: QueryTriples, format_name: str, prefixes: Mapping[str, str])
     return serialize(triples, format=syntax, prefixes=dict(prefixes)) or b""
 
 
-def _cell(term: Any) -> str:
-    """A spreadsheet would run a text that starts like a formula, so that gets a quote in front."""
-    text = _shown(term, None)
-    is_formula = _STARTS_A_FORMULA.match(text) and not _NUMBER.fullmatch(text)
-    return f"'{text}" if is_formula else text
+def _csv_row(texts: list[str]) -> str:
+    """A spreadsheet would run a text that starts like a formula, so that gets a quote in front.
+
+    In many countries it splits at semicolons, and there only the first cell's quotes hold.
+    """
+    cells = [_FORMULA_INSIDE.sub("'", text) if n else text for n, text in enumerate(texts)]
+    cells = [f"'{text}" if _FORMULA.match(text) else text for text in cells]
+    cells = ['"' + c.replace('"', '""') + '"' if _NEEDS_QUOTES.search(c) else c for c in cells]
+    # An empty line would be no row.
+    return (",".join(cells) or '""' * len(cells)) + "\r\n"
 
 
 def _shown(term: Any, names: Names | None) -> str:

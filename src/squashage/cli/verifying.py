@@ -55,6 +55,8 @@ def _as_json(result: Verification) -> dict[str, Any]:
             "missing": result.missing_values,
             "leftOut": {reason: result.left_out[reason] for reason in REASONS},
         },
+        "quarantined": {name: result.quarantined[name] for name in ("records", "texts", "bytes")},
+        "cutOff": result.cut_short,
         "lostOrder": dict(result.lost_order.most_common()),
         "missing": {
             "triples": result.missing_triples,
@@ -68,9 +70,24 @@ def _as_json(result: Verification) -> dict[str, Any]:
     }
 
 
-def _summary(graph: str, result: Verification) -> Iterator[str]:
+def _headline(graph: str, result: Verification) -> str:
+    failed, lacks = result.quarantined, []
+    if failed["records"]:
+        lacks.append(
+            f"{failed['records']:,} of its {count(result.records, 'record')}, in quarantine"
+        )
+    if failed["texts"]:
+        places = count(failed["texts"], "place")
+        lacks.append(f"{count(failed['bytes'], 'byte')} that could not be read, in {places}")
+    lacks += [f"what comes after the cut in {name}" for name in result.cut_short[:1]]
+    if lacks:
+        return f"{graph} does not hold the dump. It lacks {'; and '.join(lacks)}"
     verdict = "holds" if result.holds else "does not hold"
-    yield f"{graph} {verdict} the dump's {count(result.records, 'record')}"
+    return f"{graph} {verdict} the dump's {count(result.records, 'record')}"
+
+
+def _summary(graph: str, result: Verification) -> Iterator[str]:
+    yield _headline(graph, result)
     yield f"  values     {result.found:,} found, {result.missing_values:,} missing"
     if reasons := [
         f"{result.left_out[name]:,} {name}" for name in REASONS if result.left_out[name]
@@ -80,7 +97,9 @@ def _summary(graph: str, result: Verification) -> Iterator[str]:
         fields = [name for name, _ in result.lost_order.most_common(_FIELDS_SHOWN)]
         more = ", ..." if len(result.lost_order) > _FIELDS_SHOWN else ""
         arrays = count(result.lost_order.total(), "array")
-        yield f"  order      not kept for {arrays}: {', '.join(fields)}{more}"
+        yield f"  unordered  {arrays}: {', '.join(fields)}{more}"
+    if result.not_read:
+        yield f"  not read   {result.not_read}"
     yield from _faults(result)
     files = [*result.graph_files.items(), *result.dump_files.items()]
     yield "SHA-256:"

@@ -15,6 +15,9 @@ def idle_keys(config: Config, format_name: str) -> list[str]:
 def _cases(config: Config, format_name: str) -> Iterator[tuple[str, object, str]]:
     output, provenance = config.output, config.output.provenance
     yield "ontology.emit", config.ontology.emit, "both go in the one ontology file"
+    subjects = config.subject_iri
+    is_not_asked = subjects.on_collision != "latest"
+    yield "subjectIri.latestBy", subjects.latest_by and is_not_asked, "onCollision is not latest"
     yield "graphs", config.graphs and output.graph, "output.graph overrides it"
     yield "output.baseIRI", output.base_iri, "IRIs are written whole"
     yield "output.encoding", output.encoding == "stream", "a graph appears only once it is whole"

@@ -39,10 +39,25 @@ def comments_in(text: str) -> list[str]:
     return [comment[2:] if comment[1] == "/" else comment[2:-2] for comment in comments]
 
 
+def _each_key_once(place: str, members: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A `null` says nothing, so a later value may take its place."""
+    found: dict[str, Any] = {}
+    for key, value in members:
+        if found.get(key) not in (None, value):
+            cause = f"an object has the key {key!r} twice, and only one could count"
+            raise ConfigError("JSON_KEY_REPEATED", cause, place, "Join the two.")
+        found[key] = value
+    return found
+
+
 def loads(text: str, place: str, *, exact: bool = False) -> Any:
     plain = as_plain_json(text)
     try:
-        value = json.loads(plain, parse_float=Decimal if exact else float)
+        value = json.loads(
+            plain,
+            parse_float=Decimal if exact else float,
+            object_pairs_hook=partial(_each_key_once, place),
+        )
         # Refuses half a surrogate pair. Those that stand for a file name's raw bytes pass.
         json.dumps(value, ensure_ascii=False, default=str).encode(errors="surrogateescape")
     except json.JSONDecodeError as error:

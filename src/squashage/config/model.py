@@ -37,7 +37,7 @@ class Input(Section):
     include: Text | list[Text] | None = None
     exclude: Text | list[Text] | None = None
     endings: list[Text] = []
-    keep_envelope: bool = False
+    keep_envelope: bool = True
     where: dict[str, Any] | None = None
 
 
@@ -70,7 +70,9 @@ class SubjectPolicy(Section):
 
 
 class SubjectIri(SubjectPolicy):
-    on_collision: Literal["merge", "separate", "quarantine"] = "merge"
+    on_collision: Literal["separate", "merge", "latest", "quarantine"] = "separate"
+    latest_by: Pointer | None = None
+    on_repeat: Literal["keep", "drop"] = "keep"
 
 
 class Quarantine(Section):

@@ -30,11 +30,12 @@ from squashage.model.sizes import Size
 from squashage.model.tally import Note
 from squashage.model.values import is_number, key_text, text_of
 from squashage.plan.marks import EntityRule, SkolemRule
+from squashage.plan.nested_labels import nested_labels
 from squashage.plan.plan import ClassPlan, Plan
 from squashage.plan.rule import UNDESCRIBED, Rule, Stub
-from squashage.rdf.iris import absolute, escape_name, escape_subject
+from squashage.rdf.iris import absolute, escape_name, escape_subject, without_dot_segments
 from squashage.rdf.namespaces import SKOS, SQUASHAGE
-from squashage.rdf.triples import LABEL, TYPE, Node, Pair, is_tagged
+from squashage.rdf.triples import LABEL, TYPE, Node, Pair, Term, is_tagged
 from squashage.schemas.additions import AdditionRule
 
 _OF_THE_ENTRY = (KEY,)
@@ -90,6 +91,8 @@ class Projector(SingleValues):
             self._add(addition, of, pairs)
         self.describe(anchor + b"#", data, of.rule, root)
         if of.adds_to_the_root:
+            for steps, _, predicate in of.nested_labels:
+                pairs += [(predicate, text) for text in nested_labels(data, of.rule, steps)]
             self._add_source(of, pairs)
             self._link_mentions(of, pairs)
             self.drop_repeats(pairs)
@@ -138,8 +141,14 @@ class Projector(SingleValues):
         if rule.skolem is not None:
             pairs.append((rule.predicate, self._skolem(at, value, rule, rule.skolem)))
         elif rule.tree is not None:
-            self._tree(at + rule.step, value, rule, rule.tree, None, (rule.predicate, pairs))
+            leaves: list[Term | None] = []
+            self._tree(at + rule.step, value, rule, rule.tree, None, (rule.iri, pairs, leaves))
+            pairs += [(rule.predicate, leaf) for leaf in leaves if leaf is not None]
             self.drop_repeats(pairs)
+            if leaves and rule.ordered is not False:
+                # The field's own IRI is taken if it holds one object, and that has no id.
+                order = self._sequence(at + rule.step + b"/~leaves", leaves)
+                pairs.append((rule.seq, order))
         else:
             self.values(at + rule.step, value, rule, pairs)
         if rule.inverse is not None:
@@ -181,9 +190,9 @@ class Projector(SingleValues):
         rule: Rule,
         tree: EntityRule,
         parent: bytes | None,
-        field: tuple[bytes, list[Pair]],
+        field: tuple[str, list[Pair], list[Term | None]],
     ) -> None:
-        """Each node is an entity. `field` is the predicate to the leaves, and where that goes."""
+        """Each node is an entity. `field` is its predicate, its holder's pairs, and its leaves."""
         self._descend()
         if type(value) is list:
             for position, item in enumerate(value):
@@ -193,10 +202,10 @@ class Projector(SingleValues):
             children = value.get(tree.children) if subject else None
             if subject is None:
                 self.warn(rule.notes[NOT_AN_ENTITY], value, 1)
-                self.notebook.notes.append(Note(UNDESCRIBED, predicate=field[0].decode()))
-                field[1].append((field[0], self._term(at, value, rule, field[1]) or ""))
+                self.notebook.notes.append(Note(UNDESCRIBED, predicate=field[0]))
+                field[2].append(self._term(at, value, rule, field[1]))
             elif _says_nothing(children):
-                field[1].append((field[0], subject))
+                field[2].append(subject)
             else:
                 inner: Rule = rule.member(tree.children or "")
                 self._tree(at + inner.step, children, inner, tree, subject, field)
@@ -270,8 +279,7 @@ class Projector(SingleValues):
         if not all(keys):
             return None
         tail = escape_subject(keys[0]) if len(keys) == 1 else "/".join(map(escape_name, keys))
-        self._check_dots(entity.prefix + tail, rule)
-        subject = (entity.prefix + tail).encode()
+        subject = without_dot_segments(entity.prefix + tail).encode()
         if entity.label:
             label = self._at(fields, entity.label)
             is_text = is_number(label) or (type(label) is str and label != "")

@@ -24,10 +24,9 @@ from squashage.model.sizes import Size
 from squashage.model.tally import Note
 from squashage.model.values import excerpt, key_text, text_of
 from squashage.plan.marks import BY_KEY
-from squashage.plan.rule import UNDESCRIBED, WITH_DOTS, Rule, TextLink
+from squashage.plan.rule import UNDESCRIBED, Rule, TextLink
 from squashage.rdf import temporal
-from squashage.rdf.iris import absolute, escape_name, has_dot_segment
-from squashage.rdf.languages import language_tag
+from squashage.rdf.iris import absolute, escape_name
 from squashage.rdf.triples import LABEL, TYPE, Node, Pair, Term, literal, tagged
 
 
@@ -49,10 +48,6 @@ class SingleValues(Walk):
     def _note_pointer(self, place: str, is_found: bool) -> None:
         self.notebook.notes.append(Note(POINTER_FOUND if is_found else POINTER_MISSED, path=place))
 
-    def _check_dots(self, iri: str, rule: Rule) -> None:
-        if has_dot_segment(iri):
-            self.warn(rule.notes[WITH_DOTS], iri, 1)
-
     def _resolve(self, resolver: Resolver, value: Any, holder: dict[str, Any]) -> Link:
         for place, steps in resolver.type_fields:
             self._note_pointer(place, pointers.resolve(holder, steps) is not ABSENT)
@@ -65,8 +60,6 @@ class SingleValues(Walk):
             self.notebook.notes.append(rule.resolved[link.target_class])
             return
         self.warn(rule.notes[link.code], value, 1)
-        if link.has_dots:
-            self._check_dots(link.term.decode(), rule)
 
     def scalar(self, value: Any, rule: Rule) -> Term:
         if rule.resolver is not None:
@@ -95,7 +88,6 @@ class SingleValues(Walk):
         if rule.promoted:
             iri = absolute(value, own_url(self._record.data))
             if iri:
-                self._check_dots(iri, rule)
                 return iri.encode()
             self.warn(rule.notes[NOT_AN_IRI], value, 1)
         elif rule.formats:
@@ -119,23 +111,19 @@ class SingleValues(Walk):
         return tagged(value, tag)
 
     def _language(self, rule: Rule) -> str | None:
-        language = rule.language
-        if language is None or language.tag is not None:
-            return language.tag if language else None
-        said = pointers.resolve(self.holder, language.neighbour) if language.neighbour else self.key
-        return language_tag(said) if type(said) is str else None
+        return None if rule.language is None else rule.language.tag_for(self.holder, self.key)
 
-    def tagged_by_key(self, value: Any, entry: Rule) -> list[Term] | None:
+    def tagged_by_key(self, value: Any, entry: Rule) -> list[Term | None] | None:
         """An entry's texts, if its key is their language. It then needs no node."""
         if entry.language != BY_KEY or entry.resolver is not None:
             return None
         tag = self._language(entry)
-        texts = [text for text in (value if type(value) is list else [value]) if text is not None]
-        if tag is None or not all([type(text) is str for text in texts]):
+        texts = value if type(value) is list else [value]
+        if tag is None or not all([text is None or type(text) is str for text in texts]):
             if type(value) is dict:
                 self.warn(entry.notes[NOT_TAGGED], value, 1)
             return None
-        return [tagged(text, tag) for text in texts]
+        return [None if text is None else tagged(text, tag) for text in texts]
 
     def item_names(self, items: list[Any], rule: Rule) -> list[bytes]:
         """Each item's step in its node's IRI, such as `/name=Bite`. Empty to go by position."""

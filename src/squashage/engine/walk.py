@@ -14,10 +14,11 @@ from squashage.model.tally import Note
 from squashage.plan.rule import Rule
 from squashage.rdf.iris import LONGEST_TAIL, escape_name, shorten
 from squashage.rdf.namespaces import RDF, SQUASHAGE
-from squashage.rdf.triples import TYPE, VALUE, Node, Pair, Term
+from squashage.rdf.triples import TYPE, Node, Pair, Term
 
 # Some way below the deepest record that the reader takes.
 _DEEPEST = 250
+_SURELY_SHORT = LONGEST_TAIL - 20
 _KEY = f"{SQUASHAGE}key".encode()
 _MEMBER = f"{RDF}_".encode()
 _FIRST_STEPS = [b"/%d" % position for position in range(256)]
@@ -78,7 +79,7 @@ class Walk:
             if value:
                 self._array(at, value, rule, pairs)
         elif rule.is_map and type(value) is dict:
-            pairs += [(rule.predicate, entry) for entry in self._entries(at, value, rule)]
+            self._entries(at, value, rule, rule, pairs)
         else:
             term = self._term(at, value, rule, pairs)
             if term is not None:
@@ -102,7 +103,9 @@ class Walk:
             coordinates = scalars.coordinates(value)
             return coordinates or self._sequence(at, self._items(at, value, rule, parent))
         if rule.is_map:
-            return self.open(at, [(VALUE, entry) for entry in self._entries(at, value, rule)])[0]
+            entries: list[Pair] = []
+            self._entries(at, value, rule, rule.entry(), entries)
+            return self.open(at, entries)[0]
         if rule.stubs or not rule.plain_object:
             return self.refined_object(at, value, rule, parent)
         node: Node = self.open(at, [])
@@ -139,7 +142,9 @@ class Walk:
             return
         ordered = rule.ordered
         if ordered is None:
-            ordered = not ((kind is str or kind is dict) and _are_all(items, kind))
+            # A plain object's IRI ends with its position, unless it is so long that it is hashed.
+            are_plain: bool = kind is dict and rule.has_plain_items() and _are_objects(items)
+            ordered = not are_plain or (len(at) > _SURELY_SHORT and _is_too_long(at, items))
         found: list[Any] = self._items(at, items, rule, pairs)
         distinct: dict[Any, None] = dict.fromkeys(found)
         distinct.pop(None, None)
@@ -163,19 +168,25 @@ class Walk:
                 members.append((b"%b%d" % (_MEMBER, position + 1), term))
         return self.open(at, members)[0]
 
-    def _entries(self, at: bytes, members: dict[str, Any], rule: Rule) -> list[Term]:
+    def _entries(
+        self, at: bytes, members: dict[str, Any], rule: Rule, field: Rule, pairs: list[Pair]
+    ) -> None:
+        """`field` has the predicates that lead to them."""
         entry: Rule = rule.entry()
-        found: list[Term] = []
+        found: list[Pair] = []
         outer_key = self.key
         self._descend()
         for key, value in members.items():
             self.key = key
             texts = None if entry.language is None else self.tagged_by_key(value, entry)
+            inside: bytes = b"%b/%b" % (at, escape_name(key).encode())
             if texts is not None:
-                found += texts
+                found += [(field.predicate, text) for text in texts if text is not None]
+                if type(value) is list and any(texts) and entry.ordered is not False:
+                    found.append((field.seq, self._sequence(inside, texts)))
                 continue
-            node: Node = self.open(b"%b/%b" % (at, escape_name(key).encode()), [(_KEY, key)])
-            found.append(node[0])
+            node: Node = self.open(inside, [(_KEY, key)])
+            found.append((field.predicate, node[0]))
             if not _lies_in_its_entry(value, entry):
                 self.values(node[0] + b"/~value", value, entry, node[1])
                 continue
@@ -186,7 +197,7 @@ class Walk:
         self.depth -= 1
         if entry.language is not None:
             self.drop_repeats(found)
-        return found
+        pairs += found
 
     def warn(self, note: Note, value: Any, count: Size) -> None:
         raise NotImplementedError
@@ -197,7 +208,7 @@ class Walk:
     def item_names(self, items: list[Any], rule: Rule) -> list[bytes]:
         raise NotImplementedError
 
-    def tagged_by_key(self, value: Any, entry: Rule) -> list[Term] | None:
+    def tagged_by_key(self, value: Any, entry: Rule) -> list[Term | None] | None:
         raise NotImplementedError
 
     def refined_field(self, at: bytes, value: Any, rule: Rule, node: Node) -> None:
@@ -209,9 +220,14 @@ class Walk:
         raise NotImplementedError
 
 
-def _are_all(items: list[Any], kind: type) -> bool:
+def _is_too_long(at: bytes, items: list[Any]) -> bool:
+    last = max([position for position, item in enumerate(items) if item], default=0)
+    return len(b"%b/%d" % (at.partition(b"#")[2], last)) > LONGEST_TAIL
+
+
+def _are_objects(items: list[Any]) -> bool:
     for item in items:
-        if type(item) is not kind:
+        if type(item) is not dict:
             return False
     return True
 

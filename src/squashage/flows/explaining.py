@@ -2,14 +2,13 @@
 
 import os
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from squashage.classify.proposal import Classification, Proposal
 from squashage.config.model import Input
 from squashage.errors import InputError
 from squashage.flows.run_nodes import index_entities
 from squashage.flows.run_state import RunState
-from squashage.identity.verdicts import Verdict
+from squashage.identity.verdicts import Verdict, Verdicts
 from squashage.model.record import Failure, Record
 from squashage.output.provenance import Passage
 from squashage.passes.builder import Builder
@@ -32,7 +31,7 @@ class Explanation:
     proposals: list[Proposal]
     classification: Classification | None
     failure: Failure | None
-    is_duplicate: bool
+    verdict: Verdict
     nodes: list[Node]
     prefixes: dict[str, str]
 
@@ -45,10 +44,10 @@ def _is(file: InputFile, path: str) -> bool:
     ) == os.path.realpath(path)
 
 
-def _built(worker: Worker, record: Record, verdict: Verdict) -> Explanation:
+def _built(worker: Worker, record: Record, verdict: Verdict, copy: int) -> Explanation:
     tools = worker.new_tools()
     state = RecordState(record, tools)
-    Builder(worker, tools).take(state, verdict, None)
+    Builder(worker, tools).take(state, verdict, copy, None)
     triples = state.triples
     return Explanation(
         state.place,
@@ -56,7 +55,7 @@ def _built(worker: Worker, record: Record, verdict: Verdict) -> Explanation:
         state.proposals,
         state.classification,
         state.failure,
-        verdict is Verdict.DUPLICATE,
+        verdict,
         [] if state.failure or triples is None else triples.nodes + triples.shared,
         worker.job.layout.prefixes,
     )
@@ -79,8 +78,7 @@ def explain(run: RunState, path: str, number: int) -> Explanation:
         for ordinal, record in enumerate(reader.records(batch)):
             count += record.file == name
             if (record.file, record.number) == (name, number):
-                verdict = next(islice(verdicts.get(batch.number, b""), ordinal, None), 0)
-                return _built(worker, record, Verdict(verdict))
+                return _built(worker, record, *verdicts.get(batch.number, Verdicts()).on(ordinal))
         count += reader.filtered if batch.piece else 0
     if worker.reading.where is not None:
         cause = f"it has no record {number}, or input.where leaves that out"

@@ -1,6 +1,5 @@
 """The nodes of `squashage:run`."""
 
-import os
 from collections.abc import Generator
 from dataclasses import replace
 
@@ -10,25 +9,26 @@ from squashage.errors import ConfigError, InputError, OutputError
 from squashage.flows import run_warnings
 from squashage.flows.run_state import RunState
 from squashage.identity.index_builder import IndexBuilder
+from squashage.identity.verdicts import Verdicts
+from squashage.model.tally import Note
 from squashage.ontology import owl
 from squashage.ontology.observed import Observed
 from squashage.ontology.shapes import ShapeMaker
 from squashage.output.layout import Place
 from squashage.output.publication import nothing_projected
 from squashage.output.quarantine import Causes
-from squashage.output.staging import refuse_special
 from squashage.passes.build_pass import build_batch, note_left_out
 from squashage.passes.events import RecordEvent
 from squashage.passes.index_pass import index_batch
 from squashage.passes.tasks import MOST_CLASSES, Settled, too_many_classes
 from squashage.plugins.registry import ENRICH, RECORD_FOLD, RUN
-from squashage.rdf.graph_files import as_triples, report_of
+from squashage.rdf.graph_files import as_triples
 from squashage.rdf.namespaces import OWL
 from squashage.rdf.shacl import Shapes, require_engine
 from squashage.rdf.terms import LABEL, TYPE, quote
 from squashage.rdf.triples import parsed_nodes
+from squashage.sources.equal_files import EqualFiles
 from squashage.sources.leftovers import Leftovers
-from squashage.storage.locations import is_url
 
 INDEX, FINALIZE, ONTOLOGY = "index-entities", "rdfjs-finalize", "ontology-emit"
 
@@ -53,16 +53,15 @@ def index_entities(state: RunState) -> str:
     state.load_finals()
     _refuse_to_overwrite_input(state)
     settings, workspace = state.job.settings, state.workspace
-    builder = IndexBuilder(
-        workspace.staging.work, settings.config.subject_iri.on_collision, settings.instances
-    )
+    builder = IndexBuilder(workspace.staging.work, settings.config.subject_iri, settings.instances)
     causes = Causes(settings.config.quarantine.limit)
     classes: set[str] = set()
     filtered = 0
-    outcomes = []
+    outcomes, equal_files = [], EqualFiles()
     for indexed in workspace.sweep("index", index_batch, state.job, causes):
         outcomes.append(indexed.outcomes)
         builder.add(indexed.rows, indexed.read)
+        equal_files.add(indexed.digests)
         classes |= indexed.classes
         filtered += indexed.filtered
         if len(classes) > MOST_CLASSES:
@@ -73,10 +72,11 @@ def index_entities(state: RunState) -> str:
     if workspace.scatter.workers is not None:
         workspace.scatter.workers.share(files)
     state.settled = [
-        Settled(bytes(builder.verdicts.pop(number, b"")), of_batch)
+        Settled(builder.verdicts.get(number) or Verdicts(), of_batch)
         for number, of_batch in enumerate(outcomes)
     ]
     state.classes = sorted(classes)
+    state.equal_files = list(equal_files.pairs())
     return "indexed"
 
 
@@ -172,25 +172,15 @@ def given_shapes(settings: Settings, *, has_schemas: bool) -> Shapes | None:
     return None
 
 
-def check_destination(state: RunState) -> None:
-    layout = state.job.layout
-    if not layout.to_standard_output and not is_url(layout.folder) and layout.bucket_stems is None:
-        graph, report = layout.folder + layout.graph_file, layout.folder + layout.report_file
-        refuse_special(graph)
-        if os.path.exists(report) and "duplicateQuads" not in report_of(graph):
-            cause, fix = (
-                "this is not a report of ours, and would be overwritten",
-                "Move it, or name another output.",
-            )
-            raise OutputError("OUTPUT_FAILED", cause, report, fix)
-
-
 def _finalize(state: RunState) -> str:
     output, settings = state.output, state.job.settings
     state.begin(FINALIZE, after=RECORD_FOLD if state.workspace.batches(settings) else None)
     output.finish_graph()
     for note in [*run_warnings.about_links(state), *run_warnings.about_the_run(state)]:
         output.counts.tally.add(note, 1, note.field)
+    not_read = state.workspace.dump(settings).not_read
+    for ending, count in not_read.counts.items():
+        output.counts.tally.add(Note("INPUT_NOT_READ", path=ending), count, not_read.example)
     if settings.config.output.validate is not None:
         shapes = given_shapes(settings, has_schemas=bool(state.job.catalogue.classes))
         state.begin("output.validate", after=ONTOLOGY if shapes is None else None)

@@ -34,6 +34,7 @@ class RunState:
     classes: list[str] | None = None
     settled: list[Settled] = field(default_factory=list)
     """For each batch, once it is indexed."""
+    equal_files: list[tuple[str, str]] = field(default_factory=list)
     summaries: dict[str, ClassSummary] = field(default_factory=dict)
     roots: dict[str, Summary] = field(default_factory=dict)
     drafts: dict[str, Schema] = field(default_factory=dict)

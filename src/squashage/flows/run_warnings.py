@@ -1,21 +1,15 @@
 """What only the whole run can notice: config that did nothing, and files that gave nothing."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from squashage.config.idle_keys import idle_keys
-from squashage.config.refinement import Refinement
 from squashage.engine.codes import POINTER_FOUND, POINTER_MISSED
-from squashage.errors import ConfigError
 from squashage.flows.run_state import RunState
 from squashage.linking.reference import Reference
 from squashage.model import pointers
 from squashage.model.tally import Note
 from squashage.rdf.syntaxes import WITH_GRAPHS
-from squashage.schemas import keywords
-from squashage.schemas.catalogue import FINAL_ENDING
-from squashage.schemas.induction import DRAFT_ENDING
-from squashage.schemas.refinement import digest_of
+from squashage.sources.downloads import unfinished
 
 
 def about_links(state: RunState) -> Iterator[Note]:
@@ -49,9 +43,13 @@ def about_the_run(state: RunState) -> Iterator[Note]:
     config, classes = settings.config, state.classes or []
     dump = state.workspace.dump(settings)
     yield from (Note("INPUT_CUT_OFF", path=name) for name in dump.cut_short)
+    for copy, first in state.equal_files:
+        yield Note("INPUT_FILES_EQUAL", path=f"{first} and {copy}")
     yield from (Note("INPUT_EMPTY", path=file.name) for file in dump.files if not file.size)
     yield from (Note("SOURCE_EMPTY", path=source) for source in dump.empty_sources)
     counts, reading = state.output.counts, state.worker.reading
+    for name in unfinished(dump.downloads, counts.with_next_page):
+        yield Note("INPUT_MORE_PAGES", path=name)
     if reading.has_pointers and not counts.pointers_fit:
         yield Note("RECORDS_POINTER_UNUSED", path="input.records")
     for place in reading.expected:
@@ -68,24 +66,5 @@ def about_the_run(state: RunState) -> Iterator[Note]:
         for graph in sorted({plan.classes[name].graph or "" for name in classes} - {""}):
             yield Note("GRAPH_NAMES_DROPPED", path=graph)
     yield from (Note("CONFIG_WITHOUT_EFFECT", path=key) for key in idle_keys(config, layout.format))
-    yield from (Note("REFINEMENT_NOT_APPLIED", name) for name in _stale_classes(state))
-
-
-def _stale_classes(state: RunState) -> Iterator[str]:
-    """Those whose refinement has changed since `refine` wrote their final."""
-    bundle = state.job.catalogue.bundle
-    for name, described in state.job.catalogue.classes.items():
-        final = Path(bundle.places[described.document])
-        applied = bundle.documents[described.document].get(keywords.REFINEMENT)
-        if applied is None or final.parent != state.folder.finals.absolute():
-            continue
-        try:
-            current = state.folder.read_refinement(
-                final.name.removesuffix(FINAL_ENDING) + DRAFT_ENDING
-            )
-        except ConfigError:
-            yield name
-            continue
-        # Finals may be shipped without the refinements that they came from.
-        if digest_of(current or Refinement()) != applied and state.folder.refinements.is_dir():
-            yield name
+    for said in state.job.catalogue.warnings:
+        yield Note("REFINEMENT_NOT_APPLIED", path=said.rstrip("."))

@@ -12,7 +12,7 @@ from squashage.flows.run_state import RunState
 from squashage.model.values import pretty
 from squashage.output.publication import nothing_projected
 from squashage.output.quarantine import Causes
-from squashage.output.staging import output_errors, write_whole
+from squashage.output.staging import output_errors, write_own
 from squashage.passes.induce_pass import summarise_batch
 from squashage.passes.tasks import MOST_CLASSES, too_many_classes
 from squashage.passes.worker import Job
@@ -25,7 +25,7 @@ from squashage.schemas.closed_enums import widenings
 from squashage.schemas.keywords import Schema
 from squashage.schemas.refinement import refine
 from squashage.schemas.refiner import RefineWarning, Surroundings
-from squashage.text.names import suggestion
+from squashage.sources.own_files import is_own
 
 _SHAPE_FOLD = "squashage:shape-fold"
 
@@ -84,10 +84,11 @@ def _write_drafts(state: RunState) -> str:
     # Stale ones go first: where case is ignored, one of them may be the same file as a new one.
     for name in stale:
         with output_errors(str(folder.drafts)):
-            (folder.drafts / name).unlink()
+            if is_own(str(folder.drafts / name)):
+                (folder.drafts / name).unlink()
     for name, draft in state.drafts.items():
-        write_whole(folder.drafts / name, pretty(draft, sort=True))
-    write_whole(folder.finals / files.FINGERPRINTS, pretty(induction.fingerprints(state.roots)))
+        write_own(folder.drafts / name, pretty(draft, sort=True))
+    write_own(folder.finals / files.FINGERPRINTS, pretty(induction.fingerprints(state.roots)))
     state.results["induce"]["drafts"] = len(state.drafts)
     return "written"
 
@@ -148,7 +149,7 @@ def _apply(state: DraftState) -> str:
 def _write_final(state: DraftState) -> str:
     if not state.is_hand_written:
         path = state.folder.finals / files.final_of(state.name)
-        write_whole(path, pretty(state.schema, sort=True))
+        write_own(path, pretty(state.schema, sort=True))
         state.is_written = True
     return "written"
 
@@ -172,9 +173,7 @@ def _refine_fold(state: RunState, body: str) -> str:
         if one.is_written and not files.is_extracted(name):
             result["refined" if one.is_applied else "passthrough"].append(draft.get("title", name))
         result["warnings"] += [_warning(files.refinement_of(name), w) for w in one.warnings]
-    expected = [files.refinement_of(name) for name in state.drafts if not files.is_extracted(name)]
-    for name in sorted(set(folder.refinement_files()) - set(expected)):
-        message = f"no draft has this name, so it was not applied. {suggestion(name, expected)}"
+    for name, message in files.unused_refinements(folder, state.drafts):
         result["warnings"].append(_warning(name, RefineWarning("REFINEMENT_UNUSED", message)))
     return "partial" if result["errors"] else "all-success"
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,9 +24,10 @@ from squashage.schemas.class_summary import ClassSummary
 from squashage.schemas.keywords import Schema
 from squashage.schemas.refinement import refine
 from squashage.sources.batches import Dump
-from squashage.sources.files import has_ending
+from squashage.sources.files import has_ending, tells_its_format
 from squashage.sources.tables import Reading
 from squashage.survey.classes.choosing import guess_classes
+from squashage.survey.classes.namesakes import keep_apart, types_in
 from squashage.survey.classes.sampling import sample_parts
 from squashage.survey.findings import Findings
 from squashage.survey.layouts.parts import Part, after_reshaping, find_parts
@@ -81,6 +82,7 @@ def survey(
 ) -> tuple[Survey, Settings]:
     found = Findings(request.config())
     dump = workspace.dump(start, has_plugins=bool(plugins))
+    _name_downloads_as_served(found.config["input"], dump)
     _keep_endings_in_use(found.config["input"], dump)
     parts = find_parts(dump.files, request.records)
     found.note_layout(parts, is_given=bool(request.records))
@@ -92,9 +94,18 @@ def survey(
     found.note_classes(classes)
     del samples
 
-    job = make_job(_settings(found, start), Catalogue.of(()), plugins, template.started)
-    job = replace(job, body=RECORD_INDUCE, run_nodes=template.run_nodes)
-    with profiled(workspace, job, parts, classes.class_fields) as profile:
+    def profile_as_found() -> AbstractContextManager[Profile]:
+        job = make_job(_settings(found, start), Catalogue.of(()), plugins, template.started)
+        job = replace(job, body=RECORD_INDUCE, run_nodes=template.run_nodes)
+        return profiled(workspace, job, parts, classes.class_fields)
+
+    with ExitStack() as stack:
+        profile = stack.enter_context(profile_as_found())
+        # The sample may have missed a rare type that has another's name.
+        fields = [one.value for one in classes.discriminators]
+        if any([keep_apart(one, types_in(profile.roots, one)) for one in fields]):
+            stack.close()
+            profile = stack.enter_context(profile_as_found())
         found.conclude(profile, after_reshaping(request.id_from, parts))
     roots = profile.roots
     for doubt in found.doubts:
@@ -127,6 +138,19 @@ def profiled(
             store.add(extracts)
         roots = {name: structure.settle(summary) for name, summary in summaries.items()}
         yield Profile(roots, store, parts, class_fields)
+
+
+def _name_downloads_as_served(config: dict[str, Any], dump: Dump) -> None:
+    """`/latest` may be `towns.jsonl`. The config keeps that name, whatever is served next month."""
+    served = {one.served_as: one.location for one in dump.downloads}
+    names = {one.name: one.served_as for one in dump.downloads}
+    are_all_downloads = len(served) == len(dump.files) and all(f.name in names for f in dump.files)
+    if are_all_downloads and names.keys() != served.keys() and all(map(tells_its_format, served)):
+        config["basePath"] = served
+        for file in dump.files:
+            file.name = names[file.name]
+        dump.files.sort(key=lambda file: file.name)
+        dump.downloads = [one._replace(name=one.served_as) for one in dump.downloads]
 
 
 def _keep_endings_in_use(config: dict[str, Any], dump: Dump) -> None:

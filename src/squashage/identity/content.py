@@ -14,5 +14,7 @@ def content_digest(class_name: str, content: Any) -> bytes:
     return sha256(encode_sorted((class_name, content))).digest()[:DIGEST_BYTES]
 
 
-def hashed_subject(instances: str, digest: bytes) -> str:
-    return f"{instances}record/{digest.hex()}"
+def hashed_subject(instances: str, digest: bytes, copy: int = 1) -> str:
+    """Equal records are numbered from the second on, so one more renames no other."""
+    subject = f"{instances}record/{digest.hex()}"
+    return subject if copy == 1 else f"{subject}-{copy}"

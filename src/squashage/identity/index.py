@@ -43,6 +43,11 @@ class IndexPart(NamedTuple):
     key_count: int
 
 
+def standing_of(had_a_slash: bool, version: str) -> bytes:
+    """What settles a record's claim to a subject that others have too."""
+    return BETWEEN + (b"/" if had_a_slash else b"") + BETWEEN + version.encode(errors="replace")
+
+
 class IndexRows:
     """Gathers one batch's rows."""
 
@@ -52,12 +57,16 @@ class IndexRows:
         self._keys: list[bytes] = []
         self._row = Buffer()
 
-    def add(self, ordinal: int, digest: bytes, target: Target, keys: list[str]) -> None:
+    def add(
+        self, ordinal: int, digest: bytes, target: Target, keys: list[str], standing: bytes
+    ) -> None:
+        """`standing` is from `standing_of`, or empty if there is nothing to say."""
         position: bytes = _pack_position(self._batch, ordinal)
         class_name: bytes = target.class_name.encode()
         row: Buffer = self._row
         start_row(target.subject, row)
         row.add(class_name)
+        row.add(standing)
         row.add(position)
         row.add(digest)
         self._subjects.append(row.content())

@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from squashage.config.model import SubjectIri
+from squashage.identity.collisions import Rival, judge
 from squashage.identity.content import DIGEST_BYTES, hashed_subject
 from squashage.identity.index import BETWEEN, KEYS, POSITION, SUBJECTS, IndexPart
 from squashage.identity.table import CHECKSUM_BYTES, END_OF_KEY, TableWriter
-from squashage.identity.verdicts import Verdict
+from squashage.identity.verdicts import Verdict, Verdicts
 from squashage.model.sizes import Size
 from squashage.workers.external_sort import ExternalSort
 
@@ -61,19 +63,27 @@ def _by_key(rows: list[bytes]) -> dict[bytes, list[_Entry]]:
     return entries
 
 
+def _as_rival(entry: _Entry) -> Rival:
+    class_name, _, more = entry.value.partition(BETWEEN)
+    slash, _, version = more.partition(BETWEEN)
+    return Rival(
+        entry.batch, entry.ordinal, entry.digest, class_name, bool(slash), version.decode()
+    )
+
+
 class IndexBuilder:
     """Takes every batch's rows, settles the verdicts, and writes the tables for the workers."""
 
-    def __init__(self, folder: Path, on_collision: str, instances: str) -> None:
+    def __init__(self, folder: Path, policy: SubjectIri, instances: str) -> None:
         self._folder = folder
-        self._on_collision = on_collision
+        self._policy = policy
         self._instances = instances
         self._subjects = ExternalSort(folder / "subjects.runs")
         self._keys = ExternalSort(folder / "keys.runs")
         self._key_count = 0
         self._counts: list[int] = []
-        self.verdicts: dict[int, bytearray] = {}
-        """For each batch that has any verdict but `ALONE`, a byte for each record."""
+        self.verdicts: dict[int, Verdicts] = {}
+        """For each batch that has any verdict but `ALONE`."""
 
     def add(self, part: IndexPart, records: int) -> None:
         self._subjects.add(part.subjects)
@@ -96,7 +106,7 @@ class IndexBuilder:
         while rows := neighbours.take():
             if len(rows) > 1:
                 for start, entries in _by_key(rows).items():
-                    self._judge(entries)
+                    self._judge(start, entries)
                     if keeps_them:
                         table.add(start, len(start))
             elif keeps_them:
@@ -118,31 +128,16 @@ class IndexBuilder:
                     table.add(start + target, len(start) + len(target))
         table.close()
 
-    def _judge(self, entries: list[_Entry]) -> None:
+    def _judge(self, start: bytes, entries: list[_Entry]) -> None:
         """Of the records that have one subject."""
-        distinct: dict[bytes, _Entry] = {}
-        for entry in entries:
-            if distinct.setdefault(entry.digest, entry) is not entry:
-                self._set(entry, Verdict.DUPLICATE)
-        different = list(distinct.values())
-        if len(different) == 1:
-            return
-        if self._on_collision == "merge":
-            one_class = len({entry.value for entry in different}) == 1
-            verdict = Verdict.MERGED if one_class else Verdict.MIXED
-        else:
-            verdict = Verdict.SEPARATED if self._on_collision == "separate" else Verdict.REFUSED
-            del different[0]
-        for entry in different:
-            self._set(entry, verdict)
-
-    def _set(self, entry: _Entry, verdict: Verdict) -> None:
-        if entry.batch not in self.verdicts:
-            self.verdicts[entry.batch] = bytearray(self._counts[entry.batch])
-        self.verdicts[entry.batch][entry.ordinal] = verdict
+        subject, rivals = start[CHECKSUM_BYTES + 1 : -1].decode(), list(map(_as_rival, entries))
+        for rival, verdict, copy in judge(subject, rivals, self._policy, self._instances):
+            if rival.batch not in self.verdicts:
+                self.verdicts[rival.batch] = Verdicts(self._counts[rival.batch])
+            self.verdicts[rival.batch].set(rival.ordinal, verdict, copy)
 
     def _verdict(self, batch: int, ordinal: int) -> int:
-        return self.verdicts[batch][ordinal] if batch in self.verdicts else 0
+        return self.verdicts[batch].codes[ordinal] if batch in self.verdicts else 0
 
     def _is_judged(self, row: bytes) -> bool:
         batch, ordinal = POSITION.unpack_from(row, len(row) - _TAIL_BYTES)
@@ -156,7 +151,8 @@ class IndexBuilder:
             subject, _, rest = entry.value.partition(BETWEEN)
             if verdict == Verdict.SEPARATED:
                 subject = hashed_subject(self._instances, entry.digest).encode()
-            if verdict not in (Verdict.DUPLICATE, Verdict.REFUSED):
+            # Of equal records any will do as a target, and the first has this subject.
+            if Verdict(verdict).is_written:
                 targets.setdefault(subject, subject + BETWEEN + rest)
             if len(targets) > 1:
                 return b""

@@ -7,7 +7,13 @@ from typing import Any
 from squashage.config.model import SubjectPolicy
 from squashage.model.pointers import Steps, parse, resolve
 from squashage.model.values import key_text, whole_key_text
-from squashage.rdf.iris import escape_name, escape_subject, is_web_or_urn
+from squashage.rdf.iris import (
+    escape_name,
+    escape_subject,
+    has_dot_segment,
+    is_web_or_urn,
+    without_dot_segments,
+)
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/?#@]*@)?([^/?#]*)([^?#]*)([^#]*)", re.IGNORECASE)
 _MOST_PLAIN = 10**100
@@ -40,7 +46,7 @@ class Subjects:
         self.fields: list[Steps] = [parse(p) for p in (policy.pointer, policy.fallback) if p]
         self.instances = instances
         self.prefix: str = instances + (
-            f"{escape_name(class_name)}/" if policy.scope == "class" else ""
+            without_dot_segments(f"{escape_name(class_name)}/") if policy.scope == "class" else ""
         )
         self.is_scoped: bool = policy.scope == "class"
         self._cuts_urls: bool = policy.sanitize.startswith("url-")
@@ -52,7 +58,7 @@ class Subjects:
         text: str = self._sanitize(key)
         if text.isascii() and text.isalnum() and len(text) < 512:
             return self.prefix + text
-        if ":" in text and is_web_or_urn(text):
+        if ":" in text and is_web_or_urn(text) and not has_dot_segment(text):
             return text
         if self._cuts_urls or not self.is_scoped:
             text = text.removeprefix("/")
@@ -70,6 +76,10 @@ class Subjects:
             if key is not None and (subject := self.iri(key)) is not None:
                 return key, subject
         return None
+
+    def drops_a_slash(self, identity: str) -> bool:
+        """Whether another identity, the one without its first slash, has the same subject."""
+        return not self.is_scoped and self._sanitize is str and identity.startswith("/")
 
     def spellings(self, identity: str) -> list[str]:
         """Where the policy cuts a URL down, a link may give it whole or cut down."""

@@ -12,7 +12,6 @@ from squashage.linking.reference import BY_FILE, Reference, classes_named, file_
 from squashage.model.pointers import Steps, resolve
 from squashage.model.record import Record
 from squashage.model.sizes import Size
-from squashage.rdf.iris import has_dot_segment
 from squashage.rdf.triples import Node
 from squashage.text.names import name_key
 
@@ -42,7 +41,6 @@ class Link:
         """The target's IRI, if there is one."""
         self.target_class = target_class
         """Empty unless the target is a record."""
-        self.has_dots = False
         self.replaces_text = False
         self.is_loop_free = False
         """Whether the rule that found it makes no link from a record to itself."""
@@ -186,7 +184,7 @@ class Resolver:
             iri = self._targets.mint(classes, key) if rule.mints and knows_class else None
             if iri:
                 link: Link = Link(outcomes.MINTED, iri.encode(), "")
-                link.collapse, link.has_dots = rule.collapse, has_dot_segment(iri)
+                link.collapse = rule.collapse
                 link.replaces_text = _is_prose_around(key, value)
                 return link
         return _DANGLING

@@ -17,7 +17,7 @@ from squashage.linking import outcomes
 from squashage.model.tally import OTHER_FIELDS, Tally
 from squashage.plan.rule import UNDECLARED, UNDESCRIBED, Rule
 
-MERGED = "SUBJECT_COLLISION"
+COLLISION = "SUBJECT_COLLISION"
 MIXED = "SUBJECT_SHARED_BY_CLASSES"
 
 _ENDINGS = frozenset(
@@ -50,7 +50,7 @@ class Observed:
         """The tally ran out of room, so anything that the plan allows may have happened."""
         by_class = {MISMATCH: self.mismatched, MIXED: self.mixed}
         if merges:
-            by_class[MERGED] = self.merged
+            by_class[COLLISION] = self.merged
         for note in tally.notes:
             if note.path == OTHER_FIELDS and note.code in (
                 *_ENDINGS,

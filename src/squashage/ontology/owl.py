@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from squashage.ontology.observed import Observed
 from squashage.ontology.values import Values, all_fields
-from squashage.plan.marks import Effect
+from squashage.plan.marks import BY_KEY, Effect
 from squashage.plan.plan import THING, ClassPlan, Plan
 from squashage.plan.rule import Rule
 from squashage.rdf.namespaces import CORE, OWL, RDF, RDFS, SH, SKOS, XSD, local_name
@@ -112,9 +112,13 @@ def _add_values(usage: Usage, rule: Rule, values: Values) -> None:
 
 
 def _may_be_ordered(rule: Rule) -> bool:
+    if rule.tree is not None:
+        return rule.ordered is not False
+    if rule.is_map and rule.entry().language == BY_KEY:
+        rule = rule.entry()
     if "array" not in rule.view.types or not rule.item().view.is_described:
         return False
-    by_default = rule.item().view.types not in ({"string"}, {"object"})
+    by_default = rule.item().view.types != {"object"} or not rule.has_plain_items()
     return by_default if rule.ordered is None else rule.ordered
 
 

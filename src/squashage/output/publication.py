@@ -9,11 +9,12 @@ from squashage.model.values import pretty
 from squashage.output import buckets
 from squashage.output.assembly import Assembly
 from squashage.output.catalog import render_catalog
+from squashage.output.earlier_output import EarlierOutput
 from squashage.output.layout import Layout, Place
 from squashage.output.quarantine import FINDINGS, Causes, Quarantine
 from squashage.output.report import Counts, make_report
-from squashage.output.staging import Staging
-from squashage.rdf.graph_files import as_triples, report_of
+from squashage.output.staging import Move, Staging
+from squashage.rdf.graph_files import as_triples
 from squashage.rdf.iris import escape_name
 from squashage.rdf.shacl import Shapes
 from squashage.rdf.triples import Node
@@ -42,12 +43,33 @@ class Publication:
         self._staging = staging
         self.assembly = Assembly(layout, staging)
         self.counts = Counts()
-        own = settings.config.quarantine
-        folder = (
-            os.path.join(settings.path(own.dir), "") if own.dir else f"{layout.folder}quarantine/"
-        )
-        self.quarantine = Quarantine(staging, folder, layout.name.stem, own.limit)
+        self._is_published = not (self._config.dry_run or layout.to_standard_output)
+        self.earlier = EarlierOutput(layout, staging, is_published=self._is_published)
+        self.quarantine = self._quarantine()
         self.is_finished = False
+
+    def _quarantine(self) -> Quarantine:
+        settings, layout, config = self._settings, self._layout, self._settings.config.quarantine
+        folder = f"{layout.folder}quarantine/"
+        if config.dir:
+            folder = os.path.join(settings.path(config.dir), "")
+        stems = [layout.name.stem] * (not self.earlier.stem_is_taken)
+        stems += [layout.graph_file] * self._is_published + [f"{layout.name.stem}.unpublished"]
+        runs = {settings.name, str(self.earlier.own.get("name"))}
+        return Quarantine(self._staging, folder, stems, runs, config.limit)
+
+    def check_destination(self, *, has_ontology: bool) -> None:
+        """Before the work is done. `publish` looks at all the files, once they are known."""
+        layout = self._layout
+        files = [layout.report_file, layout.prefixes_file, *[layout.ontology_file] * has_ontology]
+        if self._is_published:
+            self.earlier.check(files + [layout.graph_file] * (layout.bucket_stems is None))
+
+    @property
+    def _graph(self) -> str:
+        """The file that new ones take their permissions from."""
+        layout = self._layout
+        return layout.folder + (layout.report_file if layout.bucket_stems else layout.graph_file)
 
     @property
     def ontology_graph(self) -> str:
@@ -89,7 +111,7 @@ class Publication:
             text = "".join(f"{violation}\n" for violation in violations).encode()
             place = self.quarantine.stage("output", f"{FINDINGS}.txt", text)
             self.quarantine.stage("output", f"{FINDINGS}.ttl", shapes.report(data))
-            self._staging.publish(self.quarantine.moves("output"), ())
+            self._staging.publish(self.quarantine.moves(self._graph, "output"), ())
             cause = (
                 f"the graph breaks its shapes {len(violations):,} times, first at {violations[0]}"
             )
@@ -127,35 +149,23 @@ class Publication:
         layout, staging = self._layout, self._staging
         quads = sum(self.assembly.quads[file] for file in self._data_files())
         report = make_report(self._settings.name, self.counts, self.quarantine.causes, quads)
-        if self._settings.config.input.where is not None or self.counts.filtered:
-            report["records"]["filtered"] = self.counts.filtered
         report |= {"format": layout.format, "files": []}
+        report["quarantineStem"] = portable(self.quarantine.stem)
         if layout.bucket_stems is not None:
             report["buckets"] = self._buckets()
-        moves = list(self.quarantine.moves())
-        if self._config.dry_run:
-            staging.publish(moves, ())
-        elif layout.to_standard_output:
-            staging.publish(moves, self.quarantine.stale())
-            staging.to_standard_output(layout.graph_file)
-        else:
+        moves, stale = list(self.quarantine.moves(self._graph)), list(self.quarantine.stale())
+        if self._is_published:
             staging.path(layout.prefixes_file).write_bytes(pretty(layout.prefixes))
             files = [*staging.names(), layout.report_file]
             report["files"] = list(map(portable, files))
             staging.path(layout.report_file).write_bytes(pretty(report))
-            moves += [(staging.path(file), layout.folder + file) for file in files]
-            staging.publish(moves, [*self.quarantine.stale(), *self._stale(files)])
+            # Anew, since a run may take long.
+            earlier = EarlierOutput(layout, staging, is_published=True)
+            earlier.check(files)
+            moves += earlier.set_aside()
+            moves += [Move(staging.path(file), layout.folder + file, self._graph) for file in files]
+            stale += earlier.stale(files)
+        staging.publish(moves, stale)
+        if layout.to_standard_output and not self._config.dry_run:
+            staging.to_standard_output(layout.graph_file)
         return report
-
-    def _stale(self, current: list[str]) -> list[str]:
-        """What the last run of this graph wrote and this one did not, as its report lists it."""
-        layout = self._layout
-        earlier = report_of(layout.folder + layout.graph_file).get("files")
-        ending = layout.name.extension + layout.name.compression
-        own = (layout.provenance_file, layout.ontology_file)
-        return [
-            layout.folder + file
-            for file in dict.fromkeys([*own, *(earlier if isinstance(earlier, list) else ())])
-            if isinstance(file, str) and file not in current and os.path.basename(file) == file
-            if file in own or (layout.bucket_stems is not None and file.endswith((ending, ".xml")))
-        ]

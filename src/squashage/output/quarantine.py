@@ -3,15 +3,16 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from squashage.classify.proposal import Classification, Proposal
-from squashage.errors import RunError
+from squashage.errors import OutputError, RunError
 from squashage.model.record import Bucket, Failure, Record
 from squashage.model.values import encode, exact
-from squashage.output.staging import Staging
+from squashage.output.staging import Move, Staging
+from squashage.sources.own_files import quarantined_by
 
 FORMAT_VERSION = 1
 FINDINGS = "validation.report"
@@ -104,36 +105,54 @@ class Causes:
 
 
 class Quarantine:
-    def __init__(self, staging: Staging, folder: str, stem: str, limit: int) -> None:
+    """One graph's files in the quarantine folder, which other graphs may share."""
+
+    def __init__(
+        self, staging: Staging, folder: str, stems: Sequence[str], runs: Collection[str], limit: int
+    ) -> None:
+        """It writes under the first stem. Its earlier files have any, and name one of `runs`."""
         self.causes = Causes(limit)
+        self.stem = stems[0]
         self._staging = staging
         self._folder = folder
-        self._stem = stem
-        self._names: list[str] = []
-        self._own = re.compile(re.escape(stem) + rf"-([0-9a-f]{{16}}\.json|{FINDINGS}\.(txt|ttl))")
+        self._runs = runs
+        self._names: dict[str, None] = {}
+        either = "|".join(map(re.escape, stems))
+        self._own = re.compile(rf"({either})-([0-9a-f]{{16}}\.json|{FINDINGS}\.(txt|ttl))")
 
     def add(self, failed: Quarantined) -> None:
         self.causes.add(failed)
-        self.stage(failed.bucket, f"{failed.identifier}.json", failed.content)
+        identifier = failed.identifier
+        # An archive may hold two files of one name.
+        while f"{failed.bucket}/{self.stem}-{identifier}.json" in self._names:
+            identifier = hashlib.sha256(identifier.encode()).hexdigest()[:16]
+        self.stage(failed.bucket, f"{identifier}.json", failed.content)
 
     def stage(self, bucket: str, ending: str, content: bytes) -> str:
         """Returns where the file will be."""
-        self._names.append(f"{bucket}/{self._stem}-{ending}")
-        self._staged(len(self._names) - 1).write_bytes(content)
-        return self._folder + self._names[-1]
+        name = f"{bucket}/{self.stem}-{ending}"
+        self._staged(len(self._names)).write_bytes(content)
+        self._names[name] = None
+        return self._folder + name
 
     def _staged(self, number: int) -> Path:
         return self._staging.work / f"quarantined-{number}"
 
-    def moves(self, bucket: str = "") -> Iterator[tuple[Path, str]]:
+    def moves(self, like: str, bucket: str = "") -> Iterator[Move]:
+        """A failed record is no more public than its graph, which is `like`."""
         for number, name in enumerate(self._names):
             if name.startswith(bucket):
-                yield self._staged(number), self._folder + name
+                yield Move(self._staged(number), self._folder + name, like)
 
     def stale(self) -> Iterator[str]:
-        """This graph's files from earlier runs."""
-        current = set(self._names)
+        """This graph's files from earlier runs. Refuses to go on if it would overwrite another."""
         for bucket in get_args(Bucket):
-            for name in self._staging.listing(self._folder + bucket):
-                if self._own.fullmatch(name) and f"{bucket}/{name}" not in current:
-                    yield f"{self._folder}{bucket}/{name}"
+            for name in filter(self._own.fullmatch, self._staging.listing(self._folder + bucket)):
+                path = f"{self._folder}{bucket}/{name}"
+                is_ours = FINDINGS in name or quarantined_by(path) in self._runs
+                if f"{bucket}/{name}" not in self._names:
+                    yield from [path] * is_ours
+                elif not is_ours:
+                    cause = "another run, or somebody else, wrote this file, and it would be lost"
+                    fix = "Move it, or set quarantine.dir."
+                    raise OutputError("OUTPUT_NOT_OURS", cause, path, fix)

@@ -14,16 +14,25 @@ _MOST_FIELDS_NAMED = 200
 WARNINGS = {
     "INPUT_CUT_OFF": "These files are cut off, damaged or joined to another, "
     "and were read only up to that point: {fields}.",
+    "INPUT_MORE_PAGES": "These downloads say that more pages follow, and those were not fetched: "
+    "{fields}. Name the address of each page, or save them all in a folder.",
+    "INPUT_NOT_READ": "Files were not read: {counted}, such as {example}. To read one that is "
+    "JSON, name it outright, or list its ending in input.endings.",
+    "INPUT_FILES_EQUAL": "Files are equal, so records with no identity count once for each: "
+    "{fields}. If one is a copy, remove it.",
     "SOURCE_EMPTY": "These folders or globs hold no file that is read: {fields}.",
     "INPUT_EMPTY": "These files are empty: {fields}.",
+    "JSON_KEY_REPEATED": "Objects have these keys twice, and keep each value, as in an array: "
+    "{fields}.",
     "RECORDS_POINTER_UNUSED": "No value has anything at --records or input.records, "
     "so each was read whole.",
     "INPUT_KEY_UNUSED": "These parts of the config found nothing in any record: {fields}.",
-    "FIELD_NOT_ADDED": "Records already have another value in these fields, and keep it: "
-    "{fields}. Give the added field another name.",
-    "REFINEMENT_NOT_APPLIED": "The refinements of these classes have changed, and the graph "
-    "does not show it: {fields}. Run 'squashage refine', and build again.",
+    "FIELD_NOT_ADDED": "Records already have another value in these fields, so the added one has "
+    "a _ before its name: {fields}.",
+    "REFINEMENT_NOT_APPLIED": "Refinements ask for something that was not done: {fields}.",
     "ENVELOPE_KEYS_LEFT_OUT": "input.records leaves these parts of the envelopes out: {fields}.",
+    "ENVELOPE_SECRETS_LEFT_OUT": "These members of the envelopes are named like credentials, and "
+    "are in no output: {fields}.",
     "CLASSIFY_GENERIC_FALLBACK": "No classifier proposed a class, so these records are Generic. "
     "They are in {files}. Run 'squashage init --update' to add their classes.",
     "PROJECTION_GENERIC_FALLBACK": "These classes have no schema and are not in the class map, "
@@ -32,7 +41,7 @@ WARNINGS = {
     "SUBJECT_MISSING": "Records lack the field that their subject comes from, so they are named "
     "by their content: {fields}.",
     "SUBJECT_COLLISION": "Different records have the same subject: {fields}. "
-    "subjectIri.onCollision chooses between merge, separate and quarantine.",
+    "They stay apart, unless subjectIri.onCollision says merge, latest or quarantine.",
     "SUBJECT_SHARED_BY_CLASSES": "Records of different classes were merged into one subject: "
     "{fields}. To keep them apart, set subjectIri.scope to 'class'.",
     "SCHEMA_MISMATCH": "Values do not fit the schema: {fields}.",
@@ -46,18 +55,14 @@ WARNINGS = {
     "LANGUAGE_NOT_APPLIED": "Values got no 'language', as they are not text or what names it is "
     "no language tag: {fields}.",
     "ADD_NOT_APPLIED": "Templates gave no valid IRI, which is left out, or no value of their "
-    "datatype, which stays a text: {fields}.",
+    "datatype or language, which stays a text: {fields}.",
     "ENTITY_WITHOUT_ID": "Values lack what 'entities' or 'tree' takes their id from, and stay "
     "parts of their records: {fields}.",
     "ITEM_KEY_NOT_APPLIED": "Items lack their 'itemKey' or repeat another's, and are named by "
     "position: {fields}.",
     outcomes.REPLACES_TEXT: "A link rule matched inside a longer text, and its edge replaced all "
     "of that: {fields}. To keep the text and link each match, give the rule a 'predicate'.",
-    "IRI_WITH_DOTS": "IRIs have . or .. between slashes: {fields}. Some parsers, such as rapper, "
-    "resolve those, and may then take two IRIs for one. Choose another identity, or rename the "
-    "field.",
-    "ARRAY_REPEATS": "Repeated items count once: {fields}. "
-    "To keep them and their order, list the field under 'ordered' in its class's refinement.",
+    "ARRAY_REPEATS": "Repeated items count once, as these fields are 'unordered': {fields}.",
     outcomes.DANGLING: "References lead to no record, and stay as they were: {fields}.",
     outcomes.MINTED: "References lead to no record, and link to the IRI that it would have: "
     "{fields}.",
@@ -83,9 +88,11 @@ class Counts:
     read: int = 0
     filtered: int = 0
     duplicates: int = 0
+    superseded: int = 0
     duplicate_quads: int = 0
     pointers_fit: bool = False
     input_keys_used: set[str] = field(default_factory=set)
+    with_next_page: set[str] = field(default_factory=set)
     classes: Counter[str] = field(default_factory=Counter)
     tally: Tally = field(default_factory=Tally)
 
@@ -93,7 +100,9 @@ class Counts:
         self.read += later.read
         self.filtered += later.filtered
         self.input_keys_used |= later.input_keys_used
+        self.with_next_page |= later.with_next_page
         self.duplicates += later.duplicates
+        self.superseded += later.superseded
         self.duplicate_quads += later.duplicate_quads
         self.pointers_fit |= later.pointers_fit
         self.classes.update(later.classes)
@@ -125,12 +134,19 @@ def warnings_of(tally: Tally) -> list[dict[str, Any]]:
         names = [name for name in fields if name]
         shown = 12 if code == "ENVELOPE_KEYS_LEFT_OUT" else 3
         files = sorted({note.detail for note in tally.notes if note.code == code and note.detail})
+        example = tally.examples.get(code, "")
+        counted = _few([f"{fields[name]:,} {name}" for name in names], 8)
         warnings.append(
             {
                 "code": code,
                 "count": sum(fields.values()),
-                "message": message.format(fields=_few(names, shown), files=_few(files, 3)),
-                "example": tally.examples.get(code, ""),
+                "message": message.format(
+                    fields=_few(names, shown),
+                    files=_few(files, 3),
+                    counted=counted,
+                    example=example,
+                ),
+                "example": example,
                 "fields": {name: fields[name] for name in names[:_MOST_FIELDS_NAMED]},
             }
         )
@@ -150,7 +166,9 @@ def make_report(name: str, counts: Counts, causes: Causes, quads: int) -> dict[s
             "read": counts.read,
             "projected": counts.classes.total(),
             "duplicates": counts.duplicates,
+            "superseded": counts.superseded,
             "quarantined": causes.counts.total(),
+            "filtered": counts.filtered,
         },
         "classes": dict(sorted(counts.classes.items())),
         "quads": quads,

@@ -8,10 +8,12 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, NamedTuple
 
 from squashage.errors import OutputError, reason
 from squashage.output.standard_output import write_all
 from squashage.output.store_staging import StoreChange, StoreFolder
+from squashage.sources.own_files import is_own
 from squashage.storage.locations import file_system, is_url, store_errors
 from squashage.text.names import for_the_system
 
@@ -46,20 +48,59 @@ def _uninterrupted() -> Iterator[None]:
             signal.signal(kind, signal.SIG_DFL if handler is None else handler)
 
 
-def write_whole(path: Path, content: bytes) -> None:
+class Move(NamedTuple):
+    """A staged file, and its place."""
+
+    staged: Path
+    target: str
+    like: str = ""
+    """If there is no file to replace, it takes its permissions from this one."""
+
+
+def not_ours(path: str, fix: str) -> OutputError:
+    cause = "Squashage did not write this file, and would overwrite it"
+    return OutputError("OUTPUT_NOT_OURS", cause, path, fix)
+
+
+def _take_permissions(new: Path, model: str | Path) -> None:
+    if os.path.isfile(model):
+        status = os.stat(model)
+        for owner in (status.st_uid, -1) if hasattr(os, "chown") else ():
+            # Only root may give a file away. A member of its group may still keep that.
+            with suppress(OSError):
+                os.chown(new, owner, status.st_gid)
+        shutil.copymode(model, new)
+
+
+@contextmanager
+def _replacing(path: Path, like: str | Path, *, is_private: bool = False) -> Iterator[IO[bytes]]:
+    partial = path.with_name(f".{os.getpid()}.partial")
+    try:
+        partial.touch(0o600 if is_private or os.path.isfile(like) else 0o666)
+        with partial.open("wb") as file:
+            yield file
+        if not is_private:
+            _take_permissions(partial, like)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes, *, is_private: bool = False) -> None:
     """For a file that stands alone, such as a schema: a reader sees the old one or the new."""
-    path = Path(for_the_system(str(path)))
+    real = Path(os.path.realpath(for_the_system(str(path))))
     with output_errors(str(path)):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{os.getpid()}.partial")
-        try:
-            partial.write_bytes(content)
-            if path.is_file():
-                # A config may be private, since its URLs can hold passwords.
-                shutil.copymode(path, partial)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        real.parent.mkdir(parents=True, exist_ok=True)
+        with _replacing(real, real, is_private=is_private) as file:
+            file.write(content)
+
+
+def write_own(path: Path, content: bytes) -> None:
+    """The same, for a kind of file that is told from a user's by its content."""
+    there = for_the_system(str(path))
+    if os.path.isfile(there) and os.path.getsize(there) and not is_own(there):
+        raise not_ours(os.path.relpath(there), "Move it, or keep the schemas in another folder.")
+    write_whole(path, content)
 
 
 class Staging:
@@ -75,7 +116,8 @@ class Staging:
         for folder in (self.work, self._files):
             # What a killed run left behind.
             shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
+            # They hold the dump as it came, and files that have yet to get their permissions.
+            folder.mkdir(0o700)
 
     def path(self, name: str) -> Path:
         return self._files / name
@@ -92,16 +134,16 @@ class Staging:
             return [name.rpartition("/")[2] for name in system.ls(path, detail=False)]
         return []
 
-    def publish(self, moves: Iterable[tuple[Path, str]], stale: Iterable[str]) -> None:
+    def publish(self, moves: Iterable[Move], stale: Iterable[str]) -> None:
         """The last move is made after the stale files are gone."""
         moves = list(moves)
-        steps = [*moves[:-1], *[(None, target) for target in stale], *moves[-1:]]
+        steps = [*moves[:-1], *[(None, target, "") for target in stale], *moves[-1:]]
         changes: list[_LocalChange | StoreChange] = []
-        for number, (staged, target) in enumerate(steps):
+        for number, (staged, target, like) in enumerate(steps):
             if is_url(target):
                 changes.append(self.on_store.change(staged, target))
             else:
-                changes.append(_LocalChange(staged, target, self.work / f"replaced-{number}"))
+                changes.append(_LocalChange(staged, target, like, self.work / f"replaced-{number}"))
             changes[-1].prepare()
         with _uninterrupted():
             for number, change in enumerate(changes):
@@ -140,8 +182,10 @@ def refuse_special(target: str) -> None:
 class _LocalChange:
     """One local file that a run writes or, with nothing staged, removes."""
 
-    def __init__(self, staged: Path | None, target: str, spare: Path) -> None:
-        self.target = target
+    def __init__(self, staged: Path | None, target: str, like: str, spare: Path) -> None:
+        # A link is written through, and is itself what is removed.
+        self.target = os.path.realpath(target) if staged and os.path.islink(target) else target
+        self._like = like
         self._staged = staged
         self._spare = spare
         self._is_new = not os.path.exists(target)
@@ -152,12 +196,13 @@ class _LocalChange:
             refuse_special(self.target)
             with output_errors(self.target):
                 os.makedirs(os.path.dirname(self.target), exist_ok=True)
+                _take_permissions(self._staged, self._like if self._is_new else self.target)
         # A disk that has no hard links still gets its output, with no way back.
         with suppress(OSError):
             if _on_one_disk(self.target, self._spare):
                 os.link(self.target, self._spare)
             else:
-                shutil.copyfile(self.target, self._spare)
+                shutil.copy(self.target, self._spare)
 
     def make(self) -> None:
         with output_errors(self.target):
@@ -200,7 +245,8 @@ def _move(staged: Path, target: str) -> None:
     if _on_one_disk(target, staged):
         staged.replace(target)
     else:
-        write_whole(Path(target), staged.read_bytes())
+        with _replacing(Path(target), staged) as file, staged.open("rb") as content:
+            shutil.copyfileobj(content, file)
 
 
 @contextmanager

@@ -1,19 +1,22 @@
 """Writing to standard output, whole or with an error."""
 
+import codecs
 import os
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from squashage.errors import OutputError, reason
 
 STANDARD_OUTPUT = "standard output"
+_OBEYED = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def write_all(blocks: Iterable[bytes]) -> None:
     try:
         sys.stdout.flush()
-        for block in blocks:
+        for block in _only_shown(blocks) if sys.stdout.isatty() else blocks:
             # Under PYTHONUNBUFFERED a write may take only a part, and says so only by its count.
             rest = memoryview(block)
             while rest:
@@ -24,6 +27,12 @@ def write_all(blocks: Iterable[bytes]) -> None:
     except OSError as error:
         cause, fix = f"cannot write: {reason(error)}", "Free some space, or write elsewhere."
         raise OutputError("OUTPUT_FAILED", cause, STANDARD_OUTPUT, fix) from None
+
+
+def _only_shown(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """With control codes as the escapes of JSON and RDF, so that a terminal obeys none."""
+    for text in codecs.iterdecode(blocks, "utf-8", "backslashreplace"):
+        yield _OBEYED.sub(lambda found: f"\\u{ord(found[0]):04X}", text).encode()
 
 
 def abandon(stream: TextIO) -> None:

@@ -68,13 +68,17 @@ def _counts(builder: Builder, tools: Tools, reader: Reader) -> Counts:
         read=builder.read,
         filtered=reader.filtered + builder.left_out,
         duplicates=builder.duplicates,
+        superseded=builder.superseded,
         duplicate_quads=tools.projector.notebook.repeats,
         pointers_fit=reader.pointers_fit,
         input_keys_used=reader.reshaper.used,
+        with_next_page=reader.leftovers.with_next_page,
         classes=Counter(builder.projected),
     )
     tools.projector.notebook.add_to(counts.tally)
     note_left_out(reader.leftovers, counts.tally)
+    for key, count in Counter(reader.repeated_keys).items():
+        counts.tally.add(Note("JSON_KEY_REPEATED", path=key), count, key)
     for place, count in reader.reshaper.not_added.items():
         counts.tally.add(Note("FIELD_NOT_ADDED", path=place), count, place)
     return counts
@@ -83,3 +87,5 @@ def _counts(builder: Builder, tools: Tools, reader: Reader) -> Counts:
 def note_left_out(leftovers: Leftovers, tally: Tally) -> None:
     for path, count in leftovers.left_out.items():
         tally.add(Note("ENVELOPE_KEYS_LEFT_OUT", path=path), count, leftovers.example)
+    for name, count in Counter(leftovers.credentials).items():
+        tally.add(Note("ENVELOPE_SECRETS_LEFT_OUT", path=name), count, name)

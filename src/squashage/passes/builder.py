@@ -9,7 +9,7 @@ from squashage.engine.projector import Triples
 from squashage.identity.verdicts import Verdict
 from squashage.model.record import Failure, Record
 from squashage.model.sizes import Size
-from squashage.ontology.observed import MERGED
+from squashage.ontology.observed import COLLISION
 from squashage.output.layout import Place
 from squashage.output.parts import Parts
 from squashage.output.provenance import Provenance
@@ -24,7 +24,7 @@ from squashage.plan.plan import ClassPlan
 from squashage.plugins.record_state import RecordState, Tools
 from squashage.rdf.triples import Node
 
-_ALONE, _DUPLICATE = Verdict.ALONE, Verdict.DUPLICATE
+_ALONE, _DUPLICATE, _SUPERSEDED = Verdict.ALONE, Verdict.DUPLICATE, Verdict.SUPERSEDED
 _LOST = Failure(
     "projection",
     "RECORD_NOT_SQUASHED",
@@ -63,22 +63,25 @@ class Builder:
         self.read: Size = 0
         self.left_out: Size = 0
         self.duplicates: Size = 0
+        self.superseded: Size = 0
         self.projected: dict[str, int] = {}
         """By class."""
         self.failed: list[Quarantined] = []
         self.stories: list[RecordStory] = []
 
     def take_all(self, records: Iterable[Record], task: Task, recall: Recall) -> None:
-        verdicts: bytes = task.settled.verdicts
+        verdicts = task.settled.verdicts
+        has_verdicts: bool = len(verdicts.codes) > 0
         fatal = task.batch.fatal
         ordinal: Size
         for ordinal, record in enumerate(records):
             state: RecordState = start(record, self._tools, ordinal in fatal)
-            is_judged: bool = ordinal < len(verdicts) and verdicts[ordinal] > 0
-            verdict = Verdict(verdicts[ordinal]) if is_judged else _ALONE
-            self.take(state, verdict, recall.restore(state, ordinal))
+            verdict, copy = verdicts.on(ordinal) if has_verdicts else (_ALONE, 1)
+            self.take(state, verdict, copy, recall.restore(state, ordinal))
 
-    def take(self, state: RecordState, verdict: Verdict, recalled_class: str | None) -> None:
+    def take(
+        self, state: RecordState, verdict: Verdict, copy: int, recalled_class: str | None
+    ) -> None:
         self._notebook.start_record()
         name = recalled_class or self._flow.classify(state)
         if state.is_left_out and state.failure is None:
@@ -91,27 +94,30 @@ class Builder:
         if name is None:
             state.failure = state.failure or _LOST
         else:
-            quads = self._classified(state, self._classes[name], verdict)
+            quads = self._classified(state, self._classes[name], verdict, copy)
         if state.failure is not None:
             outcome = "quarantined"
             self._quarantine(state, recalled_class is not None)
         elif verdict is _DUPLICATE:
             outcome = "duplicate"
             self.duplicates += 1
+        elif verdict is _SUPERSEDED:
+            outcome = "superseded"
+            self.superseded += 1
         if self._traces and (state.is_traced or outcome != "projected"):
             self._trace(state, verdict)
         if self._tells:
             self.stories.append(story_of(state, outcome, quads))
 
-    def _classified(self, state: RecordState, of: ClassPlan, verdict: Verdict) -> Size:
+    def _classified(self, state: RecordState, of: ClassPlan, verdict: Verdict, copy: int) -> Size:
         """Returns the number of quads written."""
-        identity = identify(state.record, of, verdict, self._notebook)
+        identity = identify(state.record, of, verdict, copy, self._notebook)
         if isinstance(identity, Failure):
             state.failure = identity
             return 0
         subject: str = identity[0]
         state.subject, state.anchor = identity
-        if verdict is _DUPLICATE:
+        if verdict is _DUPLICATE or verdict is _SUPERSEDED:
             return 0
         triples: Triples | None = self._project(state, subject)
         if triples is None:
@@ -160,7 +166,7 @@ class Builder:
 
     def _quarantine(self, state: RecordState, was_recalled: bool) -> None:
         self._flow.quarantine(state)
-        self._notebook.take_back_record((MISMATCH, MERGED))
+        self._notebook.take_back_record((MISMATCH, COLLISION))
         if was_recalled:
             again: RecordState = RecordState(state.record, state.tools)
             self._flow.classify(again)
@@ -173,7 +179,7 @@ class Builder:
     def _trace(self, state: RecordState, verdict: Verdict) -> None:
         nodes: list[Node] = self._provenance.of_record(
             state.record,
-            state.subject if state.failure is None else None,
+            state.subject if state.failure is None and verdict is not _SUPERSEDED else None,
             None if verdict is _DUPLICATE else state.classification,
             route_of(state) if self._traces_nodes else (),
         )

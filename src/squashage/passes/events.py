@@ -8,7 +8,7 @@ from squashage.errors import RecordError
 from squashage.output.provenance import Passage
 from squashage.plugins.record_state import Raised, RecordState
 
-Outcome = Literal["projected", "duplicate", "quarantined"]
+Outcome = Literal["projected", "duplicate", "superseded", "quarantined"]
 
 
 @dataclass(frozen=True, slots=True)

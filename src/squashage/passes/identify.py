@@ -1,14 +1,16 @@
 """Choosing a record's subject, once the index has said whether others have it too."""
 
+from squashage.engine.codes import POINTER_FOUND, POINTER_MISSED
 from squashage.engine.notebook import Notebook
 from squashage.identity.content import content_digest, hashed_subject
 from squashage.identity.subjects import Subjects
 from squashage.identity.verdicts import Verdict
+from squashage.model.pointers import Steps, resolve, spell
 from squashage.model.record import Failure, Record
-from squashage.ontology.observed import MERGED, MIXED
+from squashage.model.tally import Note
+from squashage.model.values import is_number, text_of
+from squashage.ontology.observed import COLLISION, MIXED
 from squashage.plan.plan import ClassPlan
-from squashage.plan.rule import WITH_DOTS
-from squashage.rdf.iris import has_dot_segment
 
 _ALONE = Verdict.ALONE
 
@@ -21,22 +23,29 @@ def digest_of(record: Record, class_name: str) -> bytes | Failure:
         return Failure("projection", "VALUE_NOT_JSON", message)
 
 
+def version_of(record: Record, latest_by: Steps) -> str:
+    """Empty if it has none."""
+    value = resolve(record.data, latest_by)
+    return text_of(value) if type(value) is str or is_number(value) else ""
+
+
 def identify(
-    record: Record, of: ClassPlan, verdict: Verdict, notebook: Notebook
+    record: Record, of: ClassPlan, verdict: Verdict, copy: int, notebook: Notebook
 ) -> tuple[str, str] | Failure:
     """The subject, and the IRI that the record's nested nodes are fragments of."""
     subjects: Subjects = of.subjects
     found = subjects.identify(record.data)
     own: str = found[1] if found else ""
-    if "/." in own and has_dot_segment(own):
-        notebook.warn(WITH_DOTS, of.name, record, own)
     collides: bool = verdict is not _ALONE and verdict.is_collision
+    if of.latest_by is not None and verdict in (Verdict.LATEST, Verdict.SUPERSEDED):
+        code = POINTER_FOUND if version_of(record, of.latest_by) else POINTER_MISSED
+        notebook.notes.append(Note(code, path=f"subjectIri.latestBy {spell(of.latest_by)}"))
     if own and not collides and "#" not in own:
         return own, own
     digest = digest_of(record, of.name)
     if isinstance(digest, Failure):
         return digest
-    hashed = hashed_subject(subjects.instances, digest)
+    hashed = hashed_subject(subjects.instances, digest, copy)
     if not own:
         if subjects.fields and verdict is not Verdict.DUPLICATE:
             notebook.warn("SUBJECT_MISSING", of.name, record, "")
@@ -44,8 +53,8 @@ def identify(
     if verdict is Verdict.MIXED:
         notebook.warn(MIXED, of.name, record, own)
     if collides:
-        notebook.warn(MERGED, of.name, record, own)
+        notebook.warn(COLLISION, of.name, record, own)
     if verdict is Verdict.REFUSED:
         message = f"an earlier, different record has the subject <{own}>."
-        return Failure("conflicts", MERGED, message)
+        return Failure("conflicts", COLLISION, message)
     return (hashed if verdict is Verdict.SEPARATED else own), hashed

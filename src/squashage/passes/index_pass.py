@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from squashage.identity.content import hashed_subject
-from squashage.identity.index import IndexPart, IndexRows, Target
+from squashage.identity.index import IndexPart, IndexRows, Target, standing_of
 from squashage.identity.subjects import Subjects
 from squashage.linking.keys import LinkKeys
 from squashage.model.record import Failure, Record
 from squashage.model.sizes import Size
-from squashage.passes.identify import digest_of
+from squashage.passes.identify import digest_of, version_of
 from squashage.passes.recall import Memory, Outcomes
 from squashage.passes.record_flow import RecordFlow, start
 from squashage.passes.tasks import MOST_CLASSES, Task, brief, too_many_classes
@@ -28,6 +28,7 @@ class Indexed(NamedTuple):
     classes: set[str]
     failed: list[tuple[Record, Failure]]
     """They let a hopeless run stop before the build pass."""
+    digests: list[tuple[str, bytes]]
 
 
 def index_batch(worker: Worker, task: Task) -> Indexed:
@@ -39,6 +40,8 @@ def index_batch(worker: Worker, task: Task) -> Indexed:
     reader, plans, fatal = Reader(worker.reading), worker.plan.classes, task.batch.fatal
     classes: set[str] = set()
     failed = []
+    digests: list[tuple[str, bytes]] = []
+    reader.digests = digests
     ordinal: Size = -1
     for ordinal, record in enumerate(reader.records(task.batch)):
         state: RecordState = start(record, tools, ordinal in fatal)
@@ -53,7 +56,9 @@ def index_batch(worker: Worker, task: Task) -> Indexed:
             failed.append(brief(record, state.failure))
         elif name is not None:
             _add_rows(rows, ordinal, record, plans[name])
-    return Indexed(rows.finish(), memory.outcomes(), ordinal + 1, reader.filtered, classes, failed)
+    return Indexed(
+        rows.finish(), memory.outcomes(), ordinal + 1, reader.filtered, classes, failed, digests
+    )
 
 
 def _add_rows(rows: IndexRows, ordinal: Size, record: Record, of: ClassPlan) -> None:
@@ -66,4 +71,7 @@ def _add_rows(rows: IndexRows, ordinal: Size, record: Record, of: ClassPlan) -> 
     subject: str = found[1] if found else hashed_subject(subjects.instances, digest)
     keys: list[str] = link_keys.keys(record, found[0] if found else None, subject)
     target: Target = Target(subject.encode(), of.name, link_keys.fields(record.data))
-    rows.add(ordinal, digest, target, keys)
+    had_a_slash: bool = found is not None and subjects.drops_a_slash(found[0])
+    version: str = "" if of.latest_by is None else version_of(record, of.latest_by)
+    standing: bytes = standing_of(had_a_slash, version) if had_a_slash or version else b""
+    rows.add(ordinal, digest, target, keys, standing)

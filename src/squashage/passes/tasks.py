@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from squashage.errors import RunError
+from squashage.identity.verdicts import Verdicts
 from squashage.model.record import Failure, Record
 from squashage.passes.recall import Outcomes
 from squashage.sources.batches import Batch
@@ -13,8 +14,7 @@ MOST_CLASSES = 10_000
 class Settled(NamedTuple):
     """What the index pass found out about one batch's records."""
 
-    verdicts: bytes = b""
-    """A `Verdict` for each record; or none, if all are alone."""
+    verdicts: Verdicts = Verdicts()
     outcomes: Outcomes | None = None
 
 

@@ -12,7 +12,7 @@ from squashage.model.pointers import Steps
 from squashage.plan.vocabulary import Vocabulary
 from squashage.rdf.datatypes import Retyping
 from squashage.rdf.iris import escape_name
-from squashage.rdf.languages import checked_tag
+from squashage.rdf.languages import checked_tag, language_tag
 from squashage.rdf.triples import COMMENT, LABEL
 from squashage.schemas import keywords
 from squashage.schemas.view import View
@@ -73,6 +73,11 @@ class LanguageRule(NamedTuple):
 
     tag: str | None = None
     neighbour: Steps | None = None
+
+    def tag_for(self, holder: dict[str, Any], key: str | None) -> str | None:
+        """Of a text in the object `holder`, under the nearest map's `key`."""
+        said = pointers.resolve(holder, self.neighbour) if self.neighbour else key
+        return self.tag or (language_tag(said) if type(said) is str else None)
 
 
 BY_KEY = LanguageRule()

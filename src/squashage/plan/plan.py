@@ -20,6 +20,7 @@ from squashage.model import pointers
 from squashage.model.on_demand import OnDemand
 from squashage.plan import marks as marking
 from squashage.plan.marks import Effect, EntityRule, Mark, Marks
+from squashage.plan.nested_labels import is_nested_label
 from squashage.plan.rule import Rule
 from squashage.plan.rule_maker import RuleMaker
 from squashage.plan.vocabulary import Vocabulary
@@ -120,9 +121,12 @@ class ClassPlan:
                 catalogue.bundle.places[self.schema.document] if self.schema else name
             ) from None
         self.prose = [e for e in plan.engines.prose if not e.classes.isdisjoint(self.types)]
-        labels = [mark.steps for mark in self.marks if mark.operand == LABEL]
+        marks = (*self.marks, *self.nested_labels)
+        labels = [mark.steps for mark in marks if mark.operand == LABEL]
         self.link_keys = LinkKeys(plan.engines, name, self.subjects, self.prose, labels)
-        self.adds_to_the_root = bool(self.provenance or self.prose or self.additions)
+        self.adds_to_the_root = bool(
+            self.provenance or self.prose or self.additions or self.nested_labels
+        )
 
     def _read_annotations(self) -> None:
         plan, view = self._plan, self.view
@@ -131,7 +135,11 @@ class ClassPlan:
         if own_policy is not None:
             policy = convert(own_policy, SubjectPolicy, keywords.SUBJECT)
         self.subjects = Subjects(policy, self.name, plan.vocabulary.instances)
+        shared = plan.settings.config.subject_iri
+        latest_by = shared.latest_by if shared.on_collision == "latest" else None
+        self.latest_by = pointers.parse(latest_by) if latest_by else None
         self.marks: Marks = ()
+        self.nested_labels: list[Mark] = []
         self.provenance: tuple[str, pointers.Steps] | None = None
         self.additions: list[AdditionRule] = []
         if not plan.refined:
@@ -141,8 +149,10 @@ class ClassPlan:
                 predicate = plan.vocabulary.named_predicate(addition.predicate)
                 self.additions.append(AdditionRule(addition, predicate, plan.settings.prefixes))
         links = [r for r in plan.engines.references if not r.within or self.name in r.within]
+        refined = list(marking.of_class(view, plan.vocabulary))
+        self.nested_labels = list(filter(is_nested_label, refined))
         self.marks = (
-            *marking.of_class(view, plan.vocabulary),
+            *[mark for mark in refined if not is_nested_label(mark)],
             *[Mark(r.steps, Effect.TEXT_LINK if r.predicate else Effect.LINK, r) for r in links],
         )
         if (said := view.annotation(keywords.PROVENANCE)) is not None:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from squashage.plan.rule_maker import RuleMaker
 
 UNDECLARED = "FIELD_UNDECLARED"
-WITH_DOTS = "IRI_WITH_DOTS"
 UNDESCRIBED = "PREDICATE_UNDESCRIBED"
 """A predicate was used in a way that no schema describes. The ontology then claims less of it."""
 
@@ -107,6 +106,11 @@ class Rule:
         if self._item is None:
             self._item = self._maker.item(self)
         return self._item
+
+    def has_plain_items(self) -> bool:
+        """Whether each object in an array here is a node that is named by its position."""
+        item: Rule = self.item()
+        return not (self.item_key or item.stubs or item.href or item.entity)
 
     def entry(self) -> "Rule":
         """For a map's values."""

@@ -15,9 +15,9 @@ from squashage.model.pointers import ANY, ANY_DEPTH, Steps
 from squashage.model.tally import Note
 from squashage.plan import marks as marking
 from squashage.plan.marks import Effect, Marks
-from squashage.plan.rule import UNDECLARED, UNDESCRIBED, WITH_DOTS, Rule, Stub, TextLink
+from squashage.plan.rule import UNDECLARED, UNDESCRIBED, Rule, Stub, TextLink
 from squashage.plan.vocabulary import TermClass, Vocabulary
-from squashage.rdf.iris import escape_name, has_dot_segment
+from squashage.rdf.iris import escape_name
 from squashage.rdf.namespaces import RDF, SQUASHAGE
 from squashage.rdf.triples import COMMENT, LABEL, TYPE
 from squashage.schemas import keywords
@@ -159,7 +159,7 @@ class RuleMaker:
             if self.class_has_schema and holder.view.keys and not rule.view.is_described:
                 return rule.notes[UNDECLARED]
             return Note(UNDESCRIBED, predicate=rule.iri)
-        return rule.notes[WITH_DOTS] if has_dot_segment(rule.iri) else None
+        return None
 
 
 def _first(marks: Marks, effect: Effect) -> Any:

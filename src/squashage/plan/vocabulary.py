@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from squashage.classify.proposal import GENERIC
 from squashage.config.settings import Settings
-from squashage.rdf.iris import escape_name, is_iri
+from squashage.rdf.iris import escape_name, is_iri, without_dot_segments
 from squashage.rdf.namespaces import ALSO_KNOWN, CORE, expand, local_name
 from squashage.schemas.catalogue import Catalogue, ClassSchema
 
@@ -43,7 +43,7 @@ class Vocabulary:
         return not iri.startswith((self.base, CORE)) and iri not in self._own_classes
 
     def predicate(self, key: str) -> str:
-        return self.base + escape_name(key)
+        return without_dot_segments(self.base + escape_name(key))
 
     def named_predicate(self, name: str) -> str:
         """A name with a colon is a CURIE or an IRI; any other is a key."""
@@ -56,7 +56,7 @@ class Vocabulary:
 
     def class_iri(self, name: str) -> str:
         schema = self._schemas.get(name)
-        return self._class_map.get(name) or (schema and schema.iri) or self.base + escape_name(name)
+        return self._class_map.get(name) or (schema and schema.iri) or self.predicate(name)
 
     def record_type(self, name: str) -> str:
         return self.class_iri(name if self.is_known(name) else GENERIC)

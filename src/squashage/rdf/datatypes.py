@@ -21,12 +21,15 @@ _DECIMAL = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)"
 _NUMBER = _DECIMAL + r"(?:[eE][+-]?\d{1,9})?"
 _ZONE = r"(?:Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))?"
 _MONTH, _DAY = "(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
-_LOOSE_DATE = re.compile(r"(\d{3,4})-(\d\d?)-(\d\d?)", re.ASCII)
+_YEAR = r"(-?)(\d{1,4}|[1-9]\d{4,8})"
+_LOOSE_DATE = re.compile(rf"(?=-?\d\d\d){_YEAR}-(\d\d?)-(\d\d?)({_ZONE})", re.ASCII)
 _LOOSE_TIME = re.compile(
     r"(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)? ?(?:(Z|UTC|GMT)|([+-]\d\d):?(\d\d)?)?",
     re.ASCII | re.IGNORECASE,
 )
-_LOOSE_YEAR = re.compile(r"(-?)(\d{1,4}|[1-9]\d{4,8})((?:-\d\d?)?)", re.ASCII)
+_LOOSE_YEAR = re.compile(rf"{_YEAR}((?:-\d\d?)?)({_ZONE})", re.ASCII)
+_MONTH_DAY = re.compile(rf"--(\d\d-\d\d){_ZONE}", re.ASCII)
+_END_OF_DAY = re.compile(r"\A24(?=:00:00(?:\.0+)?(?:[Z+-]|\Z))")
 _MOST_ZEROS = 100
 _EPOCH = datetime(1970, 1, 1)
 
@@ -46,8 +49,8 @@ def _decimal(text: str) -> str | None:
 
 
 def _double(text: str) -> str | None:
-    special = {"NaN": "NaN", "INF": "INF", "-INF": "-INF", "Infinity": "INF", "-Infinity": "-INF"}
-    return special.get(text) or _number(text)
+    special = {"NaN": "NaN", "Infinity": "INF", "-Infinity": "-INF"}
+    return text if text in ("INF", "+INF", "-INF") else special.get(text) or _number(text)
 
 
 def _integer(least: int | None, most: int | None, text: str) -> str | None:
@@ -64,11 +67,14 @@ def _boolean(text: str) -> str | None:
 
 
 def _date(text: str) -> str | None:
-    found = _LOOSE_DATE.match(text)
-    if found is None or not re.fullmatch(_ZONE, text[found.end() :], re.ASCII):
+    found = _LOOSE_DATE.fullmatch(text)
+    if found is None:
         return None
-    date = f"{found[1]:0>4}-{found[2]:0>2}-{found[3]:0>2}"
-    return date + text[found.end() :] if temporal.format_of(date) == "date" else None
+    sign, year, month, day, zone = found.groups()
+    in_the_year = f"{month:0>2}-{day:0>2}"
+    # The calendar repeats every 400 years, before the year 0 too.
+    is_a_day = temporal.format_of(f"{2000 + int(sign + year) % 400}-{in_the_year}") == "date"
+    return f"{sign}{year:0>4}-{in_the_year}{zone}" if is_a_day else None
 
 
 def _time(text: str) -> str | None:
@@ -78,12 +84,12 @@ def _time(text: str) -> str | None:
     hours, minutes, seconds, utc, offset, offset_minutes = found.groups("")
     zone = f"{offset}:{offset_minutes or '00'}" if offset else "Z" if utc else ""
     time = f"{hours:0>2}:{minutes}{seconds.replace(',', '.') or ':00'}{zone}"
-    return time if temporal.format_of(time) == "time" else None
+    return time if temporal.format_of(_END_OF_DAY.sub("00", time, 1)) == "time" else None
 
 
 def date_time(text: str) -> str | None:
     parts = re.split("[Tt ]", text, maxsplit=1)
-    if len(parts) < 2 or not _LOOSE_DATE.fullmatch(parts[0]):
+    if len(parts) < 2 or temporal.has_zone(parts[0]):
         return None
     date, time = _date(parts[0]), _time(parts[1])
     return f"{date}T{time}" if date and time else None
@@ -96,12 +102,12 @@ def _date_time_stamp(text: str) -> str | None:
 
 def _year(has_month: bool, text: str) -> str | None:
     found = _LOOSE_YEAR.fullmatch(text)
-    if found is None or bool(found[3]) != has_month or not int(found[2]):
+    # A bare 0 stands for "unknown" far more often than for the year before 1.
+    if found is None or bool(found[3]) != has_month or found[2] in ("0", "00", "000"):
         return None
-    if not has_month:
-        return f"{found[1]}{found[2]:0>4}"
-    month = f"{found[3][1:]:0>2}"
-    return f"{found[1]}{found[2]:0>4}-{month}" if re.fullmatch(_MONTH, month) else None
+    sign, year, month, zone = found.groups()
+    month = month and f"-{month[1:]:0>2}"
+    return f"{sign}{year:0>4}{month}{zone}" if re.fullmatch(f"(-{_MONTH})?", month) else None
 
 
 def _duration(not_in_it: str, text: str) -> str | None:
@@ -110,9 +116,8 @@ def _duration(not_in_it: str, text: str) -> str | None:
 
 
 def _month_day(text: str) -> str | None:
-    return (
-        text if text.startswith("--") and temporal.format_of("2000" + text[1:]) == "date" else None
-    )
+    found = _MONTH_DAY.fullmatch(text)
+    return text if found and temporal.format_of(f"2000-{found[1]}") == "date" else None
 
 
 def _sized(bits: int, name: str) -> dict[str, _Spelling]:

@@ -20,6 +20,7 @@ _RECEIPT, _LOCK = "squashage.json", "squashage.lock"
 _ROCKSDB_FILE = re.compile(
     r"(bulk-)?\d+\.(sst|log|blob|dbtmp)|CURRENT|IDENTITY|LOCK|LOG(\.old\.\d+)?|(MANIFEST|OPTIONS)-\d+"
 )
+_HOLDS_QUADS = re.compile(r"\d+\.(sst|log|blob)|CURRENT|MANIFEST-\d+")
 _HELD_BY_ANOTHER = re.compile(r"lock (file|hold)")
 # The loader holds all that it is given at once, at about 1 KB a quad.
 QUADS_LOADED_AT_ONCE = 250_000
@@ -41,23 +42,49 @@ def open_store(files: Sequence[str], folder: str) -> Store:
         digests = None if any(map(is_pipe, files)) else list(map(_digest, files))
         _claim(home)
         with FileLock(home / _LOCK):
-            if digests is None or _open_if(home, "sha256", digests) is None:
+            if digests is not None and _open_if(home, "sha256", digests) is not None:
+                receipt = _receipt(home)
+            else:
                 _clear(home)
-                _load(files, home)
-            _write_receipt(home, {"sha256": digests, "stamps": stamps})
+                receipt = {"quads": _load(files, home), "files": _own_stamps(home)}
+            _write_receipt(home, receipt | {"sha256": digests, "stamps": stamps})
             return Store.read_only(str(home))
 
 
 def _open_if(home: Path, key: str, wanted: object) -> Store | None:
     """The store, if it is whole and its receipt has this value."""
-    if _receipt(home).get(key) != wanted:
+    receipt = _receipt(home)
+    if receipt.get(key) != wanted:
         return None
     try:
         store = Store.read_only(str(home))
+        # A store with a file cut short may open as an earlier, emptier one.
+        is_whole = receipt.get("files") == _own_stamps(home) or (
+            _cannot_be_cleared(home) and len(store) == receipt.get("quads")
+        )
     except (OSError, RuntimeError):
         return None
     # Another query may have begun to load another graph meanwhile.
-    return store if _receipt(home).get(key) == wanted else None
+    return store if is_whole and _receipt(home).get(key) == wanted else None
+
+
+def _own_stamps(home: Path) -> dict[str, list[int]]:
+    """Of the files that hold the quads. Reading a store changes none of them."""
+    files = {path.name: path.stat() for path in home.iterdir() if _HOLDS_QUADS.fullmatch(path.name)}
+    return {name: [status.st_size, status.st_mtime_ns] for name, status in files.items()}
+
+
+def _cannot_be_cleared(home: Path) -> bool:
+    """As when it is being served, which also rewrites its files."""
+    if not os.access(home, os.W_OK):
+        return True
+    try:
+        # Opening it to write is the way to learn whether another program has it.
+        Store(home)
+    except (OSError, RuntimeError) as error:
+        # Any other fault is damage, such as a killed load leaves, and goes with the files.
+        return _HELD_BY_ANOTHER.search(str(error)) is not None
+    return False
 
 
 @contextmanager
@@ -69,9 +96,6 @@ def store_faults(folder: str) -> Iterator[None]:
     except (OSError, RuntimeError) as error:
         cause = reason(error) if isinstance(error, OSError) else str(error)
         fix = "Check that the folder can be written and has room. If it is damaged, remove it."
-        if _HELD_BY_ANOTHER.search(cause):
-            cause = "the graph has changed, and another program has its store open"
-            fix = "Stop that program, such as 'oxigraph serve', or name another folder."
         raise OutputError("QUERY_STORE_FAILED", cause, folder, fix) from None
 
 
@@ -110,26 +134,25 @@ def _claim(home: Path) -> None:
 
 
 def _clear(home: Path) -> None:
-    try:
-        # Opening it to write is the way to learn whether another program has it.
-        Store(home)
-    except (OSError, RuntimeError) as error:
-        # Any other fault is damage, such as a killed load leaves, and goes with the files.
-        if _HELD_BY_ANOTHER.search(str(error)):
-            raise
+    if os.access(home, os.W_OK) and _cannot_be_cleared(home):
+        cause = "the graph or its store has changed, and another program has the store open"
+        fix = "Stop that program, such as 'oxigraph serve', or name another folder."
+        raise OutputError("QUERY_STORE_FAILED", cause, str(home), fix)
     _write_receipt(home, {})
     for path in home.iterdir():
         if _ROCKSDB_FILE.fullmatch(path.name):
             path.unlink()
 
 
-def _load(files: Sequence[str], home: Path) -> None:
+def _load(files: Sequence[str], home: Path) -> int:
+    """Returns the number of quads."""
     store = Store(home)
     try:
         quads = _with_union(chain.from_iterable(map(read_quads, files)))
         for first in quads:
             store.bulk_extend(chain([first], islice(quads, QUADS_LOADED_AT_ONCE)))
         store.optimize()
+        return len(store)
     finally:
         # A store has no `close`, and a traceback would keep it open and locked.
         del store

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from squashage.rdf.iris import is_iri
 from squashage.rdf.json_ld_pieces import parse_in_pieces
 from squashage.rdf.long_terms import is_too_long, parse_whole
 from squashage.rdf.namespaces import ALSO_KNOWN, RESERVED_LABELS, WELL_KNOWN, instance_label
+from squashage.rdf.reports import PREFIXES_ENDING, find_report, listed_in, report_of, tells_of
 from squashage.rdf.syntaxes import EXTENSIONS, GraphName
 from squashage.storage.compression import decompressed, is_damage
 from squashage.storage.locations import is_pipe, is_url, json_object, open_file, store_errors
@@ -20,15 +22,8 @@ from squashage.storage.locations import is_pipe, is_url, json_object, open_file,
 if TYPE_CHECKING:
     from pyoxigraph import Quad, RdfFormat
 
+_QUADS_LOOKED_AT = 1000
 _JSON_LD_KEYWORD = re.compile(rb'"@(?:context|graph|id|type)"')
-
-
-def _report_beside(name: GraphName) -> str:
-    return f"{name.folder}{name.stem}.report.json"
-
-
-def report_of(graph: str) -> dict[str, object]:
-    return json_object(_report_beside(GraphName.of(graph)))
 
 
 def with_buckets(graph: str) -> tuple[str, list[str]]:
@@ -51,10 +46,20 @@ def with_buckets(graph: str) -> tuple[str, list[str]]:
 
 def prefixes_of(graph: str) -> dict[str, str]:
     """The prefixes of the run that wrote a graph, or else the well-known ones."""
-    name = GraphName.of(with_buckets(graph)[0])
-    found = json_object(f"{name.folder}{name.stem}.prefixes.json")
+    run = with_buckets(graph)[0]
+    start, report = find_report(run)
+    found = json_object(start + PREFIXES_ENDING)
     own = {label: iri for label, iri in found.items() if isinstance(iri, str)}
+    is_anothers = run == graph and listed_in(report) and not tells_of(report, graph)
+    if is_anothers and not _is_written_with(own, graph):
+        own = {}
     return WELL_KNOWN | ALSO_KNOWN | own
+
+
+def _is_written_with(prefixes: dict[str, str], graph: str) -> bool:
+    vocabulary = prefixes.get("vocab")
+    quads = islice(read_quads(graph), _QUADS_LOOKED_AT)
+    return vocabulary is not None and any(q.predicate.value.startswith(vocabulary) for q in quads)
 
 
 def instance_base_of(graph: str) -> str | None:
@@ -77,9 +82,8 @@ def _syntax_of(location: str, format_name: str | None) -> "RdfFormat":
     name = GraphName.of(location)
     # `--format` can put any format under any ending, and the report remembers which.
     stem = name.stem.removesuffix(".ontology").removesuffix(".prov")
-    reported = json_object(_report_beside(name._replace(stem=stem)))
-    files = reported.get("files")
-    if isinstance(files, list) and location.removeprefix(name.folder) in files:
+    reported = report_of("".join(name._replace(stem=stem)))
+    if location.removeprefix(name.folder) in listed_in(reported):
         format_name = format_name or str(reported.get("format"))
     extension = EXTENSIONS.get(format_name or name.format or "", name.extension)
     if extension.lower() == ".json" and not is_pipe(location):
@@ -90,7 +94,7 @@ def _syntax_of(location: str, format_name: str | None) -> "RdfFormat":
 def _refuse_plain_json(location: str) -> None:
     """A dump or a report is valid JSON-LD, and would be taken for a graph with nothing in it."""
     with (
-        open_file(location, in_one_go=True) as file,
+        open_file(location) as file,
         decompressed(file, GraphName.of(location).compression) as plain,
     ):
         end_of_last = b""
@@ -110,7 +114,7 @@ def opened(
     try:
         with (
             store_errors(location, InputError),
-            open_file(location, in_one_go=True) as file,
+            open_file(location) as file,
             decompressed(file, GraphName.of(location).compression) as plain,
         ):
             yield plain, _syntax_of(location, format_name)

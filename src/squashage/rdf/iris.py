@@ -14,6 +14,7 @@ _ASCII_IN_SUBJECT = re.compile(r"[\x00-%'-*;<>\[-^`{-\x7f]")
 _WEB_OR_URN = re.compile(r"https?://[^/?#]|urn:[^:]+:.", re.IGNORECASE)
 _PLAIN_WEB = re.compile(r"https?://[A-Za-z0-9.-]+(/[A-Za-z0-9._~/?=&:@+,-]*)?")
 _DOT_SEGMENT = re.compile(r"[^?#]*/\.\.?(?:[/?#>]|\Z)")
+_DOTS = re.compile(r"(?<![^/])(?=\.\.?(?:/|\Z))")
 _DIRECTION_MARKS = frozenset("\u200e\u200f\u202a\u202b\u202c\u202d\u202e")
 
 
@@ -41,7 +42,7 @@ def _escape(text: str, unsafe: re.Pattern[str]) -> str:
 
 
 def shorten(tail: str) -> str:
-    """The tail itself, or its hash if it is too long. No escaped text starts with `~`."""
+    """The tail itself, or its hash if it is too long. A text's own `~` is escaped."""
     if len(tail) * 4 <= LONGEST_TAIL or len(tail.encode()) <= LONGEST_TAIL:
         return tail
     return "~" + hashlib.sha256(tail.encode()).hexdigest()[:HASH_DIGITS]
@@ -53,7 +54,15 @@ def escape_name(name: str) -> str:
 
 
 def escape_subject(text: str) -> str:
-    return _escape(text, _ASCII_IN_SUBJECT)
+    return without_dot_segments(_escape(text, _ASCII_IN_SUBJECT))
+
+
+def without_dot_segments(iri: str) -> str:
+    """`a/~../b` for `a/../b`. Not `%2E`, which some parsers also take for a dot."""
+    if "/." not in iri and not iri.startswith("."):
+        return iri
+    path = re.split("[?#]", iri, maxsplit=1)[0]
+    return _DOTS.sub("~", path) + iri[len(path) :]
 
 
 def is_iri(text: str) -> bool:

@@ -24,6 +24,18 @@ uk:ukr ur:urd uz:uzb ve:ven vi:vie vo:vol wa:wln wo:wol xh:xho yi:yid:ji yo:yor 
 zu:zul
 """
 _PREFERRED = {code: group[:2] for group in _CODES.split() for code in group.split(":")}
+# The registry's extended subtags, by the language that each belongs to. Sign languages are many.
+_EXTENDED = {
+    "ar": "aao abh abv acm acq acw acx acy adf aeb aec afb ajp apc apd arb arq ars ary arz auz avl "
+    "ayh ayl ayn ayp bbz pga shu ssh",
+    "kok": "gom knn",
+    "lv": "ltg lvs",
+    "ms": "bjn btj bve bvu coa dup hji jak jax kvb kvr kxd lce lcf liw max meo mfa mfb min mqg msi "
+    "mui orn ors pel pse tmw urk vkk vkt xmm zlm zmi zsm",
+    "sw": "swc swh",
+    "uz": "uzn uzs",
+    "zh": "cdo cjy cmn cnp cpx csp czh czo gan hak hsn lzh mnp nan wuu yue",
+}
 _TAG = re.compile(
     r"([a-z]{2,3})(-[a-z]{3})?(-[a-z]{4})?(-[a-z]{2}|-\d{3})?"
     r"((?:-[a-z0-9]{5,8}|-\d[a-z0-9]{3})*(?:-[a-wyz0-9](?:-[a-z0-9]{2,8})+)*"
@@ -39,7 +51,9 @@ def language_tag(text: str) -> str | None:
     if found is None:
         return None
     language, dialect, script, region, rest = found.groups("")
-    # `zh-yue` is preferably `yue`.
+    # `zh-yue` is preferably `yue`. But `sr-lat` is no tag, and least of all Latin's.
+    if dialect and language != "sgn" and dialect[1:] not in _EXTENDED.get(language, "").split():
+        return None
     language = dialect[1:] or language
     return _PREFERRED.get(language, language) + script.title() + region.upper() + rest
 
@@ -52,6 +66,6 @@ def checked_tag(text: str, place: str = "language") -> str:
     return tag
 
 
-def is_a_common_language(tag: str) -> bool:
-    """Any three letters have the form of a tag. These are the languages that have two."""
+def has_two_letters(tag: str) -> bool:
+    """Whether its language is one of ISO 639-1. Any two or three letters have the form of a tag."""
     return tag.partition("-")[0] in _PREFERRED

@@ -70,6 +70,10 @@ def _try_out(text: str, prefixes: Mapping[str, str]) -> "Results":
             cause = (
                 f"the prefix {unknown}: is not declared. {suggestion(unknown, prefixes)}".strip()
             )
+        if unknown in ("", "vocab"):
+            cause = (
+                f"the prefix {unknown}: is not known, as no prefixes beside the graph are its own"
+            )
         fix = (
             "Write a SELECT, ASK, CONSTRUCT or DESCRIBE query, with these prefixes or your own: "
             + " ".join(f"{label}:" for label in prefixes)

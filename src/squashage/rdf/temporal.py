@@ -6,9 +6,10 @@ FORMATS = {"date": "date", "date-time": "dateTime", "time": "time", "duration": 
 """JSON Schema's formats, and the XSD type of each."""
 
 _DAY = r"(?!0000)(\d{4})-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
+# Jena reads a time's fraction into a 32-bit integer.
+_TIME = r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?"
 # The SHACL engine holds 18 digits after the point, and calls a longer value ill-typed.
 _FRACTION = r"(?:\.\d{1,18})?"
-_TIME = rf"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d{_FRACTION}"
 _ZONE = r"(?:Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))"
 _DATED = re.compile(f"{_DAY}(T{_TIME}{_ZONE}?)?", re.ASCII)
 _CLOCK = re.compile(f"{_TIME}{_ZONE}?", re.ASCII)

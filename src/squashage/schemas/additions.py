@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from squashage.config.refinement import Addition
+from squashage.config.refinement import KEY, Addition
 from squashage.errors import ConfigError
 from squashage.model.record import own_url
 from squashage.rdf.datatypes import Retyping
 from squashage.rdf.iris import absolute, escape_name
-from squashage.rdf.languages import checked_tag
+from squashage.rdf.languages import checked_tag, language_tag
 from squashage.rdf.namespaces import RDF, XSD, expand
 from squashage.rdf.triples import Term, tagged
 from squashage.text.templates import Template
@@ -30,7 +30,9 @@ class AdditionRule:
             self._retyping = Retyping(expand(addition.datatype, prefixes), place=self.place)
             self.datatype = self._retyping.iri
         if addition.language:
-            self._language = checked_tag(addition.language, self.place)
+            self._language = (
+                KEY if addition.language == KEY else checked_tag(addition.language, self.place)
+            )
             self.datatype = f"{RDF}langString"
         self.constant = self._template.constant if self.is_edge else None
         """The IRI, if it is the same for every record."""
@@ -38,7 +40,7 @@ class AdditionRule:
     def terms(self, data: dict[str, Any]) -> Iterator[tuple[str, Term | None]]:
         """Each text, with its term; or with `None`, if it cannot be what was asked for."""
         is_whole = self._template.is_one_value
-        for text in self._template.texts(
+        for text, key in self._template.texts(
             data, escape_name if self.is_edge and not is_whole else str
         ):
             if self.is_edge:
@@ -46,6 +48,9 @@ class AdditionRule:
                 yield text, iri.encode() if iri else None
             elif self._retyping is not None:
                 yield text, self._retyping.term(text)
+            elif self._language == KEY:
+                tag = language_tag(key or "")
+                yield text, tagged(text, tag) if tag else None
             else:
                 yield text, tagged(text, self._language) if self._language else text
 

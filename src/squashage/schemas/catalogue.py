@@ -2,7 +2,7 @@
 
 import glob
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,7 +12,7 @@ from squashage.errors import ConfigError
 from squashage.rdf.iris import is_iri
 from squashage.rdf.namespaces import CORE, local_name
 from squashage.schemas import keywords
-from squashage.schemas.bundle import Bundle, Bundler, Source, read_source
+from squashage.schemas.bundle import Bundle, Bundler, Source
 from squashage.schemas.core import CORE_CLASSES, core_id, core_schemas
 from squashage.schemas.keywords import Schema
 from squashage.schemas.view import Views
@@ -38,6 +38,8 @@ class Catalogue:
     by_document: dict[str, ClassSchema]
     """The core classes too."""
     induced: set[str]
+    warnings: list[str] = field(default_factory=list)
+    """What the refinements ask for in vain."""
 
     @classmethod
     def of(cls, sources: Iterable[Source], extracted: Iterable[Source] = ()) -> "Catalogue":
@@ -130,9 +132,9 @@ def _restore_keys(document: Schema) -> None:
         if not isinstance(properties, dict):
             continue
         old_keys = {
-            name: field[keywords.SOURCE_KEY]
-            for name, field in properties.items()
-            if isinstance(field, dict) and keywords.SOURCE_KEY in field
+            name: inner[keywords.SOURCE_KEY]
+            for name, inner in properties.items()
+            if isinstance(inner, dict) and keywords.SOURCE_KEY in inner
         }
         for name in old_keys:
             properties[name][keywords.NAME] = name
@@ -170,10 +172,3 @@ def extracted_files(beside: Iterable[Path]) -> list[Path]:
         for kind in EXTRACTED
         for path in sorted((folder / kind).glob("*.json"))
     ]
-
-
-def load_catalogue(settings: Settings) -> Catalogue:
-    files = [path for path in listed_files(settings) if path.parent.name not in EXTRACTED]
-    finals = settings.path(settings.config.schema_paths.finals)
-    extracted = extracted_files([path.parent for path in files] + [finals] * bool(files))
-    return Catalogue.of(map(read_source, files), map(read_source, extracted))

@@ -60,6 +60,15 @@ class Editor:
         found = self._follow(steps, own=own)
         return [branch for schema, _ in found for branch in self.branches(schema, own=own)]
 
+    def holders_at(self, steps: Steps) -> list[Schema]:
+        """The objects there, as the class's own."""
+        found = [
+            inner
+            for schema, _ in self._follow(steps, own=True)
+            for inner in self._objects(schema, own=True)
+        ]
+        return [schema for schema in found if "properties" in schema]
+
     def _follow(self, steps: Steps, *, own: bool) -> list[tuple[Schema, Field | None]]:
         found: list[tuple[Schema, Field | None]] = [(self.schema, None)]
         before = ""

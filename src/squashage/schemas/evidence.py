@@ -1,4 +1,4 @@
-"""What a summary is evidence for: formats, enums, order, bounds."""
+"""What a summary is evidence for: formats, enums, bounds."""
 
 import re
 from decimal import Decimal
@@ -8,7 +8,6 @@ from squashage.text.names import singular, words
 
 MOST_ENUM_VALUES = 16
 _LEAST_SIGHTINGS = 20
-_PARAGRAPH_LENGTH = 80
 _ENUM_VALUE = re.compile(r"(?!.*\d{3})(?=.{1,32}\Z)[^\W\d][\w+/-]*( [\w+/-]+){0,2}|")
 ID_WORDS = frozenset({"id", "uuid", "guid", "pk", "fk", "ref", "reference", "key", "slug", "sku"})
 _NEVER_ENUMS = ID_WORDS | frozenset(
@@ -43,19 +42,6 @@ def temporal_formats(place: Summary) -> list[str]:
 
 def is_iri_candidate(place: Summary) -> bool:
     return place.web_addresses > 0.9 * place.types["string"]
-
-
-def order_of(array: Summary, key: str) -> bool | None:
-    """Whether an array keeps its order, where that differs from the default for its items."""
-    items = array.items
-    kinds = set(items.types) if items else set()
-    if kinds == {"integer"}:
-        return False if last_word(key) in ID_WORDS and not array.has_repeats else None
-    if array.has_repeats and kinds & {"string", "object"}:
-        return True
-    if items and "string" in kinds and array.longest_array > 1 and not is_iri_candidate(items):
-        return items.characters > _PARAGRAPH_LENGTH * items.types["string"] or None
-    return None
 
 
 def enum_of(place: Summary, key: str) -> list[str] | None:

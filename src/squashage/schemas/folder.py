@@ -1,6 +1,6 @@
 """The `schemas/` folder: drafts, refinements and finals, on disk or only in memory."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from squashage.schemas.catalogue import EXTRACTED, FINAL_ENDING
 from squashage.schemas.induction import DRAFT_ENDING
 from squashage.schemas.keywords import Schema
 from squashage.schemas.refiner import Surroundings
+from squashage.text.names import suggestion
 
 REFINEMENT_ENDING = ".refine.json"
 FINGERPRINTS = "fingerprints.json"
@@ -25,6 +26,10 @@ def is_extracted(draft: str) -> bool:
 
 def final_of(draft: str) -> str:
     return draft.removesuffix(DRAFT_ENDING) + FINAL_ENDING
+
+
+def draft_of(final: str) -> str:
+    return final.removesuffix(FINAL_ENDING) + DRAFT_ENDING
 
 
 def refinement_of(draft: str) -> str:
@@ -60,7 +65,11 @@ class SchemaFolder:
             yield from sorted(folder + path.name for path in found)
 
     def read_drafts(self) -> dict[str, Schema]:
-        return {name: read_source(self.drafts / name).schema for name in self.draft_files()}
+        drafts = {name: read_source(self.drafts / name).schema for name in self.draft_files()}
+        for inner in (inner for draft in drafts.values() for inner in keywords.all_schemas(draft)):
+            if inner.get(keywords.ORDERED) is False:
+                del inner[keywords.ORDERED]
+        return drafts
 
     def refinement_files(self) -> list[str]:
         return sorted(path.name for path in self.refinements.glob(f"*{REFINEMENT_ENDING}"))
@@ -92,3 +101,11 @@ class SchemaFolder:
             *[self.drafts / name for name in self.draft_files()],
             *self.finals.glob(FINGERPRINTS),
         ]
+
+
+def unused_refinements(folder: SchemaFolder, drafts: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each file that belongs to none of these drafts, with what to say of it."""
+    expected = [refinement_of(name) for name in drafts if not is_extracted(name)]
+    for name in sorted(set(folder.refinement_files()) - set(expected)):
+        hint = suggestion(name, expected) if expected else "Run 'squashage bootstrap'."
+        yield name, f"no induced class has this name, so it was not applied. {hint}"

@@ -138,8 +138,6 @@ class _Drafts:
         if first.items:
             items = [place.items for place in places if place.items]
             rest["items"] = self._value(items, key, uses, (*inside, first))
-            if (ordered := evidence.order_of(first, key)) is not None:
-                rest[keywords.ORDERED] = ordered
         if first.entry:
             entries = [place.entry for place in places if place.entry]
             rest["additionalProperties"] = self._value(entries, key, uses, (*inside, first))

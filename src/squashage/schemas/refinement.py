@@ -54,11 +54,8 @@ class _FieldRefiner(Refiner):
     """The operations that change a schema's fields, or name the class's own."""
 
     def change_fields(self, refinement: Refinement) -> None:
-        for _, field in self.each("drop", refinement.drop):
-            _remove(field)
-            field.holder[keywords.DROPPED] = sorted(
-                {*field.holder.get(keywords.DROPPED, ()), field.key}
-            )
+        for name in refinement.drop:
+            self._drop(name)
         # All are found before any moves, so that a parent and its child can both be renamed.
         for name, field in list(self.each("rename", refinement.rename)):
             _rename(field, refinement.rename[name])
@@ -76,6 +73,18 @@ class _FieldRefiner(Refiner):
                 self.warn("range", "NOT_A_CLASS", f"the range of {name!r} must be a class.")
             else:
                 field.schema[keywords.RANGE] = refinement.range[name]
+
+    def _drop(self, name: str) -> None:
+        *way, key = steps = pointers.without_last_stars(pointers.parse_field(name, "drop"))
+        if self.exists("drop", name):
+            dropped = self.fields(steps)
+            for field in dropped:
+                _remove(field)
+        else:
+            # No record had it when the draft was made. One in next month's dump may.
+            dropped = [Field(holder, key) for holder in self.holders_at(tuple(way))]
+        for holder, key in dropped:
+            holder[keywords.DROPPED] = sorted({*holder.get(keywords.DROPPED, ()), key})
 
     def _close(self, name: str, field: Field) -> None:
         leaves = [leaf for leaf in self.leaves(field.schema) if kinds_of(leaf) & _SCALARS]
@@ -96,7 +105,6 @@ class _FieldRefiner(Refiner):
         ):
             if name is not None and self.exists(operation, name):
                 self.schema[keyword] = pointers.spell(pointers.parse_field(name))
-                self._check_is_the_records(operation, name)
         if policy := refinement.subject_iri_policy:
             for pointer in filter(None, (policy.pointer, policy.fallback)):
                 self.check_in_record("subjectIriPolicy", pointer, refinement)
@@ -115,16 +123,6 @@ class _FieldRefiner(Refiner):
             self.iri(predicate, "predicateOverride")
         self.note(keywords.PREDICATES, "predicateOverride", refinement.predicate_override)
         self.note(keywords.INVERSES, "inverseOf", refinement.inverse_of)
-
-    def _check_is_the_records(self, operation: str, name: str) -> None:
-        steps = pointers.without_last_stars(pointers.parse_field(name))
-        if len(steps) > 1 and pointers.ANY_DEPTH not in steps:
-            predicate = "rdfs:" + operation.removeprefix("rdfs").lower()
-            message = (
-                f"{name!r} is nested, so its own node gets the {predicate}. For the record, "
-                f'use "add": [{{"predicate": "{predicate}", "text": "{{{name}}}"}}].'
-            )
-            self.warn(operation, "NESTED", message)
 
     def add_parents(self, refinement: Refinement, draft_id: str) -> None:
         own_base = draft_id.rpartition("/inferred/")[0]

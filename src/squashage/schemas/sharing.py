@@ -44,7 +44,7 @@ def find_shapes(roots: Mapping[str, Summary]) -> dict[Summary, Shape]:
         for place, use in uses_in(owner, roots[owner]):
             uses[place].append(use)
     required = {place: tuple(evidence.required_keys(place)) for place in uses}
-    colours = _numbered({place: _surface(place, uses[place][0].key) for place in uses})
+    colours = _numbered({place: _surface(place) for place in uses})
 
     def inside(place: Summary) -> Hashable:
         return required[place], tuple([(k, colours[inner]) for k, inner in place.fields.items()])
@@ -66,12 +66,11 @@ def find_shapes(roots: Mapping[str, Summary]) -> dict[Summary, Shape]:
     return shapes
 
 
-def _surface(place: Summary, key: str) -> Hashable:
+def _surface(place: Summary) -> Hashable:
     return (
         tuple(evidence.json_types(place)),
         tuple(evidence.temporal_formats(place)),
         evidence.is_iri_candidate(place),
-        evidence.order_of(place, key),
     )
 
 

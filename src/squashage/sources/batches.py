@@ -12,7 +12,9 @@ from squashage.config.model import Input
 from squashage.config.section import as_list
 from squashage.errors import InputError, reason, without_secrets
 from squashage.sources.cutter import Cutter
+from squashage.sources.downloads import Downloaded, Downloads
 from squashage.sources.files import InputFile, Wanted, is_archive, list_files, matches
+from squashage.sources.not_read import NotRead
 from squashage.sources.opening import open_listed, read_local
 from squashage.sources.own_files import OwnFiles
 from squashage.sources.pieces import Kind, Piece
@@ -20,7 +22,7 @@ from squashage.sources.recoding import needs_recoding, recoded
 from squashage.sources.scanner import Scanner
 from squashage.sources.spool import Spool
 from squashage.sources.tables import Reading
-from squashage.storage.locations import is_url
+from squashage.storage.locations import is_url, is_web
 
 BATCH_BYTES = 2 << 20
 BATCH_FILES = 1000
@@ -50,6 +52,8 @@ class Dump(msgspec.Struct):
     files: list[InputFile]
     cut_short: list[str]
     empty_sources: list[str] = []
+    not_read: NotRead = msgspec.field(default_factory=NotRead)
+    downloads: list[Downloaded] = []
 
     @property
     def size(self) -> int:
@@ -62,33 +66,28 @@ def gather(config: Input, own: OwnFiles, work: Path, records: Iterable[Any] | No
         return Dump([spool.write_records(records)], [])
     include, exclude = as_list(config.include), as_list(config.exclude)
     sources = config.base_path if isinstance(config.base_path, dict) else as_list(config.base_path)
-    wanted = Wanted(include, config.endings)
-
-    def chosen(name: str) -> bool:
-        return (not include or matches(name, include)) and not matches(name, exclude)
-
-    def wanted_member(name: str) -> bool:
-        return wanted.as_data(name) and chosen(name)
-
+    locations = list(sources.values() if isinstance(sources, dict) else sources)
+    wanted, downloads = Wanted(include, exclude, config.endings), Downloads(spool, locations)
     listing = list_files(sources, wanted, own)
     files = [
         _in_utf8(unpacked, spool)
         for file in listing.files
-        if chosen(file.name) or (is_archive(file.name) and not matches(file.name, exclude))
-        for unpacked in spool.unpack(file, wanted_member)
+        if wanted.is_chosen(file.name)
+        or (is_archive(file.name) and not matches(file.name, exclude))
+        for unpacked in (downloads if is_web(file.folder) else spool).unpack(
+            file, wanted.in_archive
+        )
     ]
     if not files:
-        raise InputError(
-            "INPUT_MISSING",
-            "no .json, .jsonl, .ndjson or .geojson file is there"
-            + (" that input.include and input.exclude allow" if include or exclude else ""),
-            ", ".join(
-                map(without_secrets, sources.values() if isinstance(sources, dict) else sources)
-            ),
-            "Check the path. A file with another ending is read if you name it outright.",
-        )
+        cause = "no .json, .jsonl, .ndjson or .geojson file is there"
+        if include or exclude:
+            cause += " that input.include and input.exclude allow"
+        if wanted.not_read.counts:
+            cause += f". It has {wanted.not_read}"
+        fix = "Check the path. A file with another ending is read if you name it outright."
+        raise InputError("INPUT_MISSING", cause, ", ".join(map(without_secrets, locations)), fix)
     files.sort(key=lambda file: file.name)
-    return Dump(files, spool.cut_short, listing.empty_sources)
+    return Dump(files, spool.cut_short, listing.empty_sources, wanted.not_read, downloads.done)
 
 
 def _in_utf8(file: InputFile, spool: Spool) -> InputFile:

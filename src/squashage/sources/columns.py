@@ -1,9 +1,11 @@
 """Tables that are saved column by column, as in `{"id": [1, 2], "name": ["Ash", "Elm"]}`."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from squashage.sources.decoding import decode
 from squashage.sources.scanner import Scanner
 
 _CLOSERS = {b"[": b"]", b"{": b"}"}
@@ -54,3 +56,18 @@ def cells_within(text: Scanner, start: int, reach: int) -> int:
     """How many of the first cells of the column that opens at `start` take up `reach` bytes."""
     marks = islice(text.marks(start + 1), reach)
     return max(1, sum(mark.offset <= start + reach for mark in marks))
+
+
+def have_the_same_rows(text: Scanner, run: Sequence[Cells], first: int) -> bool:
+    """Columns that are objects may list their keys in other orders, or lack some."""
+    if all(cells.lead.endswith(b"[") for cells in run):
+        return True
+    keys = set()
+    for cells in run:
+        try:
+            (column,) = decode(b"{%b}" % cells.read(text)).values()
+        except ValueError:
+            continue
+        positions = map(str, range(first, first + len(column)))
+        keys.add(frozenset(column if type(column) is dict else positions))
+    return len(keys) < 2

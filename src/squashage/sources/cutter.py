@@ -164,11 +164,11 @@ class Cutter:
         """Whether a pointer leads to records in this piece. It stops at the first that does."""
         if piece.kind in (Kind.LEFT_OUT, Kind.UNCLOSED):
             return False
-        if envelopes.arrived(piece.routes) or piece.kind is Kind.COLUMNS:
+        if envelopes.arrived(piece.routes) or piece.kind in (Kind.COLUMNS, Kind.OUT_OF_STEP):
             return True
         if piece.kind in (Kind.TOO_LARGE, Kind.TOO_MANY_VALUES, Kind.RECORD):
             return False
-        walk = envelopes.Unwrapping(keeps_envelope=self._layout.keeps_envelope)
+        walk = envelopes.Unwrapping()
         text = wrapped(piece, piece.read(self._text))
         try:
             value = decode(text)
@@ -218,8 +218,17 @@ class Cutter:
             reach = self._reach * (widest_end - widest_start) // (end - start)
             length = columns.cells_within(text, widest_start, reach)
             runs = [columns.runs_of_cells(text, encode(key), at, length) for key, at, _ in found]
-        for number, run in enumerate(zip_longest(*runs)):
-            cells = tuple(filter(None, run))
+        in_step = [tuple(filter(None, run)) for run in zip_longest(*runs)]
+        if in_step[1:] and not all(
+            columns.have_the_same_rows(text, cells, first + number * length)
+            for number, cells in enumerate(in_step)
+        ):
+            # A row's cells may then lie anywhere, so the table is one piece.
+            in_step = [tuple(own[0]._replace(end=own[-1].end) for own in runs)]
+            if end - start > LARGEST_RECORD:
+                yield self._piece(Kind.OUT_OF_STEP, start, end)
+                return end
+        for number, cells in enumerate(in_step):
             size = sum(len(one.lead) + one.end - one.start + 2 for one in cells) - 1
             piece = self._piece(Kind.COLUMNS, start, start + size, routes, path)
             yield piece._replace(first=first + number * length, cells=cells)
@@ -299,7 +308,7 @@ class Cutter:
 
     def _is_about_the_table(self, start: int, routes: Routes) -> bool:
         """As `Unwrapping` says of a member that is decoded."""
-        if not self._layout.keeps_envelope or envelopes.at_rows(routes):
+        if envelopes.at_rows(routes):
             return False
         return _SINGLE_VALUE.match(self._text.read(start, 8)) is not None
 

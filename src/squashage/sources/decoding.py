@@ -1,12 +1,16 @@
 """The one decoder of records, and what to tell a user when it refuses."""
 
+import json
 import re
-from functools import lru_cache
+from collections import defaultdict
+from decimal import Decimal
+from functools import lru_cache, partial
 from typing import Any
 
 from jiter import from_json
 
 from squashage.model.record import Failure
+from squashage.model.values import encode_sorted
 
 LARGEST_RECORD = 128 << 20
 MOST_VALUES = 2_000_000
@@ -66,8 +70,30 @@ _BY_NEXT_TEXT = [
 _ANY_NEXT_TEXT = re.compile(b"|".join(b"(%b)" % sign for sign, _, _ in _BY_NEXT_TEXT))
 
 
-def decode(text: bytes) -> Any:
-    return from_json(text, float_mode="decimal", cache_mode="keys")
+def decode(text: bytes, repeated: list[str] | None = None) -> Any:
+    """A key that an object has twice gets an array of its values, and is added to `repeated`."""
+    try:
+        return from_json(text, float_mode="decimal", cache_mode="keys", catch_duplicate_keys=True)
+    except ValueError as error:
+        if not str(error).startswith("Detected duplicate key"):
+            raise
+    # Whatever else is wrong with the text must be refused in this decoder's words.
+    from_json(text, float_mode="decimal")
+    joined = partial(_with_every_value, [] if repeated is None else repeated)
+    return json.loads(text, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=joined)
+
+
+def _with_every_value(repeated: list[str], members: list[tuple[str, Any]]) -> dict[str, Any]:
+    joined = dict(members)
+    if len(joined) < len(members):
+        by_key = defaultdict(list)
+        for key, value in members:
+            by_key[key].append(value)
+        for key, values in by_key.items():
+            if values[1:] and len(set(map(encode_sorted, values))) > 1:
+                joined[key] = values
+                repeated.append(key)
+    return joined
 
 
 @lru_cache(maxsize=64)

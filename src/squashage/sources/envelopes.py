@@ -125,8 +125,7 @@ def label_of(routes: Routes, key: str, *, in_array: bool) -> str:
 class Unwrapping:
     """One walk through an envelope. It notes what it leaves out, and whether any pointer fit."""
 
-    def __init__(self, *, keeps_envelope: bool = False) -> None:
-        self._keeps_envelope = keeps_envelope
+    def __init__(self) -> None:
         self.fits = False
         self.leftovers: list[Leftover] = []
 
@@ -199,7 +198,7 @@ class Unwrapping:
                 self.fits = True
                 yield inside[0], child
                 continue
-            if not in_array and self._is_about_the_table(child, inside):
+            if not in_array and _is_about_the_table(child, inside):
                 inside = ()
             label = label_of(routes, str(name), in_array=in_array)
             under = key if in_array else name
@@ -208,6 +207,7 @@ class Unwrapping:
             else:
                 self._leave(path + label, child, under, picked_from(routes, name))
 
-    def _is_about_the_table(self, member: Any, routes: Routes) -> bool:
-        """Such as `"version": 2` among records that are keyed by id."""
-        return self._keeps_envelope and type(member) not in (dict, list) and not at_rows(routes)
+
+def _is_about_the_table(member: Any, routes: Routes) -> bool:
+    """Such as `"version": 2` among records that are keyed by id."""
+    return type(member) not in (dict, list) and not at_rows(routes)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from squashage.errors import InputError, reason, without_secrets
+from squashage.sources.not_read import NotRead
 from squashage.sources.own_files import OwnFiles
 from squashage.storage import compression
 from squashage.storage.locations import (
@@ -31,6 +32,7 @@ _ENDING = re.compile(
     rf"({'|'.join(map(re.escape, (*DATA_ENDINGS, *MORE_ENDINGS, '.zip')))})?(\.(gz|bz2|xz|zst))?$",
     re.IGNORECASE,
 )
+_HIDDEN = re.compile(r"(?:^|/)(?:\.[^/]*/|__MACOSX/|\._[^/]*\Z)")
 _MAGIC = re.compile(r"[*?[]")
 
 
@@ -72,6 +74,10 @@ def stem_of(name: str) -> str:
     return _ENDING.sub("", name, 1)
 
 
+def tells_its_format(name: str) -> bool:
+    return stem_of(name) != name
+
+
 def has_ending(name: str, endings: tuple[str, ...]) -> bool:
     return name.endswith(endings) or without_compression(name).lower().endswith(endings)
 
@@ -89,18 +95,39 @@ def is_archive(name: str) -> bool:
 
 
 class Wanted:
-    """Which of the files in a folder or an archive have an ending that is read."""
+    """Chooses among the files of a folder or an archive, and counts those that it passes over."""
 
-    def __init__(self, include: Sequence[str], endings: Sequence[str]) -> None:
-        self._include = include
+    def __init__(
+        self, include: Sequence[str], exclude: Sequence[str], endings: Sequence[str]
+    ) -> None:
+        self._include, self._exclude = include, exclude
         self._endings = (*DATA_ENDINGS, *("." + ending.lower().lstrip(".") for ending in endings))
+        self.not_read = NotRead()
 
-    def __call__(self, name: str) -> bool:
-        return has_ending(name, self._endings) or is_zip(name) or self._is_included(name)
+    def is_chosen(self, name: str) -> bool:
+        """By `input.include` and `input.exclude`. What those rule out needs no mention."""
+        return (not self._include or matches(name, self._include)) and not matches(
+            name, self._exclude
+        )
 
-    def as_data(self, name: str) -> bool:
+    def in_folder(self, name: str, *, has_any_ending: bool = False) -> bool:
+        """A hidden folder, whose name ends with a slash, is counted as one."""
+        is_read = has_any_ending or self._is_data(name) or is_zip(name)
+        return self._counted(name, is_read)
+
+    def in_archive(self, name: str) -> bool:
         """An archive inside an archive is not opened."""
-        return self(name) and not is_archive(name)
+        is_read = self._is_data(name) and not is_archive(name)
+        return self._counted(name, is_read) and self.is_chosen(name)
+
+    def _counted(self, name: str, is_read: bool) -> bool:
+        hidden = is_hidden(name)
+        if (hidden or not is_read) and self.is_chosen(name):
+            self.not_read.add(portable(name), is_hidden=hidden)
+        return is_read and not hidden
+
+    def _is_data(self, name: str) -> bool:
+        return has_ending(name, self._endings) or self._is_included(name)
 
     def _is_included(self, name: str) -> bool:
         """Whether a glob such as `*.log` asks for this file by an ending that is not JSON's."""
@@ -112,12 +139,8 @@ class Wanted:
 
 
 def is_hidden(name: str) -> bool:
-    *folders, file = name.split("/")
-    return file.startswith("._") or any(map(_is_hidden_folder, folders))
-
-
-def _is_hidden_folder(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
+    """In a hidden folder, or one of the files in which macOS keeps its own notes."""
+    return _HIDDEN.search(name) is not None
 
 
 @cache
@@ -178,22 +201,22 @@ def _walk(root: str, own: OwnFiles, wanted: Callable[[str], bool]) -> Iterator[I
         for name in own.others(root + relative, entries):
             entry, path = entries[name], relative + name
             if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
-                if not _is_hidden_folder(name):
+                if is_hidden(name + "/"):
+                    wanted(path + "/")
+                else:
                     (linked if entry.is_symlink() else real).append(path + "/")
-            elif not name.startswith("._") and wanted(path):
+            elif wanted(path):
                 status = entry.stat()
                 if entry.is_file():
                     yield InputFile(portable(path), root, path, status.st_size, status.st_mtime_ns)
 
 
-def _local(
-    source: str, own: OwnFiles, wanted: Callable[[str], bool]
-) -> tuple[str, list[InputFile]]:
+def _local(source: str, own: OwnFiles, wanted: Wanted) -> tuple[str, list[InputFile]]:
     source = for_the_system(source)
     path = os.path.abspath(source)
     if os.path.isdir(path):
         root = os.path.join(path, "")
-        return root, list(_walk(root, own, wanted))
+        return root, list(_walk(root, own, wanted.in_folder))
     if os.path.exists(path):
         root, entry = os.path.join(os.path.dirname(path), ""), os.path.basename(path)
         status = os.stat(path)
@@ -211,13 +234,13 @@ def _missing(source: str) -> InputError:
     return InputError("INPUT_MISSING", "no such file or folder", source, "Check the path.")
 
 
-def _fits_glob(pattern: str, wanted: Callable[[str], bool]) -> Callable[[str], bool]:
+def _fits_glob(pattern: str, wanted: Wanted) -> Callable[[str], bool]:
     names_an_ending = not pattern.endswith(("*", "/"))
 
     def fits(name: str) -> bool:
         if _glob(pattern).fullmatch(name):
-            return names_an_ending or wanted(name)
-        return bool(_glob(pattern.rstrip("/") + "/**").fullmatch(name)) and wanted(name)
+            return wanted.in_folder(name, has_any_ending=names_an_ending)
+        return bool(_glob(pattern.rstrip("/") + "/**").fullmatch(name)) and wanted.in_folder(name)
 
     return fits
 
@@ -227,9 +250,7 @@ def _web(source: str) -> tuple[str, list[InputFile]]:
     return root, [InputFile(last_segment(source), root, source.removeprefix(root), -1)]
 
 
-def _on_a_store(
-    source: str, own: OwnFiles, wanted: Callable[[str], bool]
-) -> tuple[str, list[InputFile]]:
+def _on_a_store(source: str, own: OwnFiles, wanted: Wanted) -> tuple[str, list[InputFile]]:
     with store_errors(source, InputError):
         system, path = file_system(source)
         doubt: Exception | None = None
@@ -245,15 +266,15 @@ def _on_a_store(
             root, _, entry = source.rpartition("/")
             return root + "/", [_stored_file(root + "/", entry, info)]
         root = source.rstrip("/") + "/"
+        is_wanted: Callable[[str], bool] = wanted.in_folder
         if _MAGIC.search(source):
             root, pattern = _split_glob(source)
-            path, wanted = file_system(root)[1], _fits_glob(pattern, wanted)
+            path, is_wanted = file_system(root)[1], _fits_glob(pattern, wanted)
         listing = _objects_under(system, path)
         if doubt is not None and not listing:
             raise doubt
-    shown = {name: info for name, info in listing.items() if not is_hidden(name)}
-    names = filter(wanted, own.others_in_tree(root, shown))
-    return root, [_stored_file(root, name, shown[name]) for name in names]
+    names = filter(is_wanted, own.others(root, listing))
+    return root, [_stored_file(root, name, listing[name]) for name in names]
 
 
 def _objects_under(system: Any, folder: str) -> dict[str, Any]:
@@ -289,7 +310,9 @@ def _under_given_names(found: Mapping[str, list[InputFile]]) -> list[InputFile]:
     for name, listed in found.items():
         for file in listed:
             # A source that is one file takes the name. A folder's files go under it.
-            is_the_source = name.rpartition("/")[2] == file.name
+            is_the_source = name.rpartition("/")[2] == file.name or (
+                is_web(file.folder) and tells_its_format(name)
+            )
             file.name = name if is_the_source else f"{name}/{file.name}"
             files.setdefault(file.location, file)
     return list(files.values())
@@ -320,7 +343,7 @@ def _under_common_root(found: Sequence[tuple[str, list[InputFile]]]) -> list[Inp
             if root[shared:]:
                 file.name = portable(root[shared:].lstrip("/")) + file.name
             # Pages of one web address differ only in their queries, which are not in their names.
-            if is_web(root) and files.get(file.name, file).location != file.location:
+            if files.get(file.name, file).location != file.location:
                 file.name = f"{len(files)}/{file.name}"
             files.setdefault(file.name, file)
     return list(files.values())

@@ -4,16 +4,18 @@ None of these libraries is imported here. Whoever has a frame has imported its l
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from squashage.errors import InputError
+from squashage.sources.exact_times import with_nanoseconds
 
 _ROWS_AT_ONCE = 10_000
 _NO_PYTHON_FORM = (ValueError, KeyError, OverflowError, NotImplementedError)
 _FRAMES = {
     ("pandas", "DataFrame"),
+    ("pandas", "Series"),
     ("polars", "DataFrame"),
     ("polars", "LazyFrame"),
     ("pyarrow", "Table"),
@@ -41,6 +43,11 @@ def rows_of(frame: Any) -> Iterator[dict[str, Any]]:
 
 
 def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:
+    if frame.ndim == 1 and _only_counts(frame.index) and _holds_records(frame):
+        yield from frame
+        return
+    if frame.ndim == 1:
+        frame = frame.to_frame("value" if frame.name is None else frame.name)
     frame = _with_index_as_columns(frame)
     names = list(map(_column_name, frame.columns))
     _refuse_repeats(names)
@@ -52,10 +59,30 @@ def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:
             yield PandasRow(zip(names, row, strict=True))
 
 
+def _holds_records(series: Any) -> bool:
+    return any(isinstance(item, Mapping) for item in series)
+
+
+def _only_counts(index: Any) -> bool:
+    is_plain = index.nlevels == 1 and index.name is None and index.dtype.kind in "iu"
+    return is_plain and bool(index.equals(sys.modules["pandas"].RangeIndex(len(index))))
+
+
+def members_of(series: Any) -> list[Any] | dict[str, Any]:
+    """A series inside a record: its values, by their keys unless those only count them."""
+    if ("polars", "Series") in kinds_of(series):
+        return _polars_values(series)
+    values = _pandas_values(series)
+    if _only_counts(series.index):
+        return values
+    if not series.index.is_unique:
+        raise ValueError("a series has a key twice")
+    return PandasRow(zip(map(_column_name, series.index), values, strict=True))
+
+
 def _with_index_as_columns(frame: Any) -> Any:
     index = frame.index
-    if index.nlevels == 1 and index.name is None and index.dtype.kind in "iu":
-        # It only numbers the rows.
+    if _only_counts(index):
         return frame
     # By position, since levels may have no name, the same name, or a number for a name.
     levels = index.set_names(range(index.nlevels))
@@ -80,6 +107,9 @@ def _column_name(label: object) -> str:
 
 
 def _pandas_values(column: Any) -> list[Any]:
+    if hasattr(column.dtype, "categories"):
+        categories = _pandas_values(column.dtype.categories.to_series())
+        return [categories[code] if code >= 0 else None for code in column.cat.codes]
     if hasattr(column.dtype, "pyarrow_dtype"):
         return _arrow_values(sys.modules["pyarrow"].array(column))
     if str(column.dtype).lower() in ("float16", "float32"):
@@ -109,24 +139,33 @@ def _polars_values(column: Any) -> list[Any]:
     # Polars would take a name such as `^a$` for a pattern.
     column, kind = column.rename(""), column.dtype
     if isinstance(kind, polars.Datetime) and kind.time_unit == "ns":
-        # Python's `datetime` would cut nanoseconds off.
-        column = column.dt.to_string("%Y-%m-%dT%H:%M:%S%.f" + ("%:z" if kind.time_zone else ""))
-    elif (with_text := _polars_type(kind, polars.String)) != kind:
+        zone = "%:z" if kind.time_zone else ""
+        return list(column.dt.to_string(f"%Y-%m-%dT%H:%M:%S%.f{zone}").to_list())
+
+    def retyped(is_meant: Callable[[Any], bool], new: Any) -> Any:
+        return _polars_type(column.dtype, lambda leaf: new if is_meant(leaf) else leaf)
+
+    if (with_text := retyped(polars.Float32.is_, polars.String)) != kind:
         # Widened at once, a 32-bit 0.1 becomes 0.10000000149011612. By way of text it stays 0.1.
-        column = column.cast(with_text).cast(_polars_type(kind, polars.Float64))
-    return list(column.to_list())
+        column = column.cast(with_text).cast(retyped(polars.Float32.is_, polars.Float64))
+    counts = retyped(
+        lambda k: k == polars.Time or getattr(k, "time_unit", "") == "ns", polars.Int64
+    )
+    if counts == column.dtype:
+        return list(column.to_list())
+    return list(with_nanoseconds(column.to_list(), column.cast(counts).to_list()))
 
 
-def _polars_type(kind: Any, for_float32: Any) -> Any:
-    """The type with another in the place of each 32-bit float, however deep."""
+def _polars_type(kind: Any, change: Callable[[Any], Any]) -> Any:
+    """The type, with that of each single value changed, however deep."""
     polars = sys.modules["polars"]
     if isinstance(kind, polars.List):
-        return polars.List(_polars_type(kind.inner, for_float32))
+        return polars.List(_polars_type(kind.inner, change))
     if isinstance(kind, polars.Array):
-        return polars.Array(_polars_type(kind.inner, for_float32), kind.size)
+        return polars.Array(_polars_type(kind.inner, change), kind.size)
     if isinstance(kind, polars.Struct):
-        return polars.Struct({f.name: _polars_type(f.dtype, for_float32) for f in kind.fields})
-    return for_float32 if kind == polars.Float32 else kind
+        return polars.Struct({f.name: _polars_type(f.dtype, change) for f in kind.fields})
+    return change(kind)
 
 
 def _arrow_rows(table: Any) -> Iterator[dict[str, Any]]:
@@ -142,25 +181,27 @@ def _arrow_rows(table: Any) -> Iterator[dict[str, Any]]:
 
 
 def _arrow_values(column: Any) -> list[Any]:
-    arrow, kind = sys.modules["pyarrow"], column.type
-    if kind == arrow.time64("ns"):
-        try:
-            column = column.cast(arrow.time64("us"))
-        except arrow.ArrowInvalid:
-            # Python's `time` would cut nanoseconds off.
-            column = column.cast(arrow.string())
-    elif (with_text := _arrow_type(kind, arrow.string())) != kind:
+    arrow = sys.modules["pyarrow"]
+
+    def retyped(old: Any, new: Any) -> Any:
+        return _arrow_type(column.type, lambda leaf: new if leaf == old else leaf)
+
+    if (with_text := retyped(arrow.float32(), arrow.string())) != column.type:
         # By way of text, as for Polars.
-        column = column.cast(with_text).cast(_arrow_type(kind, arrow.float64()))
-    return list(column.to_pylist(maps_as_pydicts="strict"))
+        plain, wide = (retyped(arrow.float32(), new) for new in (arrow.float32(), arrow.float64()))
+        column = column.cast(plain).cast(with_text).cast(wide)
+    values = list(column.to_pylist(maps_as_pydicts="strict"))
+    if (counts := retyped(arrow.time64("ns"), arrow.int64())) == column.type:
+        return values
+    return list(with_nanoseconds(values, column.cast(counts).to_pylist(maps_as_pydicts="strict")))
 
 
-def _arrow_type(kind: Any, for_float32: Any) -> Any:
-    """The type with another in the place of each 32-bit float, however deep."""
+def _arrow_type(kind: Any, change: Callable[[Any], Any]) -> Any:
+    """The type, with that of each single value changed, however deep, and with no dictionary."""
     arrow = sys.modules["pyarrow"]
 
     def changed(field: Any) -> Any:
-        return field.with_type(_arrow_type(field.type, for_float32))
+        return field.with_type(_arrow_type(field.type, change))
 
     if arrow.types.is_map(kind):
         return arrow.map_(kind.key_field, changed(kind.item_field), kind.keys_sorted)
@@ -172,7 +213,7 @@ def _arrow_type(kind: Any, for_float32: Any) -> Any:
         return arrow.list_(changed(kind.value_field), kind.list_size)
     if arrow.types.is_struct(kind):
         return arrow.struct(list(map(changed, kind)))
-    return for_float32 if kind == arrow.float32() else kind
+    return _arrow_type(kind.value_type, change) if arrow.types.is_dictionary(kind) else change(kind)
 
 
 @contextmanager

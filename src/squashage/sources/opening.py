@@ -13,7 +13,6 @@ from squashage.storage.locations import (
     file_system,
     is_s3,
     is_url,
-    is_web,
     open_file,
     store_errors,
     version_of,
@@ -66,14 +65,14 @@ def _compare_local(file: InputFile, descriptor: int) -> None:
 @contextmanager
 def _open_remote(file: InputFile) -> Iterator[IO[bytes]]:
     with _remote_errors(file):
-        opened: Any = open_file(file.location, in_one_go=True)
+        opened: Any = open_file(file.location)
     with opened:
         if is_s3(file.location):
             # s3fs has just asked for these, and has each read refused if they no longer hold.
             _compare(file, opened.details)
         reader: Any = _RemoteReader(file, opened)
         yield reader
-    if not is_s3(file.location) and not is_web(file.location):
+    if not is_s3(file.location):
         with _remote_errors(file):
             system, path = file_system(file.location)
             _compare(file, system.info(path))
@@ -109,7 +108,7 @@ class _RemoteReader(io.BufferedIOBase):
         return self._opened.tell()
 
     def seekable(self) -> bool:
-        return not is_web(self._file.location)
+        return True
 
 
 @contextmanager
@@ -118,10 +117,7 @@ def _remote_errors(file: InputFile) -> Iterator[None]:
         try:
             yield
         except FileNotFoundError:
-            if not is_web(file.location):
-                raise _changed(file, "was removed") from None
-            cause = "the server answered 404 Not Found"
-            raise InputError("INPUT_MISSING", cause, file.location, "Check the address.") from None
+            raise _changed(file, "was removed") from None
         except OSError as error:
             # The number of s3fs's `FileExpired`.
             if error.errno == errno.EBUSY and is_s3(file.location):

@@ -1,23 +1,91 @@
-"""Squashage's own files, which are never input: `build .` must not read its last run."""
+"""Squashage's own files, which are never input: `build .` must not read its last run.
+
+A name only says where to look. A file is ours if its content, or a report beside it, says so.
+"""
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
+from typing import Any
 
-from squashage.storage.locations import json_object
+from squashage.config import jsonc
+from squashage.config.refinement import Refinement
+from squashage.errors import ConfigError, InputError
+from squashage.rdf.reports import REPORT_ENDING, is_report, listed_in
+from squashage.storage.locations import json_object, open_file, store_errors
 
-_CONFIG = re.compile(r"squashage\.config\.jsonc?")
-_IN_SCHEMAS = re.compile(r".*\.(draft|refine)\.json")
+_LARGEST = 64 << 20
 _QUARANTINED = re.compile(
-    r"(.*/)?(parse|unknown|conflicts|projection|output)/[^/]+-[0-9a-f]{16}\.json"
+    r"(.*/)?(parse|unknown|conflicts|projection|output)/[^/]+-[0-9a-f]{16}\.json", re.DOTALL
 )
-_SCHEMAS = re.compile(r"((?:.*/)?schemas/)(?:primitives/|objects/)?", re.DOTALL)
-_FINAL = re.compile(r".*\.schema\.json|fingerprints\.json", re.DOTALL)
-_MARKS_OF_SCHEMAS = ("inferred", "refinements")
+_HEAD_OF_QUARANTINED = re.compile(
+    rb'\{\s*"formatVersion": \d+,\s*"id": "[0-9a-f]{16}",'
+    rb'\s*"target": ("(?:[^"\\]|\\.)*"),\s*"bucket"'
+)
+_WORK_FOLDER = re.compile(r"(^|/)\.[^/]+\.squashage(/|$)")
+
+
+def _is_config(content: dict[str, Any]) -> bool:
+    return type(content.get("input")) is dict and "output" in content
+
+
+def _is_induced(content: dict[str, Any]) -> bool:
+    return "x-squashage-class" in content or "schemas/inferred/" in str(content.get("$id"))
+
+
+def _is_refinement(content: dict[str, Any]) -> bool:
+    return content.keys() <= {*Refinement.__struct_encode_fields__}
+
+
+def _are_fingerprints(content: dict[str, Any]) -> bool:
+    return all(type(one) is dict and list(one) == ["keys"] for one in content.values())
+
+
+_BY_ENDING: dict[str, Callable[[dict[str, Any]], bool]] = {
+    "squashage.config.json": _is_config,
+    "squashage.config.jsonc": _is_config,
+    "squashage.json": lambda content: "formatVersion" in content,
+    ".draft.json": _is_induced,
+    ".schema.json": _is_induced,
+    ".refine.json": _is_refinement,
+    "fingerprints.json": _are_fingerprints,
+    ".prefixes.json": lambda content: {"vocab", "core", "sq"} <= content.keys(),
+    REPORT_ENDING: is_report,
+}
+_ENDINGS = tuple(_BY_ENDING)
+
+
+def _start_of(location: str, size: int) -> bytes:
+    with store_errors(location, InputError):
+        try:
+            with open_file(location) as file:
+                return file.read(size)
+        except (FileNotFoundError, IsADirectoryError, PermissionError):
+            return b""
+
+
+def is_own(location: str) -> bool:
+    """Whether a JSON file is of a kind that Squashage writes, by its content."""
+    if not location.endswith(_ENDINGS):
+        return bool(_QUARANTINED.fullmatch(location)) and quarantined_by(location) is not None
+    try:
+        content = jsonc.loads(_start_of(location, _LARGEST).decode("utf-8-sig"), location)
+    except (ConfigError, UnicodeDecodeError):
+        return False
+    fits = next(fits for ending, fits in _BY_ENDING.items() if location.endswith(ending))
+    return type(content) is dict and fits(content)
+
+
+def quarantined_by(location: str) -> str | None:
+    """The name of the run that wrote a quarantine file, if it is one."""
+    head = _HEAD_OF_QUARANTINED.match(_start_of(location, 4096))
+    return head and str(jsonc.loads(head[1].decode(errors="replace"), location))
 
 
 class OwnFiles:
+    """Tells a dump's files from ours."""
+
     def __init__(self, known: Iterable[Path] = ()) -> None:
         """`known` are the files that this run's config names."""
         self._known: dict[str, set[str]] = {}
@@ -26,61 +94,23 @@ class OwnFiles:
         self._known_names = {name for names in self._known.values() for name in names}
 
     def others(self, folder: str, names: Collection[str]) -> list[str]:
-        """The names in a local folder that are not ours."""
-        prefix = folder.replace(os.sep, "/")
-        named: Collection[str] = ()
+        """Those that are not ours, of the names in a local folder or the paths under a URL."""
+        ours: set[str] = set()
         if not self._known_names.isdisjoint(names):
-            named = self._known.get(os.path.realpath(folder), ())
-        ours = {*named, *_outputs(folder, names)}
-        if (schemas := _SCHEMAS.fullmatch(prefix)) and _holds_schemas(folder[: schemas.end(1)]):
-            ours.update(filter(_FINAL.fullmatch, names))
-        return [name for name in names if name not in ours and not _is_own(prefix, name, names)]
-
-    def others_in_tree(self, root: str, paths: Collection[str]) -> list[str]:
-        """The same, for a store's listing of whole paths, relative to the URL `root`."""
-        outputs = set(_outputs(root, paths))
-        with_drafts = {p.partition("inferred/")[0] for p in paths if p.endswith(".draft.json")}
-        kept = []
-        for path in paths:
-            name = path.rpartition("/")[2]
-            folder = path.removesuffix(name)
-            sidecars = [other for other in _sidecars(name) if folder + other in paths]
-            schemas = _SCHEMAS.fullmatch(folder)
-            is_final = schemas and schemas[1] in with_drafts and _FINAL.fullmatch(name)
-            if not is_final and path not in outputs and not _is_own(folder, name, sidecars):
-                kept.append(path)
-        return kept
+            ours.update(self._known.get(os.path.realpath(folder), ()))
+        prefix = folder.replace(os.sep, "/")
+        for name in names:
+            if name.endswith(REPORT_ENDING):
+                beside = name[: name.rfind("/") + 1]
+                ours.update(beside + file for file in listed_in(json_object(folder + name)))
+            elif ".squashage" in name and _WORK_FOLDER.search(name):
+                ours.add(name)
+        return [
+            name
+            for name in names
+            if name not in ours and not (_may_be_own(name) and is_own(prefix + name))
+        ]
 
 
-def _outputs(folder: str, names: Collection[str]) -> Iterator[str]:
-    """What the reports here list: `--format jsonld` can put a graph under `.json`."""
-    for name in names:
-        if name.endswith(".report.json") and _sidecars(name)[1] in names:
-            files = json_object(folder + name).get("files")
-            beside = name[: name.rfind("/") + 1]
-            yield from (f"{beside}{file}" for file in files) if isinstance(files, list) else ()
-
-
-def _sidecars(name: str) -> list[str]:
-    for ending in (".report.json", ".prefixes.json"):
-        if name.endswith(ending):
-            stem = name.removesuffix(ending)
-            return [f"{stem}.report.json", f"{stem}.prefixes.json"]
-    return []
-
-
-def _is_own(folder: str, name: str, siblings: Collection[str]) -> bool:
-    if name.count(".") < 2:
-        return "-" in name and _QUARANTINED.fullmatch(folder[-16:] + name) is not None
-    # A report and its prefixes come as a pair; a user's `sales.report.json` alone is data.
-    sidecars = _sidecars(name)
-    return bool(
-        (sidecars and all(sidecar in siblings for sidecar in sidecars))
-        or _CONFIG.fullmatch(name)
-        or _IN_SCHEMAS.fullmatch(name)
-        or _QUARANTINED.fullmatch(folder[-16:] + name)
-    )
-
-
-def _holds_schemas(folder: str) -> bool:
-    return any(os.path.isdir(os.path.join(folder, mark)) for mark in _MARKS_OF_SCHEMAS)
+def _may_be_own(name: str) -> bool:
+    return name.endswith(_ENDINGS) or name[-22:-21] == "-"

@@ -25,11 +25,12 @@ class Kind(Enum):
     LEFT_OUT = "a value that no pointer leads into"
     TOO_LARGE = "a record over the limit on bytes"
     TOO_MANY_VALUES = "a record over the limit on values"
+    OUT_OF_STEP = "columns whose keys differ, and that are too large to decode whole"
     UNCLOSED = "the place where a container should have closed"
     FOREIGN = "a file in another encoding or language"
 
 
-REFUSED = (Kind.TOO_LARGE, Kind.TOO_MANY_VALUES, Kind.UNCLOSED, Kind.FOREIGN)
+REFUSED = (Kind.TOO_LARGE, Kind.TOO_MANY_VALUES, Kind.OUT_OF_STEP, Kind.UNCLOSED, Kind.FOREIGN)
 """These go to quarantine without being decoded."""
 
 

@@ -14,7 +14,8 @@ import msgspec
 
 from squashage.model.values import encode, encode_sorted
 from squashage.sources.decoding import NOT_JSON
-from squashage.sources.frames import PandasRow, is_frame, kinds_of, rows_of
+from squashage.sources.exact_times import duration, span
+from squashage.sources.frames import PandasRow, is_frame, kinds_of, members_of, rows_of
 
 _PLAIN = frozenset({str, int, bool, type(None)})
 _MINUTE = timedelta(minutes=1)
@@ -81,9 +82,11 @@ def _as_key(key: Any) -> str:
 
 
 def _without_its_library(value: Any) -> Any:
+    kinds = kinds_of(value)
+    if ("pandas", "Series") in kinds or ("polars", "Series") in kinds:
+        return members_of(value)
     if is_frame(value):
         return list(rows_of(value))
-    kinds = kinds_of(value)
     if ("pandas", "NAType") in kinds or ("pandas", "NaTType") in kinds:
         return None
     # These two may have nanoseconds or far years, which Python's own types do not.
@@ -92,7 +95,9 @@ def _without_its_library(value: Any) -> Any:
         return value.to_pydatetime() if fits else value.isoformat()
     if ("pandas", "Timedelta") in kinds:
         return value.to_numpy() if value.nanoseconds else value.to_pytimedelta()
-    if ("pandas", "Period") in kinds or ("pandas", "Interval") in kinds:
+    if ("pandas", "Period") in kinds:
+        return span(value)
+    if ("pandas", "Interval") in kinds:
         return str(value)
     if ("numpy", "ndarray") in kinds:
         return list(value) if value.ndim else value[()]
@@ -113,5 +118,4 @@ def _duration(length: Any) -> str:
         # Months and years have no fixed length.
         count = length.item()
         return f"{'-' if count < 0 else ''}P{abs(count)}{length.dtype.name[-2]}"
-    seconds = Decimal(int(length.astype("timedelta64[ns]").astype("int64"))).scaleb(-9)
-    return f"{'-' if seconds < 0 else ''}PT{abs(seconds).normalize():f}S"
+    return duration(int(length.astype("timedelta64[ns]").astype("int64")))

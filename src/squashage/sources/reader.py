@@ -7,8 +7,11 @@ single values, so that a fault costs the value that holds it and no other.
 import io
 import re
 from collections.abc import Iterator
+from hashlib import sha256
 from itertools import islice
 from typing import Any
+
+from msgspec.structs import replace
 
 from squashage.model import pointers
 from squashage.model.pointers import ABSENT
@@ -16,6 +19,7 @@ from squashage.model.record import Failure, Record
 from squashage.model.values import TYPE_NAMES, values_in
 from squashage.sources import decoding, envelopes
 from squashage.sources.batches import Batch, read_piece
+from squashage.sources.credentials import masked
 from squashage.sources.cutter import (
     BYTE_ORDER_MARK,
     Cutter,
@@ -24,6 +28,7 @@ from squashage.sources.cutter import (
 )
 from squashage.sources.decoding import decode, explain, unreadable
 from squashage.sources.envelopes import Leftover, Unwrapping
+from squashage.sources.equal_files import DIGEST_BYTES
 from squashage.sources.leftovers import LARGEST_KEPT, Leftovers
 from squashage.sources.pieces import REFUSED, Kind, Piece, wrapped
 from squashage.sources.recoding import as_plain_json
@@ -46,6 +51,9 @@ class Reader:
         self._layout = FileLayout()
         self.reshaper = Reshaper()
         self.leftovers = Leftovers(keeps_values=reading.keeps_envelope)
+        self.repeated_keys: list[str] = []
+        self.digests: list[tuple[str, bytes]] | None = None
+        """If it is a list, it gets each file's name with the hash of what was read of it."""
         self.pointers_fit = False
         self.filtered = 0
         """The records that `input.where` left out."""
@@ -99,10 +107,15 @@ class Reader:
                     yield Record(name, number, line, table.origin, data, _not_an_object(data))
                 else:
                     kept = None if data is value else value
+                    if data.text and route is TOP_LEVEL and self._layout.routes:
+                        # No pointer has led into this text, so it may hold an envelope.
+                        data = replace(data, text=masked(data.text))
                     yield Record(name, number, line, table.origin, kept, data)
                 failures += 1
                 if failures > self._reading.most_failures:
                     return
+            if self.digests is not None and (batch.piece or number):
+                self.digests.append((name, sha256(text).digest()[:DIGEST_BYTES]))
 
     def _piece(self, piece: Piece, text: bytes) -> Iterator[_Found]:
         kind = piece.kind
@@ -122,7 +135,7 @@ class Reader:
     def _file(self, text: bytes) -> Iterator[_Found]:
         plain = as_plain_json(text).removeprefix(BYTE_ORDER_MARK)
         try:
-            value = decode(plain)
+            value = decode(plain, self.repeated_keys)
         except ValueError:
             if refusal_of(plain):
                 return self._piece(Piece(Kind.FOREIGN, 0, len(plain), 1), plain)
@@ -132,7 +145,7 @@ class Reader:
     def _top(self, value: Any, line: int | None) -> Iterator[_Found]:
         routes, otherwise = self._layout.routes, self._layout.otherwise
         if routes and type(value) in (dict, list):
-            walk = Unwrapping(keeps_envelope=self._reading.keeps_envelope)
+            walk = Unwrapping()
             found = [(line, *record) for record in walk.records(value, routes, "")]
             if walk.fits:
                 self.pointers_fit = True
@@ -145,7 +158,7 @@ class Reader:
         routes, otherwise = self._layout.routes, self._layout.otherwise
         for number, line in enumerate(io.BytesIO(text), first_line):
             try:
-                value = decode(line)
+                value = decode(line, self.repeated_keys)
             except ValueError:
                 if line.strip():
                     yield from self._bad_line(line.removesuffix(b"\n"), number)
@@ -175,7 +188,7 @@ class Reader:
         for end in [*(gap.end() for gap in _BETWEEN_VALUES.finditer(text)), len(text)]:
             part = text[start:end]
             try:
-                value = decode(part)
+                value = decode(part, self.repeated_keys)
             except ValueError:
                 if Scanner(io.BytesIO(text), 0, len(text)).is_in_string(start, end):
                     # That was no gap between values, but a raw line break in a string.
@@ -204,7 +217,7 @@ class Reader:
         self.pointers_fit |= any(route.table.steps for route in piece.routes)
         text = wrapped(piece, text)
         try:
-            value = decode(text)
+            value = decode(text, self.repeated_keys)
         except ValueError as error:
             pieces = self._smaller_pieces(piece, text) if is_run else None
             if pieces is None:
@@ -218,7 +231,7 @@ class Reader:
         elif piece.kind is Kind.RECORD:
             yield None, route or TOP_LEVEL, value
         else:
-            walk = Unwrapping(keeps_envelope=self._reading.keeps_envelope)
+            walk = Unwrapping()
             if is_run and not route:
                 found = walk.children(value, piece.routes, piece.path, piece.first, piece.under)
             else:
@@ -266,6 +279,12 @@ def _refusal(piece: Piece, text: bytes) -> Failure:
         message = (
             f"the record {excess}. Split it. "
             "If it is an envelope, point at its records with --records or input.records."
+        )
+    elif piece.kind is Kind.OUT_OF_STEP:
+        code = "RECORD_TOO_LARGE"
+        message = (
+            f"the table is over {decoding.LARGEST_RECORD >> 20} MiB, and its columns do not list "
+            "the same keys in one order. Save it by rows, or sort each column's keys."
         )
     elif piece.kind is Kind.FOREIGN and (refusal := refusal_of(text)):
         code, message = refusal.code, refusal.message

@@ -73,6 +73,9 @@ class Reshaper:
             record[field] = exact(value) if type(value) in (dict, list) else value
         elif not same(own, value) and (key_text(own) is None or key_text(own) != key_text(value)):
             self.not_added[place] += 1
+            while field in record:
+                field = f"_{field}"
+            record[field] = exact(value)
 
 
 def _named_cells(row: Any, names: Any, table: Table) -> Any:

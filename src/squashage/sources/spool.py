@@ -18,14 +18,14 @@ from squashage.sources.files import (
     DATA_ENDINGS,
     STANDARD_INPUT,
     InputFile,
-    is_hidden,
+    is_archive,
     is_tar,
     is_zip,
 )
 from squashage.sources.opening import open_listed
 from squashage.sources.python_records import encoded
 from squashage.storage import compression
-from squashage.storage.locations import is_web
+from squashage.storage.blocks import BlockFile
 from squashage.text.names import portable
 
 _BLOCK = 1 << 20
@@ -46,29 +46,36 @@ class Spool:
             yield file
         elif file.entry == STANDARD_INPUT and not file.folder:
             yield self.add(file.name, compression.plain_blocks(sys.stdin.buffer, ""))
-        elif is_zip(file.name):
-            with _reading(file.name), self._seekable(file) as packed:
-                yield from self._members(file.name, packed, wanted)
-        elif is_tar(file.name):
-            with _reading(file.name), open_listed(file) as packed:
-                yield from self._tar_members(file.name, packed, wanted)
-        elif ending or file.size < 0:
-            with _reading(file.name), open_listed(file) as packed:
-                yield self.add(file.name, compression.plain_blocks(packed, ending))
+        elif ending or file.size < 0 or is_archive(file.name):
+            with reading(file.name), open_listed(file) as packed:
+                yield from self.unpack_opened(file.name, packed, file.name, wanted)
         else:
             yield file
 
+    def unpack_opened(
+        self, name: str, packed: IO[bytes], packed_as: str, wanted: Callable[[str], bool]
+    ) -> Iterator[InputFile]:
+        """`packed_as` is a name whose ending tells how."""
+        if is_zip(packed_as):
+            with self._seekable(packed) as whole:
+                yield from self._members(name, whole, wanted)
+        elif is_tar(packed_as):
+            is_gzipped = packed_as.lower().endswith(".tgz")
+            ending = ".gz" if is_gzipped else compression.ending_of(packed_as)
+            yield from self._tar_members(name, compression.plain_blocks(packed, ending), wanted)
+        else:
+            yield self.add(name, compression.plain_blocks(packed, compression.ending_of(packed_as)))
+
     @contextmanager
-    def _seekable(self, file: InputFile) -> Iterator[IO[bytes]]:
-        """A web server may serve no ranges, so its file is fetched whole."""
-        with open_listed(file) as opened:
-            if not is_web(file.location):
-                yield opened
-                return
-            with self._work_file("download", "wb") as copy:
-                for block in compression.plain_blocks(opened, ""):
-                    with _writing(self._folder):
-                        copy.write(block)
+    def _seekable(self, packed: IO[bytes]) -> Iterator[IO[bytes]]:
+        """A zip is read from its end, so a download is first fetched whole."""
+        if packed.seekable():
+            yield packed
+            return
+        with self._work_file("download", "wb") as copy:
+            for block in compression.plain_blocks(packed, ""):
+                with _writing(self._folder):
+                    copy.write(block)
         with self._work_file("download", "rb") as copy:
             yield copy
 
@@ -90,33 +97,32 @@ class Spool:
             for member in archive.infolist():
                 # Some Windows programs write backslashes, against the format.
                 inner = _relative(member.filename.replace("\\", "/"))
-                if not member.is_dir() and not is_hidden(inner) and wanted(inner):
+                if not member.is_dir() and wanted(inner):
                     with archive.open(member) as content:
                         blocks = compression.plain_blocks(content, compression.ending_of(inner))
                         yield self.add(f"{name}/{inner}", blocks)
 
     def _tar_members(
-        self, name: str, packed: IO[bytes], wanted: Callable[[str], bool]
+        self, name: str, blocks: Iterator[bytes], wanted: Callable[[str], bool]
     ) -> list[InputFile]:
-        ending = ".gz" if name.lower().endswith(".tgz") else compression.ending_of(name)
         # By name, since a member that was appended later replaces an earlier one.
         members: dict[str, InputFile] = {}
         links: dict[str, str] = {}
-        stream = _Stream(compression.plain_blocks(packed, ending))
+        stream = _Stream(blocks)
         is_whole = False
         try:
             with tarfile.open(fileobj=stream, mode="r|", encoding="utf-8") as archive:
                 for member in archive:
                     inner = _in_tar(member.name)
-                    if is_hidden(inner) or not wanted(inner):
+                    if member.isdir() or not wanted(inner):
                         continue
                     if member.islnk() or member.issym():
                         folder = posixpath.dirname(member.name) if member.issym() else ""
                         links[inner] = _in_tar(posixpath.join(folder, member.linkname))
                     elif member.isfile():
                         content = io.BufferedReader(_Stream(_tar_blocks(archive, member)))
-                        blocks = compression.plain_blocks(content, compression.ending_of(inner))
-                        members[inner] = self.add(f"{name}/{inner}", blocks)
+                        plain = compression.plain_blocks(content, compression.ending_of(inner))
+                        members[inner] = self.add(f"{name}/{inner}", plain)
                 is_whole = _is_at_its_end(archive)
         except tarfile.ReadError:
             # What came before a cut or a bad header is still good. If nothing did, it is no tar.
@@ -139,7 +145,7 @@ class Spool:
                 try:
                     block = next(blocks, None)
                 except EOFError:
-                    # A download that broke off: what came before the break is still good.
+                    # What came before the break is still good.
                     if not salvage:
                         raise
                     self.cut_short.append(name)
@@ -151,25 +157,17 @@ class Spool:
             return InputFile(name, self._folder, "spool", spool.tell() - start, offset=start)
 
 
-class _Stream(io.RawIOBase):
-    """Blocks as a file that is read from its start, and that ends where they break off."""
+class _Stream(BlockFile):
+    """It ends where the blocks break off."""
 
-    def __init__(self, blocks: Iterator[bytes]) -> None:
-        self._blocks = filter(None, blocks)
-        self._block = io.BytesIO()
-        self.broke_off = False
-
-    def readable(self) -> bool:
-        return True
+    broke_off = False
 
     def readinto(self, buffer: Any, /) -> int:
-        if size := self._block.readinto(buffer):
-            return size
         try:
-            self._block = io.BytesIO(next(self._blocks, b""))
+            return super().readinto(buffer)
         except EOFError:
             self.broke_off = True
-        return self._block.readinto(buffer)
+            return 0
 
 
 def _tar_blocks(archive: tarfile.TarFile, member: tarfile.TarInfo) -> Iterator[bytes]:
@@ -206,7 +204,7 @@ def _as_line(record: Any) -> bytes:
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[None]:
+def reading(name: str) -> Iterator[None]:
     try:
         yield
     except SquashageError:

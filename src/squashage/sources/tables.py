@@ -72,7 +72,6 @@ class FileLayout(NamedTuple):
     routes: Routes = ()
     otherwise: Route = TOP_LEVEL
     """For a top-level value that no pointer fits."""
-    keeps_envelope: bool = False
 
 
 class Reading:
@@ -113,7 +112,7 @@ class Reading:
         ]
         otherwise = next((route for route in routes if not route.steps), TOP_LEVEL)
         pointed = tuple(route for route in routes if route.steps)
-        return FileLayout(pointed, otherwise, self.keeps_envelope)
+        return FileLayout(pointed, otherwise)
 
 
 def _compile(entry: model.Table, place: str) -> Table:

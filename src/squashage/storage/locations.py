@@ -5,11 +5,13 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import IO, Any, Literal
+from typing import IO, TYPE_CHECKING, Any, Literal
 from urllib.parse import unquote
 
 from squashage.errors import ConfigError, InputError, SquashageError, without_secrets
-from squashage.storage.compression import ending_of
+
+if TYPE_CHECKING:
+    from squashage.storage.web import Download
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _FILE_URL = re.compile(r"file:(//localhost(?=/)|//|(?=/))", re.IGNORECASE)
@@ -59,14 +61,11 @@ def file_system(url: str) -> tuple[Any, str]:
     import fsspec
 
     from squashage.storage.s3 import s3_system
-    from squashage.storage.web import web_system
 
-    if "::" in url and not is_web(url):
+    if "::" in url:
         fix = "Name the file itself; archives and compressed files are unpacked anyway."
         raise ConfigError("STORE_UNSUPPORTED", "URLs chained with :: are not read", url, fix)
     try:
-        if is_web(url):
-            return web_system(url, is_compressed=bool(ending_of(last_segment(url))))
         if is_s3(url):
             return s3_system(url)
         system, path = fsspec.core.url_to_fs(url)
@@ -83,19 +82,27 @@ def version_of(info: Mapping[str, Any]) -> str:
     return str(version).removeprefix("W/").strip('"')
 
 
-def open_file(
-    location: str, mode: Literal["rb", "wb"] = "rb", *, in_one_go: bool = False
-) -> IO[bytes]:
-    """A file that is read `in_one_go` can come from a web server that serves no ranges."""
+def open_download(url: str) -> "Download":
+    try:
+        import aiohttp  # noqa: F401
+    except ImportError:
+        fix = "Install Squashage with its extra 'http', as in: pip install '.[http]'"
+        raise ConfigError("EXTRA_MISSING", "HTTP needs aiohttp", url, fix) from None
+    from squashage.storage.web import Download
+
+    return Download(url)
+
+
+def open_file(location: str, mode: Literal["rb", "wb"] = "rb") -> IO[bytes]:
+    """A download can be read only from its start to its end."""
     location = local_path(location)
     if not is_url(location):
         return open(location, mode, buffering=1 << 18 if mode == "wb" else -1)
+    if is_web(location):
+        return open_download(location)
     system, path = file_system(location)
     # Reads are large and chosen by the caller, so reading far ahead only wastes the network.
     options = {"block_size": 1 << 20} if mode == "rb" else {}
-    if in_one_go and is_web(location):
-        # With no size, fsspec first asks for it, and calls any failure of that "not found".
-        options = {"block_size": 0, "size": -1}
     file: IO[bytes] = system.open(path, mode, **options)
     return file
 
@@ -125,7 +132,7 @@ def json_object(location: str) -> dict[str, object]:
     """The object in a file that may or may not be there, such as a report beside a graph."""
     with store_errors(location, InputError):
         try:
-            with open_file(location, in_one_go=True) as file:
+            with open_file(location) as file:
                 found = json.load(file)
         except (FileNotFoundError, PermissionError, ValueError):
             return {}

@@ -19,7 +19,6 @@ from squashage.survey.links.in_text import rules_for_texts
 from squashage.survey.links.readings import Form
 from squashage.survey.links.rules import RuleWriter
 from squashage.survey.literals import find_language_maps, find_timestamps
-from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
@@ -57,9 +56,6 @@ class Findings:
             why = "as --records says" if is_given else "many like records that hold most of a file"
             comment = f"Records {said}: {why}." if places else f"Records {said}."
             self.config["input"]["records"] = Noted(entries if entries[1:] else entries[0], comment)
-        if places:
-            comment = "What lies around the records goes into the provenance."
-            self.config["input"]["keepEnvelope"] = Noted(True, comment)
         self.summary.append(Guess("records", said, "--records"))
         self.doubts += [part.doubt for part in parts if part.doubt]
 
@@ -90,23 +86,9 @@ class Findings:
         }
 
     def _describe_classes(self, profile: Profile, links: Sequence[Candidate]) -> None:
-        self._note_unordered([link.field for link in links if link.is_acted_on])
         self._note_labels(profile)
         self._note_entities(profile, links)
         self._note_literals(profile)
-
-    def _note_unordered(self, sure: Sequence[Field]) -> None:
-        for one in sure:
-            are_numbers = not {"integer", "number"}.isdisjoint(one.summary.types)
-            if (
-                one.array
-                and are_numbers
-                and not one.array.has_repeats
-                and pointers.ANY_DEPTH not in one.steps
-            ):
-                self.refinements[one.owner].setdefault("unordered", []).append(
-                    pointers.spell(one.steps[:-1])
-                )
 
     def _note_identities(
         self,
@@ -139,10 +121,7 @@ class Findings:
             lines.append(
                 "Each class's own is the subjectIriPolicy of its file in schemas/refinements."
             )
-        # A name that is unique today may not be next month, and a false merge is the worse fault.
-        keeps_apart = clashes or id_from or any(key.kind >= KeyKind.LABEL for key in keys)
-        section = dict(shared or {}) | ({"onCollision": "separate"} if keeps_apart else {})
-        self.config["subjectIri"] = Noted(section, "\n".join(lines))
+        self.config["subjectIri"] = Noted(dict(shared or {}), "\n".join(lines))
         ranked = sorted(by_pointer.items(), key=lambda pair: -len(pair[1]))
         said = [p if len(ranked) == 1 else f"{p} ({_few(owners, 1)})" for p, owners in ranked]
         self.summary.append(Guess("identity", f"from {_few(said, 3)}", "--id-from"))

@@ -79,7 +79,8 @@ def _is_like_a_key(key: Key) -> bool:
 
 def _is_its_own_code(key: Key) -> bool:
     """`session_id` may be unique in a few log lines, and a first column may be an amount."""
-    if key.kind is not KeyKind.CODE:
+    # A `sku` that only equal rows share is what was sold, and names no sale.
+    if key.kind is not KeyKind.CODE or key.copies > key.records // 50:
         return False
     words, is_a_number = lexicon.nouns(key.name), key.value_kind is ValueKind.NUMBER
     if (key.is_first_column and not lexicon.AMOUNTS.isdisjoint(words)) or (
@@ -100,7 +101,9 @@ def _may_stand_in(key: Key, *, is_used: bool) -> bool:
         return key.is_unique
     is_a_code = key.value_kind in (ValueKind.LETTERS, ValueKind.RANDOM) and len(key.steps) == 1
     is_everywhere = key.present == key.records >= _FEWEST_TO_SHOW
-    return (key.kind is KeyKind.LABEL or is_a_code) and is_everywhere and not key.clashes
+    return (
+        (key.kind is KeyKind.LABEL or is_a_code) and is_everywhere and not key.clashes + key.copies
+    )
 
 
 def policy_of(key: Key, *, has_relative_links: bool) -> dict[str, str]:

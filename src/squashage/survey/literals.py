@@ -6,13 +6,21 @@ from collections.abc import Iterator
 from squashage.model import pointers
 from squashage.model.pointers import ANY, ANY_DEPTH, Steps
 from squashage.rdf.datatypes import date_time
-from squashage.rdf.languages import is_a_common_language, language_tag
+from squashage.rdf.languages import has_two_letters, language_tag
 from squashage.schemas import evidence
 from squashage.schemas.summary import Summary
+from squashage.survey.likeness import share
 
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 # `id`, `to`, `no` and `lat` are languages too, so some key must be one that means nothing else.
 _ONLY_LANGUAGES = frozenset("en de fr es pt ru zh ja ko nl pl sv".split())
+
+# Languages that have no code of two letters, and that programs are often translated into.
+_WITH_THREE_LETTERS = frozenset(
+    "ast ceb chr ckb cmn fil gsw haw hsb kab kok nan nds sco yue".split()
+)
+_LIKE_A_CODE = re.compile(r"[!-~]*(?:[\d_]|\.\w)[!-~]*")
+_MANY_LANGUAGES = 6
 
 
 def places(root: Summary) -> Iterator[tuple[Steps, Summary]]:
@@ -48,10 +56,25 @@ def is_by_language(place: Summary) -> bool:
     tags = [language_tag(key) or "" for key in place.fields]
     if len(set(tags)) < 2 or _ONLY_LANGUAGES.isdisjoint(tag.partition("-")[0] for tag in tags):
         return False
-    common = sum(map(is_a_common_language, tags))
+    are_languages = all(map(_names_a_language, place.fields, tags))
+    return are_languages and _agree(place.fields) and all(map(_is_text, place.fields.values()))
+
+
+def _names_a_language(key: str, tag: str) -> bool:
     # Country codes are upper case, and often are languages' too.
-    is_spelt_so = all(tags) and all(key[:2].islower() for key in place.fields)
-    return is_spelt_so and 4 * common >= 3 * len(tags) and all(map(_is_text, place.fields.values()))
+    is_known = has_two_letters(tag) or tag.partition("-")[0] in _WITH_THREE_LETTERS
+    return is_known and key[:2].islower()
+
+
+def _agree(fields: dict[str, Summary]) -> bool:
+    """`lat` is no Latin beside `en` and `de`. Nor is `id` Indonesian, unless among many."""
+    codes = [re.split("[-_]", key)[0] for key in fields]
+    if len({len(code) for code in codes if code not in _WITH_THREE_LETTERS}) > 1:
+        return False
+    if "id" not in fields:
+        return True
+    are_ids = share(_LIKE_A_CODE.fullmatch(str(value)) for value in fields["id"].sample) > 0.5
+    return len(fields) >= _MANY_LANGUAGES and not are_ids
 
 
 def _is_text(place: Summary) -> bool:

@@ -77,6 +77,11 @@ def type_name(text: str) -> str:
     return "".join(map(_capital, [*parts[:-1], singular(parts[-1])])) if parts else ""
 
 
+def ends_in_a_sign(text: str) -> bool:
+    """Without theirs, `C++` and `C#` would both be `C`."""
+    return re.search(r"\w[+#*]+\Z", text) is not None
+
+
 def name_key(text: str) -> str:
     """What the spellings of one class's name have in common: `egg-groups` and `EggGroup`."""
     return type_name(text).casefold()

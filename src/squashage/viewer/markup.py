@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Sequence
+from pathlib import Path
 from string import Template
 
 from squashage.viewer.library import FOLDER, Library, integrity_of
@@ -62,3 +63,10 @@ def markup(title: str, index: str, chunks: Sequence[str], library: Library) -> s
         library=library_element,
         script=script,
     )
+
+
+def is_a_page(file: Path) -> bool:
+    """Whether `viz` wrote it."""
+    with file.open("rb") as opened:
+        start = opened.read(1 << 17)
+    return b'<a id="show-classes">' in start and b'<a id="show-records">' in start

@@ -8,13 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from squashage.errors import OutputError
-from squashage.output.staging import refuse_special, write_whole
-from squashage.rdf.graph_files import instance_base_of, prefixes_of, report_of
+from squashage.output.staging import not_ours, refuse_special, write_whole
+from squashage.rdf.graph_files import instance_base_of, prefixes_of
+from squashage.rdf.reports import report_of
 from squashage.rdf.syntaxes import GraphName
 from squashage.storage.locations import is_url
 from squashage.viewer.contents import Contents, contents_of, packed
 from squashage.viewer.library import drawing_library
-from squashage.viewer.markup import markup
+from squashage.viewer.markup import is_a_page, markup
 from squashage.viewer.names import Names
 from squashage.viewer.reading import read_statements
 from squashage.viewer.run_summary import run_summary, why_not_its_report
@@ -33,6 +34,8 @@ def _destination(graph: str, out: str | None) -> Path:
         cause, fix = "the page would replace the graph", "Name another file with --out."
         raise OutputError("OUTPUT_FAILED", cause, str(page), fix)
     refuse_special(str(page))
+    if page.is_file() and page.stat().st_size and not is_a_page(page):
+        raise not_ours(str(page), "Move it, or name another file with --out.")
     return page
 
 

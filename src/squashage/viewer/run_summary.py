@@ -9,9 +9,9 @@ from typing import Any, get_args
 
 from squashage.errors import InputError
 from squashage.model.record import Bucket
+from squashage.rdf.reports import listed_in, quarantine_stem, tells_of
 from squashage.rdf.syntaxes import GraphName
 from squashage.storage.locations import file_system, is_url, open_file, store_errors
-from squashage.text.names import portable
 
 MOST_QUARANTINED = 500
 _EXCERPT_CHARACTERS = 2000
@@ -83,15 +83,9 @@ def _quarantined(location: str) -> dict[str, Any]:
 
 
 def why_not_its_report(graph: str, quads: int, report: Mapping[str, object]) -> str | None:
-    """Graphs with one stem share a report's name, and the report tells of the last one built."""
-    files, reported_quads = report.get("files"), report.get("quads")
-    if isinstance(files, list):
-        name = GraphName.of(graph)
-        # A graph that was compressed or unpacked afterwards is still the run's.
-        written = [GraphName.of(str(file)) for file in files]
-        own = (portable(name.stem), portable(name.extension))
-        if own not in [(file.stem, file.extension) for file in written]:
-            return "it does not list this graph among the run's files"
+    reported_quads = report.get("quads")
+    if listed_in(report) and not tells_of(report, graph):
+        return "it does not list this graph among the run's files"
     if type(reported_quads) is int and reported_quads != quads:
         return f"it counts {reported_quads:,} quads, and this graph has {quads:,}"
     return None
@@ -101,10 +95,8 @@ def run_summary(graph: str, report: Mapping[str, object]) -> dict[str, Any] | No
     """Only known parts of the report go to the page, in known types: anyone may have edited it."""
     if not report:
         return None
-    name = GraphName.of(graph)
-    by_bucket = [
-        _own_files(f"{name.folder}quarantine/{bucket}", name.stem) for bucket in get_args(Bucket)
-    ]
+    folder, stem = GraphName.of(graph).folder, quarantine_stem(graph, report)
+    by_bucket = [_own_files(f"{folder}quarantine/{bucket}", stem) for bucket in get_args(Bucket)]
     # Buckets take turns, so that a flood of one kind does not hide the others.
     files = list(filter(None, chain.from_iterable(zip_longest(*by_bucket))))
     quarantined = map(_quarantined, files[:MOST_QUARANTINED])

@@ -1,13 +1,12 @@
 """Identities, refinements and schemas for new classes. Those of earlier classes are only read."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from squashage.config.checking import convert
-from squashage.config.jsonc import Noted
 from squashage.config.model import SubjectPolicy
 from squashage.flows.updating.earlier import Earlier
 from squashage.flows.updating.growing_config import GrowingConfig
@@ -48,14 +47,13 @@ class NewClasses:
     def choose_identities(self, catalogue: Catalogue, links: Sequence[Candidate]) -> None:
         shared = self._config.settings.config.subject_iri
         views = catalogue.views()
-        in_use: dict[str, SubjectPolicy] = {}
         for name in sorted(self._profile.roots.keys() - self._stems.keys()):
             own = None
             if described := catalogue.classes.get(name):
                 schema = catalogue.bundle.documents[described.document]
                 own = views.of([schema]).annotation(keywords.SUBJECT)
-            in_use[name] = shared if own is None else convert(own, SubjectPolicy, name)
-            self.identities[name] = self._key_at(name, in_use[name].pointer)
+            policy = shared if own is None else convert(own, SubjectPolicy, name)
+            self.identities[name] = self._key_at(name, policy.pointer)
         guessed = choose_identities(self._profile, links)
         by_tail = any(link.way.form is Form.TAIL and link.is_acted_on for link in links)
         for name, stem in self._stems.items():
@@ -63,7 +61,7 @@ class NewClasses:
                 pointer = (written.subject_iri_policy or shared).pointer
                 self.identities[name] = self._key_at(name, pointer)
             else:
-                pointer = self._choose_identity(name, guessed[name], in_use, by_tail=by_tail)
+                pointer = self._choose_identity(name, guessed[name], by_tail=by_tail)
             records = self._profile.roots[name].types["object"]
             said = f"{name} ({records:,}), with its identity from {pointer or 'its content'}"
             self._config.added.append(("class", said))
@@ -71,9 +69,7 @@ class NewClasses:
     def _key_at(self, name: str, pointer: str | None) -> Key | None:
         return next((key for key in self._profile.keys[name] if key.pointer == pointer), None)
 
-    def _choose_identity(
-        self, name: str, key: Key | None, in_use: Mapping[str, SubjectPolicy], *, by_tail: bool
-    ) -> str | None:
+    def _choose_identity(self, name: str, key: Key | None, *, by_tail: bool) -> str | None:
         """Returns its pointer. The config's own comes first: links may have minted IRIs by it."""
         shared = self._config.settings.config.subject_iri
         usual = self._key_at(name, shared.pointer)
@@ -81,7 +77,7 @@ class NewClasses:
             usual = None
         if usual and usual.is_unique and usual.present == usual.records:
             key = usual
-        if key and not self._can_keep_apart(key, in_use):
+        if key and not self._can_keep_apart(key):
             self._config.left_alone.append(
                 f"{name} is not identified by {key.pointer}: different records share a value "
                 "there, and to keep them apart would change earlier IRIs. To use it anyway, set "
@@ -95,8 +91,8 @@ class NewClasses:
             self._policies[name] = policy_of(key, has_relative_links=by_tail)
         return key.pointer if key else None
 
-    def _can_keep_apart(self, key: Key, in_use: Mapping[str, SubjectPolicy]) -> bool:
-        """Whether no record would merge with another. It sets `onCollision` if that is harmless."""
+    def _can_keep_apart(self, key: Key) -> bool:
+        """Whether no record would merge with another, or take an earlier one's subject."""
         store, known = self._profile.store, list(filter(None, self.identities.values()))
         addresses = [one.column for one in known if one.kind is KeyKind.ADDRESS]
         if key.kind is KeyKind.ADDRESS:
@@ -104,24 +100,7 @@ class NewClasses:
             among_themselves = store.clashes(addresses) + key.clashes
             if store.clashes([*addresses, key.column]) > among_themselves:
                 return False
-        if key.clashes and self._config.settings.config.subject_iri.on_collision == "merge":
-            if not self._may_have_merged(in_use):
-                comment = f"{key.clashes:,} of {key.owner} have another's identity, and stay apart."
-                self._config.add_member(("subjectIri", "onCollision"), Noted("separate", comment))
-            return self._config.settings.config.subject_iri.on_collision != "merge"
-        return True
-
-    def _may_have_merged(self, in_use: Mapping[str, SubjectPolicy]) -> bool:
-        unscoped = []
-        for name, policy in in_use.items():
-            key = self.identities[name]
-            if policy.pointer is None:
-                continue
-            if key is None or key.clashes or policy.fallback or policy.sanitize == "slug":
-                return True
-            if policy.scope == "run" or key.kind is KeyKind.ADDRESS:
-                unscoped.append(key.column)
-        return self._profile.store.clashes(unscoped) > 0
+        return not key.clashes or self._config.settings.config.subject_iri.on_collision != "merge"
 
     def files(self, links: Sequence[Candidate]) -> dict[Path, bytes]:
         """Drafts, refinements and finals. The classes' finals, which make them known, come last."""

@@ -40,9 +40,6 @@ class NewTables:
             return
         place = f"at {part.spot.pointer}" if part.spot.steps else "at the top level"
         said = f"{_files_in_words(part.group)}, {place}"
-        if part.spot.steps and not any(table.at for table in self._tables()):
-            comment = "What lies around the records goes into the provenance."
-            self._config.add_member(("input", "keepEnvelope"), Noted(True, comment))
         entry = {"files": self._globs(part.group)} | entry
         # Of the entries for a file's top level, the first decides.
         self._config.add_items(

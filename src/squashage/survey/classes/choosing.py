@@ -27,6 +27,8 @@ class Classes(NamedTuple):
     summary: str
     class_fields: frozenset[Steps]
     doubts: list[str]
+    discriminators: list[Noted]
+    """Those in `config`."""
 
 
 def guess_classes(samples: Mapping[Part, list[Sampled]], dump: str, given: str | None) -> Classes:
@@ -55,7 +57,7 @@ def guess_classes(samples: Mapping[Part, list[Sampled]], dump: str, given: str |
             f"no sampled record has a word at {given}, so --class-from names no class. Check the "
             "pointer, which starts at the record"
         )
-    return Classes(config, _summary(kinds), class_fields, doubts)
+    return Classes(config, _summary(kinds), class_fields, doubts, fields)
 
 
 def compounds_of(kinds: list[Kind]) -> Compounds:

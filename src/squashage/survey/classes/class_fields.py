@@ -8,6 +8,7 @@ from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
 from squashage.model.pointers import Steps
+from squashage.rdf.languages import has_two_letters, language_tag
 from squashage.survey import lexicon
 from squashage.survey.classes.naming import Name
 from squashage.survey.classes.sampling import Sampled
@@ -80,6 +81,8 @@ def _by_fields(sample: Sequence[Sampled]) -> Iterator[Labelling]:
                 values[steps].append(value)
     keys = {lexicon.plain(steps[0]) for record in sample for steps in record.shape}
     for steps, found in sorted(values.items()):
+        if _is_a_translation(steps, values):
+            continue
         rank = _rank_of(steps, keys)
         texts = {text for value in found for text in (value if type(value) is tuple else [value])}
         is_listed = any(type(value) is tuple for value in found)
@@ -91,6 +94,14 @@ def _by_fields(sample: Sequence[Sampled]) -> Iterator[Labelling]:
             continue
         if all(map(_WORDY.fullmatch, texts)) and any(how_much_says(text) for text in texts):
             yield by_field(steps, sample, rank)._replace(is_a_list=is_listed)
+
+
+def _is_a_translation(steps: Steps, fields: Collection[Steps]) -> bool:
+    """`/label/en`, beside `/label/de`, is a text for people to read."""
+    if len(steps) < 2 or not language_tag(steps[-1]):
+        return False
+    beside = [other[-1] for other in fields if other[:-1] == steps[:-1]]
+    return sum(has_two_letters(language_tag(key) or "") for key in beside) > 1
 
 
 def _by_url(sample: Sequence[Sampled]) -> Iterator[Labelling]:

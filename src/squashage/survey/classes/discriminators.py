@@ -11,6 +11,7 @@ from squashage.config.jsonc import Noted
 from squashage.model import pointers
 from squashage.survey.classes.class_fields import Labelling
 from squashage.survey.classes.kinds import Kind
+from squashage.survey.classes.namesakes import keep_apart
 from squashage.survey.classes.naming import Compounds
 from squashage.survey.layouts.file_groups import globs_of
 from squashage.survey.layouts.parts import Part, groups_of
@@ -38,7 +39,9 @@ def discriminator(
     listed = [text for texts in of_type(tuple, values) for text in texts]
     if listed:
         config["everyItem"] = True
-    config |= _spelling(sorted({*of_type(str, values), *listed}), compounds)
+    types = sorted({*of_type(str, values), *listed})
+    config |= _spelling(types, compounds)
+    keep_apart(config, types)
     own = [part for kind in kinds for part in kind.parts]
     # A plain `type` may mean something else in the other tables.
     if len(own) < sum(not part.group.is_listing for part in every):

@@ -111,8 +111,13 @@ def _second_name(part: Part, name: Name, first: Name) -> Name:
     file = part.group.segments[-1].name
     is_nameless = name.source is Source.DUMP and bool(class_called(file))
     if is_nameless or (name.source is Source.TABLE and how_much_says(file) > Says.LITTLE):
-        return Name(class_called(file), name.says, Source.FILE)
-    return name
+        name = Name(class_called(file), name.says, Source.FILE)
+    if name.text != first.text:
+        return name
+    # `auth/accounts.json` and `billing/accounts.json` have little in common but the word.
+    folders = [segment.name for segment in part.group.segments[:-1] if segment.name]
+    before = type_name(folders[-1]) if folders and type_name(folders[-1]) != name.text else ""
+    return name._replace(text=before + name.text if before else file or name.text, depth=None)
 
 
 def _labelling(kind: Kind, given: str | None) -> Labelling | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from squashage.survey import lexicon
 from squashage.survey.layouts.parts import Part
 from squashage.survey.name_worth import Says, how_much_says
-from squashage.text.names import singular, type_name, words
+from squashage.text.names import ends_in_a_sign, singular, type_name, words
 
 _SHORTEST_WORD = 4
 
@@ -35,6 +35,8 @@ class Name(NamedTuple):
 
 def class_called(text: str) -> str:
     """`users_export_2` is User."""
+    if ends_in_a_sign(text):
+        return text
     parts = [word for word in words(text) if not word.isdigit()] or words(text)
     while len(parts) > 1 and parts[-1].lower() in lexicon.AFTER_A_NAME:
         del parts[-1]

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from squashage.model.values import encode, is_number
+from squashage.sources.credentials import is_credential
 from squashage.survey import lexicon
 from squashage.survey.layouts.spots import Holders, Place, Spot, of_type, size_of
 from squashage.survey.lexicon import last_noun, plain
@@ -48,7 +49,9 @@ class Envelopes:
         for holder in holders:
             for key, value in holder.items():
                 is_empty = value is None or (type(value) in (dict, list) and not value)
-                if key not in table_keys and not is_empty and not is_about_the_response(key):
+                if key in table_keys or is_empty or is_about_the_response(key):
+                    continue
+                if not is_credential(key, value):
                     self.own.setdefault(key, []).append(value)
         self._rows = sum(spot.count for spot in tables) / len(holders)
         self._own_size = sum(map(size_of, self.own.values()))

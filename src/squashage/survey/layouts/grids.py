@@ -1,5 +1,6 @@
 """Tables whose records are no objects: rows of cells, columns, and single values."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -96,7 +97,8 @@ def columns_at(steps: Steps, holder: dict[str, Any]) -> Spot | None:
         return None
     cells = [list(c.values()) if type(c) is dict else c for c in columns]
     shortest = min(map(len, cells))
-    if shortest < _FEWEST_CELLS or share(all(map(_is_single, c[:20])) for c in cells) < 0.7:
+    is_long_enough = shortest >= _FEWEST_CELLS or all(map(_counts_its_cells, columns))
+    if not is_long_enough or share(all(map(_is_single, c[:20])) for c in cells) < 0.7:
         return None
     if mostly(list, columns, 1):
         # Of a large file the outline has only the start of each column.
@@ -106,7 +108,7 @@ def columns_at(steps: Steps, holder: dict[str, Any]) -> Spot | None:
     elif mostly(dict, columns, 1):
         keys = [list(column)[:shortest] for column in columns]
         are_rows = are_data(keys[0]) or shortest >= max(50, 3 * len(columns))
-        if not are_rows or any(similarity(keys[0], other) < 0.9 for other in keys):
+        if not are_rows or not all(_name_one_set_of_rows(keys[0], other) for other in keys):
             return None
     else:
         return None
@@ -119,6 +121,19 @@ def columns_at(steps: Steps, holder: dict[str, Any]) -> Spot | None:
         added = spot.add(names, KEY, list(rows)[:shortest])
         spot.key_field = "" if only_counts else added
     return spot
+
+
+def _counts_its_cells(column: Any) -> bool:
+    """As pandas writes a frame, however few its rows."""
+    return type(column) is dict and list(column) == list(map(str, range(max(len(column), 1))))
+
+
+def _name_one_set_of_rows(keys: list[str], others: list[str]) -> bool:
+    """Of a large file the outline has only each column's start, which may be any of its rows."""
+    if similarity(keys, others) >= 0.6:
+        return True
+    forms = [{re.sub(r"\d+", "0", key) for key in some} for some in (keys, others)]
+    return len(keys) >= 100 and forms[0] == forms[1] and len(forms[0]) == 1
 
 
 def single_values_at(steps: Steps, values: list[Any]) -> Spot | None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
+from squashage.sources.credentials import without_credentials
 from squashage.sources.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts.envelopes import Envelopes
@@ -57,10 +58,17 @@ def give_rows_what_tells_envelopes_apart(envelopes: Envelopes) -> None:
             telling += [(key, name) for name in names if _are_single(found_at((name,), values))]
         elif _are_single(values):
             telling.append((key,))
+    # In a record it would be data, and be published.
+    telling = [steps for steps in telling if not _has_credentials(steps, envelopes.holders)]
     for steps in sorted(telling, key=len)[:_MOST_FIELDS_FROM_AROUND]:
         name = "_".join(steps) if steps[1:] else f"{prefix}_{steps[0]}"
         for spot in envelopes.tables:
             spot.add([name], pointers.spell((*place.steps, *steps)))
+
+
+def _has_credentials(steps: Steps, holders: list[dict[str, Any]]) -> bool:
+    members = [{steps[-1]: value} for value in found_at(steps, holders)]
+    return bool(without_credentials(members, []) != members)
 
 
 def _are_single(values: list[Any]) -> bool:

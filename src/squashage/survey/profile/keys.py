@@ -64,8 +64,18 @@ class Key:
         return given - self.summary.sample.get("", 0)
 
     @cached_property
+    def _distinct(self) -> tuple[int, int]:
+        return self.store.distinct([self.column])
+
+    @property
     def clashes(self) -> int:
-        return self.store.clashes([self.column])
+        """The records that share their value with an earlier, different one."""
+        return self._distinct[0] - self._distinct[1]
+
+    @property
+    def copies(self) -> int:
+        """The records that equal an earlier one. With this identity they would count once."""
+        return self.present - self._distinct[0]
 
     @property
     def is_unique(self) -> bool:

@@ -128,18 +128,24 @@ class Store:
 
     def clashes(self, columns: Iterable[Column]) -> int:
         """How many records have a value that an earlier, different record has."""
+        records, values = self.distinct(columns)
+        return records - values
+
+    def distinct(self, columns: Iterable[Column]) -> tuple[int, int]:
+        """How many different records have a value there, and how many different values."""
         sort = ExternalSort(self._folder / "survey.runs")
         for owner, steps in columns:
             for digest_span, stored in self._classes[owner].batches:
                 if steps in stored:
                     digests, texts = self._read(digest_span), decode(self._read(stored[steps]))
                     sort.add(sorted_run(_rows_of(texts, digests)))
-        clashes, last = 0, b""
+        records, values, last = 0, 0, b""
         for block in sort.blocks():
             rows = {last, *block}
-            clashes += len(rows) - len(set(map(_without_digest, rows)))
+            records += len(rows) - 1
+            values += len(set(map(_without_digest, rows))) - 1
             last = block[-1]
-        return clashes
+        return records, values
 
     def sharing(self, columns: Iterable[Column]) -> Sharing:
         sort = ExternalSort(self._folder / "survey.runs")

@@ -1,0 +1,113 @@
+"""The schemas that a build uses: the finals, as `refine` would write them now."""
+
+from pathlib import Path
+
+from squashage.config.refinement import Refinement
+from squashage.config.settings import Settings
+from squashage.errors import ConfigError
+from squashage.schemas import keywords
+from squashage.schemas.bundle import Source, read_source
+from squashage.schemas.catalogue import (
+    EXTRACTED,
+    FINAL_ENDING,
+    Catalogue,
+    extracted_files,
+    listed_files,
+)
+from squashage.schemas.folder import (
+    SchemaFolder,
+    draft_of,
+    final_of,
+    is_extracted,
+    refinement_of,
+    surroundings,
+    unused_refinements,
+)
+from squashage.schemas.keywords import Schema
+from squashage.schemas.refinement import digest_of, refine
+from squashage.schemas.refiner import Surroundings
+
+_GUESSED_UNORDERED = f'"{keywords.ORDERED}": false'.encode()
+
+
+def load_catalogue(settings: Settings) -> Catalogue:
+    """Nothing is written. Finals that are out of date are made anew in memory."""
+    folder = SchemaFolder.of(settings)
+    files = [path for path in listed_files(settings) if path.parent.name not in EXTRACTED]
+    shared = extracted_files([path.parent for path in files] + [folder.finals] * bool(files))
+    sources = {path: read_source(path) for path in [*files, *shared]}
+    warnings: list[str] = []
+    if _is_out_of_date(sources, folder, takes_all=not settings.config.ontology.schemas):
+        warnings = _refine_anew(sources, settings, folder)
+    catalogue = Catalogue.of(
+        [source for path, source in sources.items() if path.parent.name not in EXTRACTED],
+        [source for path, source in sources.items() if path.parent.name in EXTRACTED],
+    )
+    known = [
+        path.name.removesuffix(FINAL_ENDING) for path in sources if _is_final(path, sources, folder)
+    ]
+    unused = unused_refinements(folder, [draft_of(name + FINAL_ENDING) for name in known])
+    catalogue.warnings = warnings + [f"{file}: {message}" for file, message in unused]
+    return catalogue
+
+
+def _is_final(path: Path, sources: dict[Path, Source], folder: SchemaFolder) -> bool:
+    """Of a class, and written by `refine`."""
+    return path.parent == folder.finals and keywords.CLASS in sources[path].schema
+
+
+def _is_out_of_date(sources: dict[Path, Source], folder: SchemaFolder, *, takes_all: bool) -> bool:
+    drafts = list(folder.draft_files())
+    finals = {draft_of(p.name): sources[p] for p in sources if _is_final(p, sources, folder)}
+    changed = [
+        draft
+        for draft, final in finals.items()
+        if final.schema.get(keywords.REFINEMENT)
+        != digest_of(folder.read_refinement(draft) or Refinement())
+    ]
+    # Finals may be shipped without the refinements that they came from.
+    if changed and not folder.refinements.is_dir():
+        return False
+    for draft in sorted(set(changed) - set(drafts)):
+        cause = f"it has changed, and {draft} is not there to apply it to"
+        place, fix = str(folder.refinements / refinement_of(draft)), "Run 'squashage bootstrap'."
+        raise ConfigError("REFINEMENT_NOT_APPLIED", cause, place, fix)
+    never_applied = takes_all and any(
+        folder.finals / final_of(draft) not in sources and folder.read_refinement(draft)
+        for draft in drafts
+    )
+    # Stored drafts may call an array unordered. That is only for a refinement to say.
+    has_guesses = bool(finals) and any(
+        _GUESSED_UNORDERED in (folder.drafts / draft).read_bytes() for draft in drafts
+    )
+    return bool(changed) or never_applied or has_guesses
+
+
+def _refine_anew(
+    sources: dict[Path, Source], settings: Settings, folder: SchemaFolder
+) -> list[str]:
+    """Returns the refinements' warnings."""
+    drafts, by_hand = folder.read_drafts(), folder.hand_written()
+    around = surroundings(drafts, settings.prefixes, list(by_hand.values()))
+    warnings = []
+    for name, draft in drafts.items():
+        path, final = folder.finals / final_of(name), draft
+        is_listed = path in sources or is_extracted(name) or not settings.config.ontology.schemas
+        if final_of(name) in by_hand or not is_listed:
+            continue
+        if not is_extracted(name):
+            final, said = _refined(name, draft, folder, around)
+            warnings += said
+        sources[path] = Source(final, str(path), path)
+    return warnings
+
+
+def _refined(
+    name: str, draft: Schema, folder: SchemaFolder, around: Surroundings
+) -> tuple[Schema, list[str]]:
+    refinement = folder.read_refinement(name) or Refinement()
+    try:
+        final, warnings = refine(draft, refinement, around)
+    except ConfigError as error:
+        raise error.at(str(folder.refinements / refinement_of(name))) from None
+    return final, [f"{refinement_of(name)}: {warning.message}" for warning in warnings]
