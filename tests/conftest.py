@@ -8,6 +8,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from needs import lacking
 
+pytest.register_assert_rewrite("corrections")
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -189,3 +189,9 @@ def many_records(count):
         }
         for n in [*range(count), 5, 6]
     ]
+
+
+def counts(**given):
+    """A report's `records`."""
+    keys = ("read", "projected", "duplicates", "superseded", "quarantined", "filtered")
+    return dict.fromkeys(keys, 0) | given

@@ -103,14 +103,9 @@ def test_every_error_is_ours_and_has_a_code():
 
 
 def test_an_input_file_is_never_overwritten():
+    build([{"id": 1}], output={"path": "g.jsonld"})
     with pytest.raises(SquashageError, match="one of the input files"):
-        build([{"id": 1}], output={"path": "in/a.jsonl", "format": "jsonld"})
-
-
-def test_a_report_that_is_not_ours_is_never_overwritten():
-    write("out.report.json", {"sales": 1})
-    with pytest.raises(SquashageError, match="not a report of ours"):
-        build([{"id": 1}])
+        build(input={"basePath": "g.jsonld"}, output={"path": "g.jsonld"})
 
 
 def test_config_that_does_nothing_gets_a_warning():

@@ -9,7 +9,18 @@ from urllib.parse import unquote
 import pyld
 import pyoxigraph as ox
 import pytest
-from graphs import config, conforms, files_in, lines, quads_in, rdflib_graph, read_json, run, write
+from graphs import (
+    config,
+    conforms,
+    counts,
+    files_in,
+    lines,
+    quads_in,
+    rdflib_graph,
+    read_json,
+    run,
+    write,
+)
 from test_schemas import validator_for
 
 from squashage import Run
@@ -86,8 +97,7 @@ def test_github(corpus):
     assert names <= subjects
     # Hooks and apps list the events that they subscribe to. Nothing else names an envelope.
     assert [field for field in report["links"]["fields"] if not field.endswith("/events/*")] == []
-    counts = built(corpus("github-webhooks"), *EXAMPLES)["records"]
-    assert counts == {"read": 329, "projected": 324, "duplicates": 5, "quarantined": 0}
+    assert built(corpus("github-webhooks"), *EXAMPLES)["records"] == counts(read=329, projected=329)
     assert conforms()
 
 

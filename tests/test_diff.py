@@ -184,7 +184,7 @@ def test_a_value_stays_when_another_spelling_of_it_goes(in_small_pieces, kept, r
     old, new = graph("old.nt", kept, removed), graph("new.nt", kept)
     assert_updates(old, new)
     assert "7.5" not in diff(old, new, "sparql")
-    assert patch_rows(diff(old, new, "patch"), "A") == set()
+    assert [quad.object.value for quad in patch_rows(diff(old, new, "patch"), "A")] == [kept]
 
 
 def test_the_summary_counts_records_and_names_their_fields(in_small_pieces):

@@ -73,6 +73,7 @@ def test_rows_become_typed_records_and_a_missing_value_gives_nothing(kind):
         "wakes": [("06:30:00", "time")],
         "sleeps": [("P1D", "duration")],
         "tags": ["a", "b"],
+        "tags:seq": [Iri(ID + "User/1#/tags")],
         "home": [Iri(ID + "User/1#/home")],
         "active": [("true", "boolean")],
     }
@@ -131,7 +132,7 @@ def test_the_index_and_columns_of_a_grouped_frame_are_fields():
         ["a", "b"],
         [("5", "integer"), ("2", "integer")],
     )
-    assert built(sales[sales.price > 1]).all("index") == []
+    assert built(sales[sales.price > 1]).all("index") == [("1", "integer"), ("2", "integer")]
 
 
 def test_two_columns_of_one_name_are_refused():

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from graphs import build, quads_in, surveyed
+from graphs import I, Iri, build, quads_in
 
 
 def test_turtle_spells_out_the_datatype_of_an_integer_past_64_bits():
@@ -18,29 +18,20 @@ def test_turtle_spells_out_the_datatype_of_an_integer_past_64_bits():
 
 
 @pytest.mark.parametrize(
-    ("identity", "has_dots"),
+    ("identity", "tail"),
     [
-        ("./a.py", True),
-        ("a/../b", True),
-        ("..", True),
-        ("https://x.org/a/./b", True),
-        (".hidden/a..b", False),
-        ("a?to=../b", False),
+        ("./a.py", "~./a.py"),
+        ("a/../b", "a/~../b"),
+        ("https://x.org/a/./b", "https://x.org/a/~./b"),
+        (".hidden/a..b", ".hidden/a..b"),
+        ("a?to=../b", "a?to=../b"),
     ],
 )
-def test_a_subject_with_a_dot_segment_gets_a_warning(identity, has_dots):
-    graph = build([{"id": identity}, {"id": "a.py"}])
-    assert len(graph.subjects()) == 2
-    assert bool(graph.warning("IRI_WITH_DOTS")) == has_dots
-
-
-def test_a_key_or_a_minted_target_with_a_dot_segment_gets_one_too():
+def test_dots_between_slashes_are_marked_in_a_subject_and_in_a_minted_target(identity, tail):
     links = {"engine": "reference", "links": [{"from": "/to", "onDangling": "mint"}]}
-    graph = build(
-        [{"id": 1, "exports": {".": "x"}, "to": "../b"}], enrichment={"entityLink": links}
-    )
-    assert list(graph.warning("IRI_WITH_DOTS")["fields"]) == ["Generic /exports/.", "Generic /to"]
-    assert surveyed([{"id": 1, ".": "x"}]).warning("IRI_WITH_DOTS")
+    assert build([{"id": identity}]).subjects() == [I + tail]
+    graph = build([{"id": 1, "to": identity}], enrichment={"entityLink": links})
+    assert graph.all("to") == [Iri(I + tail)]
 
 
 def test_no_record_is_derived_from_itself():

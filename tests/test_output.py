@@ -301,7 +301,8 @@ def test_an_index_that_is_merged_in_several_rounds_gives_the_same_bytes(monkeypa
     monkeypatch.setattr(external_sort, "CHUNK_BYTES", 100)
     monkeypatch.setattr(external_sort, "MOST_MERGED_AT_ONCE", 3)
     assert build(enrichment=links, concurrency=1).quads == before.quads
-    assert before.report["links"]["resolved"] == 4999 - 5
+    # Five ids are missing, and several records have the id 1.
+    assert before.report["links"]["resolved"] == 4999 - 5 - 1
 
 
 def test_query_formats():

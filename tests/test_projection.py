@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 import pyoxigraph
 import pytest
-from graphs import RDF, THING, Graph, I, Iri, V, build, quarantined
+from graphs import RDF, THING, Graph, I, Iri, V, build, counts, quarantined
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -116,8 +116,8 @@ def test_arrays():
     graph = build(
         [{"id": 1, "tags": ["a", "b", "a"], "gaps": [1, None, True], "deep": [["x"], [], [[1.5]]]}]
     )
-    assert (graph.all("tags"), graph.all("tags:seq")) == (["a", "b"], [])
-    assert "ordered" in graph.warning("ARRAY_REPEATS")["message"]
+    assert (graph.all("tags"), graph.all("tags:seq")) == (["a", "b"], [Iri(I + "1#/tags")])
+    assert list(graph.nodes[I + "1#/tags"].values()) == [["a"], ["b"], ["a"]]
     assert graph.report["duplicateQuads"] == 1
     assert graph.nodes[I + "1#/gaps"] == {
         RDF + "_1": [("1", "integer")],
@@ -133,9 +133,9 @@ COLLIDING = [
 ]
 
 
-def test_colliding_records_merge_by_default():
-    graph = build(COLLIDING)
-    assert graph.report["records"] == {"read": 3, "projected": 2, "duplicates": 1, "quarantined": 0}
+def test_colliding_records_can_be_merged():
+    graph = build(COLLIDING, subjectIri={"from": "/id", "onCollision": "merge"})
+    assert graph.report["records"] == counts(read=3, projected=2, duplicates=1)
     assert set(graph.values("1", "n")) == {Iri(hashed("A", COLLIDING[n]) + "#/n") for n in (0, 2)}
     assert graph.warning("SUBJECT_COLLISION")
     assert graph.report["quads"] == len(graph.quads)
@@ -219,8 +219,6 @@ def kept(value, in_array=False):
     items = {
         number: found[0] for number, item in enumerate(value, 1) if (found := kept(item, True))
     }
-    if not in_array and all(isinstance(item, str) for item in value):
-        return list(dict.fromkeys(items.values()))
     if not in_array and all(isinstance(item, dict) for item in value):
         return list(items.values())
     return [items] if items or in_array else []
@@ -234,7 +232,7 @@ def rebuilt(graph, term):
             if predicate.startswith(RDF + "_"):
                 found[int(predicate.removeprefix(RDF + "_"))] = rebuilt(graph, objects[0])
             elif predicate.startswith(V) and not predicate.endswith(":seq"):
-                key = "" if predicate == V + "~empty" else unquote(predicate.removeprefix(V))
+                key = unquote(predicate.removeprefix(V).removeprefix("~empty").removeprefix("~"))
                 found[key] = [rebuilt(graph, o) for o in about.get(predicate + ":seq", objects)]
         return found
     if isinstance(term, str):

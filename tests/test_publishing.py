@@ -14,6 +14,7 @@ from graphs import (
     build,
     config,
     conforms,
+    counts,
     lines,
     quads_in,
     quarantined,
@@ -296,10 +297,9 @@ def test_entities_on_a_tree_name_the_operation_that_fits():
 
 def test_with_an_item_key_an_insertion_changes_only_that_item():
     actions = [{"name": "Bite", "dice": [{"n": 1}]}, {"name": "Claw 2/3", "dice": [{"n": 2}]}]
-    before = set(refined([{"actions": actions}], itemKey={"actions": "name"}).quads)
-    after = set(
-        refined([{"actions": [{"name": "Tail"}, *actions]}], itemKey={"actions": "name"}).quads
-    )
+    by_name = {"itemKey": {"actions": "name"}, "unordered": ["actions"]}
+    before = set(refined([{"actions": actions}], **by_name).quads)
+    after = set(refined([{"actions": [{"name": "Tail"}, *actions]}], **by_name).quads)
     assert before < after
     assert {quad.subject.value for quad in after - before} == {I + "0", I + "0#/actions/name=Tail"}
     assert I + "0#/actions/name=Claw%202%2F3/dice/0" in {quad.subject.value for quad in after}
@@ -332,7 +332,7 @@ def test_two_stars_reach_every_depth_below_their_start_and_no_further():
         drop=["/a/**/secret"],
         rename={"/**/old": "new"},
         promoteIri=["/b/**/at"],
-        ordered=["/a/**/list"],
+        unordered=["/a/**/list"],
         datatype={"/**/new": "xsd:int"},
         add=[{"predicate": "depth", "text": "{/a/**/old}"}],
     )
@@ -366,7 +366,6 @@ def test_the_deepest_record_can_be_refined_at_every_level():
         ({"language": {"code": "$key"}}, "lies in no map"),
         ({"language": {"code": "en"}, "datatype": {"code": "xsd:token"}}, "so gets no tag"),
         ({"drop": ["/**/nope"]}, "no field 'nope'"),
-        ({"rdfsLabel": "/o/name"}, '"add": [{"predicate": "rdfs:label", "text": "{/o/name}"}]'),
         (
             {"provenanceIri": {"predicate": "dct:source", "from": "/code"}},
             "use 'add' with a template",
@@ -499,8 +498,8 @@ def test_a_record_that_a_plugin_leaves_out_is_filtered_and_no_link_leads_to_it()
         )
 
     graph = build(PETS, [register], enrichment=FRIENDS, concurrency=1)
-    counts = {"read": 2, "projected": 2, "duplicates": 0, "quarantined": 0, "filtered": 1}
-    assert (graph.report["records"], graph.all("friend")) == (counts, [("1", "integer")] * 2)
+    assert graph.report["records"] == counts(read=2, projected=2, filtered=1)
+    assert graph.all("friend") == [("1", "integer")] * 2
 
 
 def test_the_survey_types_a_column_of_timestamps_and_no_mixed_one():

@@ -154,7 +154,7 @@ def test_a_store_that_is_being_served_is_read_and_not_replaced():
         assert counted() == 5
         build(records(3))
         said = run("query", "out.nq", COUNT, "--store", "store", status=2).stderr
-        assert "another program has its store open" in said
+        assert "another program has the store open" in said
     assert counted() == 3
 
 

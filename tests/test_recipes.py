@@ -66,4 +66,4 @@ def test_every_operation_has_its_section():
         "appliesTo",
         "parentsBase",
     }
-    assert named - used == {"rdfsComment", "unordered", "record"}
+    assert named - used == {"rdfsComment", "record"}

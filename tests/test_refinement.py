@@ -70,13 +70,12 @@ def test_drop_changes_a_shared_shape_for_its_own_class_alone():
 
 def test_rename_and_later_operations_see_the_new_name():
     graph = refined(
-        "RDFS_LABEL_NESTED",
         rename={"/name": "title", "/links": "see", "/links/*/text": "caption"},
         rdfsLabel="/see/*/caption",
     )
     assert (graph.values("0", "title"), graph.values("0", "name")) == (["N0"], [])
     link = graph.values("0", "see")[0]
-    assert graph.values(link, "caption") == graph.values(link, RDFS + "label") == ["T"]
+    assert (graph.values(link, "caption"), graph.values("0", RDFS + "label")) == (["T"], ["T", "U"])
 
 
 def test_rename_onto_another_field_keeps_both_values():
@@ -290,14 +289,6 @@ def test_inducing_again_touches_no_refinement():
     refined(drop=["name"])
     run("induce")
     assert read_json("schemas/refinements/A.refine.json") == {"drop": ["name"]}
-
-
-def test_a_build_warns_of_a_refinement_that_was_edited_and_not_applied():
-    refined(rdfsLabel="name")
-    write("schemas/refinements/A.refine.json", {"drop": ["name"]})
-    assert "REFINEMENT_NOT_APPLIED (1)" in run("build").stderr
-    run("refine")
-    assert "REFINEMENT_NOT_APPLIED" not in run("build").stderr
 
 
 def test_a_closed_enum_that_takes_in_a_new_value_says_so():

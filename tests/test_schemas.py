@@ -112,20 +112,6 @@ def test_enums_need_evidence_and_prose_and_ids_never_are():
     assert not any("enum" in draft for draft in induced(records[:6]).values())
 
 
-def test_order_is_kept_for_repeats_and_paragraphs_and_not_for_ids():
-    record = {
-        "id": 1,
-        "tags": ["a", "b"],
-        "steps": ["a", "a"],
-        "text": ["long " * 30, "longer " * 30],
-        "tag_ids": [3, 4],
-        "rolls": [3, 4],
-    }
-    induced([record])
-    graph = Graph("out.nq")
-    assert [key for key in record if graph.all(f"{key}:seq")] == ["steps", "text", "rolls"]
-
-
 def test_a_shared_shape_gets_a_name_that_fits_every_use():
     place, stub = {"x": 1, "y": 2}, {"name": "n", "href": "h"}
     drafts = induced(

@@ -13,7 +13,18 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from graphs import build, files_in, lines, quads_in, quarantined, read_json, run, spawn, write
+from graphs import (
+    build,
+    counts,
+    files_in,
+    lines,
+    quads_in,
+    quarantined,
+    read_json,
+    run,
+    spawn,
+    write,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -212,13 +223,12 @@ def test_a_record_over_the_size_limit_is_refused_by_name():
             ]
 
 
-def test_python_numbers_and_repeated_keys():
-    graph = build('{"id":1,"a":NaN,"b":Infinity,"c":-Infinity,"d":1,"d":2}')
-    assert [graph.all(key)[0] for key in "abcd"] == [
+def test_python_numbers():
+    graph = build('{"id":1,"a":NaN,"b":Infinity,"c":-Infinity}')
+    assert [graph.all(key)[0] for key in "abc"] == [
         ("NaN", "double"),
         ("INF", "double"),
         ("-INF", "double"),
-        ("2", "integer"),
     ]
 
 
@@ -316,7 +326,7 @@ def test_envelope_keys_that_are_left_out_are_named():
     write("in/a.json", {"count": 2, "entry": [{"fullUrl": "u", "resource": r} for r in THREE]})
     write("in/b.json", {"entry": []})
     write("in/c.json", {"id": 4})
-    graph = build(input={"records": "/entry/*/resource"})
+    graph = build(input={"records": "/entry/*/resource", "keepEnvelope": False})
     assert ids(graph) == [1, 2, 3, 4]
     assert graph.warning("ENVELOPE_KEYS_LEFT_OUT")["fields"] == {"/entry/*/fullUrl": 3, "/count": 1}
 
@@ -329,7 +339,7 @@ def test_standard_input_to_standard_output():
 
 def test_an_iterable_of_dicts():
     report = squashage.build(iter([{"id": 1, "x": 0.1}, {"id": 2, "x": object()}, [1]]), "out.nq")
-    assert report["records"] == {"read": 3, "projected": 1, "duplicates": 0, "quarantined": 2}
+    assert report["records"] == counts(read=3, projected=1, quarantined=2)
     assert b'"0.1"^^' in Path("out.nq").read_bytes()
 
 

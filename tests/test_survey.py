@@ -234,10 +234,7 @@ def test_lists_of_ids_parents_and_values_that_stand_for_none():
     ]
     graph = folder({"users.jsonl": USERS, "posts.jsonl": posts})
     assert linked_fields(graph) == {"Post /user_ids/*", "Post /parent_id"}
-    assert (graph.values(ID + "Post/1", "parent_id"), graph.all("user_ids:seq")) == (
-        [("0", "integer")],
-        [],
-    )
+    assert graph.values(ID + "Post/1", "parent_id") == [("0", "integer")]
 
 
 def test_identity_is_the_field_that_links_point_at():

@@ -13,6 +13,7 @@ from graphs import (
     V,
     build,
     config,
+    counts,
     files_in,
     lines,
     quarantined,
@@ -202,8 +203,8 @@ def test_records_numbers_and_envelope_are_the_same_at_any_batch_size(
     table, spell, plain, _ = LAYOUTS[layout]
     text = json.dumps(spell(records), indent=indent)
     expected = dict(enumerate(plain(records), 1)), expected_envelope(layout)
-    assert read_all(text, table, reach, keepEnvelope=True) == expected
-    assert read_all(text, table, keepEnvelope=True) == expected
+    assert read_all(text, table, reach) == expected
+    assert read_all(text, table) == expected
 
 
 @pytest.mark.parametrize("layout", [layout for layout in LAYOUTS if layout != "tree"])
@@ -212,7 +213,7 @@ def test_a_broken_element_costs_only_itself(layout):
     text = json.dumps(spell(PLAIN)).replace('"BAD"', "oops")
     expected = dict(enumerate(plain(PLAIN), 1)) | {2: "JSON_INVALID"}, expected_envelope(layout)
     for reach in range(1, len(text) + 1):
-        assert read_all(text, table, reach, keepEnvelope=True) == expected, reach
+        assert read_all(text, table, reach) == expected, reach
 
 
 def test_a_broken_child_costs_its_tree_and_no_other():
@@ -278,7 +279,7 @@ CASES = {
 def test_odd_tables(case):
     table, dump, expected = CASES[case]
     for reach in (1, 9, 1 << 20):
-        options = {"name": "x/north/old.towns.JSON.gz", "keepEnvelope": True}
+        options = {"name": "x/north/old.towns.JSON.gz"}
         assert read(dump, table, reach=reach, **options) == expected, reach
 
 
@@ -372,12 +373,12 @@ def envelope():
 
 
 def test_the_envelope_is_named_or_else_kept():
-    graph = built(KIT, "/values")
+    graph = built(KIT, "/values", keepEnvelope=False)
     assert graph.warning("ENVELOPE_KEYS_LEFT_OUT")["fields"] == {"/name": 1, "/tags": 1}
     assert envelope() is None
-    assert built(KIT, "/values", keepEnvelope=True).warning("ENVELOPE_KEYS_LEFT_OUT") is None
+    assert built(KIT, "/values").warning("ENVELOPE_KEYS_LEFT_OUT") is None
     assert envelope() == {V + "name": ["Tools"], V + "tags": [('["a"]', "JSON")]}
-    graph = built(KIT, "/values", {"provenance": {"detail": "none"}}, keepEnvelope=True)
+    graph = built(KIT, "/values", {"provenance": {"detail": "none"}})
     assert graph.warning("ENVELOPE_KEYS_LEFT_OUT")["fields"] == {"/name": 1, "/tags": 1}
 
 
@@ -400,31 +401,30 @@ def adding(at, source):
 )
 def test_what_the_records_took_is_not_named_as_left_out(dump, table, named, reach):
     with mock.patch.object(batches, "BATCH_BYTES", reach):
-        warning = built(dump, table).warning("ENVELOPE_KEYS_LEFT_OUT")
+        warning = built(dump, table, keepEnvelope=False).warning("ENVELOPE_KEYS_LEFT_OUT")
     assert (warning["fields"] if warning else {}) == named
 
 
 def test_a_value_beside_no_records_is_named_as_left_out():
     dump = [{"name": "shop"}, {"name": "empty", "data": []}, {"name": "towns", "data": [{"id": 1}]}]
-    graph = built(dump, adding("/*/data/*", "/*/name"))
+    graph = built(dump, adding("/*/data/*", "/*/name"), keepEnvelope=False)
     assert graph.warning("ENVELOPE_KEYS_LEFT_OUT")["fields"] == {"/*/name": 2}
 
 
 def test_what_the_records_took_stays_in_a_kept_envelope():
-    built(KIT, adding("/values", "/name"), keepEnvelope=True)
+    built(KIT, adding("/values", "/name"))
     assert envelope()[V + "name"] == ["Tools"]
 
 
 def test_an_envelope_past_its_size_is_named():
-    graph = built({"a": "x" * 200_000, "b": "y" * 70_000} | KIT, "/values", keepEnvelope=True)
+    graph = built({"a": "x" * 200_000, "b": "y" * 70_000} | KIT, "/values")
     assert graph.warning("ENVELOPE_KEYS_LEFT_OUT")["fields"] == {"/b": 1}
     assert set(envelope()) == {V + "a", V + "name", V + "tags"}
 
 
-def test_a_single_value_among_keyed_records_is_quarantined_unless_the_envelope_is_kept():
-    built({"version": 2, "a": {}}, KEYED, keepEnvelope=True)
+def test_a_single_value_among_keyed_records_is_envelope():
+    built({"version": 2, "a": {}}, KEYED)
     assert (envelope(), quarantined()) == ({V + "version": [("2", "integer")]}, [])
-    assert built({"version": 2, "a": {}}, KEYED).report["records"]["quarantined"] == 1
 
 
 @pytest.mark.parametrize(
@@ -459,13 +459,7 @@ def test_where_leaves_records_out_and_the_others_keep_their_places(reach, monkey
     monkeypatch.setattr(batches, "BATCH_BYTES", reach)
     table = {"unwrap": "/f"}
     graph = built([*({"f": town} for town in TOWNS), 7], table, where=NORTH)
-    assert graph.report["records"] == {
-        "read": 4,
-        "projected": 3,
-        "duplicates": 0,
-        "quarantined": 1,
-        "filtered": 6,
-    }
+    assert graph.report["records"] == counts(read=4, projected=3, quarantined=1, filtered=6)
     sources = [str(source) for source in Graph("out.prov.nq").all(DERIVED)]
     assert sources == [f"{I}source/a.json#record={n}" for n in (3, 6, 9)]
     assert quarantined()[0]["source"]["index"] == 10
@@ -512,7 +506,7 @@ def large_tables(count=900):
         {"files": "around.json", "at": "/rows/*", "add": {"_type": "/name", "n": "$key"}},
     ]
     where = {"path": "/id", "notIn": ["k3", "c3", "r3"]}
-    return {"records": tables, "keepEnvelope": True, "where": where}
+    return {"records": tables, "where": where}
 
 
 def test_one_worker_and_two_give_the_same_bytes():

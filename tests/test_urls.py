@@ -16,7 +16,7 @@ from servers import HOST, web_server
 
 import squashage
 from squashage.errors import without_secrets
-from squashage.storage.locations import file_system
+from squashage.storage.web import web_system
 
 THREE = lines({"_type": "A", "id": n} for n in range(3)).encode()
 COMMANDS = {
@@ -105,7 +105,7 @@ def test_a_download_that_stalls_ends(monkeypatch, command):
 def test_a_download_has_no_limit_on_its_whole_time():
     import fsspec
 
-    system, _ = file_system(f"http://{HOST}/a.json")
+    system = web_system()
     assert fsspec.asyn.sync(system.loop, system.set_session).timeout.total is None
 
 

@@ -77,11 +77,12 @@ def test_each_rule_counts_what_it_leaves_out():
     )
     write("schemas/refinements/A.refine.json", {"drop": ["secret"], "unordered": ["tags"]})
     run("bootstrap", status=1)
-    result = verified("out.nq")
+    result = verified("out.nq", status=1)
     left_out = {
         "null": 1,
         "empty": 1,
         "repeat": 1 + 9,
+        "superseded": 0,
         "drop": 2,
         "envelope": 1,
         "filter": 3,
@@ -121,7 +122,9 @@ def test_deleting_or_changing_any_one_quad_is_noticed():
     shutil.copytree(ROOT / "tests" / "released" / "v1", ".", dirs_exist_ok=True)
     flags = ("--config", "refined/squashage.config.jsonc", "--workers", 1)
     run("build", *flags, "-o", "g.nt", status=1)
-    of_plugins = {f"{triple} ." for triple in verified("g.nt", *flags)["unexpected"]["examples"]}
+    whole = verified("g.nt", *flags, status=1)
+    assert not whole["missing"]["triples"]
+    of_plugins = {f"{triple} ." for triple in whole["unexpected"]["examples"]}
     triples = Path("g.nt").read_text(encoding="utf-8").split("\n")[:-1]
     ours = [number for number, line in enumerate(triples) if line not in of_plugins]
     assert_each_damage_is_named(Path("g.nt"), random.Random(1).sample(ours, 40), *flags)

@@ -112,7 +112,7 @@ def test_hostile_data_stays_text_in_every_view(tab):
     tab.locator("#table th a", has_text="__proto__").click()
     tab.reload()
     expect(tab.locator("th[aria-sort]")).to_have_text(f"{markup} › __proto__")
-    expect(tab.locator("#table tbody th")).to_have_text([markup])
+    expect(tab.locator("#table tbody th")).to_have_text([markup] * 2)
     tab.click("#show-run")
     tab.locator("#run summary").click()
     expect(tab.locator("#run pre")).to_contain_text("<img src=x onerror=alert(1)>")

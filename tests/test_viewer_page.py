@@ -149,6 +149,10 @@ def test_the_report_of_another_graph_with_the_same_stem_is_left_out(other, cause
     Path("b.jsonl").write_text('{"id": 1}\nprivate and broken')
     squashage.build("a.jsonl", out="graph.nq")
     squashage.build("b.jsonl", out=other)
+    write_page("graph.nq", None, None)
+    assert block("graph.html", "index")["run"]["records"]["read"] == 2
+    assert block("graph.html", "index")["run"]["quarantined"] == []
+    Path("graph.nq.report.json").unlink()
     assert cause in write_page("graph.nq", None, None)[1]
     assert block("graph.html", "index")["run"] is None
     write_page(other, None, None)

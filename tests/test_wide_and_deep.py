@@ -48,9 +48,10 @@ def test_the_drafts_of_bushy_trees_do_not_depend_on_order_or_batches():
 
 
 def test_deep_in_a_tree_every_value_is_kept_and_paths_are_not_told_apart():
-    graph = build(trees(20))
-    assert len(graph.all("n")) == 20 * 64
-    assert graph.warning("ARRAY_REPEATS")["fields"] == {"Generic /tree/**/same": 20 * 64}
+    links = {"engine": "reference", "links": [{"from": "/**/n"}]}
+    graph = build(trees(20), subjectIri={}, enrichment={"entityLink": links})
+    assert len(graph.all("n")) == len(graph.all("same:seq")) == 20 * 64
+    assert graph.warning("LINK_DANGLING")["fields"] == {"Generic /tree/**/n": 20 * 64}
 
 
 def test_keys_that_each_record_has_to_itself_are_projected_and_not_declared():

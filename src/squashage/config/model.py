@@ -37,7 +37,8 @@ class Input(Section):
     include: Text | list[Text] | None = None
     exclude: Text | list[Text] | None = None
     endings: list[Text] = []
-    keep_envelope: bool = True
+    keep_envelope: bool | None = None
+    """Only `false` leaves it out."""
     where: dict[str, Any] | None = None
 
 
@@ -70,7 +71,8 @@ class SubjectPolicy(Section):
 
 
 class SubjectIri(SubjectPolicy):
-    on_collision: Literal["separate", "merge", "latest", "quarantine"] = "separate"
+    on_collision: Literal["separate", "merge", "latest", "quarantine"] | None = None
+    """With none they stay apart."""
     latest_by: Pointer | None = None
     on_repeat: Literal["keep", "drop"] = "keep"
 

@@ -45,13 +45,13 @@ def judge(
             yield rival, verdict, 1
 
 
-def _first(different: list[Rival], on_collision: str) -> Iterator[tuple[Rival, Verdict]]:
+def _first(different: list[Rival], on_collision: str | None) -> Iterator[tuple[Rival, Verdict]]:
     """The first keeps the subject."""
     first = different[0]
     namesakes = [rival for rival in different if rival.had_a_slash == first.had_a_slash]
     yield from ((r, Verdict.SEPARATED) for r in different if r.had_a_slash != first.had_a_slash)
     if on_collision != "merge":
-        verdict = Verdict.SEPARATED if on_collision == "separate" else Verdict.REFUSED
+        verdict = Verdict.REFUSED if on_collision == "quarantine" else Verdict.SEPARATED
         yield from ((rival, verdict) for rival in namesakes[1:])
     elif namesakes[1:]:
         is_one_class = len({rival.class_name for rival in namesakes}) == 1

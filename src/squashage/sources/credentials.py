@@ -1,9 +1,13 @@
 """Keys, tokens and passwords in an envelope. A response often repeats those of its request."""
 
+import io
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from squashage.model.values import encode
+from squashage.sources.scanner import Scanner
 from squashage.text.names import words
 
 _ALWAYS = re.compile(
@@ -70,6 +74,22 @@ def _safe_text(text: str) -> str:
 def masked(text: str) -> str:
     """The same for an envelope that did not decode, and is kept as text."""
     return _RAW_MEMBER.sub(_masked_member, text)
+
+
+def masked_around(text: str, table_keys: Sequence[str], *, is_an_envelope: bool) -> str:
+    """What lies under one of the keys is records, and stays as it is."""
+    if not table_keys:
+        return text
+    raw = text.encode()
+    opening = re.compile(
+        rb"(?:%b)\s*:\s*(?=[\[{])" % b"|".join(map(re.escape, map(encode, table_keys)))
+    )
+    scanner, parts, start = Scanner(io.BytesIO(raw), 0, len(raw)), [], 0
+    while table := opening.search(raw, start):
+        end = scanner.container_end(table.end(), len(raw)) or len(raw)
+        parts += [masked(raw[start : table.end()].decode()), raw[table.end() : end].decode()]
+        start = end
+    return "".join(parts) + masked(raw[start:].decode()) if parts or is_an_envelope else text
 
 
 def _masked_member(found: re.Match[str]) -> str:

@@ -301,7 +301,8 @@ class Cutter:
             end = mark.offset if mark else None
         if end is None:
             # What is cut off may hide records, so it is kept even where no pointer leads.
-            yield self._piece(Kind.UNCLOSED, start, text.end)
+            unclosed = self._piece(Kind.UNCLOSED, start, text.end)
+            yield unclosed._replace(under=under if kind is Kind.LEFT_OUT else "")
         else:
             yield self._piece(kind, start, end, routes, path)._replace(under=under, picked=picked)
         return end

@@ -14,12 +14,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from squashage.model import pointers
-from squashage.model.pointers import ABSENT
+from squashage.model.pointers import ABSENT, ANY
 from squashage.model.record import Failure, Record
-from squashage.model.values import TYPE_NAMES, values_in
+from squashage.model.values import TYPE_NAMES, encode, values_in
 from squashage.sources import decoding, envelopes
 from squashage.sources.batches import Batch, read_piece
-from squashage.sources.credentials import masked
+from squashage.sources.credentials import masked, masked_around
 from squashage.sources.cutter import (
     BYTE_ORDER_MARK,
     Cutter,
@@ -48,6 +48,8 @@ class Reader:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._file_name = ""
+        self._has_envelopes = False
+        """Whether a pointer has fitted a value of that file."""
         self._layout = FileLayout()
         self.reshaper = Reshaper()
         self.leftovers = Leftovers(keeps_values=reading.keeps_envelope)
@@ -84,7 +86,7 @@ class Reader:
             piece = batch.piece or Piece(Kind.FILE, 0, file.size, 1)
             text = read_piece(file, piece)
             name = self._file_name = file.name
-            self._layout = self._reading.layout_of(name)
+            self._layout, self._has_envelopes = self._reading.layout_of(name), False
             number = batch.records_before
             for line, route, value in self._piece(piece, text):
                 table, data = route.table, value
@@ -107,9 +109,6 @@ class Reader:
                     yield Record(name, number, line, table.origin, data, _not_an_object(data))
                 else:
                     kept = None if data is value else value
-                    if data.text and route is TOP_LEVEL and self._layout.routes:
-                        # No pointer has led into this text, so it may hold an envelope.
-                        data = replace(data, text=masked(data.text))
                     yield Record(name, number, line, table.origin, kept, data)
                 failures += 1
                 if failures > self._reading.most_failures:
@@ -129,8 +128,22 @@ class Reader:
             self.leftovers.add(self._file_name, [_leftover(piece, text)])
             return iter(())
         if kind in REFUSED:
-            return iter([(piece.line, TOP_LEVEL, _refusal(piece, text))])
+            return iter([(piece.line, TOP_LEVEL, self._refused(piece, text))])
         return self._decoded(piece, text)
+
+    def _refused(self, piece: Piece, text: bytes) -> Failure:
+        failure = _refusal(piece, text)
+        if piece.kind is Kind.UNCLOSED and piece.under:
+            # It is a member of the envelope that is cut off.
+            lead = f"{encode(piece.under).decode()}:"
+            return replace(failure, text=masked(lead + (failure.text or "")).removeprefix(lead))
+        return self._with_safe_envelope(failure) if piece.kind is Kind.FOREIGN else failure
+
+    def _with_safe_envelope(self, failure: Failure) -> Failure:
+        """For a top-level value that did not decode, and so was not parted from its records."""
+        keys = [step for route in self._layout.routes for step in route.steps if step != ANY]
+        text = masked_around(failure.text or "", keys, is_an_envelope=self._has_envelopes)
+        return replace(failure, text=text)
 
     def _file(self, text: bytes) -> Iterator[_Found]:
         plain = as_plain_json(text).removeprefix(BYTE_ORDER_MARK)
@@ -148,7 +161,7 @@ class Reader:
             walk = Unwrapping()
             found = [(line, *record) for record in walk.records(value, routes, "")]
             if walk.fits:
-                self.pointers_fit = True
+                self.pointers_fit = self._has_envelopes = True
                 self.leftovers.add(self._file_name, walk.leftovers)
                 return iter(found)
         is_many = type(value) is list and not otherwise.table.has_rows
@@ -181,7 +194,7 @@ class Reader:
             if not any(type(value) is Failure for _, _, value in found):
                 yield from ((number, route, value) for _, route, value in found)
                 return
-        yield number, TOP_LEVEL, explain(error, line, number)
+        yield number, TOP_LEVEL, self._with_safe_envelope(explain(error, line, number))
 
     def _values(self, text: bytes, line: int) -> Iterator[_Found]:
         start = 0
@@ -220,7 +233,13 @@ class Reader:
             value = decode(text, self.repeated_keys)
         except ValueError as error:
             pieces = self._smaller_pieces(piece, text) if is_run else None
-            if pieces is None:
+            if piece.kind is Kind.TOP:
+                yield (
+                    piece.line,
+                    TOP_LEVEL,
+                    self._with_safe_envelope(explain(error, text, piece.line)),
+                )
+            elif pieces is None:
                 yield piece.line, route or TOP_LEVEL, explain(error, text, piece.line)
             else:
                 yield from self._recut(text, pieces)

@@ -80,7 +80,7 @@ class Reading:
     def __init__(self, config: model.Input, most_failures: float = math.inf) -> None:
         self.most_failures = most_failures
         """One more stops the run, so there is no use in reading on."""
-        self.keeps_envelope = config.keep_envelope
+        self.keeps_envelope = config.keep_envelope is not False
         self.where = None
         self.where_paths: dict[str, Steps] = {}
         if config.where is not None:

@@ -68,8 +68,9 @@ def _names_a_language(key: str, tag: str) -> bool:
 
 def _agree(fields: dict[str, Summary]) -> bool:
     """`lat` is no Latin beside `en` and `de`. Nor is `id` Indonesian, unless among many."""
-    codes = [re.split("[-_]", key)[0] for key in fields]
-    if len({len(code) for code in codes if code not in _WITH_THREE_LETTERS}) > 1:
+    codes = {re.split("[-_]", key)[0] for key in fields} - _WITH_THREE_LETTERS
+    longer = {code for code in codes if len(code) > 2}
+    if longer != codes and not _ONLY_LANGUAGES.issuperset(map(language_tag, longer)):
         return False
     if "id" not in fields:
         return True

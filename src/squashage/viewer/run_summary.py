@@ -96,7 +96,9 @@ def run_summary(graph: str, report: Mapping[str, object]) -> dict[str, Any] | No
     if not report:
         return None
     folder, stem = GraphName.of(graph).folder, quarantine_stem(graph, report)
-    by_bucket = [_own_files(f"{folder}quarantine/{bucket}", stem) for bucket in get_args(Bucket)]
+    # If none of its records failed, the files with its stem are another graph's.
+    buckets = () if report.get("quarantine") == [] else get_args(Bucket)
+    by_bucket = [_own_files(f"{folder}quarantine/{bucket}", stem) for bucket in buckets]
     # Buckets take turns, so that a flood of one kind does not hide the others.
     files = list(filter(None, chain.from_iterable(zip_longest(*by_bucket))))
     quarantined = map(_quarantined, files[:MOST_QUARANTINED])

@@ -117,7 +117,7 @@ def _second_name(part: Part, name: Name, first: Name) -> Name:
     # `auth/accounts.json` and `billing/accounts.json` have little in common but the word.
     folders = [segment.name for segment in part.group.segments[:-1] if segment.name]
     before = type_name(folders[-1]) if folders and type_name(folders[-1]) != name.text else ""
-    return name._replace(text=before + name.text if before else file or name.text, depth=None)
+    return name._replace(text=before + name.text, depth=None) if before else name
 
 
 def _labelling(kind: Kind, given: str | None) -> Labelling | None:

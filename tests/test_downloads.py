@@ -1,0 +1,256 @@
+"""A download is never taken for more than it is, and its secrets stay out of the output."""
+
+import gzip
+import io
+import json
+import os
+import stat
+import sys
+import zipfile
+import zlib
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from graphs import files_in, lines, read_json, run, write
+from servers import web_server
+
+import squashage
+
+LINES = lines({"id": n, "name": f"Name {n}"} for n in range(1000)).encode()
+GZIPPED = {"Content-Encoding": "gzip"}
+
+
+@contextmanager
+def site_with(**answers):
+    """Each answer is a status, a body and headers, under its path with no slash."""
+    with web_server(lambda request: request.reply(*answers.get(request.path[1:], [404]))) as site:
+        yield site
+
+
+def built(path, answers):
+    with site_with(**answers) as site:
+        return squashage.build(f"{site}/{path}", "out/g.nq")
+
+
+def codes(report):
+    return [warning["code"] for warning in report["warnings"]]
+
+
+def page(number, following=None, **envelope):
+    records = [{"id": 2 * number}, {"id": 2 * number + 1}]
+    body = json.dumps(envelope | {"results": records} if envelope else records).encode()
+    return 200, body, {"Link": f'<{following}>; rel="next"'} if following else {}
+
+
+def half_gzipped():
+    packer = zlib.compressobj(wbits=31)
+    return packer.compress(b"".join(LINES.splitlines(True)[:500])) + packer.flush(zlib.Z_SYNC_FLUSH)
+
+
+@pytest.mark.parametrize("command", [["build"], ["query", "ASK {}"]])
+@pytest.mark.parametrize(
+    ("answer", "said"),
+    [
+        ((200, half_gzipped(), GZIPPED), "the download broke off"),
+        ((202, b'{"status":"pending","job":"j1"}'), "not ready"),
+        ((206, LINES[:56], {"Content-Range": "bytes 0-55/9000"}), "only a part"),
+        ((204,), "204 No Content"),
+        ((200, b"x", {"Content-Encoding": "br"}), "was not asked for"),
+    ],
+)
+def test_what_is_not_the_whole_is_refused(answer, said, command):
+    if command[0] == "query" and "broke" in said:
+        answer = (200, gzip.compress(b"<urn:a> <urn:b> 1 .\n")[:-8], GZIPPED)
+    with site_with(a=answer) as site:
+        assert said in run(command[0], f"{site}/a", *command[1:], status=2).output
+    assert files_in(".") == {}
+
+
+def test_a_cut_with_no_length_is_refused():
+    def answer(request):
+        request.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n" + half_gzipped())
+        request.close_connection = True
+
+    with web_server(answer) as site:
+        assert "broke off" in run("build", f"{site}/cut.jsonl", status=2).output
+
+
+TOWNS = {"towns.jsonl": (200, LINES), "towns.jsonl.gz": (200, gzip.compress(LINES))}
+ATTACHED = {"Content-Disposition": 'attachment; filename="../towns.jsonl.gz"'}
+
+
+@pytest.mark.parametrize(
+    ("path", "answer"),
+    [
+        ("latest", (302, b"", {"Location": "/towns.jsonl.gz"})),
+        ("latest2", (302, b"", {"Location": "/towns.jsonl"})),
+        ("old.jsonl.gz", (302, b"", {"Location": "/towns.jsonl"})),
+        ("download", (200, gzip.compress(LINES), ATTACHED)),
+        ("towns.ndjson.gz", (200, gzip.compress(gzip.compress(LINES)), GZIPPED)),
+        ("towns.ndjson.gz", (200, gzip.compress(LINES), GZIPPED)),
+        ("towns.ndjson", (200, gzip.compress(LINES), GZIPPED)),
+        ("towns.ndjson", (206, LINES, {"Content-Range": f"bytes 0-{len(LINES) - 1}/{len(LINES)}"})),
+    ],
+)
+def test_a_download_is_unpacked_and_named_as_it_is_served(path, answer):
+    with site_with(**TOWNS, **{path: answer}) as site:
+        assert squashage.build(f"{site}/{path}", "one/g.nq")["classes"] == {"Town": 1000}
+        run("init", f"{site}/{path}")
+        run("build", "-o", "two/g.nq")
+    assert files_in("one") == files_in("two")
+
+
+def test_an_archive_is_known_by_the_name_that_it_is_served_under():
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("towns.jsonl", LINES)
+    headers = {"Content-Disposition": "attachment; filename=all.zip"}
+    assert built("get", {"get": (200, packed.getvalue(), headers)})["classes"] == {"Town": 1000}
+
+
+def test_every_page_is_fetched():
+    answers = {"p.json": page(0, "/p2.json"), "p2.json": page(1, "p3.json"), "p3.json": page(2)}
+    report = built("p.json", answers)
+    assert (report["records"]["projected"], codes(report)) == (6, [])
+
+
+def test_a_page_that_fails_stops_the_run():
+    with pytest.raises(squashage.SquashageError, match="404"):
+        built("p.json", {"p.json": page(0, "/p2.json")})
+
+
+def test_pages_that_never_end_are_read_once():
+    circle = {"a": page(0, "/b"), "b": page(1, "/a")}
+    assert built("a", circle)["records"]["read"] == 4
+    with web_server(lambda request: request.reply(*page(0, f"{request.path}x"))) as site:
+        assert squashage.build(f"{site}/a", "g.nq")["records"]["read"] == 2
+
+
+def test_a_next_page_on_another_site_is_named_and_not_fetched():
+    asked = []
+    with web_server(asked.append) as other:
+        report = built("p.json", {"p.json": page(0, f"{other}/p2.json")})
+    assert (asked, codes(report)) == ([], ["INPUT_MORE_PAGES"])
+
+
+def test_the_password_goes_with_each_page():
+    logins = []
+
+    def answer(request):
+        logins.append(request.headers["Authorization"])
+        request.reply(*(page(1) if "2" in request.path else page(0, "/p2.json")))
+
+    with web_server(answer) as site:
+        squashage.build(site.replace("://", "://ann:MADEUP@") + "/p.json", "g.nq")
+    assert logins == ["Basic YW5uOk1BREVVUA=="] * 2
+
+
+@pytest.mark.parametrize("in_the_body", [False, True])
+@pytest.mark.parametrize(("named", "warnings"), [(2, ["INPUT_MORE_PAGES"]), (3, [])])
+def test_pages_that_are_named_by_hand_must_reach_the_last(named, warnings, in_the_body):
+    following = ["/p?n=1", "/p?n=2", None]
+    answers = {
+        f"p?n={n}": page(n, next=url, page=n) if in_the_body else page(n, url)
+        for n, url in enumerate(following)
+    }
+    with site_with(**answers) as site:
+        report = squashage.build([f"{site}/p?n={n}" for n in range(named)], "g.nq")
+    assert (report["records"]["read"], codes(report)) == (2 * named, warnings)
+
+
+def test_without_the_extra_the_error_names_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "aiohttp", None)
+    with site_with() as site:
+        said = run("build", f"{site}/a.json", status=2).output
+    assert "extra 'http'" in said
+    assert "S3" not in said
+
+
+# Secrets.
+
+SECRETS = {
+    "api_key": "MADEUP2",
+    "accessToken": "MADEUP3",
+    "next": "/env.json?page=2&access_token=MADEUP",
+    "links": {"self": "https://ann:MADEUP4@e.org/a?sig=MADEUP5", "last": "?page=9&k=MADEUP6"},
+    "meta": {
+        "request": {"headers": [{"name": "Authorization", "value": "Bearer MADEUP7"}]},
+        "params": {"client_secret": "MADEUP8", "key": "MADEUP9a8b7c6d5e4f3", "q": "tea"},
+        "echo": "q=tea&token=MADEUP10",
+    },
+}
+
+
+def everything_written():
+    return b"".join(files_in("out").values()).decode()
+
+
+@pytest.mark.parametrize("results", [3, 25, 90_000])
+def test_no_secret_of_an_envelope_is_in_any_output(results):
+    records = [{"id": n, "pad": "x" * 9} for n in range(results)]
+    said = run("build", write("env.json", SECRETS | {"results": records}), "-o", "out/g.nq").output
+    assert read_json("out/g.report.json")["records"]["projected"] == results
+    assert "MADEUP" not in everything_written() + said
+    assert "api_key" in said
+    assert '"/env.json"' in everything_written()
+    assert '\\"q\\":\\"tea\\"' in everything_written()
+
+
+def test_the_envelope_is_kept_unless_the_config_says_no():
+    envelope = {
+        "currency": "EUR",
+        "author": "Ann",
+        "total_tokens": 512,
+        "key": "ABC",
+        "ask": "Why? So",
+    }
+    write("env.json", envelope | {"results": [{"id": 1, "api_key": "DATA?k=1"}]})
+    squashage.build("env.json", "out/g.nq", config={"input": {"records": "/results/*"}})
+    provenance = Path("out/g.prov.nq").read_text()
+    assert all(f'{key}> "{value}"' in provenance for key, value in envelope.items())
+    assert '"DATA?k=1"' in Path("out/g.nq").read_text()
+    off = {"input": {"records": "/results/*", "keepEnvelope": False}}
+    assert codes(squashage.build("env.json", "out/g.nq", config=off))[0] == "ENVELOPE_KEYS_LEFT_OUT"
+    assert "EUR" not in everything_written()
+
+
+def test_a_secret_that_tells_pages_apart_does_not_become_a_field():
+    for n in range(3):
+        rows = [{"id": 10 * n + m, "a": 1, "b": 2, "c": 3} for m in range(10)]
+        own = {"session_token": f"MADEUP{n}", "self": f"/a?t=MADEUP{n}", "region": f"r{n}"}
+        write(f"in/page-{n}.json", own | {"results": rows})
+    assert squashage.build("in", "out/g.nq")["records"]["projected"] == 30
+    assert "MADEUP" not in everything_written()
+
+
+def test_no_secret_of_a_broken_envelope_is_in_quarantine():
+    line = json.dumps(SECRETS | {"results": [{"id": 1, "name": "Ash"}]}).replace(
+        "Bearer MADEUP7", ""
+    )
+    write("env.jsonl", f"{line}\n{line}\n{line[:-3]}\n")
+    run("build", "env.jsonl", "--records", "/results/*", "-o", "out/g.nq", status=1)
+    assert "MADEUP" not in everything_written()
+    (failed,) = files_in("out/quarantine").values()
+    assert json.loads(failed)["text"].endswith('"results": [{"id": 1, "name": "Ash"')
+
+
+@pytest.mark.skipif(os.name != "posix", reason="modes are POSIX's")
+@pytest.mark.parametrize("secret", ["{}ann:MADEUP@{}/a.jsonl", "{}{}/a.jsonl?token=MADEUP"])
+def test_only_its_owner_can_read_a_config_with_a_password(secret):
+    write("squashage.config.jsonc", "{}").chmod(0o644)
+    with web_server(lambda request: request.reply(200, LINES)) as site:
+        said = run("init", secret.format(site[:7], site[7:]), "--force").output
+    assert [name for name, text in files_in(".").items() if b"MADEUP" in text] == [
+        "squashage.config.jsonc"
+    ]
+    assert stat.S_IMODE(os.stat("squashage.config.jsonc").st_mode) == 0o600
+    assert "version control" in said
+
+
+@pytest.mark.parametrize("ending", ['"token": "MADEUP', '"meta": {"token": "MADEUP", "pa'])
+def test_no_secret_of_an_envelope_that_is_cut_off_is_in_quarantine(ending):
+    write("env.json", '{"results": [{"id": 1}, {"id": 2, "url": "/a?id=2",}], ' + ending)
+    run("build", "env.json", "--records", "/results/*", "-o", "out/g.nq", status=1)
+    assert "MADEUP" not in everything_written()
+    assert "/a?id=2" in everything_written()
