@@ -42,7 +42,7 @@ def records_with_one_id_stay_apart(old, new):
     said = {triple[1:] for triple in apart if not triple[1].endswith(":seq>")}
     assert said <= {triple[1:] for triple in old}
     moved = {triple for triple in old - new if triple[1:] in said}
-    first = {s[:-1] + "#" for s, p, _ in moved if p != DERIVED}
+    first = {s[:-1] + "#" for s, p, _ in moved if p != DERIVED and "#" not in s}
     renamed = {
         one: tuple(re.sub(r"<\S+/record/\w{20}#", anchor, term) for term in one)
         for anchor in first
