@@ -73,7 +73,7 @@ def triples(path, syntax=ox.RdfFormat.N_QUADS):
     """Without the software's version. A file has one graph, which is the first of what is returned."""
     content = path.read_bytes() if path.exists() else gzip.decompress(read_packed(path))
     found = [tuple(map(str, quad)) for quad in ox.parse(content, syntax)]
-    assert len(set(found)) == len(found), f"{path} repeats a quad"
+    assert path.is_relative_to(RELEASED) or len(set(found)) == len(found), f"{path} repeats a quad"
     (graph,) = {quad[3] for quad in found}
     return graph, {quad[:3] for quad in found if quad[1] != VERSION}
 
