@@ -1,5 +1,6 @@
 from importlib.resources import files
 
+import json_schemas
 import jsonschema
 import pytest
 from graphs import build, config, read_json, run, write
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from test_walkthrough import CONFIG, FEAT
 
 from squashage import Run, SquashageError
-from squashage.config import json_schemas, jsonc
+from squashage.config import jsonc
 
 
 @pytest.mark.parametrize(
@@ -90,7 +91,7 @@ def test_strings_that_look_like_comments_survive(value, comment):
 def test_the_shipped_schemas_are_current_and_accept_real_files():
     for name, example in (("squashage-config.json", CONFIG), ("refinement.schema.json", FEAT)):
         shipped = files("squashage.config") / name
-        assert shipped.read_bytes() == json_schemas.generate(name)
+        assert shipped.read_bytes() == json_schemas.generate(name), "Run: make schemas"
         jsonschema.validate(example, read_json(shipped))
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(example | {"unknown": 1}, read_json(shipped))

@@ -16,7 +16,7 @@ import squashage
 import squashage.plugins
 from squashage.cli.main import cli
 from squashage.config.model import Config
-from squashage.config.refinement import Refinement
+from squashage.refining.refinement import RefinementFile
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXT = {page: page.read_text(encoding="utf-8") for page in PAGES}
@@ -101,7 +101,7 @@ def keys_of(kind):
 
 
 def test_every_config_key_and_public_name_is_documented():
-    keys = {key for model in (Config, Refinement) for key in keys_of(inspect.type_info(model))}
+    keys = {key for model in (Config, RefinementFile) for key in keys_of(inspect.type_info(model))}
     assert len(keys) > 100
     assert {*keys, *squashage.__all__, *squashage.plugins.__all__} - IN_CODE == set()
 

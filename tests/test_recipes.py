@@ -9,7 +9,7 @@ import rdflib
 from graphs import I, V, config, conforms, rdflib_graph, read_json, run, write
 from pages import BLOCK, assert_shown, text_of
 
-from squashage.config.refinement import Refinement
+from squashage.refining.refinement import KEYS
 
 RECIPES = text_of("recipes.md").split("\n## ")[1:]
 HEAD, *EXAMPLES = text_of("refinements.md").split("\n### ")
@@ -61,7 +61,7 @@ def test_refinement(example):
 def test_every_operation_has_its_section():
     named = {name for example in EXAMPLES for name in re.findall(r"`(\w+)`", title(example))}
     used = {key for example in EXAMPLES for key in json.loads(BLOCK.findall(example)[0][2])}
-    assert set(Refinement.__struct_encode_fields__) - named == {
+    assert set(KEYS) - named == {
         "$schema",
         "appliesTo",
         "parentsBase",

@@ -34,9 +34,9 @@ from squashage.passes.worker import Worker
 from squashage.passes.workspace import Resources, Workspace
 from squashage.plugins import loading, registry
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, GraphName
+from squashage.refining.current import load_catalogue
+from squashage.refining.folder import SchemaFolder
 from squashage.schemas.catalogue import Catalogue
-from squashage.schemas.current import load_catalogue
-from squashage.schemas.folder import SchemaFolder
 from squashage.storage.locations import is_url, local_path
 
 if TYPE_CHECKING:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from squashage.checking.claims import canonical, text
 from squashage.checking.value_claims import LABEL, TYPE, ValueClaims, has_a_tag
-from squashage.config.refinement import KEY
 from squashage.engine.scalars import coordinates, skolem_fields
 from squashage.identity.content import content_digest, hashed_subject
 from squashage.identity.index import AMBIGUOUS
@@ -17,7 +16,8 @@ from squashage.linking.resolver import Link
 from squashage.model import pointers
 from squashage.model.record import Record, own_url
 from squashage.model.values import is_number, key_text, text_of, values_in
-from squashage.plan.marks import BY_KEY, EntityRule, SkolemRule
+from squashage.operations.effects import KEY, EntityRule, SkolemRule
+from squashage.operations.language import BY_KEY
 from squashage.plan.nested_labels import nested_labels
 from squashage.plan.plan import ClassPlan
 from squashage.plan.rule import Rule
@@ -63,11 +63,11 @@ class RecordClaims(ValueClaims):
 
     def _additions(self, node: str, of: ClassPlan) -> None:
         data, claim = self.record.data, self.claims.claim
-        for addition in of.additions:
-            for said, term in addition.terms(data):
-                if term is not None or not addition.is_edge:
+        for statement in of.statements:
+            for said, term in statement.terms(data):
+                if term is not None or statement.datatype:
                     spelling = text(said) if term is None else canonical(term)
-                    claim(node, addition.predicate, spelling, addition.place)
+                    claim(node, statement.predicate, spelling, statement.place)
         for steps, _, label in of.nested_labels:
             for one in nested_labels(data, of.rule, steps):
                 claim(node, label.decode(), canonical(one), pointers.spell(steps))

@@ -45,12 +45,14 @@ class ValueClaims:
             self.claims.claim(term, TYPE, f"<{rule.term_class.iri}>", self.fields[rule])
             self.claims.claim(term, LABEL, text(text_of(value)), self.fields[rule])
             return term
-        if rule.datatype is not None and (retyped := rule.datatype.term(value)) is not None:
-            return canonical(retyped)
+        if rule.conversion is not rule.language and rule.conversion is not None:
+            # A conversion is a function of one value, which its own tests hold to the standard.
+            if (made := rule.conversion.term(value, self.holder, self.key)) is not None:
+                return canonical(made)
+        elif type(value) is str and (tag := self.language(rule)):
+            return f"{text(value)}@{tag.lower()}"
         if type(value) is not str:
             return plain_literal(value)
-        if rule.datatype is None and (tag := self.language(rule)):
-            return f"{text(value)}@{tag.lower()}"
         if rule.promoted:
             iri = absolute(value, own_url(self.record.data))
             return f"<{iri}>" if iri else text(value)

@@ -20,8 +20,8 @@ from squashage.model.values import pretty
 from squashage.output.staging import write_whole
 from squashage.passes.workspace import Resources
 from squashage.plugins import registry
+from squashage.refining.folder import FINGERPRINTS, SchemaFolder
 from squashage.run import Run, override, surveyed_run
-from squashage.schemas.folder import FINGERPRINTS, SchemaFolder
 from squashage.sources.own_files import is_own
 from squashage.text.names import suggestion
 

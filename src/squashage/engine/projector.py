@@ -4,16 +4,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from squashage.config.refinement import KEY
 from squashage.engine import scalars
 from squashage.engine.codes import (
     ALSO_TYPED,
     MISMATCH,
-    NOT_ADDED,
     NOT_AN_ENTITY,
     NOT_AN_IRI,
-    NOT_RETYPED,
-    NOT_TAGGED,
 )
 from squashage.engine.notebook import Notebook
 from squashage.engine.single_values import SingleValues
@@ -29,14 +25,13 @@ from squashage.model.record import Failure, Record, own_url
 from squashage.model.sizes import Size
 from squashage.model.tally import Note
 from squashage.model.values import is_number, key_text, text_of
-from squashage.plan.marks import EntityRule, SkolemRule
+from squashage.operations.effects import KEY, EntityRule, SkolemRule, Statement
 from squashage.plan.nested_labels import nested_labels
 from squashage.plan.plan import ClassPlan, Plan
 from squashage.plan.rule import UNDESCRIBED, Rule, Stub
 from squashage.rdf.iris import absolute, escape_name, escape_subject, without_dot_segments
 from squashage.rdf.namespaces import SKOS, SQUASHAGE
 from squashage.rdf.triples import LABEL, TYPE, Node, Pair, Term, is_tagged
-from squashage.schemas.additions import AdditionRule
 
 _OF_THE_ENTRY = (KEY,)
 _BROADER = f"{SKOS}broader".encode()
@@ -87,8 +82,8 @@ class Projector(SingleValues):
         self.depth, self.key = 0, None
         if self.plan.class_lists is not None:
             self._add_types(self.plan.class_lists.listed_classes(record), of, pairs)
-        for addition in of.additions:
-            self._add(addition, of, pairs)
+        for statement in of.statements:
+            self._add(statement, of, pairs)
         self.describe(anchor + b"#", data, of.rule, root)
         if of.adds_to_the_root:
             for steps, _, predicate in of.nested_labels:
@@ -98,13 +93,14 @@ class Projector(SingleValues):
             self.drop_repeats(pairs)
         return Triples(self.nodes, self._shared)
 
-    def _add(self, addition: AdditionRule, of: ClassPlan, pairs: list[Pair]) -> None:
-        for text, term in addition.terms(self._record.data):
+    def _add(self, statement: Statement, of: ClassPlan, pairs: list[Pair]) -> None:
+        predicate = statement.predicate
+        for text, term in statement.terms(self._record.data):
             if term is None:
-                self.warn(Note(NOT_ADDED, of.name, addition.place, addition.predicate), text, 1)
+                self.warn(Note(statement.warning, of.name, statement.place, predicate), text, 1)
             # A text that is not of its datatype stays a text. One that is no IRI says nothing.
-            if term is not None or not addition.is_edge:
-                pairs.append((addition.predicate.encode(), text if term is None else term))
+            if term is not None or statement.datatype:
+                pairs.append((predicate.encode(), text if term is None else term))
 
     def _add_types(self, listed: list[str], of: ClassPlan, pairs: list[Pair]) -> None:
         for name in listed:
@@ -254,8 +250,8 @@ class Projector(SingleValues):
 
     def _object(self, at: bytes, fields: dict[str, Any], rule: Rule) -> bytes:
         pairs: list[Pair] = []
-        if rule.datatype is not None or rule.language is not None:
-            self.warn(rule.notes[NOT_TAGGED if rule.datatype is None else NOT_RETYPED], fields, 1)
+        if rule.conversion is not None:
+            self.warn(rule.notes[rule.conversion.warning], fields, 1)
         if rule.node_type is not None:
             pairs.append((TYPE, rule.node_type.encode()))
         if rule.entity is not None:

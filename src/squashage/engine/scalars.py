@@ -4,12 +4,12 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from squashage.model.values import encode, is_number, text_of
-from squashage.plan.marks import SkolemRule
-from squashage.plan.vocabulary import TermClass
+from squashage.operations.effects import SkolemRule
 from squashage.rdf import temporal
 from squashage.rdf.iris import escape_name
 from squashage.rdf.namespaces import XSD
 from squashage.rdf.triples import JSON, Typed, typed
+from squashage.schemas.vocabulary import TermClass
 
 DATATYPES = {name: (XSD + datatype).encode() for name, datatype in temporal.FORMATS.items()}
 """Of each format of date or time."""

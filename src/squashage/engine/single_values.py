@@ -8,8 +8,6 @@ from squashage.engine.codes import (
     NOT_A_DATE,
     NOT_AN_IRI,
     NOT_KEYED,
-    NOT_RETYPED,
-    NOT_TAGGED,
     POINTER_FOUND,
     POINTER_MISSED,
 )
@@ -23,7 +21,7 @@ from squashage.model.record import Record, own_url
 from squashage.model.sizes import Size
 from squashage.model.tally import Note
 from squashage.model.values import excerpt, key_text, text_of
-from squashage.plan.marks import BY_KEY
+from squashage.operations.language import BY_KEY
 from squashage.plan.rule import UNDESCRIBED, Rule, TextLink
 from squashage.rdf import temporal
 from squashage.rdf.iris import absolute, escape_name
@@ -73,10 +71,11 @@ class SingleValues(Walk):
                 (term, [(TYPE, rule.term_class.iri.encode()), (LABEL, text_of(value))])
             )
             return term
-        if rule.datatype is not None or rule.language is not None:
-            retyped = self._retyped(value, rule)
-            if retyped is not None:
-                return retyped
+        if rule.conversion is not None:
+            converted = rule.conversion.term(value, self.holder, self.key)
+            if converted is not None:
+                return converted
+            self.warn(rule.notes[rule.conversion.warning], value, 1)
         if type(value) is str:
             return self._string(value, rule)
         if type(value) is Decimal and not rule.takes_fractions and value == value.to_integral():
@@ -98,30 +97,15 @@ class SingleValues(Walk):
                 return f'"{value}"', scalars.DATATYPES[found]
         return value
 
-    def _retyped(self, value: Any, rule: Rule) -> Term | None:
-        if rule.datatype is not None:
-            term = rule.datatype.term(value)
-            if term is None:
-                self.warn(rule.notes[NOT_RETYPED], value, 1)
-            return term
-        tag = self._language(rule)
-        if tag is None or type(value) is not str:
-            self.warn(rule.notes[NOT_TAGGED], value, 1)
-            return None
-        return tagged(value, tag)
-
-    def _language(self, rule: Rule) -> str | None:
-        return None if rule.language is None else rule.language.tag_for(self.holder, self.key)
-
     def tagged_by_key(self, value: Any, entry: Rule) -> list[Term | None] | None:
         """An entry's texts, if its key is their language. It then needs no node."""
         if entry.language != BY_KEY or entry.resolver is not None:
             return None
-        tag = self._language(entry)
+        tag = BY_KEY.tag_for(self.holder, self.key)
         texts = value if type(value) is list else [value]
         if tag is None or not all([text is None or type(text) is str for text in texts]):
             if type(value) is dict:
-                self.warn(entry.notes[NOT_TAGGED], value, 1)
+                self.warn(entry.notes[BY_KEY.warning], value, 1)
             return None
         return [None if text is None else tagged(text, tag) for text in texts]
 

@@ -11,8 +11,8 @@ from squashage.passes.tasks import Settled
 from squashage.passes.worker import Job, Worker
 from squashage.passes.workspace import Workspace
 from squashage.plugins.services import Services
+from squashage.refining.folder import SchemaFolder
 from squashage.schemas.class_summary import ClassSummary
-from squashage.schemas.folder import SchemaFolder
 from squashage.schemas.keywords import Schema
 from squashage.schemas.summary import Summary
 

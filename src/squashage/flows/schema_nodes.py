@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from squashage.config.refinement import Refinement
 from squashage.dag.flow import Node
 from squashage.dag.walk import NodeRaisedError, walk
 from squashage.errors import ConfigError, InputError, RunError, SquashageError
 from squashage.flows.run_state import RunState
 from squashage.model.values import pretty
+from squashage.operations.closed_enum import widenings
+from squashage.operations.refiner import RefineWarning, Surroundings
 from squashage.output.publication import nothing_projected
 from squashage.output.quarantine import Causes
 from squashage.output.staging import output_errors, write_own
@@ -18,13 +19,11 @@ from squashage.passes.tasks import MOST_CLASSES, too_many_classes
 from squashage.passes.worker import Job
 from squashage.passes.workspace import Workspace
 from squashage.plugins.services import Services
-from squashage.schemas import folder as files
+from squashage.refining import folder as files
+from squashage.refining.refinement import Refinement, refine
 from squashage.schemas import induction, structure
 from squashage.schemas.class_summary import ClassSummary
-from squashage.schemas.closed_enums import widenings
 from squashage.schemas.keywords import Schema
-from squashage.schemas.refinement import refine
-from squashage.schemas.refiner import RefineWarning, Surroundings
 from squashage.sources.own_files import is_own
 
 _SHAPE_FOLD = "squashage:shape-fold"
@@ -111,7 +110,7 @@ class DraftState:
     around: Surroundings
     services: Services
     is_hand_written: bool
-    refinement: Refinement = field(default_factory=Refinement)
+    refinement: Refinement = field(default_factory=dict)
     has_refinement: bool = False
     is_applied: bool = False
     is_written: bool = False

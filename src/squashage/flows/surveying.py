@@ -17,12 +17,13 @@ from squashage.passes.worker import Job
 from squashage.passes.workspace import Workspace
 from squashage.plugins.loading import Plugin
 from squashage.plugins.registry import RECORD_INDUCE
-from squashage.schemas import folder, induction, structure
+from squashage.refining import folder
+from squashage.refining.refinement import parse_refinement, refine
+from squashage.schemas import induction, structure
 from squashage.schemas.bundle import Source
 from squashage.schemas.catalogue import Catalogue
 from squashage.schemas.class_summary import ClassSummary
 from squashage.schemas.keywords import Schema
-from squashage.schemas.refinement import refine
 from squashage.sources.batches import Dump
 from squashage.sources.files import has_ending, tells_its_format
 from squashage.sources.tables import Reading
@@ -174,6 +175,6 @@ def _finals(
     for path, draft in drafts.items():
         name = folder.refinement_of(path)
         if not folder.is_extracted(path):
-            draft, _ = refine(draft, folder.parse_refinement(refinements[name], name), around)
+            draft, _ = refine(draft, parse_refinement(refinements[name], name), around)
         finals[folder.final_of(path)] = draft
     return finals

@@ -7,14 +7,13 @@ from squashage.engine.codes import (
     EMITTED,
     MISMATCH,
     NOT_A_DATE,
-    NOT_ADDED,
     NOT_AN_IRI,
-    NOT_RETYPED,
-    NOT_TAGGED,
     POINTER_MISSED,
 )
 from squashage.linking import outcomes
 from squashage.model.tally import OTHER_FIELDS, Tally
+from squashage.operations import WARNINGS
+from squashage.operations.effects import Statement
 from squashage.plan.rule import UNDECLARED, UNDESCRIBED, Rule
 
 COLLISION = "SUBJECT_COLLISION"
@@ -23,7 +22,7 @@ MIXED = "SUBJECT_SHARED_BY_CLASSES"
 _ENDINGS = frozenset(
     {
         *(outcomes.RESOLVED, outcomes.MINTED, outcomes.DANGLING, outcomes.AMBIGUOUS),
-        *(outcomes.UNMATCHED, outcomes.STUB_KEPT, NOT_AN_IRI, NOT_RETYPED, NOT_TAGGED, NOT_ADDED),
+        *(outcomes.UNMATCHED, outcomes.STUB_KEPT, NOT_AN_IRI, *WARNINGS),
     }
 )
 
@@ -79,8 +78,9 @@ class Observed:
             return _ENDINGS
         return frozenset(self._endings.get((rule.owner, rule.iri), self._expected))
 
-    def failed_to_add(self, owner: str, predicate: str) -> bool:
-        return self.is_partial or NOT_ADDED in self._endings.get((owner, predicate), ())
+    def has_failed(self, owner: str, statement: Statement) -> bool:
+        endings = self._endings.get((owner, statement.predicate), ())
+        return self.is_partial or statement.warning in endings
 
     def targets(self, rule: Rule) -> list[str]:
         return sorted(self._targets.get((rule.owner, rule.iri), ()))

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 
 from squashage.ontology.observed import Observed
 from squashage.ontology.values import Values, all_fields
-from squashage.plan.marks import BY_KEY, Effect
+from squashage.operations.effects import Effect
+from squashage.operations.language import BY_KEY
+from squashage.plan.marks import arrived
 from squashage.plan.plan import THING, ClassPlan, Plan
 from squashage.plan.rule import Rule
 from squashage.rdf.namespaces import CORE, OWL, RDF, RDFS, SH, SKOS, XSD, local_name
@@ -33,7 +35,7 @@ class Usage:
     domains: set[str] = field(default_factory=set)
     ranges: set[str] = field(default_factory=set)
     kinds: set[str] = field(default_factory=set)
-    inverses: set[str] = field(default_factory=set)
+    axioms: set[tuple[str, str]] = field(default_factory=set)
 
     def forget(self) -> None:
         for facts in (self.domains, self.ranges, self.kinds):
@@ -62,20 +64,23 @@ def usages(plan: Plan, observed: Observed) -> dict[str, Usage]:
             if name in observed.mismatched:
                 usage.ranges.add(_UNKNOWN)
                 usage.kinds.add(_UNKNOWN)
+            usage.axioms.update(arrived(rule.marks, Effect.AXIOM))
             if rule.inverse:
-                usage.inverses.add(rule.inverse)
+                # A reasoner runs the inverse backwards over every use of it, in any class.
+                usage.domains.add(_UNKNOWN)
+                usage.ranges.add(_UNKNOWN)
                 _add_edge(found[rule.inverse], rule.inverse)
             if _may_be_ordered(rule):
                 _add_edge(found[rule.seq.decode()], f"{rule.name} in order")
         if of.provenance:
             found[of.provenance[0]].forget()
-        for addition in of.additions:
-            usage = found[addition.predicate]
-            usage.label = usage.label or local_name(addition.predicate)
+        for statement in of.statements:
+            usage = found[statement.predicate]
+            usage.label = usage.label or local_name(statement.predicate)
             usage.domains.add(of.iri)
-            usage.kinds.add(_IRI if addition.is_edge else _LITERAL)
-            has_strays = observed.failed_to_add(name, addition.predicate)
-            usage.ranges.add(_UNKNOWN if has_strays else addition.datatype)
+            usage.kinds.add(_LITERAL if statement.datatype else _IRI)
+            has_strays = observed.has_failed(name, statement)
+            usage.ranges.add(_UNKNOWN if has_strays else statement.datatype)
     for predicate in plan.edges_from_text:
         _add_edge(found[predicate], predicate)
     if any(plan.operands(Effect.TREE)):
@@ -83,10 +88,6 @@ def usages(plan: Plan, observed: Observed) -> dict[str, Usage]:
     for iri, usage in found.items():
         if iri in observed.undescribed or observed.is_partial:
             usage.forget()
-        if usage.inverses:
-            # A reasoner runs the inverse backwards over every use of it, in any class.
-            usage.domains.add(_UNKNOWN)
-            usage.ranges.add(_UNKNOWN)
     for iri, kinds in observed.emitted.items():
         found.setdefault(iri, Usage(local_name(iri), kinds=kinds))
     return found
@@ -141,7 +142,7 @@ def properties(plan: Plan, observed: Observed) -> Iterator[SpeltNode]:
             pairs.append(f"<{RDFS}domain> <{min(usage.domains)}>")
         if usage.range:
             pairs.append(f"<{RDFS}range> <{usage.range}>")
-        pairs += [f"<{OWL}inverseOf> <{inverse}>" for inverse in sorted(usage.inverses)]
+        pairs += [f"<{predicate}> <{term}>" for predicate, term in sorted(usage.axioms)]
         yield f"<{iri}>", pairs
 
 
@@ -177,8 +178,8 @@ def ranged_classes(plan: Plan) -> dict[str, str]:
 
 def added_types(plan: Plan) -> set[str]:
     """The classes that `add` gives to all of a class's records."""
-    additions = [one for name in plan.catalogue.classes for one in plan.classes[name].additions]
-    return {one.constant for one in additions if one.constant and one.predicate == f"{RDF}type"}
+    said = [one for name in plan.catalogue.classes for one in plan.classes[name].statements]
+    return {one.constant for one in said if one.constant and one.predicate == f"{RDF}type"}
 
 
 def classes(plan: Plan, seen: Iterable[str], observed: Observed) -> Iterator[SpeltNode]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from squashage.ontology.observed import Observed
 from squashage.ontology.owl import added_types, ranged_classes, refinement_classes
 from squashage.ontology.values import ANY_IRI, Value, Values, declared_members
-from squashage.plan.marks import Effect
+from squashage.operations.effects import Effect
 from squashage.plan.plan import THING, ClassPlan, Plan
 from squashage.plan.rule import Rule
 from squashage.rdf import terms
@@ -44,7 +44,7 @@ class ShapeMaker:
         # Triples with these predicates can come from elsewhere than the field.
         self._open = {*plan.inverses, *plan.edges_from_text, f"{SKOS}broader"}
         for name in plan.catalogue.classes:
-            self._open.update(addition.predicate for addition in plan.classes[name].additions)
+            self._open.update(one.predicate for one in plan.classes[name].statements)
 
     def shapes(self) -> list[SpeltNode]:
         for name in sorted(self._plan.catalogue.classes):
@@ -79,8 +79,8 @@ class ShapeMaker:
                 self._nodes[shape] = [f"{TYPE}<{SH}NodeShape>", _sh("targetClass", f"<{iri}>")]
                 self._nodes[shape] += self._named_properties(shape, found)
 
-    def _additions(self, of: ClassPlan) -> dict[str, list[str]]:
-        """For the predicates that nothing but `add` writes on the class's records."""
+    def _statements(self, of: ClassPlan) -> dict[str, list[str]]:
+        """For the predicates that nothing but statements write on the class's records."""
         elsewhere = {member.iri for member in declared_members(of.rule)}
         elsewhere |= {
             *self._plan.inverses,
@@ -90,9 +90,9 @@ class ShapeMaker:
         elsewhere |= {f"{RDF}type", f"{RDFS}label", f"{RDFS}comment", f"{SKOS}broader"}
         elsewhere |= {of.provenance[0]} if of.provenance else set()
         values: dict[str, list[Value]] = defaultdict(list)
-        for addition in of.additions:
-            if not self._observed.failed_to_add(of.name, addition.predicate):
-                values[addition.predicate].append(Value(addition.datatype))
+        for statement in of.statements:
+            if not self._observed.has_failed(of.name, statement):
+                values[statement.predicate].append(Value(statement.datatype))
         return {
             iri: [_sh("path", f"<{iri}>"), *self._one_of(possible, self._deepest)]
             for iri, possible in values.items()
@@ -107,7 +107,7 @@ class ShapeMaker:
         merged = of.name in self._observed.merged
         constraints = self._properties(of.rule, self._deepest - len(exempt[:1]), mixed, merged)
         if not mixed:
-            constraints |= self._additions(of)
+            constraints |= self._statements(of)
         properties = self._named_properties(shape, constraints)
         if exempt:
             pairs.append(_sh("or", self._list([*exempt, self._shared(of.name, properties)])))
@@ -133,7 +133,7 @@ class ShapeMaker:
         if of.iri in self._added_types:
             for name in sorted(self._plan.catalogue.classes):
                 other = self._plan.classes[name]
-                if other.iri != of.iri and of.iri in [one.constant for one in other.additions]:
+                if other.iri != of.iri and of.iri in [one.constant for one in other.statements]:
                     exempt.append(self._shared(name, [_sh("class", f"<{other.iri}>")]))
         for name in sorted(self._observed.listed_by.get(of.name, ())):
             exempt.append(self._shared(name, [_sh("class", f"<{self._plan.classes[name].iri}>")]))

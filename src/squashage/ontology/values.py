@@ -5,11 +5,12 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from squashage.engine import scalars
-from squashage.engine.codes import NOT_AN_IRI, NOT_RETYPED, NOT_TAGGED
+from squashage.engine.codes import NOT_AN_IRI
 from squashage.linking import outcomes
 from squashage.model.values import TYPE_NAMES, is_number
 from squashage.ontology.observed import Observed
-from squashage.plan.marks import BY_KEY
+from squashage.operations import WARNINGS
+from squashage.operations.language import BY_KEY
 from squashage.plan.plan import Plan
 from squashage.plan.rule import Rule
 from squashage.rdf import temporal, terms
@@ -18,7 +19,7 @@ from squashage.schemas.view import ALL_TYPES
 from squashage.text.regexes import for_shacl
 
 _KEPT = {outcomes.DANGLING, outcomes.AMBIGUOUS, outcomes.UNMATCHED}
-_NOT_APPLIED = {NOT_AN_IRI, NOT_RETYPED, NOT_TAGGED}
+_NOT_APPLIED = {NOT_AN_IRI, *WARNINGS}
 _NUMERIC = {"integer", "number"}
 _DAYS = {"date", "date-time"}
 _DATATYPES = {"integer": ["integer"], "number": ["decimal", "double"], "boolean": ["boolean"]}
@@ -43,7 +44,6 @@ class Value(NamedTuple):
 
 
 ANY_IRI = Value()
-_TAGGED = Value(f"{RDF}langString")
 
 
 class Values:
@@ -108,8 +108,8 @@ class Values:
         if always_refers and endings - _NOT_APPLIED and not endings & {*_KEPT, outcomes.STUB_KEPT}:
             return
         if rule.is_map and rule.entry().language == BY_KEY:
-            yield _TAGGED
-            if NOT_TAGGED in self._observed.endings(rule.entry()):
+            yield Value(BY_KEY.datatype)
+            if BY_KEY.warning in self._observed.endings(rule.entry()):
                 yield ANY_IRI
         elif rule.is_map:
             yield ANY_IRI
@@ -119,9 +119,9 @@ class Values:
             yield Value(of_class=rule.node_type or "", fields=rule)
 
     def _scalars(self, rule: Rule, kind: str) -> Iterator[Value]:
-        if rule.term_class is None and (rule.datatype or rule.language):
-            yield Value(rule.datatype.iri) if rule.datatype else _TAGGED
-            if self._observed.endings(rule).isdisjoint((NOT_RETYPED, NOT_TAGGED)):
+        if rule.term_class is None and rule.conversion is not None:
+            yield Value(rule.conversion.datatype)
+            if self._observed.endings(rule).isdisjoint(WARNINGS):
                 return
         yield from self._plain_scalars(rule, kind)
 

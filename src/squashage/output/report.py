@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from squashage import operations
 from squashage.linking import outcomes
 from squashage.model.tally import Tally
 from squashage.output.quarantine import Causes
@@ -50,12 +51,7 @@ WARNINGS = {
     "DATE_INVALID": "Values are not valid dates or times, and stay plain strings: {fields}.",
     "IRI_NOT_PROMOTED": "Values cannot be IRIs, and stay as they were: {fields}. "
     "To make an IRI from a code, use 'add' with a template.",
-    "DATATYPE_NOT_APPLIED": "Values are not valid for their 'datatype', and stay as they were: "
-    "{fields}.",
-    "LANGUAGE_NOT_APPLIED": "Values got no 'language', as they are not text or what names it is "
-    "no language tag: {fields}.",
-    "ADD_NOT_APPLIED": "Templates gave no valid IRI, which is left out, or no value of their "
-    "datatype or language, which stays a text: {fields}.",
+    **operations.WARNINGS,
     "ENTITY_WITHOUT_ID": "Values lack what 'entities' or 'tree' takes their id from, and stay "
     "parts of their records: {fields}.",
     "ITEM_KEY_NOT_APPLIED": "Items lack their 'itemKey' or repeat another's, and are named by "

@@ -5,7 +5,7 @@ from typing import Any
 
 from squashage.model.pointers import ANY, ANY_DEPTH, Steps
 from squashage.model.values import text_of
-from squashage.plan.marks import Effect, Mark
+from squashage.operations.effects import Effect, Mark
 from squashage.plan.rule import Rule
 from squashage.rdf.triples import Term, tagged
 

@@ -8,7 +8,6 @@ from squashage.classify.discriminator import DiscriminatorClassifier
 from squashage.classify.proposal import GENERIC
 from squashage.config.checking import convert
 from squashage.config.model import SubjectPolicy
-from squashage.config.refinement import Addition, ProvenanceIri
 from squashage.config.settings import Settings
 from squashage.errors import ConfigError
 from squashage.identity.subjects import Subjects
@@ -18,18 +17,18 @@ from squashage.linking.reference import Reference
 from squashage.linking.resolver import Resolver, Targets
 from squashage.model import pointers
 from squashage.model.on_demand import OnDemand
-from squashage.plan import marks as marking
-from squashage.plan.marks import Effect, EntityRule, Mark, Marks
+from squashage.operations import OPERATIONS
+from squashage.operations.effects import Effect, EntityRule, Mark, Statement
+from squashage.plan.marks import Marks
 from squashage.plan.nested_labels import is_nested_label
 from squashage.plan.rule import Rule
 from squashage.plan.rule_maker import RuleMaker
-from squashage.plan.vocabulary import Vocabulary
 from squashage.rdf.namespaces import CORE
 from squashage.rdf.triples import LABEL, TYPE, Pair
 from squashage.schemas import keywords
-from squashage.schemas.additions import AdditionRule
 from squashage.schemas.catalogue import Catalogue
 from squashage.schemas.validation import Validator
+from squashage.schemas.vocabulary import Vocabulary
 
 THING = f"{CORE}Thing"
 _MOST_RULES = 20_000
@@ -125,7 +124,7 @@ class ClassPlan:
         labels = [mark.steps for mark in marks if mark.operand == LABEL]
         self.link_keys = LinkKeys(plan.engines, name, self.subjects, self.prose, labels)
         self.adds_to_the_root = bool(
-            self.provenance or self.prose or self.additions or self.nested_labels
+            self.provenance or self.prose or self.statements or self.nested_labels
         )
 
     def _read_annotations(self) -> None:
@@ -141,26 +140,23 @@ class ClassPlan:
         self.marks: Marks = ()
         self.nested_labels: list[Mark] = []
         self.provenance: tuple[str, pointers.Steps] | None = None
-        self.additions: list[AdditionRule] = []
+        self.statements: list[Statement] = []
         if not plan.refined:
             return
-        for listed in view.annotations(keywords.ADDITIONS):
-            for addition in convert(listed, list[Addition], keywords.ADDITIONS):
-                predicate = plan.vocabulary.named_predicate(addition.predicate)
-                self.additions.append(AdditionRule(addition, predicate, plan.settings.prefixes))
-        links = [r for r in plan.engines.references if not r.within or self.name in r.within]
-        refined = list(marking.of_class(view, plan.vocabulary))
-        self.nested_labels = list(filter(is_nested_label, refined))
-        self.marks = (
-            *[mark for mark in refined if not is_nested_label(mark)],
-            *[Mark(r.steps, Effect.TEXT_LINK if r.predicate else Effect.LINK, r) for r in links],
+        for mark in (m for one in OPERATIONS for m in one.marks(view, plan.vocabulary)):
+            if mark.effect is Effect.STATEMENT:
+                self.statements.append(mark.operand)
+            elif mark.effect is Effect.SOURCE:
+                self.provenance = mark.operand, mark.steps
+            elif is_nested_label(mark):
+                self.nested_labels.append(mark)
+            else:
+                self.marks += (mark,)
+        self.marks += tuple(
+            Mark(rule.steps, Effect.TEXT_LINK if rule.predicate else Effect.LINK, rule)
+            for rule in plan.engines.references
+            if not rule.within or self.name in rule.within
         )
-        if (said := view.annotation(keywords.PROVENANCE)) is not None:
-            source = convert(said, ProvenanceIri, keywords.PROVENANCE)
-            self.provenance = (
-                plan.vocabulary.expand(source.predicate),
-                pointers.parse(source.pointer),
-            )
 
     @cached_property
     def rule(self) -> Rule:

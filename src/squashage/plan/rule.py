@@ -1,6 +1,6 @@
 """A rule: how the values at one place in a class's records become triples."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from squashage.linking import outcomes
 from squashage.linking.href import HrefReconciler
@@ -9,13 +9,11 @@ from squashage.model import pointers
 from squashage.model.on_demand import OnDemand
 from squashage.model.pointers import Steps
 from squashage.model.tally import Note
-from squashage.plan.marks import EntityRule, LanguageRule, Marks, SkolemRule
-from squashage.plan.vocabulary import TermClass
-from squashage.rdf.datatypes import Retyping
+from squashage.operations.effects import Conversion, EntityRule, SkolemRule
+from squashage.operations.language import Tagged
+from squashage.plan.marks import Marks
 from squashage.schemas.view import View
-
-if TYPE_CHECKING:
-    from squashage.plan.rule_maker import RuleMaker
+from squashage.schemas.vocabulary import TermClass
 
 UNDECLARED = "FIELD_UNDECLARED"
 UNDESCRIBED = "PREDICATE_UNDESCRIBED"
@@ -39,11 +37,21 @@ class TextLink:
         self.resolver = resolver
 
 
+class Maker(Protocol):
+    """Makes the rules below a rule, when the walk first gets there."""
+
+    owner: str
+
+    def member(self, holder: "Rule", key: str) -> "Rule": ...
+    def item(self, array: "Rule") -> "Rule": ...
+    def entry(self, holder: "Rule") -> "Rule": ...
+
+
 class Rule:
     """Flags for the walk to follow. `RuleMaker` decides them, when the place is first met."""
 
     def __init__(
-        self, maker: "RuleMaker", view: View, marks: Marks, path: Steps, iri: str, seq: bytes
+        self, maker: Maker, view: View, marks: Marks, path: Steps, iri: str, seq: bytes
     ) -> None:
         self._maker = maker
         self.owner: str = maker.owner
@@ -87,8 +95,9 @@ class Rule:
         self.node_type: str | None = None
         self.term_class: TermClass | None = None
         self.entity: EntityRule | None = None
-        self.datatype: Retyping | None = None
-        self.language: LanguageRule | None = None
+        self.conversion: Conversion | None = None
+        self.language: Tagged | None = None
+        """A conversion that labels and maps have to know of."""
         self.href: HrefReconciler | None = None
         self.resolver: Resolver | None = None
         self.stubs: list[Stub] = []

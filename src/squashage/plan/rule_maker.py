@@ -13,15 +13,18 @@ from squashage.linking.reference import Reference
 from squashage.linking.resolver import Resolver
 from squashage.model.pointers import ANY, ANY_DEPTH, Steps
 from squashage.model.tally import Note
+from squashage.operations import OPERATIONS
+from squashage.operations.effects import Effect
+from squashage.operations.language import Tagged
 from squashage.plan import marks as marking
-from squashage.plan.marks import Effect, Marks
+from squashage.plan.marks import Marks
 from squashage.plan.rule import UNDECLARED, UNDESCRIBED, Rule, Stub, TextLink
-from squashage.plan.vocabulary import TermClass, Vocabulary
 from squashage.rdf.iris import escape_name
 from squashage.rdf.namespaces import RDF, SQUASHAGE
 from squashage.rdf.triples import COMMENT, LABEL, TYPE
 from squashage.schemas import keywords
 from squashage.schemas.view import View
+from squashage.schemas.vocabulary import TermClass, Vocabulary
 
 _DEEP, _DEEP_WITHOUT_SCHEMA = 4, 5
 
@@ -74,7 +77,8 @@ class RuleMaker:
         return self._inner(holder, holder.view.entry, marks, f"{RDF}value", seq)
 
     def _marks_of(self, view: View) -> Marks:
-        return tuple(marking.of_field(view, self.vocabulary)) if self.refined else ()
+        operations = OPERATIONS if self.refined else ()
+        return tuple([m for one in operations for m in one.field_marks(view, self.vocabulary)])
 
     def _inner(self, outer: Rule, view: View, marks: Marks, iri: str, seq: bytes) -> Rule:
         marks = tuple(dict.fromkeys(marks + self._marks_of(view)))
@@ -95,8 +99,9 @@ class RuleMaker:
         rule.node_type = ranged.iri if ranged else None
         rule.term_class = _first(marks, Effect.TERM)
         rule.entity = _first(marks, Effect.ENTITY)
-        rule.datatype = _first(marks, Effect.DATATYPE)
-        rule.language = _first(marks, Effect.LANGUAGE)
+        conversions = marking.arrived(marks, Effect.CONVERSION)
+        rule.conversion = next(iter(conversions), None)
+        rule.language = next((one for one in conversions if isinstance(one, Tagged)), None)
         rule.item_key = _first(marks, Effect.ITEM_KEY)
         rule.href = next((href for href in self.hrefs if iri in href.link_predicates), None)
         references = tuple(marking.arrived(marks, Effect.LINK))
@@ -106,11 +111,10 @@ class RuleMaker:
             rule.term_class = rule.term_class or ranged
         if path and not rule.is_map:
             rule.stubs = self._stubs(view, marks)
-        is_retyped = rule.datatype is not None or rule.language is not None
-        rule.plain_integer = not (rule.term_class or rule.resolver or is_retyped)
+        rule.plain_integer = not (rule.term_class or rule.resolver or conversions)
         rule.plain_text = rule.plain_integer and not (rule.formats or rule.promoted)
         rule.plain_object = not (
-            rule.is_map or rule.entity or rule.href or rule.node_type or is_retyped
+            rule.is_map or rule.entity or rule.href or rule.node_type or conversions
         )
         return rule
 
@@ -179,7 +183,7 @@ def _is_deep_in_a_tree(rule: Rule) -> bool:
 
 
 def _reads_a_neighbour(marks: Marks) -> bool:
-    """Whether this field's values take a link's class, or a language, from a field beside it."""
+    """Whether this field's values are linked or converted by what is in a field beside it."""
     reading = [mark for mark in marks if mark.effect is Effect.LINK and mark.operand.class_from]
-    reading += [mark for mark in marks if mark.effect is Effect.LANGUAGE and mark.operand.neighbour]
+    reading += [m for m in marks if m.effect is Effect.CONVERSION and m.operand.reads_holder]
     return any(all(step in (ANY, ANY_DEPTH) for step in mark.steps) for mark in reading)

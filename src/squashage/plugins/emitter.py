@@ -5,11 +5,11 @@ from typing import Any
 
 from squashage.errors import ConfigError, RecordError
 from squashage.model.values import exact, excerpt
-from squashage.plan.vocabulary import Vocabulary
 from squashage.rdf.datatypes import Retyping
 from squashage.rdf.iris import is_iri
 from squashage.rdf.languages import checked_tag
 from squashage.rdf.triples import Term, literal, spelt, tagged
+from squashage.schemas.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,12 @@ class Field(NamedTuple):
         found: Schema = self.holder["properties"][self.key]
         return found
 
+    def remove(self) -> Schema:
+        if self.key in self.holder.get("required", ()):
+            self.holder["required"].remove(self.key)
+        removed: Schema = self.holder["properties"].pop(self.key)
+        return removed
+
 
 class NoSuchField(NamedTuple):
     """The step at which a pointer failed, and the keys that were there."""

@@ -1,4 +1,7 @@
-"""Our annotations in JSON Schemas, and the standard's keywords that hold subschemas."""
+"""Our annotations in JSON Schemas, and the standard's keywords that hold subschemas.
+
+An annotation that only one operation reads is named in that operation's file.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,19 +12,7 @@ DIALECT = "https://json-schema.org/draft/2020-12/schema"
 # On a class.
 CLASS = "x-squashage-class"
 LABEL = "x-squashage-rdfs-label"
-COMMENT = "x-squashage-rdfs-comment"
 SUBJECT = "x-squashage-subject-iri"
-TERMS = "x-squashage-array-enum-iri"
-SKOLEM = "x-squashage-skolem-subject"
-PROVENANCE = "x-squashage-provenance"
-PREDICATES = "x-squashage-predicate-override"
-INVERSES = "x-squashage-inverse-of"
-ENTITIES = "x-squashage-entities"
-ADDITIONS = "x-squashage-add"
-DATATYPES = "x-squashage-datatype"
-LANGUAGES = "x-squashage-language"
-TREES = "x-squashage-tree"
-ITEM_KEYS = "x-squashage-item-key"
 REFINEMENT = "x-squashage-refinement"
 """A digest of the refinement that a final was made with."""
 # On an object.
@@ -30,10 +21,7 @@ MAP = "x-squashage-map"
 # On a field.
 SOURCE_KEY = "x-squashage-source-key"
 NAME = "x-squashage-name"
-CLOSED = "x-squashage-closed-enum"
-OPEN = "x-squashage-open-vocab"
 IRI = "x-squashage-iri-promotion"
-RANGE = "x-squashage-range"
 ORDERED = "x-squashage-ordered"
 FORMAT = "x-squashage-format"
 DISTINCT = "x-squashage-distinct-values"

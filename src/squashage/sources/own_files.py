@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from squashage.config import jsonc
-from squashage.config.refinement import Refinement
 from squashage.errors import ConfigError, InputError
 from squashage.rdf.reports import REPORT_ENDING, is_report, listed_in
+from squashage.refining.refinement import KEYS
 from squashage.storage.locations import json_object, open_file, store_errors
 
 _LARGEST = 64 << 20
@@ -35,7 +35,7 @@ def _is_induced(content: dict[str, Any]) -> bool:
 
 
 def _is_refinement(content: dict[str, Any]) -> bool:
-    return content.keys() <= {*Refinement.__struct_encode_fields__}
+    return content.keys() <= {*KEYS}
 
 
 def _are_fingerprints(content: dict[str, Any]) -> bool:

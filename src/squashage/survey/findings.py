@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from squashage.config.jsonc import Noted
-from squashage.config.refinement import KEY, SCHEMA_ID
 from squashage.model import pointers
+from squashage.operations.effects import KEY
+from squashage.refining.refinement import SCHEMA_ID
 from squashage.survey.classes.choosing import Classes
 from squashage.survey.entities import find_entities
 from squashage.survey.identities import choose_identities, given_identities, policy_of

@@ -11,10 +11,10 @@ from squashage.config.model import SubjectPolicy
 from squashage.flows.updating.earlier import Earlier
 from squashage.flows.updating.growing_config import GrowingConfig
 from squashage.model.values import pretty
-from squashage.schemas import folder as files
+from squashage.refining import folder as files
+from squashage.refining.refinement import parse_refinement, refine
 from squashage.schemas import induction, keywords
 from squashage.schemas.catalogue import Catalogue
-from squashage.schemas.refinement import refine
 from squashage.survey.findings import Findings
 from squashage.survey.identities import choose_identities, policy_of
 from squashage.survey.links.candidate import Candidate
@@ -57,8 +57,9 @@ class NewClasses:
         guessed = choose_identities(self._profile, links)
         by_tail = any(link.way.form is Form.TAIL and link.is_acted_on for link in links)
         for name, stem in self._stems.items():
-            if written := self._folder.read_refinement(stem + induction.DRAFT_ENDING):
-                pointer = (written.subject_iri_policy or shared).pointer
+            written = self._folder.read_refinement(stem + induction.DRAFT_ENDING)
+            if written is not None:
+                pointer = written.get("subjectIriPolicy", shared).pointer
                 self.identities[name] = self._key_at(name, pointer)
             else:
                 pointer = self._choose_identity(name, guessed[name], by_tail=by_tail)
@@ -121,7 +122,9 @@ class NewClasses:
         for name, stem in self._stems.items():
             draft = stem + induction.DRAFT_ENDING
             starter: dict[str, Any] = found.refinements[name]
-            refinement = folder.read_refinement(draft) or files.parse_refinement(starter, name)
+            refinement = folder.read_refinement(draft)
+            if refinement is None:
+                refinement = parse_refinement(starter, name)
             final = folder.finals / files.final_of(draft)
             made[folder.refinements / files.refinement_of(draft)] = pretty(starter)
             made[final] = pretty(refine(drafts[draft], refinement, around)[0], sort=True)

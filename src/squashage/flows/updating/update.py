@@ -19,7 +19,7 @@ from squashage.flows.updating.newcomers import Newcomers
 from squashage.model import pointers
 from squashage.passes.worker import Job
 from squashage.plugins.registry import RECORD_INDUCE
-from squashage.schemas.current import load_catalogue
+from squashage.refining.current import load_catalogue
 from squashage.sources.tables import Reading
 from squashage.survey.classes.sampling import sample_parts
 from squashage.survey.layouts.parts import Part, find_parts, groups_of

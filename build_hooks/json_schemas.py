@@ -1,14 +1,15 @@
-"""The JSON Schemas that ship beside this file. `python -m` on this module rewrites them."""
+"""Rewrites the JSON Schemas of the config and of a refinement, which ship in `config/`."""
 
 from pathlib import Path
 
 import msgspec
 
 from squashage.config.model import Config
-from squashage.config.refinement import Refinement
 from squashage.model.values import pretty
+from squashage.refining.refinement import RefinementFile
 
-SHIPPED = {"squashage-config.json": Config, "refinement.schema.json": Refinement}
+FOLDER = Path(__file__).parent.parent / "src" / "squashage" / "config"
+SHIPPED = {"squashage-config.json": Config, "refinement.schema.json": RefinementFile}
 
 
 def generate(name: str) -> bytes:
@@ -21,4 +22,4 @@ def generate(name: str) -> bytes:
 
 if __name__ == "__main__":
     for shipped in SHIPPED:
-        Path(__file__).with_name(shipped).write_bytes(generate(shipped))
+        (FOLDER / shipped).write_bytes(generate(shipped))

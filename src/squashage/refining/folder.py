@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from squashage.config import jsonc
-from squashage.config.checking import convert
-from squashage.config.refinement import Refinement
 from squashage.config.settings import Settings
+from squashage.operations.refiner import Surroundings
+from squashage.refining.refinement import Refinement, parse_refinement
 from squashage.schemas import keywords
 from squashage.schemas.bundle import read_source
 from squashage.schemas.catalogue import EXTRACTED, FINAL_ENDING
 from squashage.schemas.induction import DRAFT_ENDING
 from squashage.schemas.keywords import Schema
-from squashage.schemas.refiner import Surroundings
 from squashage.text.names import suggestion
 
 REFINEMENT_ENDING = ".refine.json"
@@ -42,10 +41,6 @@ def surroundings(
     shared = {s["$id"]: s for path, s in drafts.items() if is_extracted(path) and "$id" in s}
     classes = [str(s.get("title")) for path, s in drafts.items() if not is_extracted(path)]
     return Surroundings(shared, classes + more_classes, prefixes)
-
-
-def parse_refinement(content: object, place: str) -> Refinement:
-    return convert(content, Refinement, place)
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,19 @@
 
 from pathlib import Path
 
-from squashage.config.refinement import Refinement
 from squashage.config.settings import Settings
 from squashage.errors import ConfigError
+from squashage.operations.refiner import Surroundings
+from squashage.refining.folder import (
+    SchemaFolder,
+    draft_of,
+    final_of,
+    is_extracted,
+    refinement_of,
+    surroundings,
+    unused_refinements,
+)
+from squashage.refining.refinement import digest_of, refine
 from squashage.schemas import keywords
 from squashage.schemas.bundle import Source, read_source
 from squashage.schemas.catalogue import (
@@ -14,18 +24,7 @@ from squashage.schemas.catalogue import (
     extracted_files,
     listed_files,
 )
-from squashage.schemas.folder import (
-    SchemaFolder,
-    draft_of,
-    final_of,
-    is_extracted,
-    refinement_of,
-    surroundings,
-    unused_refinements,
-)
 from squashage.schemas.keywords import Schema
-from squashage.schemas.refinement import digest_of, refine
-from squashage.schemas.refiner import Surroundings
 
 _GUESSED_UNORDERED = f'"{keywords.ORDERED}": false'.encode()
 
@@ -62,8 +61,7 @@ def _is_out_of_date(sources: dict[Path, Source], folder: SchemaFolder, *, takes_
     changed = [
         draft
         for draft, final in finals.items()
-        if final.schema.get(keywords.REFINEMENT)
-        != digest_of(folder.read_refinement(draft) or Refinement())
+        if final.schema.get(keywords.REFINEMENT) != digest_of(folder.read_refinement(draft) or {})
     ]
     # Finals may be shipped without the refinements that they came from.
     if changed and not folder.refinements.is_dir():
@@ -73,7 +71,7 @@ def _is_out_of_date(sources: dict[Path, Source], folder: SchemaFolder, *, takes_
         place, fix = str(folder.refinements / refinement_of(draft)), "Run 'squashage bootstrap'."
         raise ConfigError("REFINEMENT_NOT_APPLIED", cause, place, fix)
     never_applied = takes_all and any(
-        folder.finals / final_of(draft) not in sources and folder.read_refinement(draft)
+        folder.finals / final_of(draft) not in sources and folder.read_refinement(draft) is not None
         for draft in drafts
     )
     # Stored drafts may call an array unordered. That is only for a refinement to say.
@@ -105,7 +103,7 @@ def _refine_anew(
 def _refined(
     name: str, draft: Schema, folder: SchemaFolder, around: Surroundings
 ) -> tuple[Schema, list[str]]:
-    refinement = folder.read_refinement(name) or Refinement()
+    refinement = folder.read_refinement(name) or {}
     try:
         final, warnings = refine(draft, refinement, around)
     except ConfigError as error:

@@ -1,0 +1,75 @@
+"""`entities`: gives embedded objects subjects of their own, which records share."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import msgspec
+
+from squashage.config.section import NOT_EMPTY, Section, Text
+from squashage.model import pointers
+from squashage.model.pointers import ANY
+from squashage.operations.effects import KEY, Effect, EntityRule, Mark
+from squashage.operations.operation import PerField
+from squashage.operations.refiner import Refiner, kinds_of
+from squashage.rdf.iris import escape_name
+from squashage.schemas.vocabulary import Vocabulary
+
+
+class Entity(Section):
+    """An embedded object that several records may share."""
+
+    class_name: Text = msgspec.field(name="class")
+    pointers: Annotated[list[Text], NOT_EMPTY] = msgspec.field(name="from")
+    label: Text | None = None
+
+
+class Entities(PerField):
+    key = "entities"
+    settings = dict[str, Entity]
+
+    def check(self, refiner: Refiner, field: str, said: Entity) -> None:
+        check_entity(refiner, field, said)
+        _check_is_no_tree(refiner, field, said)
+
+    def mark(self, field: str, said: Entity, vocabulary: Vocabulary) -> Iterator[Mark]:
+        yield Mark.at(field, Effect.ENTITY, entity_rule(said, f"entities.{field}", vocabulary))
+
+
+def check_entity(refiner: Refiner, field: str, entity: Entity, *more_pointers: str) -> None:
+    refiner.class_named(entity.class_name)
+    if KEY in (*entity.pointers, entity.label):
+        refiner.make_nearest_map(field)
+    for pointer in (*entity.pointers, *more_pointers):
+        if pointer != KEY:
+            refiner.check_key(pointers.parse_field(field), pointer, f"in {field!r}")
+
+
+def entity_rule(
+    entity: Entity, place: str, vocabulary: Vocabulary, children: str | None = None
+) -> EntityRule:
+    named = vocabulary.term_class(entity.class_name)
+    return EntityRule(
+        named.name,
+        named.iri,
+        prefix=f"{vocabulary.instances}{escape_name(named.name)}/",
+        keys=tuple(map(pointers.parse_field, entity.pointers)),
+        label=pointers.parse_field(entity.label) if entity.label else None,
+        label_place=f"{place}.label {entity.label}",
+        children=children,
+    )
+
+
+def _check_is_no_tree(refiner: Refiner, field: str, entity: Entity) -> None:
+    """Each record has a part of the tree, and merging those would give each the whole."""
+    steps = pointers.without_last_stars(pointers.parse_field(field))
+    keys = refiner.keys_at(steps)
+    ids = {pointers.parse_field(pointer)[0] for pointer in entity.pointers}
+    for key in sorted(keys):
+        inner = refiner.schemas_at((*steps, key)) + refiner.schemas_at((*steps, ANY, key))
+        has_many = any("array" in kinds_of(one) for one in inner)
+        if has_many and ids <= refiner.keys_at((*steps, key)) <= keys:
+            message = (
+                f"{field!r} holds more of its kind in {key!r}. An entity gets the {key!r} of every "
+                "record that embeds it, so a record reaches those of the others. Use 'tree'."
+            )
+            refiner.warn("IN_A_TREE", message)

@@ -1,0 +1,18 @@
+"""`subjectIriPolicy`: gives a class its own way to name records, in the place of the config's."""
+
+import msgspec
+
+from squashage.config.model import SubjectPolicy
+from squashage.operations.operation import Operation
+from squashage.operations.refiner import Refiner
+from squashage.schemas import keywords
+
+
+class SubjectIriPolicy(Operation):
+    key = "subjectIriPolicy"
+    settings = SubjectPolicy
+
+    def refine(self, refiner: Refiner, said: SubjectPolicy) -> None:
+        for pointer in filter(None, (said.pointer, said.fallback)):
+            refiner.check_in_record(pointer)
+        refiner.schema[keywords.SUBJECT] = msgspec.to_builtins(said)

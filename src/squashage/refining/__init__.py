@@ -1,0 +1,1 @@
+"""From drafts and refinements to the finals that a build uses."""
