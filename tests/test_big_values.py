@@ -8,7 +8,7 @@ from graphs import SH, V, build, config, lines, run, write
 
 import squashage
 from squashage import SquashageError
-from squashage.rdf.graph_files import read_quads
+from squashage.graphs.graph_files import read_quads
 
 LONG = ('a "quoted" é\\ 😀\n' + "x" * 1000) * 17_500
 

@@ -19,8 +19,8 @@ from hypothesis import strategies as st
 
 from squashage import Run
 from squashage.checking import sorted_quads
+from squashage.graphs import json_ld_pieces
 from squashage.model.values import encode
-from squashage.rdf import json_ld_pieces
 from squashage.workers import external_sort
 
 AWKWARD = [

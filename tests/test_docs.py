@@ -79,8 +79,8 @@ def test_every_command_and_flag_is_documented():
     page = TEXT[ROOT / "docs" / "commands.md"]
     flags = {
         flag
-        for command in cli.commands.values()
-        for p in command.params
+        for name in cli.commands
+        for p in cli.get_command(None, name).params
         for flag in p.opts
         if flag[0] == "-"
     }

@@ -11,10 +11,10 @@ import shifty
 from graphs import CATALOGUE, RDFS, SH, XSD, V, build, rdflib_graph, run, surveyed, write
 
 from squashage import SquashageError
-from squashage.rdf.graph_files import as_triples
-from squashage.rdf.shacl import Shapes
-from squashage.rdf.validation import groups
-from squashage.rdf.validation.graph import Graph
+from squashage.graphs.graph_files import as_triples
+from squashage.graphs.shacl import Shapes
+from squashage.graphs.validation import groups
+from squashage.graphs.validation.graph import Graph
 
 PREFIXES = f"PREFIX sh: <{SH}> PREFIX : <{V}> PREFIX xsd: <{XSD}> PREFIX rdfs: <{RDFS}>\n"
 S = rdflib.Namespace(SH)

@@ -164,8 +164,8 @@ def query(
     """
     from pyoxigraph import QueryBoolean, QueryTriples
 
-    from squashage.rdf import sparql as engine
-    from squashage.rdf.python_values import python_value
+    from squashage.graphs import sparql as engine
+    from squashage.graphs.python_values import python_value
 
     folder = None if store is None else local_path(as_path(store, "store"))
     prepared = engine.Query(local_path(as_path(graph, "graph")), checked(sparql, str, "sparql"))

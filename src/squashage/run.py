@@ -25,6 +25,7 @@ from squashage.flows.jobs import check_schemas, make_job
 from squashage.flows.request import Request
 from squashage.flows.run_state import RunState
 from squashage.model.tally import Tally
+from squashage.nodes import loading, registry
 from squashage.output.layout import Place
 from squashage.output.provenance import Passage, Provenance, start_of_run
 from squashage.output.publication import Publication
@@ -32,7 +33,6 @@ from squashage.output.report import warnings_of
 from squashage.output.staging import staging_beside, temporary_staging
 from squashage.passes.worker import Worker
 from squashage.passes.workspace import Resources, Workspace
-from squashage.plugins import loading, registry
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, GraphName
 from squashage.refining.current import load_catalogue
 from squashage.refining.folder import SchemaFolder

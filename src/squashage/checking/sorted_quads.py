@@ -7,8 +7,8 @@ from pathlib import Path
 
 from squashage.checking.spelling import lines_in
 from squashage.errors import RunError
-from squashage.rdf.graph_files import with_buckets
-from squashage.rdf.reports import report_of
+from squashage.graphs.graph_files import with_buckets
+from squashage.graphs.reports import report_of
 from squashage.rdf.syntaxes import WITH_GRAPHS, GraphName
 from squashage.workers.external_sort import ExternalSort, sorted_run
 from squashage.workers.pool import Pool, WorkerDiedError, may_have_children

@@ -9,8 +9,8 @@ from typing import IO, NamedTuple
 from pyoxigraph import BlankNode, Quad, RdfFormat, Triple, serialize
 
 from squashage.errors import InputError
-from squashage.rdf.graph_files import address_of, opened, quads_in, read_quads
-from squashage.rdf.long_terms import parse_whole
+from squashage.graphs.graph_files import address_of, opened, quads_in, read_quads
+from squashage.graphs.long_terms import parse_whole
 from squashage.rdf.namespaces import XSD
 
 Line = bytes

@@ -19,8 +19,8 @@ from squashage.config.settings import Settings
 from squashage.errors import InputError
 from squashage.flows.run_nodes import index_entities
 from squashage.flows.run_state import RunState
-from squashage.rdf.graph_files import opened, with_buckets
-from squashage.rdf.reports import quarantine_stem, report_of
+from squashage.graphs.graph_files import opened, with_buckets
+from squashage.graphs.reports import quarantine_stem, report_of
 from squashage.rdf.syntaxes import GraphName
 from squashage.sources.batches import BATCH_BYTES, scan
 from squashage.sources.files import InputFile

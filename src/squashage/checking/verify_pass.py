@@ -8,12 +8,12 @@ from squashage.checking.record_claims import RecordClaims
 from squashage.errors import RecordError
 from squashage.identity.verdicts import Verdict
 from squashage.model.record import Failure, Record
+from squashage.nodes.record_state import RecordState
 from squashage.output.quarantine import identifier_of
 from squashage.passes.identify import identify
 from squashage.passes.record_flow import start
 from squashage.passes.tasks import Task
 from squashage.passes.worker import Worker
-from squashage.plugins.record_state import RecordState
 from squashage.sources.reader import Reader
 from squashage.workers.external_sort import Run, sorted_run
 

@@ -21,7 +21,7 @@ from squashage.classify.rules import PredicateClassifier
 from squashage.config import jsonc
 from squashage.config.checking import convert
 from squashage.config.classification import Classification, Fingerprint
-from squashage.rdf.graph_files import as_triples
+from squashage.graphs.graph_files import as_triples
 
 Slot = TypeVar("Slot")
 Made = TypeVar("Made")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from squashage.classify.proposal import NARROWED, Proposal
-from squashage.rdf.graph_files import read_quads
+from squashage.graphs.graph_files import read_quads
 from squashage.rdf.namespaces import OWL, RDFS, local_name
 
 NODE = "classify:taxonomic-narrowing"

@@ -7,10 +7,10 @@ from urllib.parse import unquote
 
 from squashage.classify.proposal import Proposal, strongest
 from squashage.errors import ConfigError
+from squashage.graphs.shacl import Shapes
 from squashage.model.record import Record
 from squashage.rdf import temporal, terms
 from squashage.rdf.namespaces import RDF, SH, XSD, local_name
-from squashage.rdf.shacl import Shapes
 from squashage.text.names import class_name
 
 NODE = "classify:shacl-shape"

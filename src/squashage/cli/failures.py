@@ -2,8 +2,11 @@
 
 import logging
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+import click
 
 from squashage.cli.terminal import tell
 from squashage.errors import SquashageError, reason
@@ -12,13 +15,28 @@ from squashage.output.standard_output import STANDARD_OUTPUT, abandon
 DONE, DONE_WITH_FINDINGS, COULD_NOT_RUN, INTERRUPTED = 0, 1, 2, 130
 
 
-@contextmanager
-def reported(*, debug: bool) -> Iterator[None]:
-    if debug:
+def _start_debugging(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
+    if is_asked:
+        context.meta["debug"] = True
         logging.basicConfig(format="%(name)s: %(message)s")
         logging.getLogger("squashage").setLevel(logging.DEBUG)
+
+
+debug_flag = click.option(
+    "--debug",
+    is_flag=True,
+    expose_value=False,
+    callback=_start_debugging,
+    help="Show tracebacks and the log.",
+)
+
+
+@contextmanager
+def reported(context: click.Context) -> Iterator[None]:
     try:
         yield
+    except (click.ClickException, click.exceptions.Exit):
+        raise
     except KeyboardInterrupt:
         tell("Interrupted. Earlier output is intact.")
         sys.exit(INTERRUPTED)
@@ -27,9 +45,7 @@ def reported(*, debug: bool) -> Iterator[None]:
         tell("error: standard output was closed before all was written. [OUTPUT_CLOSED]")
         sys.exit(COULD_NOT_RUN)
     except Exception as error:
-        if debug:
-            import traceback
-
+        if context.meta.get("debug"):
             traceback.print_exc()
         if getattr(error, "place", "") == STANDARD_OUTPUT:
             abandon(sys.stdout)

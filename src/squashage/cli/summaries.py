@@ -7,10 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from squashage.cli.terminal import count
-from squashage.engine.writers import TurtleWriter
 from squashage.errors import without_secrets
-from squashage.flows.explaining import Explanation
-from squashage.identity.verdicts import Verdict
 
 if TYPE_CHECKING:
     from squashage.flows.surveying import Survey
@@ -121,39 +118,3 @@ def refined(result: Mapping[str, Any]) -> Iterator[str]:
         yield from row("warning", f"{warning['file']}: {warning['code']}: {warning['message']}")
     for error in result["errors"]:
         yield from row("error", f"{error} [{error.code}]")
-
-
-def explained(found: Explanation) -> Iterator[str]:
-    yield from (found.place, "", "Route:")
-    yield from (f"  {passage.node} -> {passage.output}" for passage in found.route)
-    yield from ("", "Proposals:", *["  none"] * (not found.proposals))
-    for proposal in found.proposals:
-        weight = f"priority {proposal.priority:g}, confidence {proposal.confidence:.3g}"
-        yield f"  {proposal.class_name} from {proposal.source}, {weight}"
-        yield from (f"    {reason}" for reason in proposal.reasons)
-    if won := found.classification:
-        yield from ("", f"Winner: {won.type}, by {won.engine}", f"  {_why(found)}")
-        yield from (f"    {reason}" for reason in won.reasons)
-    if found.failure:
-        yield from (
-            "",
-            f"Quarantined in {found.failure.bucket}: {found.failure.code}: {found.failure.message}",
-        )
-    elif found.verdict is Verdict.DUPLICATE:
-        yield from ("", "It repeats an earlier record, and adds no triple.")
-    elif found.verdict is Verdict.SUPERSEDED:
-        yield from ("", "A later version of it is in the graph, and it adds no triple.")
-    else:
-        yield from ("", "Triples:")
-        shown = {k: v for k, v in found.prefixes.items() if k in ("rdf", "rdfs", "xsd")}
-        yield from TurtleWriter(shown, "\0").text(found.nodes, None).decode().split("\n")[1:-1]
-
-
-def _why(found: Explanation) -> str:
-    won = found.classification
-    rivals = {p.class_name for p in found.proposals if not p.class_name.startswith("__")}
-    if won and won.candidates:
-        return f"It tied with {', '.join(won.candidates[1:])}, and comes first in the alphabet."
-    if len(rivals) > 1:
-        return "It has the highest priority."
-    return "No other class was proposed." if rivals else "No class was proposed."

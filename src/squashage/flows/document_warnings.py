@@ -13,8 +13,8 @@ from squashage.dag.document import (
 )
 from squashage.flows.run_state import RunState
 from squashage.model.tally import Note
-from squashage.plugins.record_nodes import JSON_READ, OBSERVE, PROVENANCE, QUARANTINE
-from squashage.plugins.registry import BUILT_IN_DAGS, ENRICH, Registry
+from squashage.nodes.record_nodes import JSON_READ, OBSERVE, PROVENANCE, QUARANTINE
+from squashage.nodes.registry import BUILT_IN_DAGS, ENRICH, Registry
 
 WITHOUT_EFFECT, NODE_MISSING = "DAG_WITHOUT_EFFECT", "DAG_NODE_MISSING"
 _DONE_ANYWAY = {

@@ -10,11 +10,11 @@ from squashage.flows.run_nodes import index_entities
 from squashage.flows.run_state import RunState
 from squashage.identity.verdicts import Verdict, Verdicts
 from squashage.model.record import Failure, Record
+from squashage.nodes.record_state import RecordState
 from squashage.output.provenance import Passage
 from squashage.passes.builder import Builder
 from squashage.passes.events import route_of
 from squashage.passes.worker import Worker
-from squashage.plugins.record_state import RecordState
 from squashage.rdf.triples import Node
 from squashage.sources import batches
 from squashage.sources.files import InputFile

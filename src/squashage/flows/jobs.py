@@ -8,13 +8,13 @@ from squashage.engine.writers import Writer
 from squashage.errors import ConfigError, InputError
 from squashage.model.tally import Tally
 from squashage.model.values import encode
+from squashage.nodes.loading import Plugin
 from squashage.ontology import owl
 from squashage.ontology.observed import Observed
 from squashage.ontology.shapes import ShapeMaker
 from squashage.output.layout import Layout
 from squashage.passes.worker import Job
 from squashage.plan.plan import Plan
-from squashage.plugins.loading import Plugin
 from squashage.rdf.namespaces import ALSO_KNOWN, XSD, local_name
 from squashage.rdf.triples import parsed_nodes
 from squashage.schemas.catalogue import Catalogue

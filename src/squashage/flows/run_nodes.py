@@ -8,9 +8,12 @@ from squashage.dag.flow import Node
 from squashage.errors import ConfigError, InputError, OutputError
 from squashage.flows import run_warnings
 from squashage.flows.run_state import RunState
+from squashage.graphs.graph_files import as_triples
+from squashage.graphs.shacl import Shapes, require_engine
 from squashage.identity.index_builder import IndexBuilder
 from squashage.identity.verdicts import Verdicts
 from squashage.model.tally import Note
+from squashage.nodes.registry import ENRICH, RECORD_FOLD, RUN
 from squashage.ontology import owl
 from squashage.ontology.observed import Observed
 from squashage.ontology.shapes import ShapeMaker
@@ -21,10 +24,7 @@ from squashage.passes.build_pass import build_batch, note_left_out
 from squashage.passes.events import RecordEvent
 from squashage.passes.index_pass import index_batch
 from squashage.passes.tasks import MOST_CLASSES, Settled, too_many_classes
-from squashage.plugins.registry import ENRICH, RECORD_FOLD, RUN
-from squashage.rdf.graph_files import as_triples
 from squashage.rdf.namespaces import OWL
-from squashage.rdf.shacl import Shapes, require_engine
 from squashage.rdf.terms import LABEL, TYPE, quote
 from squashage.rdf.triples import parsed_nodes
 from squashage.sources.equal_files import EqualFiles

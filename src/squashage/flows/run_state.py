@@ -6,11 +6,11 @@ from typing import Any
 
 from squashage.dag.observer import Observer
 from squashage.errors import ConfigError
+from squashage.nodes.services import Services
 from squashage.output.publication import Publication
 from squashage.passes.tasks import Settled
 from squashage.passes.worker import Job, Worker
 from squashage.passes.workspace import Workspace
-from squashage.plugins.services import Services
 from squashage.refining.folder import SchemaFolder
 from squashage.schemas.class_summary import ClassSummary
 from squashage.schemas.keywords import Schema

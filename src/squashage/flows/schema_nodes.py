@@ -9,6 +9,7 @@ from squashage.dag.walk import NodeRaisedError, walk
 from squashage.errors import ConfigError, InputError, RunError, SquashageError
 from squashage.flows.run_state import RunState
 from squashage.model.values import pretty
+from squashage.nodes.services import Services
 from squashage.operations.closed_enum import widenings
 from squashage.operations.refiner import RefineWarning, Surroundings
 from squashage.output.publication import nothing_projected
@@ -18,7 +19,6 @@ from squashage.passes.induce_pass import summarise_batch
 from squashage.passes.tasks import MOST_CLASSES, too_many_classes
 from squashage.passes.worker import Job
 from squashage.passes.workspace import Workspace
-from squashage.plugins.services import Services
 from squashage.refining import folder as files
 from squashage.refining.refinement import Refinement, refine
 from squashage.schemas import induction, structure

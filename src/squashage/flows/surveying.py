@@ -12,11 +12,11 @@ from squashage.flows.jobs import make_job
 from squashage.flows.request import Request
 from squashage.flows.schema_nodes import summarise
 from squashage.model.pointers import Steps
+from squashage.nodes.loading import Plugin
+from squashage.nodes.registry import RECORD_INDUCE
 from squashage.output.quarantine import Causes
 from squashage.passes.worker import Job
 from squashage.passes.workspace import Workspace
-from squashage.plugins.loading import Plugin
-from squashage.plugins.registry import RECORD_INDUCE
 from squashage.refining import folder
 from squashage.refining.refinement import parse_refinement, refine
 from squashage.schemas import induction, structure

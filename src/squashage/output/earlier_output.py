@@ -8,11 +8,11 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from squashage.errors import InputError, OutputError
+from squashage.graphs.graph_files import read_quads
+from squashage.graphs.reports import PREFIXES_ENDING, REPORT_ENDING, Report, is_report, listed_in
 from squashage.output.layout import Layout
 from squashage.output.staging import Move, Staging, not_ours, refuse_special
-from squashage.rdf.graph_files import read_quads
 from squashage.rdf.namespaces import CORE, RDF, RDFS, SQUASHAGE
-from squashage.rdf.reports import PREFIXES_ENDING, REPORT_ENDING, Report, is_report, listed_in
 from squashage.rdf.syntaxes import GraphName
 from squashage.sources.own_files import is_own
 from squashage.storage.locations import is_url, json_object, open_file, store_errors

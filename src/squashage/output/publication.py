@@ -5,6 +5,9 @@ from typing import Any
 
 from squashage.config.settings import Settings
 from squashage.errors import RunError
+from squashage.graphs.graph_files import as_triples
+from squashage.graphs.shacl import Shapes
+from squashage.graphs.validation.graph import Graph
 from squashage.model.values import pretty
 from squashage.output import buckets
 from squashage.output.assembly import Assembly
@@ -14,11 +17,8 @@ from squashage.output.layout import Layout, Place
 from squashage.output.quarantine import FINDINGS, Causes, Quarantine
 from squashage.output.report import Counts, make_report
 from squashage.output.staging import Move, Staging
-from squashage.rdf.graph_files import as_triples
 from squashage.rdf.iris import escape_name
-from squashage.rdf.shacl import Shapes
 from squashage.rdf.triples import Node
-from squashage.rdf.validation.graph import Graph
 from squashage.text.names import file_stem, portable
 
 VIOLATIONS = "SHACL_VIOLATIONS"

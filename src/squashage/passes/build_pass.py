@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from squashage.errors import OutputError
 from squashage.model.tally import Note, Tally
+from squashage.nodes.record_state import Tools
 from squashage.output.parts import BatchParts
 from squashage.output.quarantine import Quarantined
 from squashage.output.report import Counts
@@ -15,7 +16,6 @@ from squashage.passes.events import RecordStory
 from squashage.passes.recall import Recall
 from squashage.passes.tasks import Task
 from squashage.passes.worker import Job, Worker
-from squashage.plugins.record_state import Tools
 from squashage.sources.envelopes import Leftover
 from squashage.sources.leftovers import Leftovers
 from squashage.sources.reader import Reader

@@ -9,6 +9,7 @@ from squashage.engine.projector import Triples
 from squashage.identity.verdicts import Verdict
 from squashage.model.record import Failure, Record
 from squashage.model.sizes import Size
+from squashage.nodes.record_state import RecordState, Tools
 from squashage.ontology.observed import COLLISION
 from squashage.output.layout import Place
 from squashage.output.parts import Parts
@@ -21,7 +22,6 @@ from squashage.passes.record_flow import RecordFlow, start
 from squashage.passes.tasks import Task
 from squashage.passes.worker import Worker
 from squashage.plan.plan import ClassPlan
-from squashage.plugins.record_state import RecordState, Tools
 from squashage.rdf.triples import Node
 
 _ALONE, _DUPLICATE, _SUPERSEDED = Verdict.ALONE, Verdict.DUPLICATE, Verdict.SUPERSEDED

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from squashage.dag.observer import Observer
 from squashage.errors import RecordError
+from squashage.nodes.record_state import Raised, RecordState
 from squashage.output.provenance import Passage
-from squashage.plugins.record_state import Raised, RecordState
 
 Outcome = Literal["projected", "duplicate", "superseded", "quarantined"]
 

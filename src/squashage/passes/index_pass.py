@@ -8,13 +8,13 @@ from squashage.identity.subjects import Subjects
 from squashage.linking.keys import LinkKeys
 from squashage.model.record import Failure, Record
 from squashage.model.sizes import Size
+from squashage.nodes.record_state import RecordState, Tools
 from squashage.passes.identify import digest_of, version_of
 from squashage.passes.recall import Memory, Outcomes
 from squashage.passes.record_flow import RecordFlow, start
 from squashage.passes.tasks import MOST_CLASSES, Task, brief, too_many_classes
 from squashage.passes.worker import Worker
 from squashage.plan.plan import ClassPlan
-from squashage.plugins.record_state import RecordState, Tools
 from squashage.sources.reader import Reader
 
 

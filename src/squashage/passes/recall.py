@@ -8,7 +8,7 @@ from squashage.classify.proposal import Classification
 from squashage.dag.flow import Flow
 from squashage.dag.walk import Edge
 from squashage.model.sizes import Size
-from squashage.plugins.record_state import RecordState
+from squashage.nodes.record_state import RecordState
 
 _MOST_KEPT = 0xFFFF
 

@@ -12,9 +12,9 @@ from squashage.dag.flow import Flow
 from squashage.dag.walk import NodeRaisedError, Step, walk
 from squashage.errors import RecordError, SquashageError
 from squashage.model.record import Failure, Record
-from squashage.plugins.record_nodes import OBSERVE, QUARANTINE, SQUASH, with_quarantine
-from squashage.plugins.record_state import Raised, RecordState, Tools
-from squashage.plugins.registry import Registry
+from squashage.nodes.record_nodes import OBSERVE, QUARANTINE, SQUASH, with_quarantine
+from squashage.nodes.record_state import Raised, RecordState, Tools
+from squashage.nodes.registry import Registry
 
 _FATAL = Failure(
     "projection",

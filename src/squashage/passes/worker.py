@@ -10,20 +10,20 @@ from squashage.dag.flow import Node
 from squashage.engine.notebook import Notebook
 from squashage.engine.projector import Projector
 from squashage.identity.index import Index
+from squashage.nodes import loading
+from squashage.nodes.loading import Plugin
+from squashage.nodes.record_nodes import (
+    PROVENANCE,
+    record_nodes,
+)
+from squashage.nodes.record_state import Tools
+from squashage.nodes.registry import ENRICH, RUN, Registry
+from squashage.nodes.services import Services
 from squashage.output.layout import Layout
 from squashage.output.parts import Parts
 from squashage.output.provenance import Provenance
 from squashage.passes.record_flow import RecordFlow
 from squashage.plan.plan import Plan
-from squashage.plugins import loading
-from squashage.plugins.loading import Plugin
-from squashage.plugins.record_nodes import (
-    PROVENANCE,
-    record_nodes,
-)
-from squashage.plugins.record_state import Tools
-from squashage.plugins.registry import ENRICH, RUN, Registry
-from squashage.plugins.services import Services
 from squashage.schemas.catalogue import Catalogue
 from squashage.sources.tables import Reading
 

@@ -1,1 +1,1 @@
-"""RDF terms as text, and the wrappers around the SHACL and SPARQL engines."""
+"""RDF terms, as the engine makes and spells them."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from squashage.config import jsonc
 from squashage.errors import ConfigError, InputError
-from squashage.rdf.reports import REPORT_ENDING, is_report, listed_in
+from squashage.graphs.reports import REPORT_ENDING, is_report, listed_in
 from squashage.refining.refinement import KEYS
 from squashage.storage.locations import json_object, open_file, store_errors
 

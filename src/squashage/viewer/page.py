@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from squashage.errors import OutputError
+from squashage.graphs.graph_files import instance_base_of, prefixes_of
+from squashage.graphs.reports import report_of
 from squashage.output.staging import not_ours, refuse_special, write_whole
-from squashage.rdf.graph_files import instance_base_of, prefixes_of
-from squashage.rdf.reports import report_of
 from squashage.rdf.syntaxes import GraphName
 from squashage.storage.locations import is_url
 from squashage.viewer.contents import Contents, contents_of, packed

@@ -8,8 +8,8 @@ from itertools import chain, zip_longest
 from typing import Any, get_args
 
 from squashage.errors import InputError
+from squashage.graphs.reports import listed_in, quarantine_stem, tells_of
 from squashage.model.record import Bucket
-from squashage.rdf.reports import listed_in, quarantine_stem, tells_of
 from squashage.rdf.syntaxes import GraphName
 from squashage.storage.locations import file_system, is_url, open_file, store_errors
 

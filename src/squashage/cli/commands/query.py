@@ -1,0 +1,51 @@
+"""`squashage query`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from squashage.cli import options, tables, terminal
+from squashage.cli.failures import DONE
+from squashage.errors import ConfigError, InputError, reason
+from squashage.graphs import sparql as engine
+from squashage.rdf.syntaxes import FORMAT_BY_SPELLING
+from squashage.storage.locations import local_path
+
+
+@click.command()
+@options.graph
+@click.argument("sparql", type=local_path)
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["table", "csv", "json", *options.FORMATS]),
+    default="table",
+    metavar="FORMAT",
+    help="table, csv or json. For CONSTRUCT also nquads, ntriples, turtle, trig or jsonld.",
+)
+@click.option(
+    "--store",
+    metavar="FOLDER",
+    type=local_path,
+    help="Keep the graph loaded here, for later queries.",
+)
+def query(graph: str, sparql: str, format_name: str, store: str | None) -> int:
+    """The run's prefixes are known; 'vocab:' is that of its classes and fields.
+
+    \b
+      squashage query data.nq 'SELECT ?name { ?s vocab:name ?name } LIMIT 10'
+    """
+    if os.path.isfile(sparql) or sparql.endswith((".rq", ".sparql")):
+        try:
+            sparql = Path(sparql).read_text(encoding="utf-8-sig")
+        except (OSError, UnicodeDecodeError) as error:
+            cause = reason(error) if isinstance(error, OSError) else "it is not UTF-8"
+            raise InputError("QUERY_UNREADABLE", cause, sparql, "Check the file.") from None
+    prepared = engine.Query(graph, sparql)
+    if format_name in FORMAT_BY_SPELLING and not prepared.gives_triples:
+        cause = f"only CONSTRUCT and DESCRIBE give triples to write as {format_name}"
+        raise ConfigError("USAGE", cause, "--format", "Choose table, csv or json.")
+    with prepared.results(store) as results:
+        terminal.write(tables.render(results, format_name, prepared.prefixes))
+    return DONE

@@ -1,0 +1,50 @@
+"""The flags that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from squashage.storage.locations import local_path
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+Plugins = tuple[str, ...]
+FORMATS = ["nquads", "ntriples", "turtle", "trig", "jsonld", "nq", "nt", "ttl"]
+
+
+def _all_of(*options: Decorator) -> Decorator:
+    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return apply
+
+
+dump = click.argument("sources", metavar="[DUMP]...", nargs=-1)
+graph = click.argument("graph", type=local_path)
+quiet = click.option("-q", "--quiet", is_flag=True, help="Print nothing but errors.")
+config = click.option(
+    "--config", metavar="FILE", type=local_path, help="Default: squashage.config.jsonc or .json."
+)
+plugin = click.option(
+    "--plugin", "plugins", metavar="NAME", multiple=True, help="A file, a module or an entry point."
+)
+schemas_out = click.option(
+    "--out", metavar="FOLDER", type=local_path, help="Keep schemas/ here, not beside the config."
+)
+resources = _all_of(
+    click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Default: all cores."),
+    click.option("--cluster", metavar="ADDRESS", help="A dask.distributed scheduler."),
+    plugin,
+    quiet,
+)
+guesses = _all_of(
+    click.option("--name", help="Names the run and its IRIs. Default: the dump's name."),
+    click.option("--base", metavar="IRI", help="IRIs start with this, then vocab/ or id/."),
+    click.option(
+        "--records", metavar="POINTER", multiple=True, help="Where they lie: '/entry/*/resource'."
+    ),
+    click.option("--class-from", metavar="POINTER", help="The field that holds the class: /type."),
+    click.option("--id-from", metavar="POINTER", help="The field that holds the identity: /id."),
+)

@@ -1,0 +1,143 @@
+"""The config for new tables: where their records lie, and their classes."""
+
+from collections.abc import Mapping, Sequence
+from itertools import count
+from posixpath import basename
+from typing import Any
+
+from msgspec import structs
+
+from squashage.config import model
+from squashage.config.checking import convert
+from squashage.config.jsonc import Noted
+from squashage.config.section import as_list
+from squashage.editing.earlier import Earlier
+from squashage.editing.growing_config import GrowingConfig
+from squashage.sources.files import InputFile, is_selected, stem_of
+from squashage.survey.classes.choosing import compounds_of, url_regex
+from squashage.survey.classes.discriminators import discriminator
+from squashage.survey.classes.kinds import Kind, kinds_of
+from squashage.survey.classes.naming import Compounds
+from squashage.survey.classes.sampling import Sampled
+from squashage.survey.layouts.file_groups import FileGroup
+from squashage.survey.layouts.parts import Part, groups_of
+from squashage.survey.layouts.segments import escaped_for_glob
+from squashage.survey.name_worth import Says, how_much_says
+from squashage.text.regexes import Regex, literal
+
+
+class NewTables:
+    """Adds lines for some parts of the dump, and keeps them off all its other files."""
+
+    def __init__(self, config: GrowingConfig, earlier: Earlier, files: Sequence[InputFile]) -> None:
+        self._config = config
+        self._earlier = earlier
+        self._names = [file.name for file in files]
+
+    def add_layout(self, part: Part) -> None:
+        entry = ({"at": part.spot.pointer} if part.spot.steps else {}) | part.spot.lines
+        if not entry or self._is_read_so(part.group, convert(entry, model.Table, "the survey")):
+            return
+        place = f"at {part.spot.pointer}" if part.spot.steps else "at the top level"
+        said = f"{_files_in_words(part.group)}, {place}"
+        entry = {"files": self._globs(part.group)} | entry
+        # Of the entries for a file's top level, the first decides.
+        self._config.add_items(
+            ("input", "records"), [Noted(entry, f"Records of {said}.")], first=not part.spot.steps
+        )
+        self._config.added.append(("records", f"in {said}"))
+
+    def _tables(self) -> list[model.Table]:
+        entries = self._config.settings.config.input.records or []
+        listed = entries if isinstance(entries, list) else [entries]
+        return [model.Table(at=entry) if isinstance(entry, str) else entry for entry in listed]
+
+    def _is_read_so(self, group: FileGroup, wanted: model.Table) -> bool:
+        for table in self._tables():
+            if table.at == wanted.at and is_selected(group.files[0].name, as_list(table.files)):
+                # A second entry with one pointer would read each record twice.
+                return bool(table.at) or structs.replace(table, files=None) == wanted
+        return False
+
+    def add_classes(self, samples: Mapping[Part, list[Sampled]], parts: Sequence[Part]) -> None:
+        """The other parts have no sample. They are there since a name says more among others."""
+        every = {part: samples.get(part, []) for part in parts}
+        kinds = kinds_of(every, self._config.settings.name, None)
+        compounds = compounds_of(kinds)
+        for kind in kinds:
+            kind.parts = [part for part in kind.parts if every[part]]
+            if kind.parts and kind.labelling is not None:
+                self._add_discriminator(kind, compounds)
+            if kind.parts and kind.needs_its_name:
+                name = compounds.parted(kind.name.text)
+                for part in kind.parts:
+                    self._add_pattern(part, self._free_name(name, part, every[part]))
+
+    def _add_discriminator(self, kind: Kind, compounds: Compounds) -> None:
+        labelling = kind.labelling
+        assert labelling is not None
+        if labelling.fields:
+            found = discriminator(labelling, [kind], kind.parts, compounds)
+        else:
+            # Not `urlPattern`, which cannot be kept to some files.
+            by_url = {"from": "/_source/url", "fallback": "/url", "match": url_regex(labelling)}
+            comment = f"Classes from the URL: {labelling.evidence}."
+            found = Noted(by_url | {"sanitize": "singular"}, comment)
+        scope = {"files": [glob for group in groups_of(kind.parts) for glob in self._globs(group)]}
+        if all(part.spot.steps for part in kind.parts):
+            scope["records"] = sorted({part.spot.pointer for part in kind.parts})
+        scoped = Noted(found.value | scope, found.comment)
+        self._config.add_items(("classification", "discriminator"), [scoped])
+        files = _files_in_words(kind.parts[0].group)
+        self._config.added.append(("files", f"{files}, classed by {found.value['from']}"))
+
+    def _free_name(self, name: str, part: Part, sample: list[Sampled]) -> str:
+        """Records join a class of their name if they are like it, or another edition of a file."""
+        group = part.group
+        file_name = basename(group.files[0].name)
+        is_an_edition = any(basename(other) == file_name for other in self._others(group))
+        is_telling = how_much_says(stem_of(file_name)) > Says.LITTLE
+        if group.is_listing or (is_an_edition and is_telling):
+            return name
+        keys = {steps[0] for record in sample for steps in record.shape if steps}
+        if not self._earlier.is_unlike(name, keys):
+            return name
+        return next(f"{name}{n}" for n in count(2) if f"{name}{n}" not in self._earlier.classes)
+
+    def _add_pattern(self, part: Part, class_name: str) -> None:
+        pattern: dict[str, Any] = {"className": class_name, "match": self._regex(part.group)}
+        if part.spot.steps:
+            pattern["records"] = part.spot.pointer
+        section = self._config.settings.config.classification.source_path
+        rivals = [
+            rival.priority
+            for rival in (section.patterns if section else ())
+            if rival.records in (None, part.spot.pointer)
+            and any(Regex(rival.match).search(file.name) for file in part.group.files)
+        ]
+        if rivals:
+            pattern["priority"] = int(max(rivals)) + 1
+        self._config.add_items(("classification", "sourcePath", "patterns"), [pattern])
+        files = f"{_files_in_words(part.group)} {part.spot.pointer}".strip()
+        self._config.added.append(("files", f"{files}, as {class_name}"))
+
+    def _others(self, group: FileGroup) -> set[str]:
+        return set(self._names) - {file.name for file in group.files}
+
+    def _globs(self, group: FileGroup) -> list[str]:
+        """The group's own, which also fit next month's pages, unless they fit another file."""
+        globs = group.globs
+        if any(is_selected(name, globs) for name in self._others(group)):
+            return ["/" + escaped_for_glob(file.name) for file in group.files]
+        return globs
+
+    def _regex(self, group: FileGroup) -> str:
+        regex = f"^{'/'.join(segment.regex for segment in group.segments)}$"
+        if any(map(Regex(regex).search, self._others(group))):
+            return f"^(?:{'|'.join(literal(file.name) for file in group.files)})$"
+        return regex
+
+
+def _files_in_words(group: FileGroup) -> str:
+    more = f" and {len(group.files) - 1:,} more" if group.files[1:] else ""
+    return group.files[0].name + more

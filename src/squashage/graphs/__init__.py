@@ -1,0 +1,1 @@
+"""Reading, querying and validating a graph that has been written."""
