@@ -8,10 +8,11 @@ import atheris
 
 with atheris.instrument_imports(include=["squashage.sources"]):
     from squashage.config.model import Input
-    from squashage.sources import batches, scanner
+    from squashage.sources import batches
     from squashage.sources.files import InputFile
+    from squashage.sources.json_text import scanner
     from squashage.sources.reader import Reader
-    from squashage.sources.tables import Reading
+    from squashage.sources.shaping.tables import Reading
 
 POINTERS = [(), ("/a/*",), ("/*/a",), ("/0", "/a/1/*")]
 # Each byte stands for a token, so that mutations often give text that is nearly JSON.

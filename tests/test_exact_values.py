@@ -50,7 +50,7 @@ def test_columns_need_not_list_their_keys_alike(others, is_surveyed):
 
 
 def test_columns_that_are_out_of_step_and_too_large_are_refused(monkeypatch):
-    monkeypatch.setattr("squashage.sources.cutter.LARGEST_RECORD", 1 << 20)
+    monkeypatch.setattr("squashage.sources.json_text.cutter.LARGEST_RECORD", 1 << 20)
     keys = list(map(str, range(3000)))
     table = {"a": dict.fromkeys(keys, "x" * 400), "b": dict.fromkeys(keys[::-1], "y" * 400)}
     with pytest.raises(squashage.SquashageError, match="same keys in one order"):

@@ -32,10 +32,11 @@ import squashage
 from squashage import SquashageError
 from squashage.config.checking import convert
 from squashage.config.model import Input
-from squashage.sources import batches, cutter, reader, scanner
+from squashage.sources import batches, reader
 from squashage.sources.files import InputFile
+from squashage.sources.json_text import cutter, scanner
 from squashage.sources.reader import Reader
-from squashage.sources.tables import Reading
+from squashage.sources.shaping.tables import Reading
 from squashage.storage.compression import compress
 
 THREE = [{"id": 1}, {"id": 2}, {"id": 3}]

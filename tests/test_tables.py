@@ -28,10 +28,11 @@ from test_sources import tricky_text, values
 from squashage import SquashageError
 from squashage.config.checking import convert
 from squashage.config.model import Input
-from squashage.sources import batches, scanner
+from squashage.sources import batches
 from squashage.sources.files import InputFile
+from squashage.sources.json_text import scanner
 from squashage.sources.reader import Reader
-from squashage.sources.tables import Reading
+from squashage.sources.shaping.tables import Reading
 
 DERIVED = "http://www.w3.org/ns/prov#wasDerivedFrom"
 TRACED = {"provenance": {"detail": "record"}}

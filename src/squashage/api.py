@@ -18,9 +18,9 @@ from squashage.model import pointers
 from squashage.passes.workspace import Resources
 from squashage.run import Location, Run, as_path, checked, override, surveyed_run
 from squashage.sources.files import STANDARD_INPUT
-from squashage.sources.frames import is_frame, rows_of
-from squashage.sources.python_records import encoded
-from squashage.storage.locations import local_path
+from squashage.sources.from_python.frames import is_frame, rows_of
+from squashage.sources.from_python.python_records import encoded
+from squashage.storage.addresses import local_path
 
 
 class _Dump(NamedTuple):

@@ -37,7 +37,7 @@ from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, GraphName
 from squashage.refining.current import load_catalogue
 from squashage.refining.folder import SchemaFolder
 from squashage.schemas.catalogue import Catalogue
-from squashage.storage.locations import is_url, local_path
+from squashage.storage.addresses import is_url, local_path
 
 if TYPE_CHECKING:
     from squashage.flows.surveying import Survey

@@ -9,7 +9,7 @@ from squashage.config.section import as_list
 from squashage.errors import ConfigError
 from squashage.model import pointers
 from squashage.model.record import Record
-from squashage.sources.files import is_selected
+from squashage.sources.globs import is_selected
 from squashage.text.names import class_name, pascal_case, type_name
 from squashage.text.regexes import Regex
 

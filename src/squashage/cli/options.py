@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from squashage.storage.locations import local_path
+from squashage.storage.addresses import local_path
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 Plugins = tuple[str, ...]

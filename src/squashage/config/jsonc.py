@@ -89,6 +89,21 @@ class Noted:
     doubtful: bool = False
 
 
+def without_notes(value: Any) -> Any:
+    """What `dumps` of it would be read back as."""
+    if isinstance(value, Noted):
+        return without_notes(value.value)
+    if isinstance(value, dict):
+        return {key: without_notes(one) for key, one in value.items() if not _is_doubtful(one)}
+    if isinstance(value, list | tuple):
+        return [without_notes(one) for one in value if not _is_doubtful(one)]
+    return value
+
+
+def _is_doubtful(value: Any) -> bool:
+    return isinstance(value, Noted) and value.doubtful
+
+
 def dumps(value: Any) -> str:
     return "\n".join(member_lines("", value, "", last=True)) + "\n"
 

@@ -19,7 +19,7 @@ from squashage.model.values import encode_sorted
 from squashage.rdf.iris import escape_name
 from squashage.rdf.namespaces import WELL_KNOWN, expand_if_known, instance_label
 from squashage.rdf.syntaxes import GraphName
-from squashage.storage.locations import local_path
+from squashage.storage.addresses import local_path
 from squashage.text.names import class_name, portable
 
 CONFIG_NAMES = ("squashage.config.jsonc", "squashage.config.json")

@@ -35,17 +35,8 @@ class GrowingConfig:
         return self.content != self._earlier
 
     def add_items(self, path: jsonc_editing.Path, items: list[Any], *, first: bool = False) -> None:
-        if items := self._fit_for_the_file(items):
+        if items := items if self.takes_comments else jsonc.without_notes(items):
             self._become(jsonc_editing.with_items(self.text, path, items, first=first))
-
-    def add_member(self, path: jsonc_editing.Path, value: Any) -> None:
-        """A value that is there already stays."""
-        self._become(jsonc_editing.with_member(self.text, path, *self._fit_for_the_file([value])))
-
-    def _fit_for_the_file(self, values: list[Any]) -> list[Any]:
-        if self.takes_comments:
-            return values
-        return list(jsonc.loads(jsonc.dumps(values), str(self.file)))
 
     def _become(self, text: str) -> None:
         loaded = Settings.load(jsonc.loads(text, self.settings.label, exact=True))

@@ -13,7 +13,9 @@ from squashage.config.jsonc import Noted
 from squashage.config.section import as_list
 from squashage.editing.earlier import Earlier
 from squashage.editing.growing_config import GrowingConfig
-from squashage.sources.files import InputFile, is_selected, stem_of
+from squashage.sources.files import InputFile
+from squashage.sources.formats import stem_of
+from squashage.sources.globs import is_selected
 from squashage.survey.classes.choosing import compounds_of, url_regex
 from squashage.survey.classes.discriminators import discriminator
 from squashage.survey.classes.kinds import Kind, kinds_of

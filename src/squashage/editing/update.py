@@ -20,7 +20,7 @@ from squashage.model import pointers
 from squashage.nodes.registry import RECORD_INDUCE
 from squashage.passes.worker import Job
 from squashage.refining.current import load_catalogue
-from squashage.sources.tables import Reading
+from squashage.sources.shaping.tables import Reading
 from squashage.survey.classes.sampling import sample_parts
 from squashage.survey.layouts.parts import Part, find_parts, groups_of
 from squashage.survey.links.choice import choose_links

@@ -11,8 +11,9 @@ from typing import Any
 from squashage.errors import ConfigError, without_secrets
 from squashage.model import pointers
 from squashage.rdf.iris import is_iri
-from squashage.sources.files import MORE_ENDINGS, STANDARD_INPUT, stem_of
-from squashage.storage.locations import is_url, is_web, last_segment, local_path
+from squashage.sources.files import STANDARD_INPUT
+from squashage.sources.formats import ENDINGS, USUAL_ENDINGS, stem_of
+from squashage.storage.addresses import is_url, is_web, last_segment, local_path
 from squashage.survey.name_worth import how_much_says
 from squashage.text.names import portable
 
@@ -44,7 +45,10 @@ class Request:
         name = self.name or _name_of(sources[0])
         config: dict[str, Any] = {
             "name": name,
-            "input": {"basePath": base_path(sources), "endings": list(MORE_ENDINGS)},
+            "input": {
+                "basePath": base_path(sources),
+                "endings": [one for one in ENDINGS if one not in USUAL_ENDINGS],
+            },
             "output": {
                 "path": self.out or re.sub(r"[/\\\0]", "_", name) + ".nq",
                 "provenance": {"detail": "record"},

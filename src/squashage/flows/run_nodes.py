@@ -28,7 +28,7 @@ from squashage.rdf.namespaces import OWL
 from squashage.rdf.terms import LABEL, TYPE, quote
 from squashage.rdf.triples import parsed_nodes
 from squashage.sources.equal_files import EqualFiles
-from squashage.sources.leftovers import Leftovers
+from squashage.sources.shaping.leftovers import Leftovers
 
 INDEX, FINALIZE, ONTOLOGY = "index-entities", "rdfjs-finalize", "ontology-emit"
 

@@ -25,8 +25,8 @@ from squashage.schemas.catalogue import Catalogue
 from squashage.schemas.class_summary import ClassSummary
 from squashage.schemas.keywords import Schema
 from squashage.sources.batches import Dump
-from squashage.sources.files import has_ending, tells_its_format
-from squashage.sources.tables import Reading
+from squashage.sources.formats import has_ending, tells_its_format
+from squashage.sources.shaping.tables import Reading
 from squashage.survey.classes.choosing import guess_classes
 from squashage.survey.classes.namesakes import keep_apart, types_in
 from squashage.survey.classes.sampling import sample_parts
@@ -64,9 +64,7 @@ class Survey:
 
 def _settings(found: Findings, like: Settings) -> Settings:
     # The caller's own choices, such as a dry run, are not the survey's to keep or to lose.
-    loaded = Settings.load(
-        jsonc.loads(jsonc.dumps(found.config), "the survey's config", exact=True)
-    )
+    loaded = Settings.load(jsonc.without_notes(found.config))
     loaded.config.input.base_path, loaded.config.output = (
         like.config.input.base_path,
         like.config.output,

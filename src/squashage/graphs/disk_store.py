@@ -14,7 +14,8 @@ from pyoxigraph import DefaultGraph, Quad, Store
 
 from squashage.errors import InputError, OutputError, reason
 from squashage.graphs.graph_files import opened, read_quads
-from squashage.storage.locations import is_pipe, is_url, json_object
+from squashage.storage.addresses import is_pipe, is_url
+from squashage.storage.locations import json_object
 
 _RECEIPT, _LOCK = "squashage.json", "squashage.lock"
 _ROCKSDB_FILE = re.compile(

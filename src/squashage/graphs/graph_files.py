@@ -16,8 +16,9 @@ from squashage.graphs.reports import PREFIXES_ENDING, find_report, listed_in, re
 from squashage.rdf.iris import is_iri
 from squashage.rdf.namespaces import ALSO_KNOWN, RESERVED_LABELS, WELL_KNOWN, instance_label
 from squashage.rdf.syntaxes import EXTENSIONS, GraphName
+from squashage.storage.addresses import is_pipe, is_url
 from squashage.storage.compression import decompressed, is_damage
-from squashage.storage.locations import is_pipe, is_url, json_object, open_file, store_errors
+from squashage.storage.locations import json_object, open_file, store_errors
 
 if TYPE_CHECKING:
     from pyoxigraph import Quad, RdfFormat

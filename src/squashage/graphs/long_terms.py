@@ -7,6 +7,8 @@ import uuid
 from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING, Any
 
+from squashage.storage.blocks import BlockFile
+
 if TYPE_CHECKING:
     from pyoxigraph import Quad, RdfFormat
 
@@ -48,37 +50,23 @@ def _unescaped(spelt: bytes) -> str:
     return plain
 
 
-class _Shortened(io.RawIOBase):
+class _Shortened(BlockFile):
     """A file in which the end of each long string or IRI is set aside, and a ticket stands in."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self.set_aside: list[str] = []
         # The random part keeps a ticket apart from any text, and never leaves this class.
         self._stamp = uuid.uuid4().hex
-        self._blocks = self._shortened(file)
-        self._waiting = memoryview(b"")
+        super().__init__(self._shortened(file))
 
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        while not self._waiting:
-            block = next(self._blocks, None)
-            if block is None:
-                return 0
-            self._waiting = memoryview(block)
-        size = min(len(buffer), len(self._waiting))
-        buffer[:size], self._waiting = self._waiting[:size], self._waiting[size:]
-        return size
-
-    def _shortened(self, file: IO[bytes]) -> Iterator[bytes | memoryview]:
+    def _shortened(self, file: IO[bytes]) -> Iterator[bytes]:
         """Only a line that spans blocks can be long, so the others pass unread."""
         unfinished: list[bytes] = []
         while block := file.read(_BLOCK):
             first, last = block.find(b"\n") + 1, block.rfind(b"\n") + 1
             if last:
                 yield self._line(b"".join([*unfinished, block[:first]]))
-                yield memoryview(block)[first:last]
+                yield block[first:last]
                 unfinished.clear()
             unfinished.append(block[last:])
         yield self._line(b"".join(unfinished))

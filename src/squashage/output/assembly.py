@@ -14,8 +14,9 @@ from squashage.output.layout import Layout, Place
 from squashage.output.parts import BatchParts
 from squashage.output.staging import Staging
 from squashage.rdf.triples import Node
+from squashage.storage.addresses import is_url
 from squashage.storage.compression import compress
-from squashage.storage.locations import is_url, open_file, store_errors
+from squashage.storage.locations import open_file, store_errors
 from squashage.workers.external_sort import ExternalSort, sorted_run
 
 _LINES_IN_A_BLOCK = 20_000

@@ -15,7 +15,8 @@ from squashage.output.staging import Move, Staging, not_ours, refuse_special
 from squashage.rdf.namespaces import CORE, RDF, RDFS, SQUASHAGE
 from squashage.rdf.syntaxes import GraphName
 from squashage.sources.own_files import is_own
-from squashage.storage.locations import is_url, json_object, open_file, store_errors
+from squashage.storage.addresses import is_url
+from squashage.storage.locations import json_object, open_file, store_errors
 from squashage.text.names import for_the_system, portable
 
 if TYPE_CHECKING:

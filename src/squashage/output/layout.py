@@ -13,8 +13,8 @@ from squashage.output import buckets
 from squashage.rdf.json_ld_context import Context, check_context
 from squashage.rdf.namespaces import DAG, SQUASHAGE
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, WITH_GRAPHS, GraphName
+from squashage.storage.addresses import is_url, is_web, local_path
 from squashage.storage.compression import ending_of
-from squashage.storage.locations import is_url, is_web, local_path
 from squashage.text.names import file_stem, for_the_system
 
 STANDARD_OUTPUT = "-"

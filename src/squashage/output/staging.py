@@ -14,7 +14,8 @@ from squashage.errors import OutputError, reason
 from squashage.output.standard_output import write_all
 from squashage.output.store_staging import StoreChange, StoreFolder
 from squashage.sources.own_files import is_own
-from squashage.storage.locations import file_system, is_url, store_errors
+from squashage.storage.addresses import is_url
+from squashage.storage.locations import file_system, store_errors
 from squashage.text.names import for_the_system
 
 _MOST_FAILED_UNDOS = 3

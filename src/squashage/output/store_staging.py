@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from squashage.errors import OutputError
-from squashage.storage.locations import file_system, is_s3, store_errors, version_of
+from squashage.storage.addresses import is_s3
+from squashage.storage.locations import file_system, store_errors, version_of
 
 
 class StoreFolder:

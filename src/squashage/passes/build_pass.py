@@ -16,9 +16,9 @@ from squashage.passes.events import RecordStory
 from squashage.passes.recall import Recall
 from squashage.passes.tasks import Task
 from squashage.passes.worker import Job, Worker
-from squashage.sources.envelopes import Leftover
-from squashage.sources.leftovers import Leftovers
 from squashage.sources.reader import Reader
+from squashage.sources.shaping.envelopes import Leftover
+from squashage.sources.shaping.leftovers import Leftovers
 from squashage.storage.locations import store_errors
 
 

@@ -25,7 +25,7 @@ from squashage.output.provenance import Provenance
 from squashage.passes.record_flow import RecordFlow
 from squashage.plan.plan import Plan
 from squashage.schemas.catalogue import Catalogue
-from squashage.sources.tables import Reading
+from squashage.sources.shaping.tables import Reading
 
 
 @dataclass

@@ -23,8 +23,8 @@ from squashage.schemas.catalogue import listed_files
 from squashage.sources import batches
 from squashage.sources.batches import BATCH_BYTES, Batch, Dump
 from squashage.sources.own_files import OwnFiles
-from squashage.sources.tables import Reading
-from squashage.storage.locations import is_url
+from squashage.sources.shaping.tables import Reading
+from squashage.storage.addresses import is_url
 from squashage.workers.scatter import Scatter, Workers, cores
 
 logger = logging.getLogger(__name__)

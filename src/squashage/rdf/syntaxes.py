@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from squashage.storage.locations import without_query
+from squashage.storage.addresses import without_query
 
 EXTENSIONS = {
     "nquads": ".nq",

@@ -11,18 +11,22 @@ import msgspec
 from squashage.config.model import Input
 from squashage.config.section import as_list
 from squashage.errors import InputError, reason, without_secrets
-from squashage.sources.cutter import Cutter
 from squashage.sources.downloads import Downloaded, Downloads
-from squashage.sources.files import InputFile, Wanted, is_archive, list_files, matches
-from squashage.sources.not_read import NotRead
+from squashage.sources.files import InputFile
+from squashage.sources.formats import format_of
+from squashage.sources.globs import matches
+from squashage.sources.json_text.cutter import Cutter
+from squashage.sources.json_text.pieces import Kind, Piece
+from squashage.sources.json_text.recoding import needs_recoding, recoded
+from squashage.sources.json_text.scanner import Scanner
+from squashage.sources.listing import list_files
 from squashage.sources.opening import open_listed, read_local
 from squashage.sources.own_files import OwnFiles
-from squashage.sources.pieces import Kind, Piece
-from squashage.sources.recoding import needs_recoding, recoded
-from squashage.sources.scanner import Scanner
+from squashage.sources.shaping.tables import Reading
 from squashage.sources.spool import Spool
-from squashage.sources.tables import Reading
-from squashage.storage.locations import is_url, is_web
+from squashage.sources.unpacking import Unpacker
+from squashage.sources.wanted import NotRead, Wanted
+from squashage.storage.addresses import is_url, is_web
 
 BATCH_BYTES = 2 << 20
 BATCH_FILES = 1000
@@ -63,20 +67,20 @@ class Dump(msgspec.Struct):
 def gather(config: Input, own: OwnFiles, work: Path, records: Iterable[Any] | None = None) -> Dump:
     spool = Spool(work)
     if records is not None:
-        return Dump([spool.write_records(records)], [])
+        return Dump([spool.add_records("records", records)], [])
     include, exclude = as_list(config.include), as_list(config.exclude)
     sources = config.base_path if isinstance(config.base_path, dict) else as_list(config.base_path)
     locations = list(sources.values() if isinstance(sources, dict) else sources)
-    wanted, downloads = Wanted(include, exclude, config.endings), Downloads(spool, locations)
+    wanted = Wanted(include, exclude, config.endings)
+    unpacker = Unpacker(spool, wanted.in_archive)
+    downloads = Downloads(unpacker, locations)
     listing = list_files(sources, wanted, own)
     files = [
         _in_utf8(unpacked, spool)
         for file in listing.files
         if wanted.is_chosen(file.name)
-        or (is_archive(file.name) and not matches(file.name, exclude))
-        for unpacked in (downloads if is_web(file.folder) else spool).unpack(
-            file, wanted.in_archive
-        )
+        or (format_of(file.name).is_archive and not matches(file.name, exclude))
+        for unpacked in (downloads if is_web(file.folder) else unpacker).unpack(file)
     ]
     if not files:
         cause = "no .json, .jsonl, .ndjson or .geojson file is there"

@@ -2,14 +2,16 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from squashage.errors import InputError
-from squashage.sources.files import InputFile, is_archive, tells_its_format
-from squashage.sources.spool import Spool, reading
+from squashage.sources.files import InputFile
+from squashage.sources.formats import JSON, format_of, tells_its_format
+from squashage.sources.unpacking import Unpacker, reading
 from squashage.storage import compression
-from squashage.storage.locations import open_download, store_errors, without_query
+from squashage.storage.addresses import without_query
+from squashage.storage.locations import open_download, store_errors
 
 if TYPE_CHECKING:
     from squashage.storage.web import Download
@@ -29,19 +31,19 @@ class Downloaded(NamedTuple):
 class Downloads:
     """Fetches into the spool."""
 
-    def __init__(self, spool: Spool, locations: Sequence[str]) -> None:
-        self._spool = spool
+    def __init__(self, unpacker: Unpacker, locations: Sequence[str]) -> None:
+        self._unpacker = unpacker
         self._times_named = Counter(map(without_query, locations))
         self.done: list[Downloaded] = []
 
-    def unpack(self, file: InputFile, wanted: Callable[[str], bool]) -> list[InputFile]:
+    def unpack(self, file: InputFile) -> list[InputFile]:
         with reading(file.name), _opened(file.location) as first:
             served_as = first.file_name if tells_its_format(first.file_name) else file.name
             has_more = True if first.next_page else None
             # Whoever names several pages of one address is choosing them.
             is_paged_by_hand = self._times_named[without_query(file.location)] > 1
-            if is_archive(served_as):
-                files = list(self._spool.unpack_opened(file.name, first, served_as, wanted))
+            if format_of(served_as) is not JSON:
+                files = self._unpacker.read(file.name, first, served_as)
             elif is_paged_by_hand or not first.next_page:
                 files = [self._page(file.name, first, served_as, b"")[0]]
             else:
@@ -77,7 +79,7 @@ class Downloads:
                 digest.update(block)
                 yield block
 
-        return self._spool.add(name, blocks(), salvage=False), digest.digest()
+        return self._unpacker.spool.add(name, blocks(), salvage=False), digest.digest()
 
 
 def _opened(url: str) -> "Download":

@@ -9,14 +9,8 @@ from typing import IO, Any
 
 from squashage.errors import InputError
 from squashage.sources.files import InputFile
-from squashage.storage.locations import (
-    file_system,
-    is_s3,
-    is_url,
-    open_file,
-    store_errors,
-    version_of,
-)
+from squashage.storage.addresses import is_s3, is_url
+from squashage.storage.locations import file_system, open_file, store_errors, version_of
 
 
 @contextmanager

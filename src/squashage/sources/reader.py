@@ -17,24 +17,25 @@ from squashage.model import pointers
 from squashage.model.pointers import ABSENT, ANY
 from squashage.model.record import Failure, Record
 from squashage.model.values import TYPE_NAMES, encode, values_in
-from squashage.sources import decoding, envelopes
 from squashage.sources.batches import Batch, read_piece
-from squashage.sources.credentials import masked, masked_around
-from squashage.sources.cutter import (
+from squashage.sources.equal_files import DIGEST_BYTES
+from squashage.sources.json_text import decoding
+from squashage.sources.json_text.cutter import (
     BYTE_ORDER_MARK,
     Cutter,
     is_json_lines,
     refusal_of,
 )
-from squashage.sources.decoding import decode, explain, unreadable
-from squashage.sources.envelopes import Leftover, Unwrapping
-from squashage.sources.equal_files import DIGEST_BYTES
-from squashage.sources.leftovers import LARGEST_KEPT, Leftovers
-from squashage.sources.pieces import REFUSED, Kind, Piece, wrapped
-from squashage.sources.recoding import as_plain_json
-from squashage.sources.reshaping import HEADER, Reshaper
-from squashage.sources.scanner import Scanner
-from squashage.sources.tables import TOP_LEVEL, FileLayout, Reading, Route
+from squashage.sources.json_text.decoding import decode, explain, unreadable
+from squashage.sources.json_text.pieces import REFUSED, Kind, Piece, wrapped
+from squashage.sources.json_text.recoding import as_plain_json
+from squashage.sources.json_text.scanner import Scanner
+from squashage.sources.shaping import envelopes
+from squashage.sources.shaping.credentials import masked, masked_around
+from squashage.sources.shaping.envelopes import Leftover, Unwrapping
+from squashage.sources.shaping.leftovers import LARGEST_KEPT, Leftovers
+from squashage.sources.shaping.reshaping import HEADER, Reshaper
+from squashage.sources.shaping.tables import TOP_LEVEL, FileLayout, Reading, Route
 
 _Found = tuple[int | None, Route, Any]
 """A record's line, the route that led to it, and its value or its `Failure`."""

@@ -14,10 +14,10 @@ import aiohttp
 import fsspec
 from yarl import URL
 
-from squashage.errors import InputError
+from squashage.errors import InputError, SquashageError
+from squashage.storage.addresses import last_segment
 from squashage.storage.blocks import BlockFile
 from squashage.storage.compression import plain_blocks
-from squashage.storage.locations import last_segment, store_errors
 from squashage.text.names import portable
 
 STALL_SECONDS = 60
@@ -61,7 +61,7 @@ class Download(io.BufferedReader):
         self.next_page, self.next_is_on_its_site = _next_page(answer, URL(url))
 
     def _blocks(self, encoding: str) -> Iterator[bytes]:
-        with store_errors(self._url, InputError):
+        try:
             sent = io.BufferedReader(BlockFile(iter(partial(self._body.read, _BLOCK), b"")))
             head = sent.read(_HEAD)
             ending = _ENCODINGS.get(encoding.strip().lower())
@@ -72,6 +72,11 @@ class Download(io.BufferedReader):
                 ending = ""
             whole = BlockFile(chain([head], plain_blocks(sent, "")))
             yield from plain_blocks(io.BufferedReader(whole), ending)
+        except SquashageError:
+            raise
+        except Exception as error:
+            cause, fix = web_failure(error)
+            raise InputError("STORE_FAILED", cause, self._url, fix) from None
 
     def _is_gzipped_once(self, head: bytes) -> bool:
         """Some servers give a `.gz` file's own packing as the encoding of its journey."""

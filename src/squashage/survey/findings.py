@@ -38,7 +38,7 @@ class Guess(NamedTuple):
 
 @dataclass
 class Findings:
-    """`config` holds `Noted` values; written out and read back, it is an ordinary config."""
+    """`config` is an ordinary config, but for the `Noted` values that give it comments."""
 
     config: dict[str, Any]
     refinements: dict[str, dict[str, Any]] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from squashage.graphs.graph_files import instance_base_of, prefixes_of
 from squashage.graphs.reports import report_of
 from squashage.output.staging import not_ours, refuse_special, write_whole
 from squashage.rdf.syntaxes import GraphName
-from squashage.storage.locations import is_url
+from squashage.storage.addresses import is_url
 from squashage.viewer.contents import Contents, contents_of, packed
 from squashage.viewer.library import drawing_library
 from squashage.viewer.markup import is_a_page, markup

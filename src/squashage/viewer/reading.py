@@ -16,7 +16,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
 from squashage.graphs.graph_files import address_of, opened, read_quads
 from squashage.graphs.long_terms import parse_whole
 from squashage.rdf.namespaces import XSD, local_name
-from squashage.storage.locations import is_pipe
+from squashage.storage.addresses import is_pipe
 from squashage.viewer.statements import BLANK, Description, Statements, Term, Text, add_another
 
 _BLOCK_BYTES = 1 << 18

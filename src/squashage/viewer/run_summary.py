@@ -11,7 +11,8 @@ from squashage.errors import InputError
 from squashage.graphs.reports import listed_in, quarantine_stem, tells_of
 from squashage.model.record import Bucket
 from squashage.rdf.syntaxes import GraphName
-from squashage.storage.locations import file_system, is_url, open_file, store_errors
+from squashage.storage.addresses import is_url
+from squashage.storage.locations import file_system, open_file, store_errors
 
 MOST_QUARANTINED = 500
 _EXCERPT_CHARACTERS = 2000

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from squashage.errors import RunError
-from squashage.storage.locations import is_url
+from squashage.storage.addresses import is_url
 from squashage.workers.fresh_code import forget_users_modules
 
 Result = TypeVar("Result")

@@ -19,7 +19,7 @@ from squashage.errors import ConfigError
 from squashage.flows.request import Request
 from squashage.model.values import pretty
 from squashage.run import Run, override, surveyed_run
-from squashage.storage.locations import local_path
+from squashage.storage.addresses import local_path
 
 
 @click.command()

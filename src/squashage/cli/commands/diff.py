@@ -14,7 +14,7 @@ from squashage.cli.terminal import count, safe, tell
 from squashage.errors import without_secrets
 from squashage.output.staging import temporary_staging
 from squashage.output.standard_output import write_all
-from squashage.storage.locations import local_path
+from squashage.storage.addresses import local_path
 
 _CHANGES: tuple[Outcome, ...] = ("added", "removed", "changed")
 _CLASSES_SHOWN = 12

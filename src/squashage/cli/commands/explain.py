@@ -16,7 +16,7 @@ from squashage.engine.writers import TurtleWriter
 from squashage.flows import explaining
 from squashage.flows.explaining import Explanation
 from squashage.identity.verdicts import Verdict
-from squashage.storage.locations import local_path
+from squashage.storage.addresses import local_path
 
 
 @click.command()

@@ -10,7 +10,7 @@ from squashage.cli.failures import DONE
 from squashage.errors import ConfigError, InputError, reason
 from squashage.graphs import sparql as engine
 from squashage.rdf.syntaxes import FORMAT_BY_SPELLING
-from squashage.storage.locations import local_path
+from squashage.storage.addresses import local_path
 
 
 @click.command()

@@ -12,7 +12,7 @@ from squashage.graphs.graph_files import as_triples, with_buckets
 from squashage.graphs.shacl import Shapes
 from squashage.graphs.validation.graph import Graph
 from squashage.rdf.syntaxes import GraphName
-from squashage.storage.locations import is_url, local_path
+from squashage.storage.addresses import is_url, local_path
 
 _SHOWN = 50
 

@@ -4,7 +4,7 @@ import click
 
 from squashage.cli.failures import DONE
 from squashage.cli.terminal import tell
-from squashage.storage.locations import local_path
+from squashage.storage.addresses import local_path
 from squashage.viewer.page import write_page
 
 

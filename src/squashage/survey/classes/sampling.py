@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from squashage.model.pointers import Steps
 from squashage.sources.batches import Batch
 from squashage.sources.reader import Reader
-from squashage.sources.tables import Reading
+from squashage.sources.shaping.tables import Reading
 from squashage.survey import lexicon
 from squashage.survey.layouts.parts import Part, groups_of
 from squashage.survey.likeness import Shape, shape_of, spread

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from squashage.sources.typed_values import FORMATS
+from squashage.sources.shaping.typed_values import FORMATS
 from squashage.survey.formats import Format, Table
 
 _WRAPPINGS = ((), ("Item",), ("PutRequest", "Item"))

@@ -1,6 +1,6 @@
 """MongoDB's Extended JSON, as `mongoexport` writes it: `{"_id": {"$oid": "..."}}`."""
 
-from squashage.sources.typed_values import plain_record
+from squashage.sources.shaping.typed_values import plain_record
 from squashage.survey.formats import Format, Table
 from squashage.survey.likeness import spread
 

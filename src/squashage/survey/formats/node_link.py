@@ -1,6 +1,6 @@
 """Node-link graphs, as D3 and NetworkX read them. Links name nodes without ids by position."""
 
-from squashage.sources.tables import KEY
+from squashage.sources.shaping.tables import KEY
 from squashage.survey.formats import Format, Table
 from squashage.survey.likeness import id_key
 

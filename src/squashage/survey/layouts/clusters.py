@@ -7,7 +7,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from squashage.sources.files import stem_of
+from squashage.sources.formats import stem_of
 from squashage.survey.layouts.families import Family, glance_at, outer_shape
 from squashage.survey.layouts.outlines import Outlines
 from squashage.survey.likeness import are_kinds, share, similarity, spread

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from squashage.model.values import encode, is_number
-from squashage.sources.credentials import is_credential
+from squashage.sources.shaping.credentials import is_credential
 from squashage.survey import lexicon
 from squashage.survey.layouts.spots import Holders, Place, Spot, of_type, size_of
 from squashage.survey.lexicon import last_noun, plain

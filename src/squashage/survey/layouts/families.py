@@ -9,7 +9,8 @@ from typing import Any
 
 from squashage.model import pointers
 from squashage.model.pointers import Steps
-from squashage.sources.files import InputFile, has_ending, stem_of
+from squashage.sources.files import InputFile
+from squashage.sources.formats import has_ending, stem_of
 from squashage.survey import lexicon
 from squashage.survey.layouts.outlines import Outlines
 from squashage.survey.layouts.spots import Spot, elements_of, found_at, mostly, of_type

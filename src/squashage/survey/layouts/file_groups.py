@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import product
 
 from squashage.model.pointers import Steps
-from squashage.sources.files import InputFile, is_selected, stem_of
+from squashage.sources.files import InputFile
+from squashage.sources.formats import stem_of
+from squashage.sources.globs import is_selected
 from squashage.survey import lexicon
 from squashage.survey.layouts.clusters import Cluster, clusters_of
 from squashage.survey.layouts.families import NUMBERING, families_of

@@ -7,9 +7,9 @@ from typing import Any
 
 from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
-from squashage.sources.columns import as_rows
-from squashage.sources.decoding import NOT_JSON
-from squashage.sources.tables import KEY
+from squashage.sources.json_text.columns import as_rows
+from squashage.sources.json_text.decoding import NOT_JSON
+from squashage.sources.shaping.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts.spots import Spot, mostly, of_type, size_of
 from squashage.survey.likeness import are_data, id_key, share, similarity, spread

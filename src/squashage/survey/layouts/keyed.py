@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from squashage.model.pointers import ANY, Steps
-from squashage.sources.tables import KEY
+from squashage.sources.shaping.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts import grids
 from squashage.survey.layouts.spots import (

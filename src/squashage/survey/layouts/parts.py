@@ -9,9 +9,10 @@ from squashage.config.section import as_list
 from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
 from squashage.model.values import encode, key_text
-from squashage.sources.files import InputFile, stem_of
-from squashage.sources.reshaping import part_of_path
-from squashage.sources.tables import FILE, FOLDER, FOLDERS
+from squashage.sources.files import InputFile
+from squashage.sources.formats import stem_of
+from squashage.sources.shaping.reshaping import part_of_path
+from squashage.sources.shaping.tables import FILE, FOLDER, FOLDERS
 from squashage.survey import formats, lexicon
 from squashage.survey.formats import Format
 from squashage.survey.layouts.file_groups import FileGroup, globs_of, group_files

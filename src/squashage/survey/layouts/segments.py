@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from squashage.sources.files import stem_of
+from squashage.sources.formats import stem_of
 from squashage.survey.layouts.clusters import Cluster
 from squashage.survey.layouts.families import NUMBER, NUMBERING, Family
 from squashage.text.names import words

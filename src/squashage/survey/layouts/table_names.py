@@ -4,8 +4,8 @@ from typing import Any
 
 from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
-from squashage.sources.credentials import without_credentials
-from squashage.sources.tables import KEY
+from squashage.sources.shaping.credentials import without_credentials
+from squashage.sources.shaping.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts.envelopes import Envelopes
 from squashage.survey.layouts.spots import TABLE_FIELD, Place, Spot, found_at, mostly, of_type

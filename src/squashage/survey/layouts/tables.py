@@ -11,7 +11,7 @@ from typing import Any
 from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
 from squashage.model.values import encode
-from squashage.sources.leftovers import LARGEST_KEPT
+from squashage.sources.shaping.leftovers import LARGEST_KEPT
 from squashage.survey import lexicon
 from squashage.survey.layouts import grids, keyed, table_names
 from squashage.survey.layouts.envelopes import Envelopes, is_about_the_response

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from math import gcd
 
 from squashage.linking.reference import file_at
-from squashage.sources.files import DATA_ENDINGS, MORE_ENDINGS
+from squashage.sources.formats import ENDINGS
 from squashage.survey.likeness import share
 from squashage.survey.links.neighbours import type_field_of
 from squashage.survey.links.readings import is_a_tail_key, readings, tail_of
@@ -27,8 +27,7 @@ def neighbours_of(numbers: list[int]) -> list[str]:
 
 def paths_in(field: Field, profile: Profile) -> dict[str, str]:
     """For some of a field's values, the file that they lead to from their record's own."""
-    endings = (*DATA_ENDINGS, *MORE_ENDINGS)
-    if not any(value.partition("#")[0].endswith(endings) for value in field.values):
+    if not any(value.partition("#")[0].endswith(ENDINGS) for value in field.values):
         return {}
     paths = {seen.text: file_at(seen.text, seen.record.file) for seen in profile.sightings(field)}
     return {text: path for text, path in paths.items() if path}

@@ -15,7 +15,7 @@ from squashage.identity.content import DIGEST_BYTES
 from squashage.identity.table import END_OF_KEY
 from squashage.model.pointers import Steps
 from squashage.output.staging import output_errors
-from squashage.sources.decoding import decode
+from squashage.sources.json_text.decoding import decode
 from squashage.survey.profile.extracts import EXAMPLES, Extract
 from squashage.workers.external_sort import ExternalSort, sorted_run
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from squashage.model import pointers
 from squashage.model.pointers import ABSENT, ANY, Steps
 from squashage.model.values import exact
-from squashage.sources.columns import as_rows
-from squashage.sources.tables import Route, Routes
+from squashage.sources.json_text.columns import as_rows
+from squashage.sources.shaping.tables import Route, Routes
 
 MEMBER_NAMES = "(the names of its members)"
 

@@ -13,9 +13,9 @@ from typing import Any
 import msgspec
 
 from squashage.model.values import encode, encode_sorted
-from squashage.sources.decoding import NOT_JSON
-from squashage.sources.exact_times import duration, span
-from squashage.sources.frames import PandasRow, is_frame, kinds_of, members_of, rows_of
+from squashage.sources.from_python.exact_times import duration, span
+from squashage.sources.from_python.frames import PandasRow, is_frame, kinds_of, members_of, rows_of
+from squashage.sources.json_text.decoding import NOT_JSON
 
 _PLAIN = frozenset({str, int, bool, type(None)})
 _MINUTE = timedelta(minutes=1)

@@ -4,10 +4,10 @@ from enum import Enum
 from typing import NamedTuple
 
 from squashage.model import pointers
-from squashage.sources.columns import Cells
-from squashage.sources.decoding import LONGEST_KEPT_TEXT
-from squashage.sources.scanner import Scanner
-from squashage.sources.tables import Routes
+from squashage.sources.json_text.columns import Cells
+from squashage.sources.json_text.decoding import LONGEST_KEPT_TEXT
+from squashage.sources.json_text.scanner import Scanner
+from squashage.sources.shaping.tables import Routes
 
 
 class Kind(Enum):

@@ -11,12 +11,13 @@ from squashage.model import pointers
 from squashage.model.pointers import ABSENT, ANY
 from squashage.model.record import Failure
 from squashage.model.values import encode
-from squashage.sources import columns, envelopes
-from squashage.sources.decoding import DEEPEST_RECORD, LARGEST_RECORD, MOST_VALUES, decode
-from squashage.sources.nearly_json import other_language
-from squashage.sources.pieces import Kind, Piece, wrapped
-from squashage.sources.scanner import Scanner
-from squashage.sources.tables import FileLayout, Routes
+from squashage.sources.json_text import columns
+from squashage.sources.json_text.decoding import DEEPEST_RECORD, LARGEST_RECORD, MOST_VALUES, decode
+from squashage.sources.json_text.nearly_json import other_language
+from squashage.sources.json_text.pieces import Kind, Piece, wrapped
+from squashage.sources.json_text.scanner import Scanner
+from squashage.sources.shaping import envelopes
+from squashage.sources.shaping.tables import FileLayout, Routes
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _HEAD = 64 << 10

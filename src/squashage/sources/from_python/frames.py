@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from squashage.errors import InputError
-from squashage.sources.exact_times import with_nanoseconds
+from squashage.sources.from_python.exact_times import with_nanoseconds
 
 _ROWS_AT_ONCE = 10_000
 _NO_PYTHON_FORM = (ValueError, KeyError, OverflowError, NotImplementedError)

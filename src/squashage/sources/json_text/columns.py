@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from squashage.sources.decoding import decode
-from squashage.sources.scanner import Scanner
+from squashage.sources.json_text.decoding import decode
+from squashage.sources.json_text.scanner import Scanner
 
 _CLOSERS = {b"[": b"]", b"{": b"}"}
 

@@ -8,8 +8,8 @@ from typing import Any
 from squashage.model import pointers
 from squashage.model.pointers import ABSENT, ANY
 from squashage.model.values import encode
-from squashage.sources.credentials import without_credentials
-from squashage.sources.envelopes import Leftover
+from squashage.sources.shaping.credentials import without_credentials
+from squashage.sources.shaping.envelopes import Leftover
 
 LARGEST_KEPT = 256 << 10
 """Of one file's envelope, in bytes of JSON."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from squashage.model.values import encode
-from squashage.sources.scanner import Scanner
+from squashage.sources.json_text.scanner import Scanner
 from squashage.text.names import words
 
 _ALWAYS = re.compile(

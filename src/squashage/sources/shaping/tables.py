@@ -10,7 +10,7 @@ from squashage.config.section import as_list
 from squashage.errors import ConfigError
 from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
-from squashage.sources.files import is_selected
+from squashage.sources.globs import is_selected
 
 KEY, FILE, FOLDER, FOLDERS = "$key", "$file", "$folder", "$folders"
 _OF_THE_PATH = (FILE, FOLDER, FOLDERS)

@@ -8,9 +8,9 @@ from squashage.model import pointers
 from squashage.model.pointers import ABSENT, Steps
 from squashage.model.record import Failure
 from squashage.model.values import TYPE_NAMES, exact, key_text, same
-from squashage.sources.files import stem_of
-from squashage.sources.tables import FILE, FOLDER, Route, Table, added_place, wrapper_place
-from squashage.sources.typed_values import plain_record
+from squashage.sources.formats import stem_of
+from squashage.sources.shaping.tables import FILE, FOLDER, Route, Table, added_place, wrapper_place
+from squashage.sources.shaping.typed_values import plain_record
 
 HEADER = object()
 """A row that repeats the names of the columns, and is no record."""

@@ -1,0 +1,16 @@
+"""JSON: one value, several in a row, or one on each line."""
+
+from squashage.sources.files import InputFile
+from squashage.sources.formats.format import Format, Source
+
+
+class Json(Format):
+    """A plain file needs no copy, and is read where it lies."""
+
+    endings = (
+        *(".json", ".jsonl", ".ndjson", ".geojson"),
+        *(".jsonld", ".json-seq", ".geojsonl", ".geojsons"),
+    )
+
+    def read(self, source: Source) -> list[InputFile]:
+        return source.json(source.blocks())

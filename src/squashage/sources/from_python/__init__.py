@@ -1,0 +1,1 @@
+"""Records that a Python program hands over, frames too."""

@@ -1,0 +1,1 @@
+"""JSON as text: cutting a file into pieces without decoding it, and decoding a piece."""

@@ -1,0 +1,1 @@
+"""From a decoded value to plain records, as `input.records` says."""

@@ -1,0 +1,57 @@
+"""Handing each listed file to the reader of its format."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from squashage.errors import InputError, SquashageError, reason
+from squashage.sources.files import STANDARD_INPUT, InputFile
+from squashage.sources.formats import JSON, format_of
+from squashage.sources.formats.format import Source
+from squashage.sources.opening import open_listed
+from squashage.sources.spool import Spool
+from squashage.storage import compression
+
+
+class Unpacker:
+    """Gives files of JSON that can be read at any offset."""
+
+    def __init__(self, spool: Spool, wants_member: Callable[[str], bool]) -> None:
+        self.spool = spool
+        self._wants = wants_member
+
+    def unpack(self, file: InputFile) -> list[InputFile]:
+        if file.size >= 0 and _is_plain_json(file.name):
+            return [file]
+        if file.entry == STANDARD_INPUT and not file.folder:
+            return self.read(file.name, sys.stdin.buffer, "")
+        with reading(file.name), open_listed(file) as packed:
+            return self.read(file.name, packed, file.name)
+
+    def read(self, name: str, packed: IO[bytes], packed_as: str) -> list[InputFile]:
+        """`packed_as` is a name whose endings tell how."""
+        ending = ".gz" if packed_as.lower().endswith(".tgz") else compression.ending_of(packed_as)
+        source = Source(name, packed, ending, self.spool, self._wants, format_of)
+        return format_of(packed_as).read(source)
+
+
+def _is_plain_json(name: str) -> bool:
+    return name.endswith(JSON.endings) or (
+        format_of(name) is JSON and not compression.ending_of(name)
+    )
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SquashageError:
+        raise
+    except Exception as error:  # Each decompressor has error types of its own.
+        cause = reason(error) if isinstance(error, OSError) else str(error)
+        fix = (
+            "Check that the file is whole and is what its ending says, or exclude it. "
+            "If it is, fetch or unpack it with another program, and name the result."
+        )
+        raise InputError("INPUT_UNREADABLE", f"cannot be read: {cause}", name, fix) from None
