@@ -44,11 +44,11 @@ def records_with_one_id_stay_apart(old, new):
     moved = {triple for triple in old - new if triple[1:] in said}
     first = {s[:-1] + "#" for s, p, _ in moved if p != DERIVED and "#" not in s}
     renamed = {
-        one: tuple(re.sub(r"<\S+/record/\w{20}#", anchor, term) for term in one)
+        one: now
         for anchor in first
         for one in old - new - moved
+        if (now := tuple(re.sub(r"<\S+/record/\w{20}#", anchor, term) for term in one)) in new
     }
-    renamed = {before: now for before, now in renamed.items() if now in new}
     return moved | set(renamed), apart | set(renamed.values())
 
 

@@ -3,16 +3,13 @@
 import gzip
 import io
 import json
-import os
-import stat
 import sys
 import zipfile
 import zlib
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
-from graphs import files_in, lines, read_json, run, write
+from graphs import files_in, lines, run
 from servers import web_server
 
 import squashage
@@ -55,6 +52,10 @@ def half_gzipped():
         ((200, half_gzipped(), GZIPPED), "the download broke off"),
         ((202, b'{"status":"pending","job":"j1"}'), "not ready"),
         ((206, LINES[:56], {"Content-Range": "bytes 0-55/9000"}), "only a part"),
+        (
+            (200, zlib.compress(b"#" * 99)[:-4], {"Content-Encoding": "deflate"}),
+            "the download broke",
+        ),
         ((204,), "204 No Content"),
         ((200, b"x", {"Content-Encoding": "br"}), "was not asked for"),
     ],
@@ -90,6 +91,10 @@ ATTACHED = {"Content-Disposition": 'attachment; filename="../towns.jsonl.gz"'}
         ("towns.ndjson.gz", (200, gzip.compress(gzip.compress(LINES)), GZIPPED)),
         ("towns.ndjson.gz", (200, gzip.compress(LINES), GZIPPED)),
         ("towns.ndjson", (200, gzip.compress(LINES), GZIPPED)),
+        ("towns.ndjson", (200, zlib.compress(LINES), {"Content-Encoding": "deflate"})),
+        ("towns.ndjson", (200, zlib.compress(LINES, wbits=-15), {"Content-Encoding": "deflate"})),
+        ("towns.ndjson", (200, LINES, {"Content-Encoding": "UTF-8"})),
+        ("towns", (200, gzip.compress(LINES), {"Content-Type": "application/gzip"})),
         ("towns.ndjson", (206, LINES, {"Content-Range": f"bytes 0-{len(LINES) - 1}/{len(LINES)}"})),
     ],
 )
@@ -116,8 +121,18 @@ def test_every_page_is_fetched():
 
 
 def test_a_page_that_fails_stops_the_run():
-    with pytest.raises(squashage.SquashageError, match="404"):
+    with pytest.raises(squashage.SquashageError, match=r"page 2.*404"):
         built("p.json", {"p.json": page(0, "/p2.json")})
+
+
+def test_an_empty_answer_ends_the_pages():
+    report = built("p.json", {"p.json": page(0, "/p2.json"), "p2.json": (204,)})
+    assert (report["records"]["projected"], codes(report)) == (2, [])
+
+
+def test_a_list_of_links_may_offer_the_next_page():
+    answer = page(0, link=[{"relation": "next", "url": "/p2.json"}])
+    assert codes(built("p.json", {"p.json": answer})) == ["INPUT_MORE_PAGES"]
 
 
 def test_pages_that_never_end_are_read_once():
@@ -165,92 +180,3 @@ def test_without_the_extra_the_error_names_it(monkeypatch):
         said = run("build", f"{site}/a.json", status=2).output
     assert "extra 'http'" in said
     assert "S3" not in said
-
-
-# Secrets.
-
-SECRETS = {
-    "api_key": "MADEUP2",
-    "accessToken": "MADEUP3",
-    "next": "/env.json?page=2&access_token=MADEUP",
-    "links": {"self": "https://ann:MADEUP4@e.org/a?sig=MADEUP5", "last": "?page=9&k=MADEUP6"},
-    "meta": {
-        "request": {"headers": [{"name": "Authorization", "value": "Bearer MADEUP7"}]},
-        "params": {"client_secret": "MADEUP8", "key": "MADEUP9a8b7c6d5e4f3", "q": "tea"},
-        "echo": "q=tea&token=MADEUP10",
-    },
-}
-
-
-def everything_written():
-    return b"".join(files_in("out").values()).decode()
-
-
-@pytest.mark.parametrize("results", [3, 25, 90_000])
-def test_no_secret_of_an_envelope_is_in_any_output(results):
-    records = [{"id": n, "pad": "x" * 9} for n in range(results)]
-    said = run("build", write("env.json", SECRETS | {"results": records}), "-o", "out/g.nq").output
-    assert read_json("out/g.report.json")["records"]["projected"] == results
-    assert "MADEUP" not in everything_written() + said
-    assert "api_key" in said
-    assert '"/env.json"' in everything_written()
-    assert '\\"q\\":\\"tea\\"' in everything_written()
-
-
-def test_the_envelope_is_kept_unless_the_config_says_no():
-    envelope = {
-        "currency": "EUR",
-        "author": "Ann",
-        "total_tokens": 512,
-        "key": "ABC",
-        "ask": "Why? So",
-    }
-    write("env.json", envelope | {"results": [{"id": 1, "api_key": "DATA?k=1"}]})
-    squashage.build("env.json", "out/g.nq", config={"input": {"records": "/results/*"}})
-    provenance = Path("out/g.prov.nq").read_text()
-    assert all(f'{key}> "{value}"' in provenance for key, value in envelope.items())
-    assert '"DATA?k=1"' in Path("out/g.nq").read_text()
-    off = {"input": {"records": "/results/*", "keepEnvelope": False}}
-    assert codes(squashage.build("env.json", "out/g.nq", config=off))[0] == "ENVELOPE_KEYS_LEFT_OUT"
-    assert "EUR" not in everything_written()
-
-
-def test_a_secret_that_tells_pages_apart_does_not_become_a_field():
-    for n in range(3):
-        rows = [{"id": 10 * n + m, "a": 1, "b": 2, "c": 3} for m in range(10)]
-        own = {"session_token": f"MADEUP{n}", "self": f"/a?t=MADEUP{n}", "region": f"r{n}"}
-        write(f"in/page-{n}.json", own | {"results": rows})
-    assert squashage.build("in", "out/g.nq")["records"]["projected"] == 30
-    assert "MADEUP" not in everything_written()
-
-
-def test_no_secret_of_a_broken_envelope_is_in_quarantine():
-    line = json.dumps(SECRETS | {"results": [{"id": 1, "name": "Ash"}]}).replace(
-        "Bearer MADEUP7", ""
-    )
-    write("env.jsonl", f"{line}\n{line}\n{line[:-3]}\n")
-    run("build", "env.jsonl", "--records", "/results/*", "-o", "out/g.nq", status=1)
-    assert "MADEUP" not in everything_written()
-    (failed,) = files_in("out/quarantine").values()
-    assert json.loads(failed)["text"].endswith('"results": [{"id": 1, "name": "Ash"')
-
-
-@pytest.mark.skipif(os.name != "posix", reason="modes are POSIX's")
-@pytest.mark.parametrize("secret", ["{}ann:MADEUP@{}/a.jsonl", "{}{}/a.jsonl?token=MADEUP"])
-def test_only_its_owner_can_read_a_config_with_a_password(secret):
-    write("squashage.config.jsonc", "{}").chmod(0o644)
-    with web_server(lambda request: request.reply(200, LINES)) as site:
-        said = run("init", secret.format(site[:7], site[7:]), "--force").output
-    assert [name for name, text in files_in(".").items() if b"MADEUP" in text] == [
-        "squashage.config.jsonc"
-    ]
-    assert stat.S_IMODE(os.stat("squashage.config.jsonc").st_mode) == 0o600
-    assert "version control" in said
-
-
-@pytest.mark.parametrize("ending", ['"token": "MADEUP', '"meta": {"token": "MADEUP", "pa'])
-def test_no_secret_of_an_envelope_that_is_cut_off_is_in_quarantine(ending):
-    write("env.json", '{"results": [{"id": 1}, {"id": 2, "url": "/a?id=2",}], ' + ending)
-    run("build", "env.json", "--records", "/results/*", "-o", "out/g.nq", status=1)
-    assert "MADEUP" not in everything_written()
-    assert "/a?id=2" in everything_written()

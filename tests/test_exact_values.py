@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pyoxigraph as ox
 import pytest
-from graphs import RDFS, SH, Graph, build, lines, run, surveyed, write
+from graphs import RDFS, SH, Graph, build, conforms, lines, run, surveyed, write
 from test_nothing_lost import refined
 
 import squashage
@@ -217,3 +217,26 @@ def test_a_patch_leaves_a_store_with_the_value_that_stays():
     fresh = ox.Store()
     fresh.load(path="new.nq")
     assert set(store) == set(fresh)
+
+
+def test_an_array_of_language_maps_conforms():
+    titles = [{"en": "Hall", "de": "Saal"}, {"en": "Door", "de": "Tür"}]
+    squashage.build([{"id": n, "titles": titles} for n in (1, 2)], "out.nq")
+    assert conforms()
+
+
+@pytest.mark.parametrize(
+    ("frame", "field", "expected"),
+    [
+        (pd.Series([0, 0, 0, 1, 1, 2]).value_counts(), "index", [0, 1, 2]),
+        (
+            pa.table(pd.DataFrame({"v": ["a", "a"]}, pd.RangeIndex(7, 9, name="room"))),
+            "room",
+            [7, 8],
+        ),
+    ],
+)
+def test_an_index_that_says_something_is_a_field(frame, field, expected):
+    squashage.build(frame, "out.nq")
+    rows = squashage.query("out.nq", f"SELECT ?n {{ ?s :{field} ?n }} ORDER BY ?n")
+    assert [row["n"] for row in rows] == expected

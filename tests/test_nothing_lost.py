@@ -437,3 +437,52 @@ def test_unlike_files_with_like_names_are_classes_that_differ(names):
     for name, keys in zip(names, (("login", "email"), ("iban", "balance")), strict=True):
         write(f"in/{name}.jsonl", lines({"id": n} | dict.fromkeys(keys, n) for n in range(9)))
     assert list(squashage.build("in", dry_run=True)["classes"].values()) == [9, 9]
+
+
+SKUS = ["AB-0001", "AB-0037", "AB-0074"]
+
+
+@pytest.mark.parametrize("key", ["sku", "user_id", "slug"])
+def test_a_key_that_two_tables_share_stays_in_the_graph(key):
+    for table in ("price", "stock"):
+        write(f"in/{table}s.jsonl", lines({key: sku, table: 1} for sku in SKUS))
+    squashage.build("in", "out.nq")
+    assert sorted(row["k"] for row in squashage.query("out.nq", LITERAL_KEYS % key)) == SKUS
+
+
+LITERAL_KEYS = "SELECT DISTINCT ?k { ?s :%s ?k FILTER isLiteral(?k) }"
+
+
+@pytest.mark.parametrize("classes", ["AB", "ABC"])
+def test_link_rules_that_lead_in_a_circle_lose_no_value(classes):
+    pairs = zip(classes, classes[1:] + classes[0], strict=True)
+    rules = [{"from": "/sku", "in": one, "to": other, "by": "/sku"} for one, other in pairs]
+    records = [{"_type": name, "sku": sku} for name in classes for sku in SKUS]
+    graph = build(records, enrichment={"entityLink": {"engine": "reference", "links": rules}})
+    assert sorted(graph.all("sku")) == sorted(SKUS * len(classes))
+
+
+def test_equal_visits_to_one_url_each_count():
+    visits = [{"url": f"https://e.org/{page}", "qty": 5} for page in "aaab"]
+    squashage.build(visits, "out.nq")
+    assert total() == 20
+
+
+def test_ids_that_start_again_in_each_folder_are_different_records():
+    for folder, role in (("north", "cook"), ("south", "clerk")):
+        write(
+            f"in/{folder}/users.jsonl", lines([{"id": 1, "role": "admin"}, {"id": 2, "role": role}])
+        )
+    assert squashage.build("in", "out.nq")["records"]["projected"] == 4
+    assert '"north"' in Path("out.nq").read_text()
+
+
+def test_like_tables_of_one_name_say_which_their_rows_are_from():
+    rows = [{"id": n, "name": f"Name {n}"} for n in range(8)]
+    graph = surveyed({"auth": {"accounts": rows}, "billing": {"accounts": rows}})
+    assert sorted(graph.all("group")) == ["auth"] * 8 + ["billing"] * 8
+
+
+def test_equal_rows_beside_an_object_in_the_same_field():
+    graph = surveyed([{"user": "ann"}, {"user": {"id": 1, "name": "Bo"}}, {"user": "ann"}])
+    assert graph.all("user").count("ann") == 2

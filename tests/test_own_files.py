@@ -111,7 +111,7 @@ def test_a_file_that_no_run_wrote_is_not_overwritten(name):
     people("shop", 2)
     before = files_in(".")
     said = run("build", "shop.jsonl", "-o", "shop.ttl", status=2).output
-    assert f"{name}: Squashage did not write this file" in said
+    assert f"{name}: this file is not one that this command wrote" in said
     assert files_in(".") == before
 
 
@@ -298,3 +298,21 @@ def test_no_formula_is_left_where_a_spreadsheet_splits_at_semicolons():
     assert not any(
         cell.startswith("=") for row in csv.reader(io.StringIO(text), delimiter=";") for cell in row
     )
+
+
+def test_a_link_to_a_graph_stands_for_the_files_beside_that_too():
+    run("build", people("staff", 2), "-o", "v1.nq")
+    os.symlink("v1.nq", "latest.nq")
+    run("build", write("trees.json", [{"id": 1, "kind": "Ash"}]), "-o", "latest.nq")
+    assert read_json("v1.report.json")["name"] == "trees"
+    for graph in ("latest.nq", "v1.nq"):
+        assert "Ash" in run("query", graph, "SELECT ?n { ?s :kind ?n }").stdout
+        run("validate", graph)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="modes are POSIX's")
+def test_the_page_of_a_private_graph_is_private():
+    run("build", write("a.json", [{"id": 1}]), "-o", "g.nq")
+    os.chmod("g.nq", 0o600)
+    run("viz", "--in", "g.nq")
+    assert os.stat("g.html").st_mode & 0o077 == 0

@@ -12,7 +12,14 @@ from typing import IO, TYPE_CHECKING
 from squashage.errors import InputError, SquashageError, reason, without_secrets
 from squashage.graphs.json_ld_pieces import parse_in_pieces
 from squashage.graphs.long_terms import is_too_long, parse_whole
-from squashage.graphs.reports import PREFIXES_ENDING, find_report, listed_in, report_of, tells_of
+from squashage.graphs.reports import (
+    PREFIXES_ENDING,
+    behind_a_link,
+    find_report,
+    listed_in,
+    report_of,
+    tells_of,
+)
 from squashage.rdf.iris import is_iri
 from squashage.rdf.namespaces import ALSO_KNOWN, RESERVED_LABELS, WELL_KNOWN, instance_label
 from squashage.rdf.syntaxes import EXTENSIONS, GraphName
@@ -34,8 +41,8 @@ def with_buckets(graph: str) -> tuple[str, list[str]]:
     """
     is_folder = os.path.isdir(graph)
     folder = os.path.join(graph, "") if is_folder else GraphName.of(graph).folder
-    if not is_folder and report_of(graph):
-        return graph, [graph]
+    if not is_folder and report_of(run := behind_a_link(graph)):
+        return run, [graph]
     for report in sorted(glob.glob(glob.escape(folder) + "*.report.json")):
         listed = json_object(report).get("buckets")
         files = [folder + bucket["path"] for bucket in listed] if isinstance(listed, list) else []

@@ -4,6 +4,7 @@ They are `<stem>.report.json` and `<stem>.prefixes.json`. If a later graph has t
 the earlier one's go by its whole name, as in `shop.nq.report.json`.
 """
 
+import os
 from collections.abc import Mapping
 
 from squashage.rdf.syntaxes import GraphName
@@ -54,3 +55,9 @@ def report_of(graph: str) -> Report:
 def quarantine_stem(graph: str, report: Report) -> str:
     """What the names of the graph's files in quarantine start with."""
     return str(report.get("quarantineStem") or GraphName.of(graph).stem)
+
+
+def behind_a_link(graph: str) -> str:
+    """A link to a run's graph stands for that, so that the files beside it stay in step."""
+    target = os.path.realpath(graph) if os.path.islink(graph) else ""
+    return target if target and tells_of(report_of(target), target) else graph

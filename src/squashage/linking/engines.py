@@ -5,6 +5,7 @@ from squashage.config.settings import Settings
 from squashage.linking.href import HrefReconciler
 from squashage.linking.prose import ProseLinker
 from squashage.linking.reference import Reference
+from squashage.model.pointers import Steps, parse, without_last_stars
 from squashage.rdf.namespaces import expand
 
 
@@ -27,6 +28,24 @@ class Engines:
         for rule in self.references:
             if rule.predicate and ":" in rule.predicate:
                 expand(rule.predicate, settings.prefixes, f"{rule.place}.predicate")
+
+    def circles(self, class_name: str) -> list[Steps]:
+        """Its fields from which rules lead back to them. As links, none would keep the value."""
+        onward = [rule for rule in self.references if rule.by[:1] == "/" and not rule.predicate]
+
+        def comes_back(field: Steps) -> bool:
+            reached = [(class_name, field)]
+            for name, steps in reached:
+                for rule in onward:
+                    is_from_there = not name or not rule.within or name in rule.within
+                    if is_from_there and without_last_stars(rule.steps) == steps:
+                        by = without_last_stars(parse(rule.by))
+                        if by == field and (not rule.to or class_name in rule.to):
+                            return True
+                        reached += [(to, by) for to in rule.to or [""] if (to, by) not in reached]
+            return False
+
+        return list(filter(comes_back, {without_last_stars(rule.steps) for rule in onward}))
 
     def switch_off(self) -> None:
         self.references, self.hrefs, self.prose = [], [], []

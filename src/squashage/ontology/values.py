@@ -66,6 +66,9 @@ class Values:
         items = self._single(rule.item())
         if items is None:
             return None
+        if rule.item().is_map:
+            # In an array each map is a node, which has the entries.
+            items += [ANY_IRI]
         if "array" in rule.item().view.types:
             items += [ANY_IRI, Value(f"{RDF}JSON")]
         return list(dict.fromkeys(found + items))

@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING
 
 from squashage.errors import InputError, OutputError
 from squashage.graphs.graph_files import read_quads
-from squashage.graphs.reports import PREFIXES_ENDING, REPORT_ENDING, Report, is_report, listed_in
+from squashage.graphs.reports import (
+    PREFIXES_ENDING,
+    REPORT_ENDING,
+    Report,
+    is_report,
+    listed_in,
+)
 from squashage.output.layout import Layout
 from squashage.output.staging import Move, Staging, not_ours, refuse_special
 from squashage.rdf.namespaces import CORE, RDF, RDFS, SQUASHAGE

@@ -9,6 +9,7 @@ from squashage.config.settings import Settings
 from squashage.engine.json_ld_writer import JsonLdWriter
 from squashage.engine.writers import TurtleWriter, Writer
 from squashage.errors import OutputError, without_secrets
+from squashage.graphs.reports import behind_a_link
 from squashage.output import buckets
 from squashage.rdf.json_ld_context import Context, check_context
 from squashage.rdf.namespaces import DAG, SQUASHAGE
@@ -50,7 +51,7 @@ class Layout:
         if is_web(path):
             fix = "Name a local file, or one on a store such as S3."
             raise OutputError("OUTPUT_FAILED", "a web address can only be read", path, fix)
-        name = GraphName.of(for_the_system(path))
+        name = GraphName.of(behind_a_link(for_the_system(path)))
         given = FORMAT_BY_SPELLING.get(output.format or "")
         streams = path == STANDARD_OUTPUT
         if output.bucketing.enabled or streams:

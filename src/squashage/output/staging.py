@@ -59,7 +59,7 @@ class Move(NamedTuple):
 
 
 def not_ours(path: str, fix: str) -> OutputError:
-    cause = "Squashage did not write this file, and would overwrite it"
+    cause = "this file is not one that this command wrote, and would be overwritten"
     return OutputError("OUTPUT_NOT_OURS", cause, path, fix)
 
 

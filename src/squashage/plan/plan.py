@@ -152,10 +152,12 @@ class ClassPlan:
                 self.nested_labels.append(mark)
             else:
                 self.marks += (mark,)
+        circles = plan.engines.circles(self.name)
         self.marks += tuple(
             Mark(rule.steps, Effect.TEXT_LINK if rule.predicate else Effect.LINK, rule)
             for rule in plan.engines.references
             if not rule.within or self.name in rule.within
+            if rule.predicate or pointers.without_last_stars(rule.steps) not in circles
         )
 
     @cached_property

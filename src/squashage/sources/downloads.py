@@ -60,8 +60,13 @@ class Downloads:
         fetched = {file.location}
         while page.next_page and page.next_is_on_its_site and page.next_page not in fetched:
             fetched.add(page.next_page)
-            with _opened(page.next_page) as page:
-                part, its_digest = self._page(file.name, page, page.file_name, b"\n")
+            try:
+                with _opened(page.next_page) as page:
+                    part, its_digest = self._page(file.name, page, page.file_name, b"\n")
+            except InputError as error:
+                if error.code == "DOWNLOAD_EMPTY":
+                    return whole, False
+                raise error.at(f"page {len(fetched)}") from None
             # Some servers offer a next page for ever.
             if its_digest == digest:
                 return whole, False

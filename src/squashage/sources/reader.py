@@ -31,7 +31,12 @@ from squashage.sources.json_text.pieces import REFUSED, Kind, Piece, wrapped
 from squashage.sources.json_text.recoding import as_plain_json
 from squashage.sources.json_text.scanner import Scanner
 from squashage.sources.shaping import envelopes
-from squashage.sources.shaping.credentials import masked, masked_around
+from squashage.sources.shaping.credentials import (
+    is_an_error,
+    masked,
+    masked_around,
+    without_credentials,
+)
 from squashage.sources.shaping.envelopes import Leftover, Unwrapping
 from squashage.sources.shaping.leftovers import LARGEST_KEPT, Leftovers
 from squashage.sources.shaping.reshaping import HEADER, Reshaper
@@ -140,10 +145,12 @@ class Reader:
             return replace(failure, text=masked(lead + (failure.text or "")).removeprefix(lead))
         return self._with_safe_envelope(failure) if piece.kind is Kind.FOREIGN else failure
 
-    def _with_safe_envelope(self, failure: Failure) -> Failure:
+    def _with_safe_envelope(self, failure: Failure, is_a_line: bool = False) -> Failure:
         """For a top-level value that did not decode, and so was not parted from its records."""
         keys = [step for route in self._layout.routes for step in route.steps if step != ANY]
-        text = masked_around(failure.text or "", keys, is_an_envelope=self._has_envelopes)
+        text = masked_around(
+            failure.text or "", keys, is_an_envelope=self._has_envelopes or not is_a_line
+        )
         return replace(failure, text=text)
 
     def _file(self, text: bytes) -> Iterator[_Found]:
@@ -165,6 +172,8 @@ class Reader:
                 self.pointers_fit = self._has_envelopes = True
                 self.leftovers.add(self._file_name, walk.leftovers)
                 return iter(found)
+            if line is None and is_an_error(value):
+                value = without_credentials(value, self.leftovers.credentials)
         is_many = type(value) is list and not otherwise.table.has_rows
         return ((line, otherwise, record) for record in (value if is_many else (value,)))
 
@@ -195,7 +204,7 @@ class Reader:
             if not any(type(value) is Failure for _, _, value in found):
                 yield from ((number, route, value) for _, route, value in found)
                 return
-        yield number, TOP_LEVEL, self._with_safe_envelope(explain(error, line, number))
+        yield number, TOP_LEVEL, self._with_safe_envelope(explain(error, line, number), True)
 
     def _values(self, text: bytes, line: int) -> Iterator[_Found]:
         start = 0

@@ -22,7 +22,13 @@ from squashage.text.names import portable
 
 STALL_SECONDS = 60
 _BLOCK, _HEAD = 1 << 20, 4096
-_ENCODINGS = {"": "", "identity": "", "gzip": ".gz", "x-gzip": ".gz", "zstd": ".zst"}
+_ENCODINGS = {"gzip": ".gz", "x-gzip": ".gz", "zstd": ".zst"}
+_NOT_UNPACKED = ("br", "compress", "x-compress")
+_ENDINGS_BY_TYPE = {
+    "application/gzip": ".gz",
+    "application/x-gzip": ".gz",
+    "application/zip": ".zip",
+}
 _URL_PUNCTUATION = "%:/?#[]@!$&'()*+,;="
 
 
@@ -58,19 +64,23 @@ class Download(io.BufferedReader):
         given = (disposition and disposition.filename) or answer.url.name
         self.file_name = portable(re.split(r"[/\\]", given)[-1])
         """By `Content-Disposition`, or else by the address that redirects led to."""
+        if "." not in self.file_name and not answer.headers.get("Content-Encoding"):
+            self.file_name += _ENDINGS_BY_TYPE.get(answer.content_type, "")
         self.next_page, self.next_is_on_its_site = _next_page(answer, URL(url))
 
     def _blocks(self, encoding: str) -> Iterator[bytes]:
         try:
             sent = io.BufferedReader(BlockFile(iter(partial(self._body.read, _BLOCK), b"")))
             head = sent.read(_HEAD)
-            ending = _ENCODINGS.get(encoding.strip().lower())
-            if ending is None:
+            # Some servers put a character set there, and send the bytes as they are.
+            ending = _ENCODINGS.get(encoding := encoding.strip().lower(), "")
+            if encoding in _NOT_UNPACKED or "," in encoding:
                 cause = f"the server sent it as {encoding}, which was not asked for"
                 raise InputError("STORE_FAILED", cause, self._url, "Fetch it with another program.")
             if ending == ".gz" and self._is_gzipped_once(head):
                 ending = ""
-            whole = BlockFile(chain([head], plain_blocks(sent, "")))
+            blocks = chain([head], plain_blocks(sent, ""))
+            whole = BlockFile(_inflated(head, blocks) if encoding == "deflate" else blocks)
             yield from plain_blocks(io.BufferedReader(whole), ending)
         except SquashageError:
             raise
@@ -89,6 +99,18 @@ class Download(io.BufferedReader):
         super().close()
 
 
+def _inflated(head: bytes, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """The standard has a zlib header, whose low bits are 8. Some servers leave it out."""
+    stream = zlib.decompressobj(15 if head[:1] and head[0] & 15 == 8 else -15)
+    for block in blocks:
+        while block:
+            yield stream.decompress(block, _BLOCK)
+            block = stream.unconsumed_tail
+    yield stream.flush()
+    if not stream.eof:
+        raise EOFError
+
+
 def _refuse_unless_whole(answer: aiohttp.ClientResponse, url: str) -> None:
     cause = _answered("server", answer.status)[0]
     whole = re.fullmatch(r"bytes 0-(\d+)/(\d+)", answer.headers.get("Content-Range", ""))
@@ -98,6 +120,8 @@ def _refuse_unless_whole(answer: aiohttp.ClientResponse, url: str) -> None:
     if answer.status == 206 and not (whole and int(whole[1]) + 1 == int(whole[2])):
         cause, fix = f"{cause}, and sent only a part", "Fetch it whole with another program."
         raise InputError("DOWNLOAD_PARTIAL", cause, url, fix)
+    if answer.status == 204:
+        raise InputError("DOWNLOAD_EMPTY", cause, url, "Check the address.")
     if answer.status not in (200, 203, 206):
         raise InputError("STORE_FAILED", cause, url, "Check the address.")
 

@@ -9,6 +9,7 @@ from squashage.config.jsonc import Noted
 from squashage.model import pointers
 from squashage.operations.effects import KEY
 from squashage.refining.refinement import SCHEMA_ID
+from squashage.sources.shaping.credentials import has_secret_parameter, is_credential
 from squashage.survey.classes.choosing import Classes
 from squashage.survey.entities import find_entities
 from squashage.survey.identities import choose_identities, given_identities, policy_of
@@ -19,7 +20,7 @@ from squashage.survey.links.choice import choose_links
 from squashage.survey.links.in_text import rules_for_texts
 from squashage.survey.links.readings import Form
 from squashage.survey.links.rules import RuleWriter
-from squashage.survey.literals import find_language_maps, find_timestamps
+from squashage.survey.literals import find_language_maps, find_timestamps, places
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
@@ -75,6 +76,21 @@ class Findings:
         in_texts = rules_for_texts(profile, identities)
         self._note_links(RuleWriter(profile, identities, links).rules() + in_texts, links, in_texts)
         self._describe_classes(profile, links)
+        self._note_credentials(profile)
+
+    def _note_credentials(self, profile: Profile) -> None:
+        """A record's fields are data and stay. But a small response may be taken for a record."""
+        fields = [
+            f"{owner} {pointers.spell(steps)}"
+            for owner, root in sorted(profile.roots.items())
+            for steps, place in places(root)
+            if _holds_credentials(steps[-1], list(place.sample))
+        ]
+        if fields:
+            self.doubts.append(
+                f"the graph has fields that look like credentials: {_few(fields, 3)}. To keep "
+                "them out, list them under 'drop' in their class's refinement"
+            )
 
     def note_refinements(self, profile: Profile, links: Sequence[Candidate]) -> None:
         """Those alone, with no identities, for a dump that has its config already."""
@@ -187,6 +203,11 @@ class Findings:
         if languages:
             said = f"from the keys of {_few(list(dict.fromkeys(languages)), 3)}"
             self.summary.append(Guess("languages", said))
+
+
+def _holds_credentials(name: str, values: list[Any]) -> bool:
+    texts = [value for value in values if type(value) is str and value]
+    return bool(texts) and (is_credential(name, texts) or any(map(has_secret_parameter, texts[:5])))
 
 
 def _clashes(keys: Sequence[Key], profile: Profile) -> int:

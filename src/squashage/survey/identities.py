@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from squashage.model import pointers
 from squashage.schemas.summary import Summary
+from squashage.sources.shaping.credentials import is_credential
 from squashage.survey import lexicon
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.profile.key_names import KeyKind
@@ -42,9 +43,20 @@ def choose_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str,
             referring.add(link.field.column)
     chosen = {}
     for owner, keys in profile.keys.items():
-        own = [key for key in keys if key.column not in referring and key.kind is not KeyKind.FILE]
+        own = [key for key in keys if key.column not in referring and _may_name(key, profile)]
         chosen[owner] = next(_identities(owner, own, uses, profile), None)
     return chosen
+
+
+def _may_name(key: Key, profile: Profile) -> bool:
+    values = list(key.summary.sample)
+    # An IRI goes into every output, and stays when its field is dropped.
+    if key.kind is KeyKind.FILE or (key.kind > KeyKind.ID and is_credential(key.name, values)):
+        return False
+    # A `sku` or a `url` that equal rows share is what was sold or seen, and names no sale or visit.
+    is_called_an_id = key.kind is KeyKind.ID or lexicon.plain(key.name) in lexicon.IDS
+    has_label = any(lexicon.plain(one) in lexicon.LABELS for one in profile.roots[key.owner].fields)
+    return is_called_an_id or has_label or key.copies <= key.records // 50
 
 
 def _identities(owner: str, keys: list[Key], uses: Counter[Key], profile: Profile) -> Iterator[Key]:
@@ -79,7 +91,6 @@ def _is_like_a_key(key: Key) -> bool:
 
 def _is_its_own_code(key: Key) -> bool:
     """`session_id` may be unique in a few log lines, and a first column may be an amount."""
-    # A `sku` that only equal rows share is what was sold, and names no sale.
     if key.kind is not KeyKind.CODE or key.copies > key.records // 50:
         return False
     words, is_a_number = lexicon.nouns(key.name), key.value_kind is ValueKind.NUMBER

@@ -83,7 +83,9 @@ def write_page(graph: str, out: str | None, title: str | None) -> list[str]:
     packed_index = packed(json.dumps(index, separators=(",", ":")).encode())
     text = markup(title or GraphName.of(graph).stem, packed_index, chunks, library)
     content = text.encode(errors="replace")
-    write_whole(page, content)
+    # It holds all of the graph, so a new page is as private as that.
+    is_private = os.path.isfile(graph) and not os.stat(graph).st_mode & 0o044
+    write_whole(page, content, is_private=is_private and not page.exists())
 
     sizes = [group["size"] for group in index["classes"] if group["kind"] == "record"]
     lines = [

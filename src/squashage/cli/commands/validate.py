@@ -29,6 +29,10 @@ def validate(graph: str, shapes: str | None) -> int:
     if shapes is None:
         shapes = name.folder + name.beside("ontology")
         if not is_url(shapes) and not os.path.exists(shapes):
+            # The graph may have been compressed since.
+            plain = name.folder + name._replace(compression="").beside("ontology")
+            shapes = plain if os.path.exists(plain) else shapes
+        if not is_url(shapes) and not os.path.exists(shapes):
             fix = "Name some with --shapes, or build with schemas."
             raise InputError("SHAPES_MISSING", "the graph has no shapes beside it", shapes, fix)
     violations = Shapes(as_triples(shapes), shapes).violations(data)

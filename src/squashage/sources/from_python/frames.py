@@ -47,8 +47,12 @@ def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:
         yield from frame
         return
     if frame.ndim == 1:
+        # What `value_counts` counted may happen to be 0, 1 and 2.
+        has_keys = not isinstance(frame.index, sys.modules["pandas"].RangeIndex)
         frame = frame.to_frame("value" if frame.name is None else frame.name)
-    frame = _with_index_as_columns(frame)
+        frame = _with_index_as_columns(frame) if has_keys else frame
+    if not _only_counts(frame.index):
+        frame = _with_index_as_columns(frame)
     names = list(map(_column_name, frame.columns))
     _refuse_repeats(names)
     for start in range(0, len(frame), _ROWS_AT_ONCE):
@@ -82,8 +86,6 @@ def members_of(series: Any) -> list[Any] | dict[str, Any]:
 
 def _with_index_as_columns(frame: Any) -> Any:
     index = frame.index
-    if _only_counts(index):
-        return frame
     # By position, since levels may have no name, the same name, or a number for a name.
     levels = index.set_names(range(index.nlevels))
     kept = []
@@ -172,12 +174,24 @@ def _arrow_rows(table: Any) -> Iterator[dict[str, Any]]:
     names = table.schema.names
     _refuse_repeats(names)
     is_stream = isinstance(table, sys.modules["pyarrow"].RecordBatchReader)
+    index = _range_index(table.schema, None if is_stream else len(table))
     for batch in table if is_stream else [table]:
         for start in range(0, len(batch), _ROWS_AT_ONCE):
             with _conversion_faults():
                 columns = list(map(_arrow_values, batch.slice(start, _ROWS_AT_ONCE).columns))
             for row in zip(*columns, strict=True):
-                yield dict(zip(names, row, strict=True))
+                yield next(index, {}) | dict(zip(names, row, strict=True))
+
+
+def _range_index(schema: Any, rows: int | None) -> Iterator[dict[str, int]]:
+    """`Table.from_pandas` keeps an index that is a named range only in its metadata."""
+    for index in (schema.pandas_metadata or {}).get("index_columns", ()):
+        if type(index) is dict and index["name"] is not None:
+            numbers = range(index["start"], index["stop"], index["step"])
+            # A table that was filtered since still has the metadata, and other rows.
+            if len(numbers) == rows:
+                return ({str(index["name"]): number} for number in numbers)
+    return iter(())
 
 
 def _arrow_values(column: Any) -> list[Any]:

@@ -11,20 +11,31 @@ from squashage.sources.json_text.scanner import Scanner
 from squashage.text.names import words
 
 _ALWAYS = re.compile(
-    r"token$|secret|passw(or)?d|passphrase|passcode|credential|authori[sz]ation|cookie|signature"
-    r"|(api|access|app|auth|client|consumer|developer|licen[cs]e|private|subscription)keys?$"
-    r"|connectionstring"
+    r"token(v?\d+)?$|secret(?!ar)|passw(or)?d|passphrase|passcode|credential|authori[sz]ation|cookie"
+    r"|(api|access|app|auth|client|consumer|developer|licen[cs]e|private|registration|service"
+    r"|subscription|^ws)keys?(v?\d+)?$|apikey|connectionstring|^appid$|sess(ion)?id$"
 )
-_AS_A_WORD = frozenset("auth authentication pass pw pwd jwt bearer sig hmac csrf xsrf otp".split())
+_AS_A_WORD = frozenset("auth authentication pw pwd jwt bearer hmac csrf xsrf otp".split())
+# A letter has a `signature` too, and a test run counts those that `pass`.
+_IF_ONE_WORD = frozenset("pass sig signature".split())
+_ONLY_ABOUT_ONE = frozenset("count type method".split())
 # A project has a `key`, a conference a `session`, and a language model counts `tokens`.
-_IF_RANDOM = re.compile(r"(keys?|tokens?\w*|session(id)?|sid|appid)$")
-_RANDOM = re.compile(r"(?=.*\d)\S{16,}|\S{28,}")
-_NAMES_A_PAIR = ("name", "key", "header", "param", "parameter")
+_IF_RANDOM = re.compile(r"(keys?|tokens?\w*|session|sid|appid)$")
+_RANDOM, _ONE_WORD = re.compile(r"(?=.*\d)\S{16,}|\S{28,}"), re.compile(r"\S+")
+_NAMES_A_PAIR = re.compile(r"(header|param(eter)?)_?(name)?|name|key", re.IGNORECASE)
+_VALUE_OF_A_PAIR = re.compile(r"(header|param(eter)?)?_?value", re.IGNORECASE)
 
-_USER = re.compile(r"(?<=//)[^/?#\s]*@")
-# With no slash before it, only a `=` tells a query from a question.
-_QUERY = re.compile(r"""(?<!\S)(?:([^\s?]*/[^\s?]*)\?[^\s"<>]+|([^\s?]*)\?[^\s=]+=\S*)""")
-_PARAMETER = re.compile(r"([\w.-]{1,80})=([^\s&;]+)")
+_USER = re.compile(r"(?<=//)(?:[^/?#\s]*|[^/?#\s:]+:(?!\d+/)[^?#\s@]*)@")
+# A text that is one URL may have spaces and quotes in its query.
+_ONE_URL = re.compile(r"\A((?:\w+://|/)[^\s?]*)\?[^\s=]+=.*", re.DOTALL)
+# With no scheme before it, only a `=` tells a query from a question.
+_QUERY = re.compile(
+    r"""(\w://[^\s?]*)\?[^\s"<>]+|\?[^\s=?]+=[^\s"<>]*|(%2F[^\s?]*?)%3F[^\s"<>]+""", re.IGNORECASE
+)
+_PARAMETER = re.compile(
+    r"([\w.-]{1,80})(?:=([^\s&;]+)|: ((?:Bearer |Basic )?\S{6,}$))", re.MULTILINE
+)
+_BEARER = re.compile(r"\bBearer [\w.~+/=-]{12,}")
 _RAW_MEMBER = re.compile(r'"((?:[^"\\\n]|\\.)*+)"(?:(\s*:\s*)"((?:[^"\\\n]|\\.)*+))?"?')
 _LEFT_OUT = "(left out)"
 
@@ -32,16 +43,32 @@ _LEFT_OUT = "(left out)"
 def is_credential(name: str, value: Any) -> bool:
     if value is None or type(value) is bool:
         return False
-    always, if_random = _how_it_is_named(name)
+    looks = _looks_of_a_secret(name)
     texts = value if type(value) is list else [value]
-    return always or (if_random and any(type(t) is str and _RANDOM.fullmatch(t) for t in texts))
+    if isinstance(looks, bool):
+        return looks
+    return any(type(text) is str and looks.fullmatch(text) for text in texts)
 
 
 @lru_cache(maxsize=4096)
-def _how_it_is_named(name: str) -> tuple[bool, bool]:
+def _looks_of_a_secret(name: str) -> bool | re.Pattern[str]:
+    """Whether a member of this name is one; or, where that depends, what its text is like."""
     parts = [word.lower() for word in words(name)]
     whole = "".join(parts)
-    return bool(_ALWAYS.search(whole) or _AS_A_WORD & {*parts}), bool(_IF_RANDOM.search(whole))
+    if not parts or parts[-1] in _ONLY_ABOUT_ONE:
+        return False
+    if _ALWAYS.search(whole) or _AS_A_WORD & {*parts}:
+        return True
+    if _IF_ONE_WORD & {*parts}:
+        return _ONE_WORD
+    return _RANDOM if _IF_RANDOM.search(whole) else False
+
+
+def is_an_error(response: Any) -> bool:
+    """Whether a file that should have been a page of records has the server's refusal."""
+    return type(response) is dict and any(
+        key.lower() in ("error", "errors", "fault") and response[key] for key in response
+    )
 
 
 def without_credentials(value: Any, found: list[str]) -> Any:
@@ -49,14 +76,20 @@ def without_credentials(value: Any, found: list[str]) -> Any:
     if type(value) is str:
         return _safe_text(value)
     if type(value) is list:
+        if list(map(type, value)) == [str, str] and is_credential(*value):
+            found.append(value[0])
+            return value[:1]
         return [without_credentials(item, found) for item in value]
     if type(value) is not dict:
         return value
     # Headers and parameters often come as `{"name": "Authorization", "value": ...}`.
-    label = next((value[key] for key in _NAMES_A_PAIR if type(value.get(key)) is str), "value")
+    labels = [
+        one for key, one in value.items() if _NAMES_A_PAIR.fullmatch(key) and type(one) is str
+    ]
     kept = {}
     for key, member in value.items():
-        if is_credential(name := label if key == "value" else key, member):
+        name = labels[0] if labels and _VALUE_OF_A_PAIR.fullmatch(key) else key
+        if is_credential(name, member):
             found.append(name)
         else:
             kept[_safe_text(key)] = without_credentials(member, found)
@@ -64,11 +97,22 @@ def without_credentials(value: Any, found: list[str]) -> Any:
 
 
 def _safe_text(text: str) -> str:
-    if "?" in text:
-        text = _QUERY.sub(r"\1\2", text)
-    if "=" in text:
-        text = _PARAMETER.sub(lambda one: "" if is_credential(one[1], one[2]) else one[0], text)
+    if text.startswith(('{"', '[{"')):
+        # JSON inside a text, such as a request's body.
+        text = masked(text)
+    if "?" in text or "%" in text:
+        text = _QUERY.sub(r"\1\2", _ONE_URL.sub(r"\1", text))
+    if "=" in text or ": " in text:
+        text = _PARAMETER.sub(_unless_a_credential, _BEARER.sub("", text))
     return _USER.sub("", text) if "@" in text else text
+
+
+def has_secret_parameter(text: str) -> bool:
+    return "?" in text and "=" in text and _PARAMETER.sub(_unless_a_credential, text) != text
+
+
+def _unless_a_credential(parameter: re.Match[str]) -> str:
+    return "" if is_credential(parameter[1], parameter[2] or parameter[3]) else parameter[0]
 
 
 def masked(text: str) -> str:

@@ -199,6 +199,9 @@ class Unwrapping:
                 yield inside[0], child
                 continue
             if not in_array and _is_about_the_table(child, inside):
+                if child is None and not has_wildcard(routes):
+                    # A page with `"results": null` is as empty as one with `[]`.
+                    self.fits |= any(route.steps == (ANY,) for route in inside)
                 inside = ()
             label = label_of(routes, str(name), in_array=in_array)
             under = key if in_array else name

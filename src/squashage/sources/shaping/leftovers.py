@@ -14,6 +14,7 @@ from squashage.sources.shaping.envelopes import Leftover
 LARGEST_KEPT = 256 << 10
 """Of one file's envelope, in bytes of JSON."""
 
+_RELATION = ("rel", "relation")
 _NEXT_PAGE = re.compile(
     r"(@odata\.)?next_?(page|cursor|link|offset)?_?(token|url)?|has_?(more|next_?page|next)",
     re.IGNORECASE,
@@ -74,6 +75,8 @@ class Leftovers:
 def _says_there_is_more(key: str, value: Any) -> bool:
     if _NEXT_PAGE.fullmatch(key):
         return bool(value) and value is not ABSENT
+    if type(value) is list and key in ("link", "links"):
+        return any(type(one) is dict and "next" in map(one.get, _RELATION) for one in value)
     inside = value.items() if type(value) is dict else ()
     return any(_says_there_is_more(name, member) for name, member in inside)
 

@@ -5,6 +5,7 @@ The more an object says of its own, the more rows it takes to make it an envelop
 
 from collections.abc import Collection
 from functools import cached_property, lru_cache
+from itertools import starmap
 from typing import Any
 
 from squashage.model.values import encode, is_number
@@ -23,6 +24,11 @@ _FIELDS_OF_A_RECORD = 5
 def is_about_the_response(key: str) -> bool:
     name = plain(key)
     return bool(lexicon.PAGING.fullmatch(name) or lexicon.ABOUT_A_RESPONSE.fullmatch(name))
+
+
+def _only_holds_credentials(key: str, value: Any) -> bool:
+    is_all_inside = type(value) is dict and all(starmap(is_credential, value.items()))
+    return is_all_inside or is_credential(key, value)
 
 
 def _have_own_ids(table: Spot) -> bool:
@@ -51,7 +57,7 @@ class Envelopes:
                 is_empty = value is None or (type(value) in (dict, list) and not value)
                 if key in table_keys or is_empty or is_about_the_response(key):
                     continue
-                if not is_credential(key, value):
+                if not _only_holds_credentials(key, value):
                     self.own.setdefault(key, []).append(value)
         self._rows = sum(spot.count for spot in tables) / len(holders)
         self._own_size = sum(map(size_of, self.own.values()))

@@ -1,6 +1,7 @@
 """The parts of a dump: each table of each group of files, and the config that reads them."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +13,7 @@ from squashage.model.values import encode, key_text
 from squashage.sources.files import InputFile
 from squashage.sources.formats import stem_of
 from squashage.sources.shaping.reshaping import part_of_path
-from squashage.sources.shaping.tables import FILE, FOLDER, FOLDERS
+from squashage.sources.shaping.tables import FILE, FOLDER, FOLDERS, KEY
 from squashage.survey import formats, lexicon
 from squashage.survey.formats import Format
 from squashage.survey.layouts.file_groups import FileGroup, globs_of, group_files
@@ -22,10 +23,13 @@ from squashage.survey.layouts.spots import Spot, elements_of, of_type, repeating
 from squashage.survey.layouts.tables import TableFinder, table_at
 from squashage.survey.layouts.wrappers import wrapper_of
 from squashage.survey.likeness import id_key, spread, tree_key_of
+from squashage.survey.name_worth import Says, how_much_says
+from squashage.text.names import type_name
 
 _FILES_OF_A_GROUP = 8
 _LARGE_FOR_ONE_RECORD = 1 << 20
 _WORTH_A_DOUBT = 10
+_FIRST_ROWS = 20
 
 
 @dataclass(eq=False)
@@ -65,9 +69,30 @@ def groups_of(parts: Sequence[Part]) -> list[FileGroup]:
 def find_parts(files: Sequence[InputFile], given: Sequence[str]) -> list[Part]:
     """`given` are the user's own pointers. The empty one stands for the top level."""
     reader = Outlines()
-    return [
+    parts = [
         part for group in group_files(files, reader) for part in _parts_of(group, reader, given)
     ]
+    _tell_folders_apart(parts)
+    for part in parts:
+        part.spot.rows = []
+    return parts
+
+
+def _tell_folders_apart(parts: list[Part]) -> None:
+    """`north/users.json` and `south/users.json` are one class, and each may have a user 1."""
+    by_name = defaultdict(list)
+    for part in parts:
+        name = part.group.segments[-1].name
+        if part.group.segments[1:] and how_much_says(name) is Says.THE_CLASS:
+            by_name[name, part.spot.steps, part.keys].append(part.spot)
+    for spots in by_name.values():
+        rows = [row for spot in spots for row in spot.rows]
+        key = id_key(rows)
+        ids_come_again = key and len({key_text(row.get(key)) for row in rows}) < len(rows)
+        if spots[1:] and ids_come_again and not _are_copies(rows):
+            for spot in spots:
+                if {FOLDER, FOLDERS}.isdisjoint(spot.lines.get("add", {}).values()):
+                    spot.add(["folder"], FOLDERS)
 
 
 def _parts_of(group: FileGroup, reader: Outlines, given: Sequence[str]) -> Iterator[Part]:
@@ -83,6 +108,7 @@ def _parts_of(group: FileGroup, reader: Outlines, given: Sequence[str]) -> Itera
     if not any(spot.count for spot in spots):
         values = (value for outline in outlines for value in outline)
         spots.append(Spot.of_objects((), of_type(dict, elements_of(values))))
+    _tell_namesakes_apart(spots)
     neighbours = {spot.name: spot.rows for spot in spots}
     are_single_objects = all(list(map(type, outline)) == [dict] for outline in outlines)
     for spot in spots:
@@ -99,7 +125,7 @@ def _parts_of(group: FileGroup, reader: Outlines, given: Sequence[str]) -> Itera
             part.doubt = "" if given else _doubt_of_one_record(files[0], finder.passed_over)
         else:
             _say_where_they_lay(part, files)
-        spot.rows = []
+        del spot.rows[_FIRST_ROWS:]
         yield part
 
 
@@ -145,7 +171,11 @@ def _say_where_they_lay(part: Part, files: list[InputFile]) -> None:
         spot.add(["file"], FILE)
     telling = [segment.tells_apart for segment in group.segments[:-1]]
     source = FOLDERS if any(telling[:-1]) else FOLDER
-    if any(telling) and not _say_it_themselves(spot.rows, files, source) and not _are_copies(spot):
+    if (
+        any(telling)
+        and not _say_it_themselves(spot.rows, files, source)
+        and not _are_copies(spot.rows)
+    ):
         spot.add(["folder"], source)
 
 
@@ -155,9 +185,25 @@ def _say_it_themselves(rows: list[dict[str, Any]], files: list[InputFile], sourc
     return any(all(key_text(row.get(key)) in names for row in rows) for key in keys)
 
 
-def _are_copies(spot: Spot) -> bool:
-    """In snapshots of one table, a record with an id comes again unchanged."""
-    return bool(id_key(spot.rows)) and len(set(map(encode, spot.rows))) < 0.9 * len(spot.rows)
+def _are_copies(rows: list[dict[str, Any]]) -> bool:
+    """In snapshots of one table, a record with an id comes again, and mostly unchanged."""
+    key, different = id_key(rows), len(set(map(encode, rows)))
+    copies = len(rows) - different
+    changed = different - len({key_text(row.get(key or "")) for row in rows})
+    return bool(key) and copies > max(0.1 * len(rows), changed)
+
+
+def _tell_namesakes_apart(spots: list[Spot]) -> None:
+    """The rows of `/auth/accounts` and of `/billing/accounts` say which they are from."""
+    by_name = defaultdict(list)
+    for spot in spots:
+        if spot.name and spot.rows and not spot.class_field:
+            by_name[type_name(spot.name), frozenset(spot.rows[0])].append(spot)
+    for namesakes in by_name.values():
+        levels = enumerate(zip(*[spot.steps for spot in namesakes], strict=False), 1)
+        depth = next((depth for depth, steps in levels if len(set(steps)) > 1), 0)
+        for spot in namesakes if depth else ():
+            spot.add(["group"], pointers.spell([*spot.steps[:depth], KEY]))
 
 
 def _identify_by_path(part: Part, files: list[InputFile]) -> None:

@@ -13,6 +13,7 @@ from squashage.survey.links.signs import MARGIN
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.profile import Profile
+from squashage.survey.profile.store import Column
 
 _MOST_LINKS_COMPARED = 50
 
@@ -37,7 +38,22 @@ def choose_links(profile: Profile) -> list[Candidate]:
         part = profile.parts.get(link.field.owner)
         if part is not None and part.only_says_where_it_lay(link.field.steps[0]):
             link.doubt = "the field only says where the record lay in the dump"
+    _break_circles(links)
     return links
+
+
+def _break_circles(links: Sequence[Candidate]) -> None:
+    """A link takes its value's place, so the last field on the way has to keep the value."""
+    onward: dict[Column, list[Column]] = {}
+    for link in sorted(links, key=lambda one: -one.score):
+        if link.is_acted_on:
+            reached = [key.column for key in link.targets]
+            for column in reached:
+                reached += [one for one in onward.get(column, ()) if one not in reached]
+            if link.field.column in reached:
+                link.doubt = "the field that it names links back to it"
+            else:
+                onward[link.field.column] = [key.column for key in link.targets]
 
 
 def _sure(chosen: dict[Field, Candidate]) -> list[Candidate]:

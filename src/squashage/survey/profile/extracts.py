@@ -51,7 +51,7 @@ def extract(owner: str, records: Sequence[Record], root: Summary) -> Extract:
     for steps, place in list(_single_valued(root, (), len(records)))[:_MOST_COLUMNS]:
         may_lead_up = len(steps) == 1 and _holds_numbers(place)
         if _may_be_unique(place, len(records) - len(data)) or may_lead_up:
-            _add_column(found, steps, _texts(data, steps, place), may_lead_up)
+            _add_column(found, steps, _texts(data, steps), may_lead_up)
         else:
             found.repeating.add(steps)
     for steps in list(_paths_of_ids(root, ()))[:_MOST_EMBEDDED]:
@@ -101,12 +101,12 @@ def _may_be_unique(place: Summary, duplicates: int) -> bool:
     return is_short and (duplicates > 0 or sum(counts) <= 1.3 * len(counts) + 3)
 
 
-def _texts(records: list[dict[str, Any]], steps: Steps, place: Summary) -> list[str | None]:
+def _texts(records: list[dict[str, Any]], steps: Steps) -> list[str | None]:
     if len(steps) == 1:
         values = [record.get(steps[0]) for record in records]
     else:
         values = [pointers.resolve(record, steps) for record in records]
-    if place.types["string"] == len(values) and "" not in values and None not in values:
+    if set(map(type, values)) == {str} and "" not in values:
         return values
     return [whole_key_text(v) if type(v) is Decimal else key_text(v) for v in values]
 
