@@ -1,24 +1,33 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SCORECARD ?= ../shared/scorecard
-SOURCE := $(shell find src build_hooks -name '*.py' -o -name '*.pyx' -o -name '*.pxd')
+SOURCE := pyproject.toml constraints.txt $(shell find src build_hooks -name '*.py' -o -name '*.pyx' -o -name '*.pxd')
 QUERY := SELECT ?spell ?school { ?s a vocab:Spell; vocab:name ?spell; vocab:school/vocab:name ?school } ORDER BY ?spell
+PYTEST := $(BIN)/pytest -n auto --dist worksteal
+# PIP_COMPILE spares the build's own tools, which run once, from being compiled to bytecode.
+INSTALL := PIP_COMPILE=0 $(BIN)/pip install --compile --quiet --disable-pip-version-check -c constraints.txt -e
 
-.PHONY: demo test lint bench scorecard
+.PHONY: demo test test-all lint schemas bench scorecard
 
 demo: .venv/product
 	$(BIN)/squashage build examples/catalogue -o out/catalogue.ttl
 	$(BIN)/squashage query out/catalogue.ttl '$(QUERY)'
 
-test: .venv/product .venv/tools
-	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+test: .venv/test
+	$(PYTEST) $(ARGS)
 
-lint: .venv/tools
+test-all: .venv/test-all
+	$(PYTEST) --full $(ARGS)
+
+lint: .venv/test-all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/product .venv/tools
+schemas: .venv/product
+	$(BIN)/python build_hooks/json_schemas.py
+
+bench: .venv/test
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 scorecard: .venv/product
@@ -26,13 +35,18 @@ scorecard: .venv/product
 	tar -xf $(SCORECARD)/dumps.tar.xz -C out/scorecard
 	$(BIN)/python $(SCORECARD)/score.py $(BIN)/squashage out/scorecard/dumps $(SCORECARD)/truth $(ARGS)
 
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
 # Installing compiles the engine, so it is done again when the source changes.
-# PIP_COMPILE spares the build's own tools, which run once, from being compiled to bytecode.
-.venv/product: pyproject.toml constraints.txt $(SOURCE)
-	test -e $(BIN)/pip || $(PYTHON) -m venv .venv
-	PIP_COMPILE=0 $(BIN)/pip install --compile --quiet --disable-pip-version-check -c constraints.txt -e .
+.venv/product: $(SOURCE) | $(BIN)/pip
+	$(INSTALL) .
 	touch $@
 
-.venv/tools: pyproject.toml constraints.txt | .venv/product
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[test]'
-	touch $@
+.venv/test: $(SOURCE) | $(BIN)/pip
+	$(INSTALL) '.[test]'
+	touch .venv/product $@
+
+.venv/test-all: $(SOURCE) | $(BIN)/pip
+	$(INSTALL) '.[test-all]'
+	touch .venv/product .venv/test $@

@@ -1,3 +1,4 @@
+import gc
 import os
 import sysconfig
 import tarfile
@@ -9,19 +10,43 @@ from hypothesis import HealthCheck, settings
 from needs import lacking
 
 pytest.register_assert_rewrite("corrections")
+_SEEDED = {"derandomize": True, "deadline": None, "database": None}
 settings.register_profile(
-    "seeded",
-    derandomize=True,
-    deadline=None,
-    database=None,
-    suppress_health_check=list(HealthCheck),
+    "quick", max_examples=25, suppress_health_check=list(HealthCheck), **_SEEDED
 )
-settings.load_profile("seeded")
+settings.register_profile("full", settings.get_profile("quick"), max_examples=100)
 
 ROOT = Path(__file__).parent.parent
 ARCHIVES = Path(
     os.environ.get("SQUASHAGE_CORPORA") or ROOT.parent / "shared" / "corpora"
 ).absolute()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="Run the full tier too.")
+
+
+def pytest_configure(config):
+    settings.load_profile("full" if config.getoption("full") else "quick")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """These files import libraries that the quick tier does without."""
+    return (collection_path == ROOT / "tests" / "full" and not config.getoption("full")) or None
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("full"):
+        config.hook.pytest_deselected(
+            items=[one for one in items if one.get_closest_marker("full")]
+        )
+        items[:] = [one for one in items if not one.get_closest_marker("full")]
+
+
+def pytest_collection_finish():
+    """Otherwise each collection of garbage walks through pandas, rdflib and all the tests."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 def pytest_sessionstart():

@@ -5,14 +5,22 @@ import signal
 import socket
 import subprocess
 import threading
+import time
 from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import needs
-from test_failures import wait_for
 
 HOST = "127.0.0.1"
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
 
 
 def free_ports(count):

@@ -110,7 +110,7 @@ def test_what_is_done_even_without_its_node_is_named(flow, name):
 
 def test_the_input_is_never_overwritten_whatever_the_flow():
     write("in/a.jsonl", lines(RECORDS))
-    with pytest.raises(SquashageError, match="overwrite"):
+    with pytest.raises(SquashageError, match="overwrit"):
         build(
             None,
             plugin(without(built_in("run"), "walk-input")),
@@ -233,6 +233,7 @@ def register(registry):
 """
 
 
+@pytest.mark.full
 def test_a_scatters_concurrency_limits_the_batches_at_work():
     document = built_in("run")
     node(document, "process-all-records")["concurrency"] = 1

@@ -301,6 +301,7 @@ def test_large_graphs_are_read_by_workers_that_report_their_faults():
     )
 
 
+@pytest.mark.full
 def test_an_update_goes_over_http_to_a_running_store():
     def records(texts, numbers):
         return f'{{"_type": "A", "id": 1, "text": {json.dumps(texts)}, "n": {numbers}}}\n'
@@ -335,6 +336,7 @@ def edit_dump(folder):
             write(path, edit(json.loads(path.read_bytes()), chance))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", ["dnd5e-srd", "synthea-ndjson", "github-webhooks", "pokeapi"])
 def test_an_update_gives_the_graph_of_an_edited_real_dump(corpus, name):
     if name == "pokeapi":

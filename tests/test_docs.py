@@ -1,6 +1,5 @@
 """The docs' commands and examples run, and the docs cover what the product has."""
 
-import ast
 import re
 import shlex
 import shutil
@@ -24,8 +23,10 @@ IN_CODE = set(
     re.findall(r"[\w$-]+", " ".join(re.findall(r"`([^`\n]+)`", "\n".join(TEXT.values()))))
 )
 RUNNABLE = [page for page in PAGES if re.search(r"```(python\n|sh\nsquashage )", TEXT[page])]
-# Its commands need a shell and a server: see test_loading.py.
+# Its commands need a shell and a server: see full/test_loading.py.
 RUNNABLE.remove(ROOT / "docs" / "loading.md")
+# Its examples change the source: see test_architecture.py.
+RUNNABLE.remove(ROOT / "docs" / "architecture.md")
 # Each recipe needs a folder of its own: see test_recipes.py.
 RUNNABLE.remove(ROOT / "docs" / "recipes.md")
 
@@ -126,21 +127,3 @@ def test_links_lead_somewhere(page):
                 re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles
             ]
     assert page.name == "README.md" or f"docs/{page.name}" in TEXT[ROOT / "README.md"]
-
-
-def test_each_folder_imports_only_from_those_below_it():
-    table = TEXT[ROOT / "docs" / "architecture.md"].partition("## Folders")[2]
-    rows = [
-        re.findall(r"`(\w+)", row.split("|")[1])
-        for row in table.splitlines()
-        if row.startswith("| `")
-    ]
-    level = {name: number for number, names in enumerate(rows) for name in names}
-    package = ROOT / "src" / "squashage"
-    for path in package.rglob("*.py"):
-        own = path.relative_to(package).parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))) if own[0] != "_" else ():
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("squashage."):
-                assert level[node.module.split(".")[1]] >= level[own], (
-                    f"{path} imports {node.module}"
-                )

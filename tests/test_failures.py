@@ -27,6 +27,7 @@ from graphs import (
     spawn,
     write,
 )
+from servers import wait_for
 
 import squashage
 from squashage import Run, SquashageError
@@ -51,14 +52,6 @@ def slow(state):
 def register(registry):
     registry.add_node("squash", slow)
 """
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return found
 
 
 def is_gone(process):
@@ -104,6 +97,7 @@ def test_an_interrupted_run_says_so_and_leaves_nothing(paused, how):
     assert b"/i/11>" not in published()["g.nq"]
 
 
+@pytest.mark.full
 def test_the_next_run_clears_up_after_a_killed_one(paused):
     paused.kill()
     paused.wait()
@@ -119,6 +113,7 @@ def test_a_second_run_on_one_output_is_refused(paused):
     assert paused.wait() == 0
 
 
+@pytest.mark.full
 def test_an_input_that_changes_part_way_stops_the_run(paused):
     write("in/a.jsonl", lines(many_records(29_000)))
     Path("go").touch()
@@ -127,6 +122,7 @@ def test_an_input_that_changes_part_way_stops_the_run(paused):
     assert b"/i/11>" not in published()["g.nq"]
 
 
+@pytest.mark.full
 @needs_two_cores
 def test_a_dead_workers_batch_is_tried_again(paused):
     os.kill(paused.worker, signal.SIGKILL)
@@ -149,6 +145,7 @@ def test_a_record_that_always_kills_its_worker_is_quarantined():
     )
 
 
+@pytest.mark.full
 def test_kills_at_random_moments_leave_whole_files():
     versions = {}
     for count in (10, 12_000):
@@ -168,6 +165,7 @@ def test_kills_at_random_moments_leave_whole_files():
         assert found["g.report.json"] == versions[10]["g.report.json"] or found == versions[12_000]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("workers", [1, 2])
 def test_no_room_to_write(workers):
     import resource
@@ -271,6 +269,7 @@ def test_an_argument_of_the_wrong_type_is_named(argument):
         squashage.build([{"id": 1}], **argument)
 
 
+@pytest.mark.full
 def test_a_huge_compressed_record_is_refused_within_a_memory_cap():
     import gzip
     import resource
@@ -288,6 +287,7 @@ def test_a_huge_compressed_record_is_refused_within_a_memory_cap():
     assert [entry["error"]["code"] for entry in quarantined()] == ["RECORD_TOO_LARGE"]
 
 
+@pytest.mark.full
 def test_a_worker_killed_while_it_answers_is_noticed_and_not_waited_for():
     pool, chance = Pool(2, Path(), "os", may_fork=False), random.Random(1)
     for _ in range(8):

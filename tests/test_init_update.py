@@ -304,6 +304,7 @@ def test_items_are_added_to_json_with_comments_however_it_is_laid_out(list_, out
     assert is_within(text, edited)
 
 
+@pytest.mark.full
 def test_a_real_dump_gets_the_file_that_it_lacked(corpus):
     edition = corpus("dnd5e-srd") / "2024"
     shutil.copytree(edition, "in", ignore=shutil.ignore_patterns("*-Ability-Scores.json"))

@@ -80,7 +80,7 @@ def test_a_record_with_an_id_is_one_thing_however_often_it_comes():
     assert build([{"id": 1}, {"id": 1}]).subjects() == [I + "1"]
 
 
-@pytest.mark.parametrize("rows", [3, 70_000])
+@pytest.mark.parametrize("rows", [3, pytest.param(70_000, marks=pytest.mark.full)])
 def test_a_file_that_equals_another_is_pointed_out(rows):
     text = lines({"n": n, "pad": "x" * 20} for n in range(rows))
     for name, content in {"a": text, "b": text.replace("x", "y"), "a (1)": text}.items():
@@ -178,6 +178,7 @@ DOTTED = [
 ]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("scope", ["run", "class"])
 def test_no_two_ids_share_an_iri_in_a_parser_that_resolves_dots(scope):
     records = [{"id": key, "..": 1, "kin": {"id": key}} for key in DOTTED]

@@ -142,7 +142,7 @@ def test_colliding_records_can_be_merged():
 
 
 def test_colliding_records_can_be_separated_or_quarantined():
-    graph = build(COLLIDING, subjectIri={"from": "/id", "onCollision": "separate"})
+    graph = build(COLLIDING)
     assert graph.subjects() == [I + "1", hashed("A", COLLIDING[2])]
     graph = build(COLLIDING, subjectIri={"from": "/id", "onCollision": "quarantine"})
     assert (graph.all("v"), [entry["input"] for entry in quarantined()]) == (

@@ -147,6 +147,7 @@ def test_a_folder_that_is_not_ours_is_left_as_it_is():
     assert files_in("theirs") == before
 
 
+@pytest.mark.full
 def test_a_store_that_is_being_served_is_read_and_not_replaced():
     build(records(5))
     assert counted() == 5

@@ -28,7 +28,7 @@ def everything_written():
     return b"".join(files_in("out").values()).decode()
 
 
-@pytest.mark.parametrize("results", [3, 25, 90_000])
+@pytest.mark.parametrize("results", [3, 25, pytest.param(90_000, marks=pytest.mark.full)])
 def test_no_secret_of_an_envelope_is_in_any_output(results):
     records = [{"id": n, "pad": "x" * 9} for n in range(results)]
     said = run("build", write("env.json", SECRETS | {"results": records}), "-o", "out/g.nq").output

@@ -387,14 +387,6 @@ def test_every_stream_of_a_joined_file_is_read_or_refused(ending, pack):
         build()
 
 
-def test_a_web_address_with_a_secret_in_its_query():
-    write("site/users.jsonl.gz", gzip.compress(lines(THREE).encode()))
-    with serving(SimpleHTTPRequestHandler) as site:
-        url = f"{site}/users.jsonl.gz?token=secret"
-        assert squashage.build(url, "out/g.nq")["classes"] == {"User": 3}
-    assert not any(b"secret" in content for content in files_in("out").values())
-
-
 @pytest.mark.parametrize("reach", [16, 1 << 20])
 def test_a_long_banner_costs_no_good_line(reach):
     banner = "Connecting\nSigned in as:\nExporting users,\nResults:\n"
@@ -444,24 +436,6 @@ def test_a_signed_web_address_is_sent_as_given():
     with serving(Handler) as site:
         squashage.build(f"{site}/a%26b é.json?sig=a%2Fb", "g.nq")
     assert asked == {"/a%26b%20%C3%A9.json?sig=a%2Fb"}
-
-
-@pytest.mark.parametrize("name", ["a.zip", "a.json.gz", "a.json"])
-def test_a_download_needs_no_ranges_and_may_be_labelled_as_gzip(name):
-    text = lines({"id": n} for n in range(3)).encode()
-    write("site/a.json.gz", write("site/a.json", gzip.compress(text)).read_bytes())
-    with zipfile.ZipFile("site/a.zip", "w") as archive:
-        archive.writestr("a.json", text)
-
-    class Handler(SimpleHTTPRequestHandler):
-        def end_headers(self):
-            if ".json" in self.path:
-                self.send_header("Content-Encoding", "gzip")
-            super().end_headers()
-
-    with serving(Handler) as site:
-        squashage.build(f"{site}/{name}", "g.nq")
-    assert read_json("g.report.json")["records"]["projected"] == 3
 
 
 def test_a_zip_may_be_packed_with_zstandard():

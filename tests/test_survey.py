@@ -203,12 +203,6 @@ def test_an_attribute_is_not_a_class(records):
     assert list(surveyed(records, "things.json").report["classes"]) == ["Thing"]
 
 
-def test_files_of_one_shape_are_one_class():
-    assert list(folder({"north.jsonl": USERS[:6], "south.jsonl": USERS[6:]}).report["classes"]) == [
-        "Dump"
-    ]
-
-
 def test_counts_that_look_like_ids_are_not_links():
     posts = [
         {
@@ -392,7 +386,3 @@ def test_a_url_that_a_record_only_tells_of_is_not_its_identity():
     assert all("/record/" in subject for subject in surveyed(requests).subjects())
     crawl = [{"url": f"https://site{n}.org/", "text": "t"} for n in range(9)]
     assert surveyed(crawl).subjects()[0] == "https://site0.org/"
-
-
-def test_ids_that_differ_by_a_leading_slash_stay_apart():
-    assert len(surveyed([{"id": "about", "n": 1}, {"id": "/about", "n": 2}]).subjects()) == 2

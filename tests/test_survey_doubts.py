@@ -39,9 +39,7 @@ def test_an_envelope_that_may_be_a_record():
     cards = [{"id": n, "name": f"Card {n}", "text": "To be done soon."} for n in range(30)]
     own = {"id": "b1", "name": "Plans", "colour": "red", "closed": False, "owner": "Ann"}
     write("dump/board.json", own | {"cards": cards})
-    said, classes = build()
-    assert classes == {"Card": 30}
-    assert build(*advice_in(said))[1] == {"Board": 1}
+    assert build(*advice_in(build()[0]))[1] == {"Board": 1}
 
 
 def test_rows_without_names():

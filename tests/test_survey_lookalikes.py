@@ -137,6 +137,7 @@ def test_a_table_may_be_called_pages():
     assert classes(build({"site.json": dump})) == {"Page": 12, "Author": 12}
 
 
+@pytest.mark.full
 def test_more_classes_than_a_sample_has_records():
     names = [f"{a}{b}{c}Log" for a in WORDS[:9] for b in WORDS[:8] for c in WORDS[:8]]
     dump = {name: [{"id": 1, name: "x"}, {"id": 2, name: "y"}] for name in names}

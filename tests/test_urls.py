@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import fsspec
 import pytest
 from filelock import FileLock
 from graphs import files_in, lines, read_json, run, spawn, write
@@ -103,8 +104,6 @@ def test_a_download_that_stalls_ends(monkeypatch, command):
 
 
 def test_a_download_has_no_limit_on_its_whole_time():
-    import fsspec
-
     system = web_system()
     assert fsspec.asyn.sync(system.loop, system.set_session).timeout.total is None
 
@@ -221,3 +220,15 @@ def test_a_full_disk_while_unpacking_is_not_blamed_on_the_input(source):
         env = {"PYTHONDONTWRITEBYTECODE": "1"}
         done = spawn("build", given, status=2, input=text, env=env, preexec_fn=limit_file_size)
     assert b"while unpacking the input. Free some space there. [OUTPUT_FAILED]" in done.stderr
+
+
+def test_a_store_other_than_s3():
+    memory = fsspec.filesystem("memory")
+    folder = f"/{os.urandom(4).hex()}"
+    for ids in [(1,), (1, 2)]:
+        memory.pipe_file(f"{folder}/in/a.jsonl", lines({"id": n} for n in ids).encode())
+        report = squashage.build(f"memory:/{folder}/in", f"memory:/{folder}/out/g.nq")
+    assert memory.find(f"{folder}/out") == sorted(f"{folder}/out/{f}" for f in report["files"])
+    memory.get_file(f"{folder}/out/g.report.json", "report.json")
+    assert read_json("report.json")["records"]["read"] == 2
+    assert "[INPUT_MISSING]" in run("build", f"memory:/{folder}/im", status=2).stderr

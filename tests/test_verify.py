@@ -174,6 +174,7 @@ def test_a_plugins_triples_are_listed_and_are_no_fault():
     assert result["unexpected"]["triples"] > 0
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", ["dnd5e-srd", "synthea-ndjson", "github-webhooks"])
 def test_the_real_dumps_are_whole(name, corpus):
     run("build", corpus(name), "-o", "g.nq")

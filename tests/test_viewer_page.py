@@ -13,13 +13,13 @@ from pathlib import Path
 
 import needs
 import pytest
+from graphs import ROOT
 
 import squashage
 from squashage.errors import InputError, OutputError
 from squashage.viewer import library
 from squashage.viewer.page import write_page
 
-ROOT = Path(__file__).parent.parent
 CATALOGUE = ROOT / "examples" / "catalogue"
 PREFIXES = """
 @prefix : <https://example.org/vocabulary#> .
@@ -214,6 +214,7 @@ def test_without_a_copy_of_the_library_the_page_names_a_cdn_and_a_hash(monkeypat
     assert element in Path("graph.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("npm", ["real", "missing", "exit 1", "echo wrong > graph.tgz"])
 def test_the_wheel_builds_whatever_npm_does_and_holds_only_the_pinned_library(npm):
     pytest.importorskip("hatchling")

@@ -4,6 +4,7 @@ import random
 from pathlib import Path
 from unittest import mock
 
+import pytest
 from graphs import build, config, conforms, files_in, lines, read_json, run, surveyed, write
 
 from squashage.schemas import class_summary
@@ -24,6 +25,7 @@ def trees(count, depth=6):
     return [{"id": number, "tree": tree(depth)} for number in range(count)]
 
 
+@pytest.mark.full
 def test_a_bushy_tree_has_a_summary_far_smaller_than_its_paths():
     summary = class_summary.ClassSummary()
     summary.observe(trees(500))

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from squashage.classify.proposal import GENERIC, SENTINELS, Classification, Proposal
+from squashage.classify.proposal import SENTINELS, Classification, Proposal
 from squashage.config.classification import Conflict
-from squashage.model.record import Failure
+from squashage.model.record import GENERIC, Failure
 
 _FALLBACK = "classify:generic-fallback"
 UNCLASSIFIED = Classification(GENERIC, 0, _FALLBACK, (_FALLBACK,))

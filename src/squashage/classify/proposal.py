@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from squashage.model.record import Record
 
-GENERIC = "Generic"
 SOURCE_SEEN = "__source__"
 CLASS_UNKNOWN = "__validation__"
 NARROWED = "__narrowing_applied__"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from squashage.classify.proposal import GENERIC
 from squashage.config.settings import Settings
 from squashage.model.pointers import ANY, ANY_DEPTH, Steps
+from squashage.model.record import GENERIC
 from squashage.refining.folder import SchemaFolder, is_extracted
 from squashage.schemas.catalogue import Catalogue
 from squashage.schemas.keywords import Schema

@@ -7,9 +7,9 @@ old: to class it anew would change its IRIs.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from squashage.classify.proposal import GENERIC
 from squashage.editing.census import Contents, Table
 from squashage.editing.earlier import Earlier
+from squashage.model.record import GENERIC
 from squashage.survey.classes.naming import name_of
 from squashage.survey.layouts.parts import Part
 

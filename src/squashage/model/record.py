@@ -7,6 +7,9 @@ import msgspec
 JsonObject = dict[str, Any]
 Bucket = Literal["parse", "unknown", "conflicts", "projection", "output"]
 
+GENERIC = "Generic"
+"""The class of a record for which none was proposed."""
+
 
 class Failure(msgspec.Struct, frozen=True):
     """Why a record goes to quarantine."""

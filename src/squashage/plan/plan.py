@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 from squashage.classify.discriminator import DiscriminatorClassifier
-from squashage.classify.proposal import GENERIC
 from squashage.config.checking import convert
 from squashage.config.model import SubjectPolicy
 from squashage.config.settings import Settings
@@ -17,6 +16,7 @@ from squashage.linking.reference import Reference
 from squashage.linking.resolver import Resolver, Targets
 from squashage.model import pointers
 from squashage.model.on_demand import OnDemand
+from squashage.model.record import GENERIC
 from squashage.operations import OPERATIONS
 from squashage.operations.effects import Effect, EntityRule, Mark, Statement
 from squashage.plan.marks import Marks

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from squashage.classify.proposal import GENERIC
 from squashage.config.settings import Settings
+from squashage.model.record import GENERIC
 from squashage.rdf.iris import escape_name, is_iri, without_dot_segments
 from squashage.rdf.namespaces import ALSO_KNOWN, CORE, expand, local_name
 from squashage.schemas.catalogue import Catalogue, ClassSchema

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from squashage.classify.proposal import GENERIC
 from squashage.config.jsonc import Noted
 from squashage.model import pointers
 from squashage.model.pointers import Steps
+from squashage.model.record import GENERIC
 from squashage.survey.classes.class_fields import Labelling
 from squashage.survey.classes.discriminators import discriminator
 from squashage.survey.classes.kinds import Kind, kinds_of

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from squashage.classify.proposal import GENERIC
 from squashage.model import pointers
+from squashage.model.record import GENERIC
 from squashage.survey import lexicon
 from squashage.survey.classes import class_fields
 from squashage.survey.classes.class_fields import Labelling

@@ -11,7 +11,6 @@ import squashage
 from squashage.viewer import library
 from squashage.viewer.page import write_page
 
-CATALOGUE = Path(__file__).parent.parent / "examples" / "catalogue"
 FLAGS = [
     "--disable-quic",
     "--no-first-run",

@@ -1,6 +1,6 @@
 """Runs generated input through whichever engine is on the path, and prints digests of the bytes.
 
-python tests/exercise_engine.py
+python tests/full/exercise_engine.py
 """
 
 import hashlib

@@ -13,9 +13,8 @@ from urllib.parse import unquote
 
 import fsspec
 import pytest
-from graphs import COMMAND, config, lines, read_json, run, write
-from servers import HOST, seaweed, store_settings, web_server
-from test_failures import wait_for
+from graphs import COMMAND, config, lines, run, write
+from servers import HOST, seaweed, store_settings, wait_for, web_server
 
 import squashage
 from squashage import SquashageError
@@ -337,15 +336,3 @@ def test_a_run_leaves_the_staging_of_another_output_alone(store, uploading, othe
     assert uploading.wait() == 1
     assert store.files() == store.published()
     assert b"/i/3>" in store.files()["g.nq"]
-
-
-def test_a_store_other_than_s3():
-    memory = fsspec.filesystem("memory")
-    folder = f"/{os.urandom(4).hex()}"
-    for ids in [(1,), (1, 2)]:
-        memory.pipe_file(f"{folder}/in/a.jsonl", records(*ids))
-        report = squashage.build(f"memory:/{folder}/in", f"memory:/{folder}/out/g.nq")
-    assert memory.find(f"{folder}/out") == sorted(f"{folder}/out/{f}" for f in report["files"])
-    memory.get_file(f"{folder}/out/g.report.json", "report.json")
-    assert read_json("report.json")["records"]["read"] == 2
-    assert "[INPUT_MISSING]" in error_of(f"memory:/{folder}/in", f"memory:/{folder}/im")

@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import needs
-from servers import HOST, answers, free_ports, serving
-from test_failures import wait_for
+from servers import HOST, answers, free_ports, serving, wait_for
 from viewer_tabs import CATALOGUE
 
 import squashage

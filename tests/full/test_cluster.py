@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 import pytest
 from graphs import COMMAND, config, files_in, lines, many_records, read_json, run, spawn, write
-from servers import HOST, answers, free_ports, seaweed, serving, store_settings
-from test_failures import PAUSE, wait_for
+from servers import HOST, answers, free_ports, seaweed, serving, store_settings, wait_for
+from test_failures import PAUSE
 from test_tables import TRACED, large_tables
 
 from squashage import build

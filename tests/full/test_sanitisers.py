@@ -27,7 +27,7 @@ def test_generated_input_trips_no_sanitiser_and_gives_the_uncompiled_bytes():
     for name in ("src", "build_hooks"):
         shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__", "*.so"))
     shutil.copy(ROOT / "pyproject.toml", ".")
-    exercise = (sys.executable, ROOT / "tests" / "exercise_engine.py")
+    exercise = (sys.executable, Path(__file__).with_name("exercise_engine.py"))
     path = {"PYTHONPATH": str(Path("src").absolute())}
 
     plain = json.loads(output_of(*exercise, **path))
