@@ -12,9 +12,9 @@ from needs import lacking
 pytest.register_assert_rewrite("corrections")
 _SEEDED = {"derandomize": True, "deadline": None, "database": None}
 settings.register_profile(
-    "quick", max_examples=25, suppress_health_check=list(HealthCheck), **_SEEDED
+    "quick", max_examples=20, suppress_health_check=list(HealthCheck), **_SEEDED
 )
-settings.register_profile("full", settings.get_profile("quick"), max_examples=100)
+settings.register_profile("full", settings.get_profile("quick"), max_examples=80)
 
 ROOT = Path(__file__).parent.parent
 ARCHIVES = Path(

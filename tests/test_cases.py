@@ -154,7 +154,7 @@ def test_one_field_with_several_types(built):
     assert graph.values(graph.all("v")[3], "w") == [("1", "integer")]
 
 
-@pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.parametrize("nested", [pytest.param(False, marks=pytest.mark.full), True])
 def test_a_wide_record(built, nested):
     fields = [{f"f{k}": f"v{n} {k}" for k in range(60)} for n in range(100)]
     graph = built([{"id": n} | ({"in": wide} if nested else wide) for n, wide in enumerate(fields)])
@@ -162,7 +162,7 @@ def test_a_wide_record(built, nested):
     assert graph.all("urn:squashage:key") == []
 
 
-@pytest.mark.parametrize("count", [40, 1000, 3000])
+@pytest.mark.parametrize("count", [40, 1000, pytest.param(3000, marks=pytest.mark.full)])
 def test_a_map(built, count):
     graph = built([{"id": n, "by": {f"u{n + 17}": {"n": 1}}} for n in range(count)])
     assert graph.all("urn:squashage:key") == [f"u{n + 17}" for n in range(count)]

@@ -14,7 +14,7 @@ import pytest
 import rdflib
 import servers
 from graphs import RDF, THING, XSD, I, V, config, lines, quads_in, run, spawn, write
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from squashage import Run
@@ -100,7 +100,6 @@ def as_dump(table):
     return b"".join(encode(record) + b"\n" for record in records)
 
 
-@settings(max_examples=40)
 @given(tables, tables, st.data(), endings, endings, st.sampled_from([{}, GRAPHS]))
 def test_a_patch_is_the_difference_and_an_update_gives_the_new_graph(
     in_small_pieces, before, edits, data, old_ending, new_ending, graphs

@@ -19,7 +19,7 @@ from databases import (
 from graphs import Iri
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *[pytest.param(n, marks=pytest.mark.full) for n in (1, 2)]])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout_gives_the_same_classes_and_records(layout, seed):
     tables = generate(seed)

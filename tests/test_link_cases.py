@@ -445,7 +445,7 @@ def test_codes_that_overlap_with_ids(table, ids, key, values):
 @pytest.mark.parametrize(
     ("count", "label", "embed"),
     [
-        (30_000, "title", lambda topic: {"children": [topic]}),
+        pytest.param(30_000, "title", lambda topic: {"children": [topic]}, marks=pytest.mark.full),
         (300, "name", lambda topic: [topic]),
         (300, "title", lambda topic: topic),
     ],

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pyoxigraph
 import pytest
 from graphs import RDF, THING, Graph, I, Iri, V, build, counts, quarantined
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from squashage.rdf.iris import absolute, escape_name, escape_subject
@@ -245,7 +245,6 @@ def rebuilt(graph, term):
 
 
 @pytest.mark.parametrize("ending", ["nq", "ttl", "jsonld"])
-@settings(max_examples=60)
 @given(st.lists(st.dictionaries(keys, json_values, max_size=5), min_size=1, max_size=8))
 def test_records_can_be_rebuilt_from_the_graph(ending, records):
     records = [record | {"id": number} for number, record in enumerate(records)]

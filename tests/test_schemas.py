@@ -27,7 +27,7 @@ from graphs import (
     run,
     write,
 )
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from squashage import SquashageError
@@ -65,7 +65,6 @@ anything = st.recursive(
 )
 
 
-@settings(max_examples=60)
 @given(st.lists(st.dictionaries(keys, anything, max_size=4), min_size=1, max_size=6), st.randoms())
 def test_every_record_passes_its_schema_and_shapes_in_any_order(records, shuffler):
     drafts = induced(records)

@@ -361,7 +361,7 @@ def test_another_sites_urls_are_not_links():
     assert "cdn.org may be another site" in Path("squashage.config.jsonc").read_text()
 
 
-@pytest.mark.parametrize("count", [12, 2000])
+@pytest.mark.parametrize("count", [12, pytest.param(2000, marks=pytest.mark.full)])
 @pytest.mark.parametrize(("called", "links"), [("User", {"Post /user"}), ("Guest", set())])
 def test_a_stub_is_a_link_unless_its_fields_contradict_the_target(count, called, links):
     users = [{"id": n, "name": f"User {n}", "email": f"u{n}@e.org"} for n in range(1, count + 1)]

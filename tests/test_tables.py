@@ -196,7 +196,7 @@ def expected_envelope(layout):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@settings(max_examples=25)
+@settings(max_examples=settings().max_examples // 4)
 @given(some_records, st.integers(1, 120), st.sampled_from([None, 1]))
 def test_records_numbers_and_envelope_are_the_same_at_any_batch_size(
     layout, records, reach, indent

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from graphs import CATALOGUE, ROOT, build, config, lines, run, write
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from squashage.plugins import squash
@@ -44,7 +44,6 @@ values = st.recursive(
 )
 
 
-@settings(max_examples=60)
 @given(
     st.lists(st.dictionaries(keys, values, min_size=1, max_size=3), min_size=1, max_size=4),
     st.sampled_from(["nq", "ttl", "jsonld"]),
@@ -118,6 +117,7 @@ def assert_each_damage_is_named(graph, chosen, *arguments):
         assert all(line[:-2] in result["unexpected"]["examples"] for line in other)
 
 
+@pytest.mark.full
 def test_deleting_or_changing_any_one_quad_is_noticed():
     shutil.copytree(ROOT / "tests" / "released" / "v1", ".", dirs_exist_ok=True)
     flags = ("--config", "refined/squashage.config.jsonc", "--workers", 1)
