@@ -106,6 +106,6 @@ def test_adding_a_reader(extended):
 
 def test_adding_a_command(extended):
     extended("A command")
-    assert spawn("count", write("g.nt", "<urn:a> <urn:b> <urn:c> .\n")).stdout == b"1 quad\n"
+    assert spawn("count", write("g.nt", "<urn:a> <urn:b> <urn:c> .\n")).stdout == b"quads: 1\n"
     assert b"Count a graph's quads." in spawn("--help").stdout
     assert b"[RDF_UNREADABLE]" in spawn("count", "none.nt", status=2).stderr

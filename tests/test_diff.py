@@ -18,7 +18,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from squashage import Run
-from squashage.checking import sorted_quads
 from squashage.graphs import json_ld_pieces
 from squashage.model.values import encode
 from squashage.workers import external_sort
@@ -74,7 +73,7 @@ def rows_of(summary):
 def in_small_pieces():
     """So that a few records take many runs, blocks and pieces, as a large graph does."""
     with (
-        patch.object(sorted_quads, "BYTES_SORTED_AT_ONCE", 2000),
+        patch.object(external_sort, "BYTES_SORTED_AT_ONCE", 2000),
         patch.object(external_sort, "CHUNK_BYTES", 200),
         patch.object(json_ld_pieces, "_PIECE", 300),
     ):

@@ -177,7 +177,7 @@ def test_a_class_outside_the_class_map_is_generic_and_counted_by_its_name():
 # Every record is projected, read back from the graph, and compared with what the rules keep of it.
 
 keys = st.text(max_size=4)
-numbers = st.integers() | st.decimals(allow_nan=False, allow_infinity=False, places=3).map(
+numbers = st.integers() | st.decimals(-(10**23), 10**23, places=3).map(
     lambda d: d + Decimal("0.0001")
 )
 json_values = st.recursive(

@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import socket
 import threading
 import zipfile
@@ -219,7 +220,7 @@ def test_a_full_disk_while_unpacking_is_not_blamed_on_the_input(source):
         given = f"{site}/a.zip" if source == "download" else source
         env = {"PYTHONDONTWRITEBYTECODE": "1"}
         done = spawn("build", given, status=2, input=text, env=env, preexec_fn=limit_file_size)
-    assert b"while unpacking the input. Free some space there. [OUTPUT_FAILED]" in done.stderr
+    assert re.search(rb"unpack the input: .*Free some space there. \[OUTPUT_FAILED", done.stderr)
 
 
 def test_a_store_other_than_s3():

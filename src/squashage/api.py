@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+from pyoxigraph import QueryBoolean, QueryTriples
 
 from squashage.config.section import as_list
 from squashage.config.settings import Settings
@@ -14,6 +15,8 @@ from squashage.dag.observer import Observer
 from squashage.errors import ConfigError, InputError
 from squashage.execution import Report
 from squashage.flows.request import Request, base_path
+from squashage.graphs import sparql as engine
+from squashage.graphs.python_values import python_value
 from squashage.model import pointers
 from squashage.passes.workspace import Resources
 from squashage.run import Location, Run, as_path, checked, override, surveyed_run
@@ -162,11 +165,6 @@ def query(
 
     `store` is a folder in which the graph stays loaded for later queries.
     """
-    from pyoxigraph import QueryBoolean, QueryTriples
-
-    from squashage.graphs import sparql as engine
-    from squashage.graphs.python_values import python_value
-
     folder = None if store is None else local_path(as_path(store, "store"))
     prepared = engine.Query(local_path(as_path(graph, "graph")), checked(sparql, str, "sparql"))
     with prepared.results(folder) as results:

@@ -1,6 +1,9 @@
 """Every error that Squashage raises. Each has a code, a cause, and often a place and a fix."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
 
 _PASSWORD = re.compile(r"(\w:/+)[^/:@\[]*:(?!\d+(?:[/?#]|$))[^@]*@(?:[^/?#]*@)?")
 _WEB_USER = re.compile(r"(https?:/+)[^/?#]*@", re.IGNORECASE)
@@ -53,6 +56,34 @@ class RunError(SquashageError):
 
 class RecordError(SquashageError):
     """One record cannot be projected. It is quarantined, and the run goes on."""
+
+
+@contextmanager
+def os_errors(
+    kind: type[SquashageError], code: str, place: str, fix: str, lead: str = ""
+) -> Iterator[None]:
+    """Turns the system's refusal into one of our errors. A closed pipe is not one."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise kind(code, lead + reason(error), place, fix) from None
+
+
+@contextmanager
+def placed(place: str) -> Iterator[None]:
+    """An error from inside is said to lie in `place`."""
+    try:
+        yield
+    except SquashageError as error:
+        raise error.at(place) from None
+
+
+def require_extra(extra: str, module: str, purpose: str, place: str = "") -> None:
+    if find_spec(module) is None:
+        fix = f"Install Squashage with its extra {extra!r}, as in: pip install '.[{extra}]'"
+        raise ConfigError("EXTRA_MISSING", f"{purpose} needs {module}", place, fix)
 
 
 def reason(error: OSError) -> str:

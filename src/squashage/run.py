@@ -121,11 +121,8 @@ class Run:
         try:
             worker = Worker(job, _NODES)
         except ConfigError as error:
-            raise (
-                error.at(settings.label)
-                if error.place.startswith(("classification.", "input."))
-                else error
-            ) from error.__cause__
+            is_in_the_config = error.place.startswith(("classification.", "input."))
+            raise error.at(settings.label) if is_in_the_config else error from error.__cause__
         if self._request is None:
             check_schemas(worker.plan)
         return worker

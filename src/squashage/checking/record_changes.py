@@ -15,9 +15,9 @@ from typing import Literal, NamedTuple
 
 from squashage.checking.comparison import Stretch
 from squashage.checking.field_names import MAP_KEY, field_name, short_name
-from squashage.checking.sorted_quads import SortedRows
 from squashage.checking.spelling import Line, terms_of
 from squashage.rdf.namespaces import CORE, RDF, SQUASHAGE
+from squashage.workers.external_sort import ExternalSort
 
 Outcome = Literal["added", "removed", "changed", "unchanged"]
 
@@ -79,7 +79,7 @@ class RecordChanges:
         """The first record of each outcome."""
         self._in_named_graphs: set[str] = set()
         self._instances: Counter[str] = Counter()
-        rows = SortedRows(work / "changes")
+        rows = ExternalSort(work / "changes")
         for stretch in stretches:
             rows.extend(list(self._rows(stretch)))
         columns = (row.decode().split("\0") for row in chain.from_iterable(rows.blocks()))

@@ -21,14 +21,7 @@ from squashage.operations.language import BY_KEY
 from squashage.plan.nested_labels import nested_labels
 from squashage.plan.plan import ClassPlan
 from squashage.plan.rule import Rule
-from squashage.rdf.iris import (
-    LONGEST_TAIL,
-    absolute,
-    escape_name,
-    escape_subject,
-    shorten,
-    without_dot_segments,
-)
+from squashage.rdf import iris
 from squashage.rdf.namespaces import RDF, SKOS, SQUASHAGE
 
 _CONTAINERS = (dict, list)
@@ -75,7 +68,7 @@ class RecordClaims(ValueClaims):
             predicate, steps = of.provenance
             for source in pointers.find_all(data, steps):
                 if type(source) is str and source:
-                    iri = absolute(source, own_url(data))
+                    iri = iris.absolute(source, own_url(data))
                     claim(
                         node, predicate, f"<{iri}>" if iri else text(source), pointers.spell(steps)
                     )
@@ -163,7 +156,7 @@ class RecordClaims(ValueClaims):
                 name = key_text(pointers.resolve(item, rule.item_key))
                 if name is not None and name not in names:
                     names.add(name)
-                    step = f"{escape_name(rule.item_key[-1])}={escape_name(name)}"
+                    step = f"{iris.escape_name(rule.item_key[-1])}={iris.escape_name(name)}"
             if not self.claims.is_nothing(item):
                 found[position] = self._term(f"{at}/{step}", node, item, rule.item())
         return found
@@ -195,7 +188,7 @@ class RecordClaims(ValueClaims):
         rule, outer = holder.entry(), self.key
         found: list[Found] = []
         for key, value in members.items():
-            self.key, inside = key, f"{at}/{escape_name(key)}"
+            self.key, inside = key, f"{at}/{iris.escape_name(key)}"
             texts: list[Any] = value if type(value) is list else [value]
             is_by_key = rule.language == BY_KEY and not rule.resolver and self.language(rule)
             if is_by_key and all(one is None or type(one) is str for one in texts):
@@ -245,8 +238,8 @@ class RecordClaims(ValueClaims):
         keys = [key_text(value_at(steps)) or "" for steps in entity.keys]
         if not all(keys):
             return None
-        tail = "/".join(map(escape_name, keys)) if keys[1:] else escape_subject(keys[0])
-        node, first = f"<{without_dot_segments(entity.prefix + tail)}>", len(self.claims.rows)
+        tail = "/".join(map(iris.escape_name, keys)) if keys[1:] else iris.escape_subject(keys[0])
+        node, first = f"<{iris.without_dot_segments(entity.prefix + tail)}>", len(self.claims.rows)
         self._members(self._by_content(entity.name, members), node, members, rule)
         if entity.label:
             label = value_at(entity.label)
@@ -347,7 +340,7 @@ def _as_one_literal(array: list[Any]) -> str | None:
 
 
 def _shortened(at: str) -> str:
-    if len(at) * 4 <= LONGEST_TAIL:
+    if len(at) * 4 <= iris.LONGEST_TAIL:
         return at
     anchor, _, path = at.partition("#")
-    return f"{anchor}#{shorten(path)}"
+    return f"{anchor}#{iris.shorten(path)}"

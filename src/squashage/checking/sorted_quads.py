@@ -1,7 +1,7 @@
 """Graphs of any format, sorted on disk."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -10,39 +10,14 @@ from squashage.errors import RunError
 from squashage.graphs.graph_files import with_buckets
 from squashage.graphs.reports import report_of
 from squashage.rdf.syntaxes import WITH_GRAPHS, GraphName
-from squashage.workers.external_sort import ExternalSort, sorted_run
+from squashage.workers.external_sort import ExternalSort
 from squashage.workers.pool import Pool, WorkerDiedError, may_have_children
 from squashage.workers.scatter import cores
 
-BYTES_SORTED_AT_ONCE = 24 << 20
 _WORTH_WORKERS = 4 << 20
 
 
-class SortedRows:
-    """Takes rows in any order, and holds few of them in memory."""
-
-    def __init__(self, path: Path) -> None:
-        self._sort = ExternalSort(path)
-        self._waiting: list[bytes] = []
-        self._size = 0
-
-    def extend(self, rows: list[bytes]) -> None:
-        self._waiting += rows
-        self._size += sum(map(len, rows))
-        if self._size >= BYTES_SORTED_AT_ONCE:
-            self.spill()
-
-    def spill(self) -> None:
-        self._sort.add(sorted_run(self._waiting))
-        self._waiting, self._size = [], 0
-
-    def blocks(self) -> Iterator[list[bytes]]:
-        """The rows in order. Equal rows come in the same block."""
-        self.spill()
-        return self._sort.blocks()
-
-
-def sort_graphs(graphs: Sequence[str], work: Path, *, may_fork: bool) -> list[SortedRows]:
+def sort_graphs(graphs: Sequence[str], work: Path, *, may_fork: bool) -> list[ExternalSort]:
     """The lines of each. All is read before this returns, so a fault comes before any output."""
     files = [_files_of(graph) for graph in graphs]
     size = sum(os.path.getsize(file) for own in files for file in own if os.path.isfile(file))
@@ -58,8 +33,8 @@ def sort_graphs(graphs: Sequence[str], work: Path, *, may_fork: bool) -> list[So
             raise RunError("WORKER_KILLED", cause, "the graphs", fix) from None
 
 
-def _sort_graph(work: Path, number: int, files: dict[str, str | None]) -> SortedRows:
-    rows = SortedRows(work / f"graph-{number}")
+def _sort_graph(work: Path, number: int, files: dict[str, str | None]) -> ExternalSort:
+    rows = ExternalSort(work / f"graph-{number}")
     for file, graph_name in files.items():
         ending = f" <{graph_name}>".encode()
         for lines in lines_in(file):

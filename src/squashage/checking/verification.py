@@ -6,9 +6,10 @@ The graph's triples and the records' claims go into one sort, where each claim m
 import glob
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,19 +17,16 @@ from squashage.checking.claims import END_OF_TRIPLE, Claim
 from squashage.checking.spelling import lines_in, terms_of
 from squashage.checking.verify_pass import verify_batch
 from squashage.config.settings import Settings
-from squashage.errors import InputError
 from squashage.flows.run_nodes import index_entities
 from squashage.flows.run_state import RunState
-from squashage.graphs.graph_files import opened, with_buckets
+from squashage.graphs.graph_files import digest_of, with_buckets
 from squashage.graphs.reports import quarantine_stem, report_of
 from squashage.rdf.syntaxes import GraphName
 from squashage.sources.batches import BATCH_BYTES, scan
 from squashage.sources.files import InputFile
-from squashage.storage.locations import open_file, store_errors
-from squashage.workers.external_sort import ExternalSort, sorted_run
+from squashage.workers.external_sort import ExternalSort
 
 MOST_EXAMPLES = 100
-_ROWS_SORTED_AT_ONCE = 50_000
 
 
 class Missing(NamedTuple):
@@ -76,7 +74,7 @@ def verify(run: RunState, graph: str) -> Verification:
     workspace, settings = run.workspace, run.job.settings
     result = Verification(has_plugins=bool(run.job.plugins))
     files = with_buckets(graph)[1]
-    result.graph_files = {file: _hash_of_graph(file) for file in files}
+    result.graph_files = {file: digest_of(file) for file in files}
     index_entities(run)
     rows = ExternalSort(workspace.staging.work / "claims.runs")
     job = replace(run.job, classes=run.classes)
@@ -90,8 +88,9 @@ def verify(run: RunState, graph: str) -> Verification:
         result.lost_order += claimed.lost_order
         result.quarantined += claimed.quarantined
     has_graph_names = bool(settings.config.graphs or settings.config.output.graph)
-    for some in _rows_of_graph(files, has_graph_names):
-        rows.add(sorted_run(some))
+    for lines in chain.from_iterable(map(lines_in, files)):
+        triples = [b" ".join(terms_of(line)[:3]) for line in lines] if has_graph_names else lines
+        rows.extend([triple + END_OF_TRIPLE for triple in triples])
     _meet(rows.blocks(), result)
     dump = workspace.dump(settings)
     result.dump_files = {file.name: _hash_of(file) for file in dump.files}
@@ -105,20 +104,6 @@ def _in_quarantine(graph: str, settings: Settings) -> frozenset[str]:
     stem = quarantine_stem(run, report_of(run))
     files = (folder / "projection").glob(f"{glob.escape(stem)}-{'?' * 16}.json")
     return frozenset(file.stem[-16:] for file in files)
-
-
-def _rows_of_graph(files: Sequence[str], has_graph_names: bool) -> Iterator[list[bytes]]:
-    rows: list[bytes] = []
-    for file in files:
-        for lines in lines_in(file):
-            triples = (
-                [b" ".join(terms_of(line)[:3]) for line in lines] if has_graph_names else lines
-            )
-            rows += [triple + END_OF_TRIPLE for triple in triples]
-            if len(rows) >= _ROWS_SORTED_AT_ONCE:
-                yield rows
-                rows = []
-    yield rows
 
 
 def _meet(blocks: Iterator[list[bytes]], result: Verification) -> None:
@@ -155,15 +140,6 @@ def _note_unexpected(triple: bytes, result: Verification) -> None:
     result.unexpected_triples += 1
     if len(result.unexpected) < MOST_EXAMPLES:
         result.unexpected.append(triple.decode())
-
-
-def _hash_of_graph(location: str) -> str:
-    # Opened as a graph first, so that what is none is refused before the dump is read.
-    with opened(location), store_errors(location, InputError), open_file(location) as file:
-        digest = hashlib.sha256()
-        while block := file.read(BATCH_BYTES):
-            digest.update(block)
-    return digest.hexdigest()
 
 
 def _hash_of(file: InputFile) -> str:

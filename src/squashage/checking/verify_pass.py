@@ -71,11 +71,8 @@ def _claim(
     worker: Worker, state: RecordState, verdict: Verdict, copy: int, reading: RecordClaims
 ) -> str:
     """Returns why the whole record is left out, if it is."""
-    name, record, projector = (
-        worker.record_flow.classify(state),
-        state.record,
-        state.tools.projector,
-    )
+    name = worker.record_flow.classify(state)
+    record, projector = state.record, state.tools.projector
     if name is None:
         return "filter" if state.is_left_out and state.failure is None else "quarantine"
     of = worker.plan.classes[name]

@@ -16,9 +16,6 @@ UNKNOWN = Failure(
 
 
 def resolve(proposals: Sequence[Proposal], config: Conflict) -> Classification | Failure:
-    if len(proposals) == 1 and proposals[0].class_name not in SENTINELS:
-        name, _, reasons, confidence, source = proposals[0]
-        return Classification(name, confidence, source, reasons if config.evidence else reasons[:1])
     real = [proposal for proposal in proposals if proposal.class_name not in SENTINELS]
     if not real:
         return UNKNOWN

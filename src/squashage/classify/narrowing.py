@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from urllib.parse import unquote
 
 from squashage.classify.proposal import NARROWED, Proposal
 from squashage.graphs.graph_files import read_quads
+from squashage.model.reachable import reachable
 from squashage.rdf.namespaces import OWL, RDFS, local_name
 
 NODE = "classify:taxonomic-narrowing"
@@ -32,18 +34,7 @@ class TaxonomicNarrowing:
         self._parents: dict[str, set[str]] = defaultdict(set)
         for lower, upper in hierarchy:
             self._parents[lower].add(upper)
-        self._closure: dict[str, set[str]] = {}
-
-    def _ancestors(self, name: str) -> set[str]:
-        if name not in self._closure:
-            found: set[str] = set()
-            waiting = [name]
-            while waiting:
-                new = self._parents.get(waiting.pop(), set()) - found
-                found |= new
-                waiting += new
-            self._closure[name] = found
-        return self._closure[name]
+        self._ancestors = cache(lambda name: set(reachable([name], self._parents.__getitem__)))
 
     def __call__(self, proposals: list[Proposal]) -> list[Proposal]:
         names = dict.fromkeys([proposal.class_name for proposal in proposals])
@@ -51,7 +42,6 @@ class TaxonomicNarrowing:
         pairs = [
             (lower, upper)
             for lower in names
-            if lower in self._parents
             for upper in names
             if upper in self._ancestors(lower) and lower not in self._ancestors(upper)
         ]

@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from squashage.classify.proposal import Proposal, strongest
 from squashage.errors import ConfigError
 from squashage.graphs.shacl import Shapes
+from squashage.graphs.validation.graph import TYPE, Graph, sh
+from squashage.model.reachable import reachable
 from squashage.model.record import Record
 from squashage.rdf import temporal, terms
-from squashage.rdf.namespaces import RDF, SH, XSD, local_name
+from squashage.rdf.namespaces import SH, XSD, local_name
 from squashage.text.names import class_name
 
 NODE = "classify:shacl-shape"
@@ -25,16 +28,11 @@ def _key_of(term: str) -> str:
     return unquote(local_name(term[1:-1]))
 
 
-class _Graph:
-    def __init__(self, triples: bytes) -> None:
-        self.lines = triples.decode().split("\n")[:-1]
-        self.objects: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for line in self.lines:
-            subject, predicate, value = line.removesuffix(" .").split(" ", 2)
-            self.objects[predicate][subject].append(value)
+class _Graph(Graph):
+    """The shapes, as the classifier asks about them."""
 
     def of(self, subject: str, name: str) -> list[str]:
-        return self.objects[f"<{SH}{name}>"].get(subject, [])
+        return list(self.values(subject, sh(name)))
 
     def paths(self, shape: str) -> list[str]:
         return [path for path in self.of(shape, "path") if path.startswith("<")]
@@ -43,13 +41,7 @@ class _Graph:
         return terms.TRUE in self.of(shape, name)
 
     def reachable(self, *subjects: str) -> set[str]:
-        found, waiting = set(subjects), list(subjects)
-        while waiting:
-            node = waiting.pop()
-            new = {o for by_subject in self.objects.values() for o in by_subject.get(node, ())}
-            waiting += new - found
-            found |= new
-        return found
+        return set(reachable(subjects, lambda node: chain(*self.about(node).values())))
 
     def named_in(self, shape: str, name: str) -> list[str]:
         """The IRIs in a path or a list."""
@@ -57,12 +49,11 @@ class _Graph:
 
     def voting_shapes(self) -> Iterator[tuple[str, str]]:
         """Each shape with its class: those with a target class, else those that no shape uses."""
-        targeted = self.objects[f"<{SH}targetClass>"]
-        yield from ((shape, target) for shape in sorted(targeted) for target in targeted[shape])
-        used = {o for by in self.objects.values() for values in by.values() for o in values}
-        for shape, types in sorted(self.objects[f"<{RDF}type>"].items()):
-            is_named = shape.startswith("<") and f"<{SH}NodeShape>" in types
-            if is_named and shape not in targeted and shape not in used:
+        shapes, used = sorted(self.subjects), {value for _, _, value in self.triples()}
+        yield from ((one, target) for one in shapes for target in self.of(one, "targetClass"))
+        for shape in shapes:
+            is_named = shape.startswith("<") and sh("NodeShape") in self.values(shape, TYPE)
+            if is_named and not self.of(shape, "targetClass") and shape not in used:
                 yield shape, shape
 
 
@@ -129,8 +120,8 @@ class _Voter(NamedTuple):
 class ShaclShapeClassifier:
     def __init__(self, triples: bytes, priority: float, place: str, names: dict[str, str]) -> None:
         """`names` gives the class for an IRI whose local name does not."""
-        graph = _Graph(triples)
-        lines = [line for line in graph.lines if line.split(" ", 2)[1] not in _TARGETS]
+        graph = _Graph.of_text(triples)
+        lines = [f"{s} {p} {o} ." for s, p, o in graph.triples() if p not in _TARGETS]
         self._voters: list[_Voter] = []
         for shape, target in graph.voting_shapes():
             # Everything conforms to a deactivated shape, so it would claim every record.

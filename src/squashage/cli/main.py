@@ -15,7 +15,9 @@ import click
 from squashage import __version__
 from squashage.cli import terminal
 from squashage.cli.failures import debug_flag, reported
+from squashage.rdf.buffer import IS_COMPILED
 
+_SLOWER = "not compiled, and so slower. Install again where there is a C compiler"
 COMMANDS = {
     "bootstrap": "Induce, refine and build, in a row.",
     "build": "Build the graph of a dump, or of a config.",
@@ -55,27 +57,14 @@ class _Program(click.Group):
         sys.exit(status)
 
 
-def _show_version(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
-    if is_asked:
-        from squashage.rdf.buffer import IS_COMPILED
-
-        slower = "not compiled, and so slower. Install again where there is a C compiler"
-        click.echo(f"squashage, version {__version__}")
-        click.echo(f"engine: {'compiled' if IS_COMPILED else slower}")
-        context.exit()
-
-
 @click.group(
     cls=_Program,
     commands=[click.Command(name) for name in COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.option(
-    "--version",
-    is_flag=True,
-    is_eager=True,
-    expose_value=False,
-    callback=_show_version,
+@click.version_option(
+    __version__,
+    message=f"squashage, version %(version)s\nengine: {'compiled' if IS_COMPILED else _SLOWER}",
     help="Show the version, and whether the engine is compiled.",
 )
 @debug_flag

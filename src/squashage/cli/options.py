@@ -1,6 +1,7 @@
 """The flags that several commands share."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import click
@@ -13,26 +14,22 @@ FORMATS = ["nquads", "ntriples", "turtle", "trig", "jsonld", "nq", "nt", "ttl"]
 
 
 def _all_of(*options: Decorator) -> Decorator:
-    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
-        for option in reversed(options):
-            function = option(function)
-        return function
+    return lambda function: reduce(lambda inner, option: option(inner), options[::-1], function)
 
-    return apply
+
+def path(*names: str, **settings: Any) -> Decorator:
+    """A flag that names a file or a folder, which may be spelt as a `file:` URL."""
+    return click.option(*names, type=local_path, **settings)
 
 
 dump = click.argument("sources", metavar="[DUMP]...", nargs=-1)
 graph = click.argument("graph", type=local_path)
 quiet = click.option("-q", "--quiet", is_flag=True, help="Print nothing but errors.")
-config = click.option(
-    "--config", metavar="FILE", type=local_path, help="Default: squashage.config.jsonc or .json."
-)
+config = path("--config", metavar="FILE", help="Default: squashage.config.jsonc or .json.")
 plugin = click.option(
     "--plugin", "plugins", metavar="NAME", multiple=True, help="A file, a module or an entry point."
 )
-schemas_out = click.option(
-    "--out", metavar="FOLDER", type=local_path, help="Keep schemas/ here, not beside the config."
-)
+schemas_out = path("--out", metavar="FOLDER", help="Keep schemas/ here, not beside the config.")
 resources = _all_of(
     click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Default: all cores."),
     click.option("--cluster", metavar="ADDRESS", help="A dask.distributed scheduler."),

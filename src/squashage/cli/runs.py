@@ -16,7 +16,7 @@ from squashage.errors import ConfigError
 from squashage.flows.request import Request
 from squashage.passes.workspace import Resources
 from squashage.refining.folder import SchemaFolder
-from squashage.run import Run, surveyed_run
+from squashage.run import Run, override, surveyed_run
 
 
 @contextmanager
@@ -52,16 +52,34 @@ def tell_built(run: Run, report: dict[str, Any], started: float, quiet: bool) ->
     )
 
 
-def check_dump_or_config(
-    sources: tuple[str, ...], config: str | None, guesses: dict[str, Any]
-) -> None:
+@contextmanager
+def run_by_flags(
+    sources: tuple[str, ...],
+    config: str | None,
+    workers: int | None,
+    cluster: str | None,
+    plugins: Plugins,
+    quiet: bool,
+    out: str | None = None,
+    format_name: str | None = None,
+    dry_run: bool = False,
+    **guesses: Any,
+) -> Iterator[Run]:
+    """Of a dump, if one is named; else of a config."""
     if sources and config:
-        raise ConfigError(
-            "USAGE", "a config names its own input", fix="Give a DUMP or --config, not both."
-        )
+        fix = "Give a DUMP or --config, not both."
+        raise ConfigError("USAGE", "a config names its own input", fix=fix)
     if not sources and (given := [name for name, value in guesses.items() if value]):
         cause = f"--{given[0].replace('_', '-')} replaces a guess, and a config is not guessed"
         raise ConfigError("USAGE", cause, fix="Name a DUMP, or edit the config.")
+    with resources_for(workers, cluster, quiet) as resources:
+        if sources:
+            request = Request(sources, out, **guesses)
+            yield surveyed_run(request, resources, format_name, dry_run=dry_run, plugins=plugins)
+        else:
+            settings = settings_of(config)
+            override(settings, out, format_name, dry_run=dry_run)
+            yield Run(settings, resources, plugins=plugins)
 
 
 def run_of(config: str | None, dump: str, plugins: Plugins) -> Run:

@@ -6,14 +6,14 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from squashage.cli.terminal import count
 from squashage.errors import without_secrets
+from squashage.text.names import count
 
 if TYPE_CHECKING:
     from squashage.flows.surveying import Survey
 
 _CLASSES_SHOWN = 8
-_DOUBTS_SHOWN = 5
+DOUBTS_SHOWN = 5
 _WIDTH = 100
 
 
@@ -29,6 +29,17 @@ def row(topic: str, text: str) -> list[str]:
     )
 
 
+def rows(topic: str, lines: list[str], shown: int) -> Iterator[str]:
+    for line in lines[:shown]:
+        yield from row(topic, line)
+    if len(lines) > shown:
+        yield from row("", f"and {len(lines) - shown:,} more like these")
+
+
+def records_in(classes: Mapping[str, int]) -> str:
+    return f"{count(sum(classes.values()), 'record')} in {count(len(classes), 'class', 'classes')}"
+
+
 def classes_row(classes: Mapping[str, int]) -> list[str]:
     ranked = sorted(classes.items(), key=lambda pair: (-pair[1], pair[0]))
     more = f", and {len(ranked) - _CLASSES_SHOWN} more" if len(ranked) > _CLASSES_SHOWN else ""
@@ -41,18 +52,13 @@ def guesses(survey: "Survey") -> Iterator[str]:
     yield "Guessed:"
     for topic, said, flag in survey.findings.summary:
         yield from row(topic, said + (f"  [{flag}]" if flag else ""))
-    doubts = survey.findings.doubts
-    for doubt in doubts[:_DOUBTS_SHOWN]:
-        yield from row("doubt", doubt)
-    if len(doubts) > _DOUBTS_SHOWN:
-        yield from row("", f"and {len(doubts) - _DOUBTS_SHOWN:,} more like these")
+    yield from rows("doubt", survey.findings.doubts, DOUBTS_SHOWN)
 
 
 def built(report: Mapping[str, Any], graph: str, seconds: float, quarantine: str) -> Iterator[str]:
     records, links = report["records"], report["links"]
-    kinds = count(len(report["classes"]), "class", "classes")
-    quads, projected = count(report["quads"], "quad"), count(records["projected"], "record")
-    yield f"{without_secrets(graph)}: {quads} from {projected} in {kinds}, {seconds:.1f} s"
+    made = f"{count(report['quads'], 'quad')} from {records_in(report['classes'])}"
+    yield f"{without_secrets(graph)}: {made}, {seconds:.1f} s"
     yield from classes_row(report["classes"])
     if records["read"] + records["filtered"] > records["projected"]:
         yield from row("records", ", ".join(f"{n:,} {name}" for name, n in records.items() if n))
@@ -90,12 +96,8 @@ def next_steps(sources: tuple[str, ...], graph: str, *, has_graph: bool) -> Iter
 
 
 def induced(result: Mapping[str, Any]) -> Iterator[str]:
-    records, kinds = (
-        sum(result["classes"].values()),
-        count(len(result["classes"]), "class", "classes"),
-    )
     folder, drafts = os.path.relpath(result["folder"]), count(result["drafts"], "draft")
-    yield f"{folder}: {drafts} from {count(records, 'record')} in {kinds}"
+    yield f"{folder}: {drafts} from {records_in(result['classes'])}"
     yield from classes_row(result["classes"])
     if result["skipped"]:
         yield from row(

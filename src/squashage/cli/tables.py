@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode, QueryBoolean, QueryResultsFormat, QueryTriples
+import pyoxigraph as ox
 
 from squashage.cli.terminal import safe
 from squashage.rdf.namespaces import Names
@@ -19,13 +19,13 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def render(results: Any, format_name: str, prefixes: Mapping[str, str]) -> bytes:
-    if isinstance(results, QueryTriples):
+    if isinstance(results, ox.QueryTriples):
         header: list[str] = ["subject", "predicate", "object"]
         if format_name != "csv":
             return _graph(results, format_name, prefixes)
     elif format_name == "json":
-        return bytes(results.serialize(format=QueryResultsFormat.JSON)) + b"\n"
-    elif isinstance(results, QueryBoolean):
+        return bytes(results.serialize(format=ox.QueryResultsFormat.JSON)) + b"\n"
+    elif isinstance(results, ox.QueryBoolean):
         return b"true\n" if results else b"false\n"
     else:
         header = [variable.value for variable in results.variables]
@@ -37,12 +37,10 @@ def render(results: Any, format_name: str, prefixes: Mapping[str, str]) -> bytes
     return "".join(f"{line.rstrip()}\n" for line in _table(header, rows)).encode()
 
 
-def _graph(triples: QueryTriples, format_name: str, prefixes: Mapping[str, str]) -> bytes:
-    from pyoxigraph import RdfFormat, serialize
-
+def _graph(triples: ox.QueryTriples, format_name: str, prefixes: Mapping[str, str]) -> bytes:
     spelling = {"table": "turtle", "json": "jsonld"}.get(format_name, format_name)
-    syntax = RdfFormat.from_extension(EXTENSIONS[FORMAT_BY_SPELLING[spelling]][1:])
-    return serialize(triples, format=syntax, prefixes=dict(prefixes)) or b""
+    syntax = ox.RdfFormat.from_extension(EXTENSIONS[FORMAT_BY_SPELLING[spelling]][1:])
+    return ox.serialize(triples, format=syntax, prefixes=dict(prefixes)) or b""
 
 
 def _csv_row(texts: list[str]) -> str:
@@ -58,9 +56,9 @@ def _csv_row(texts: list[str]) -> str:
 
 
 def _shown(term: Any, names: Names | None) -> str:
-    if isinstance(term, NamedNode):
+    if isinstance(term, ox.NamedNode):
         return (names is not None and names.shorten(term.value)) or term.value
-    if isinstance(term, Literal):
+    if isinstance(term, ox.Literal):
         return term.value
     return "" if term is None else str(term)
 

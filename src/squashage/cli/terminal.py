@@ -26,18 +26,14 @@ def tell(*lines: str) -> None:
         abandon(sys.stderr)
 
 
-def show(*lines: str) -> None:
-    """What was asked for, on standard output."""
-    write("".join(f"{safe(line)}\n" for line in lines).encode())
-
-
 def write(content: bytes) -> None:
     """Data is UTF-8, whatever the locale."""
     write_all([content])
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def show(*lines: str) -> None:
+    """What was asked for, on standard output."""
+    write("".join(f"{safe(line)}\n" for line in lines).encode())
 
 
 class ProgressBar:

@@ -8,17 +8,17 @@ from typing import Any
 from squashage.cli.failures import DONE
 from squashage.cli.options import Plugins
 from squashage.cli.runs import resources_for
-from squashage.cli.summaries import row
-from squashage.cli.terminal import count, tell
+from squashage.cli.summaries import DOUBTS_SHOWN, row, rows
+from squashage.cli.terminal import tell
 from squashage.config.settings import Settings, find_config
 from squashage.editing.update import Update, Updater
 from squashage.errors import ConfigError
 from squashage.nodes import registry
 from squashage.output.staging import write_whole
 from squashage.run import Run
+from squashage.text.names import count
 
 _SHOWN = 20
-_DOUBTS_SHOWN = 5
 
 
 def update(
@@ -54,10 +54,10 @@ def _summary(found: Update, config: Path) -> Iterator[str]:
     for topic, said in found.added:
         by_topic[topic].append(said)
     for topic, lines in by_topic.items():
-        yield from _rows(topic, lines, _SHOWN)
+        yield from rows(topic, lines, _SHOWN)
     if found.left_alone or found.new_fields:
         yield "Left alone:"
-        yield from _rows("doubt", found.left_alone, _DOUBTS_SHOWN)
+        yield from rows("doubt", found.left_alone, DOUBTS_SHOWN)
     if fields := found.new_fields:
         yield from row(
             "schemas",
@@ -67,10 +67,3 @@ def _summary(found: Update, config: Path) -> Iterator[str]:
         )
     if found.files:
         yield "Read what was added, then run: squashage build"
-
-
-def _rows(topic: str, lines: list[str], shown: int) -> Iterator[str]:
-    for line in lines[:shown]:
-        yield from row(topic, line)
-    if len(lines) > shown:
-        yield from row("", f"and {len(lines) - shown:,} more like these")

@@ -26,21 +26,14 @@ def with_items(text: str, path: Path, items: list[Any], *, first: bool = False) 
     """Adds to the list at `path`. It is made if it is missing, or if one value is there."""
     span, missing = _find(text, path)
     if missing:
-        return with_member(text, path, items)
+        value: Any = items
+        for key in reversed(missing[1:]):
+            value = {key: value}
+        return _insert(text, span, [(f"{json.dumps(missing[0])}: ", value)], first=False)
     if text[span.start] != "[":
         text = f"{text[: span.start]}[{text[span.start : span.end]}]{text[span.end :]}"
         span = _Span(span.start, span.end + 2)
     return _insert(text, span, [("", item) for item in items], first=first)
-
-
-def with_member(text: str, path: Path, value: Any) -> str:
-    """Puts a value at `path`, with the objects on the way, unless one is there already."""
-    span, missing = _find(text, path)
-    if not missing:
-        return text
-    for key in reversed(missing[1:]):
-        value = {key: value}
-    return _insert(text, span, [(f"{json.dumps(missing[0])}: ", value)], first=False)
 
 
 def _find(text: str, path: Path) -> tuple[_Span, Path]:

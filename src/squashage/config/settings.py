@@ -127,8 +127,5 @@ def find_config() -> Path:
     for name in CONFIG_NAMES:
         if Path(name).is_file():
             return Path(name)
-    raise ConfigError(
-        "CONFIG_MISSING",
-        f"there is no {CONFIG_NAMES[0]} in this folder",
-        fix="Name a dump, as in 'squashage build data/', or a config with --config.",
-    )
+    fix = "Name a dump, as in 'squashage build data/', or a config with --config."
+    raise ConfigError("CONFIG_MISSING", f"there is no {CONFIG_NAMES[0]} in this folder", fix=fix)

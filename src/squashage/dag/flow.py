@@ -16,6 +16,7 @@ from squashage.dag.document import (
 )
 from squashage.dag.walk import Edge, Step
 from squashage.errors import ConfigError
+from squashage.model.reachable import reachable
 from squashage.text.names import suggestion
 
 SCATTER_PORTS = ("all-success", "partial", "all-error", "empty")
@@ -69,19 +70,15 @@ class Flow:
         return placements
 
     def _last_first(self, placements: Mapping[str, Placement]) -> Iterator[str]:
-        targets: dict[str, list[str]] = {}
-        waiting = [self.document.entrypoint]
-        while waiting:
-            name = waiting.pop()
-            if name not in targets:
-                targets[name] = [
-                    to for to in routes_of(placements[name]).values() if to is not None
-                ]
-                for to in targets[name]:
-                    if to not in placements:
-                        cause = f"it routes to {to!r}, which is not a node"
-                        raise self.fault(name, cause, suggestion(to, placements))
-                waiting += targets[name]
+        def routed_to(name: str) -> list[str]:
+            found = [to for to in routes_of(placements[name]).values() if to is not None]
+            for to in found:
+                if to not in placements:
+                    cause = f"it routes to {to!r}, which is not a node"
+                    raise self.fault(name, cause, suggestion(to, placements))
+            return found
+
+        targets = {one: routed_to(one) for one in reachable([self.document.entrypoint], routed_to)}
         for name in placements:
             if name not in targets:
                 raise self.fault(name, "no route reaches it", "Route to it, or remove it.")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from squashage.config.settings import Settings
 from squashage.model.pointers import ANY, ANY_DEPTH, Steps
+from squashage.model.reachable import reachable
 from squashage.model.record import GENERIC
 from squashage.refining.folder import SchemaFolder, is_extracted
 from squashage.schemas.catalogue import Catalogue
@@ -41,7 +42,10 @@ class Earlier:
             return True
         places = [self._by_class[class_name]]
         for step in steps:
-            places = self._all_below(places) if step == ANY_DEPTH else self._inside(places, step)
+            if step == ANY_DEPTH:
+                places = reachable(places, lambda place: self._inside([place], ANY))
+            else:
+                places = self._inside(places, step)
         # A field that was always null has the empty schema.
         return any(places)
 
@@ -53,13 +57,6 @@ class Earlier:
                 found += [*properties.values(), schema.get("items")]
             found += [properties.get(step), schema.get("additionalProperties")]
         return [schema for schema in found if isinstance(schema, dict)]
-
-    def _all_below(self, places: list[Schema]) -> list[Schema]:
-        found: dict[int, Schema] = {}
-        while places := [place for place in places if id(place) not in found]:
-            found |= {id(place): place for place in places}
-            places = self._inside(places, ANY)
-        return list(found.values())
 
     def _branches(self, places: Iterable[Schema]) -> Iterator[Schema]:
         for schema in places:

@@ -108,10 +108,4 @@ def _reaches(pattern: Steps, field: Steps) -> bool:
     if field[0] == ANY_DEPTH:
         # It lies in a recursive shape, and so at least one step in.
         return pattern == field or _reaches(pattern, (ANY, *field[1:]))
-    left = {pattern}
-    for step in field:
-        inside = {rest for steps in left for rest in pointers.into_member(steps, step)}
-        if step == ANY:
-            inside.update(rest for steps in left for rest in pointers.into_element(steps))
-        left = inside
-    return any(map(pointers.has_arrived, left))
+    return any(map(pointers.has_arrived, pointers.left_of(pattern, field)))

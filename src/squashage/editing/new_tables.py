@@ -25,6 +25,7 @@ from squashage.survey.layouts.file_groups import FileGroup
 from squashage.survey.layouts.parts import Part, groups_of
 from squashage.survey.layouts.segments import escaped_for_glob
 from squashage.survey.name_worth import Says, how_much_says
+from squashage.text.names import few
 from squashage.text.regexes import Regex, literal
 
 
@@ -141,5 +142,4 @@ class NewTables:
 
 
 def _files_in_words(group: FileGroup) -> str:
-    more = f" and {len(group.files) - 1:,} more" if group.files[1:] else ""
-    return group.files[0].name + more
+    return few([file.name for file in group.files], 1)

@@ -5,12 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from squashage.engine import scalars
-from squashage.engine.codes import (
-    ALSO_TYPED,
-    MISMATCH,
-    NOT_AN_ENTITY,
-    NOT_AN_IRI,
-)
+from squashage.engine.codes import ALSO_TYPED, MISMATCH, NOT_AN_ENTITY, NOT_AN_IRI
 from squashage.engine.notebook import Notebook
 from squashage.engine.single_values import SingleValues
 from squashage.identity.content import content_digest, hashed_subject

@@ -4,13 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from squashage.engine import scalars
-from squashage.engine.codes import (
-    NOT_A_DATE,
-    NOT_AN_IRI,
-    NOT_KEYED,
-    POINTER_FOUND,
-    POINTER_MISSED,
-)
+from squashage.engine.codes import NOT_A_DATE, NOT_AN_IRI, NOT_KEYED, POINTER_FOUND, POINTER_MISSED
 from squashage.engine.notebook import Notebook
 from squashage.engine.walk import Walk
 from squashage.linking import outcomes

@@ -39,9 +39,8 @@ class Explanation:
 def _is(file: InputFile, path: str) -> bool:
     if file.entry == "spool":
         return os.path.abspath(path).replace(os.sep, "/").endswith("/" + file.name)
-    return file.entry.endswith(os.path.basename(path)) and os.path.realpath(
-        file.location
-    ) == os.path.realpath(path)
+    has_its_name = file.entry.endswith(os.path.basename(path))
+    return has_its_name and os.path.realpath(file.location) == os.path.realpath(path)
 
 
 def _built(worker: Worker, record: Record, verdict: Verdict, copy: int) -> Explanation:
@@ -83,9 +82,5 @@ def explain(run: RunState, path: str, number: int) -> Explanation:
     if worker.reading.where is not None:
         cause = f"it has no record {number}, or input.where leaves that out"
         raise InputError("RECORD_MISSING", cause, path, "Name another record.")
-    raise InputError(
-        "RECORD_MISSING",
-        f"it has {count:,} records, and so no record {number}",
-        path,
-        "Count from 1.",
-    )
+    cause = f"it has {count:,} records, and so no record {number}"
+    raise InputError("RECORD_MISSING", cause, path, "Count from 1.")

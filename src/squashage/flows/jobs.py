@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from squashage.classify.cascade import FROM_ONTOLOGY, Materials
 from squashage.config.settings import Settings
 from squashage.engine.writers import Writer
-from squashage.errors import ConfigError, InputError
+from squashage.errors import ConfigError, InputError, placed
 from squashage.model.tally import Tally
 from squashage.model.values import encode
 from squashage.nodes.loading import Plugin
@@ -27,10 +27,8 @@ def make_job(
     settings: Settings, catalogue: Catalogue, plugins: Sequence[Plugin], started: str
 ) -> Job:
     layout = Layout.of(settings, _prefixes_in_use(settings, catalogue))
-    try:
+    with placed(settings.label):
         plan = Plan(settings, catalogue)
-    except ConfigError as error:
-        raise error.at(settings.label) from None
     try:
         materials = _materials(plan)
     except InputError as error:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from squashage.config.settings import Settings
 from squashage.dag.flow import Node
-from squashage.errors import ConfigError, InputError, OutputError
+from squashage.errors import ConfigError, InputError, OutputError, require_extra
 from squashage.flows import run_warnings
 from squashage.flows.run_state import RunState
 from squashage.graphs.graph_files import as_triples
-from squashage.graphs.shacl import Shapes, require_engine
+from squashage.graphs.shacl import Shapes
 from squashage.identity.index_builder import IndexBuilder
 from squashage.identity.verdicts import Verdicts
 from squashage.model.tally import Note
@@ -168,7 +168,7 @@ def given_shapes(settings: Settings, *, has_schemas: bool) -> Shapes | None:
     if not has_schemas:
         fix = "Give a file as 'shapes', or run 'squashage bootstrap'."
         raise settings.fault("output.validate", "the run has no schemas, and so no shapes", fix)
-    require_engine("output.validate")
+    require_extra("shacl", "shifty", "SHACL", "output.validate")
     return None
 
 

@@ -49,10 +49,8 @@ class RunState:
         if node in self.done:
             cause, fix = f"the route passes {node!r} twice", "Place it once."
         elif after is not None and after not in self.done:
-            cause, fix = (
-                f"the route reaches {node!r} without the built-in {after!r}",
-                "Put that first.",
-            )
+            cause = f"the route reaches {node!r} without the built-in {after!r}"
+            fix = "Put that first."
         else:
             self.done.add(node)
             return

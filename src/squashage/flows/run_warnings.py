@@ -28,13 +28,9 @@ def _reaches(rule: Reference, path: pointers.Steps) -> bool:
     """A stub's links are counted at the stub, one step short of the rule's field."""
     # A recursive shape's links are counted under one of its paths, which may not be the rule's.
     is_deep = pointers.ANY_DEPTH in rule.steps
-    left = {(pointers.ANY_DEPTH, *rule.steps[-2:]) if is_deep else rule.steps}
-    for step in path:
-        in_array = [pointers.into_element(steps) for steps in left if step == pointers.ANY]
-        in_object = [pointers.into_member(steps, step) for steps in left]
-        left = {steps for found in in_array + in_object for steps in found}
+    left = pointers.left_of((pointers.ANY_DEPTH, *rule.steps[-2:]) if is_deep else rule.steps, path)
     if rule.collapse is not None:
-        left |= {rest for steps in left for rest in pointers.into_member(steps, rule.steps[-1])}
+        left += [rest for steps in left for rest in pointers.into_member(steps, rule.steps[-1])]
     return any(map(pointers.has_arrived, left))
 
 

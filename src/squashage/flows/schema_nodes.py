@@ -6,7 +6,7 @@ from typing import Any
 
 from squashage.dag.flow import Node
 from squashage.dag.walk import NodeRaisedError, walk
-from squashage.errors import ConfigError, InputError, RunError, SquashageError
+from squashage.errors import ConfigError, InputError, RunError, SquashageError, placed
 from squashage.flows.run_state import RunState
 from squashage.model.values import pretty
 from squashage.nodes.services import Services
@@ -136,10 +136,8 @@ def _read_refinement(state: DraftState) -> str:
 
 
 def _apply(state: DraftState) -> str:
-    try:
+    with placed(str(state.folder.refinements / files.refinement_of(state.name))):
         state.schema, state.warnings = refine(state.schema, state.refinement, state.around)
-    except ConfigError as error:
-        raise error.at(str(state.folder.refinements / files.refinement_of(state.name))) from None
     state.warnings += widenings(state.folder.read_final(state.name), state.schema, state.refinement)
     state.is_applied = state.has_refinement
     return "applied"

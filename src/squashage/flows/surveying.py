@@ -53,22 +53,16 @@ class Survey:
 
     def catalogue(self) -> Catalogue:
         """As it would load from the files that `init` writes."""
-        sources = [
-            (folder.is_extracted(path), Source(self.finals[path], path))
-            for path in sorted(self.finals)
-        ]
-        return Catalogue.of(
-            [s for shared, s in sources if not shared], [s for shared, s in sources if shared]
-        )
+        sources = [Source(self.finals[path], path) for path in sorted(self.finals)]
+        shared = [one for one in sources if folder.is_extracted(one.place)]
+        return Catalogue.of([one for one in sources if not folder.is_extracted(one.place)], shared)
 
 
 def _settings(found: Findings, like: Settings) -> Settings:
     # The caller's own choices, such as a dry run, are not the survey's to keep or to lose.
     loaded = Settings.load(jsonc.without_notes(found.config))
-    loaded.config.input.base_path, loaded.config.output = (
-        like.config.input.base_path,
-        like.config.output,
-    )
+    loaded.config.input.base_path = like.config.input.base_path
+    loaded.config.output = like.config.output
     return loaded
 
 
@@ -118,9 +112,8 @@ def survey(
     }
     counts = {name: roots[name].types["object"] for name in sorted(roots)}
     finals = _finals(drafts, refinements, settings)
-    return Survey(
-        found, counts, drafts, refinements, finals, induction.fingerprints(roots)
-    ), settings
+    fingerprints = induction.fingerprints(roots)
+    return Survey(found, counts, drafts, refinements, finals, fingerprints), settings
 
 
 @contextmanager

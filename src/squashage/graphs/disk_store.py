@@ -1,6 +1,5 @@
 """An Oxigraph store on disk that is loaded once, and again only when its graph has changed."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +12,7 @@ from filelock import FileLock
 from pyoxigraph import DefaultGraph, Quad, Store
 
 from squashage.errors import InputError, OutputError, reason
-from squashage.graphs.graph_files import opened, read_quads
+from squashage.graphs.graph_files import digest_of, read_quads
 from squashage.storage.addresses import is_pipe, is_url
 from squashage.storage.locations import json_object
 
@@ -40,7 +39,7 @@ def open_store(files: Sequence[str], folder: str) -> Store:
         if stamps and (store := _open_if(home, "stamps", stamps)) is not None:
             return store
         # A pipe can be read only once, so it is loaded every time.
-        digests = None if any(map(is_pipe, files)) else list(map(_digest, files))
+        digests = None if any(map(is_pipe, files)) else list(map(digest_of, files))
         _claim(home)
         with FileLock(home / _LOCK):
             if digests is not None and _open_if(home, "sha256", digests) is not None:
@@ -105,14 +104,6 @@ def _stamps(files: Sequence[str]) -> list[list[int]] | None:
     if not all(map(os.path.isfile, files)):
         return None
     return [[s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns] for s in map(os.stat, files)]
-
-
-def _digest(location: str) -> str:
-    digest = hashlib.sha256()
-    with opened(location) as (file, _):
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
 
 
 def _receipt(home: Path) -> dict[str, object]:

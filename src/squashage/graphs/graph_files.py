@@ -1,34 +1,27 @@
 """Reading RDF files back: graphs to query, validate or draw, and users' shapes and ontologies."""
 
 import glob
+import hashlib
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, Any
+
+from pyoxigraph import Quad, RdfFormat, serialize
 
 from squashage.errors import InputError, SquashageError, reason, without_secrets
+from squashage.graphs import reports
 from squashage.graphs.json_ld_pieces import parse_in_pieces
 from squashage.graphs.long_terms import is_too_long, parse_whole
-from squashage.graphs.reports import (
-    PREFIXES_ENDING,
-    behind_a_link,
-    find_report,
-    listed_in,
-    report_of,
-    tells_of,
-)
 from squashage.rdf.iris import is_iri
 from squashage.rdf.namespaces import ALSO_KNOWN, RESERVED_LABELS, WELL_KNOWN, instance_label
 from squashage.rdf.syntaxes import EXTENSIONS, GraphName
 from squashage.storage.addresses import is_pipe, is_url
 from squashage.storage.compression import decompressed, is_damage
 from squashage.storage.locations import json_object, open_file, store_errors
-
-if TYPE_CHECKING:
-    from pyoxigraph import Quad, RdfFormat
 
 _QUADS_LOOKED_AT = 1000
 _JSON_LD_KEYWORD = re.compile(rb'"@(?:context|graph|id|type)"')
@@ -41,7 +34,7 @@ def with_buckets(graph: str) -> tuple[str, list[str]]:
     """
     is_folder = os.path.isdir(graph)
     folder = os.path.join(graph, "") if is_folder else GraphName.of(graph).folder
-    if not is_folder and report_of(run := behind_a_link(graph)):
+    if not is_folder and reports.report_of(run := reports.behind_a_link(graph)):
         return run, [graph]
     for report in sorted(glob.glob(glob.escape(folder) + "*.report.json")):
         listed = json_object(report).get("buckets")
@@ -55,10 +48,10 @@ def with_buckets(graph: str) -> tuple[str, list[str]]:
 def prefixes_of(graph: str) -> dict[str, str]:
     """The prefixes of the run that wrote a graph, or else the well-known ones."""
     run = with_buckets(graph)[0]
-    start, report = find_report(run)
-    found = json_object(start + PREFIXES_ENDING)
+    start, report = reports.find_report(run)
+    found = json_object(start + reports.PREFIXES_ENDING)
     own = {label: iri for label, iri in found.items() if isinstance(iri, str)}
-    is_anothers = run == graph and listed_in(report) and not tells_of(report, graph)
+    is_anothers = run == graph and reports.listed_in(report) and not reports.tells_of(report, graph)
     if is_anothers and not _is_written_with(own, graph):
         own = {}
     return WELL_KNOWN | ALSO_KNOWN | own
@@ -76,7 +69,7 @@ def instance_base_of(graph: str) -> str | None:
     prefixes = prefixes_of(graph)
     if "vocab" not in prefixes:
         return None
-    if isinstance(name := report_of(run).get("name"), str):
+    if isinstance(name := reports.report_of(run).get("name"), str):
         return prefixes.get(instance_label(name))
     # With no report to name the run, its label is the one that no other run has.
     others = prefixes.keys() - {*WELL_KNOWN, *ALSO_KNOWN, *RESERVED_LABELS}
@@ -84,14 +77,12 @@ def instance_base_of(graph: str) -> str | None:
     return prefixes.get(label)
 
 
-def _syntax_of(location: str, format_name: str | None) -> "RdfFormat":
-    from pyoxigraph import RdfFormat
-
+def _syntax_of(location: str, format_name: str | None) -> RdfFormat:
     name = GraphName.of(location)
     # `--format` can put any format under any ending, and the report remembers which.
     stem = name.stem.removesuffix(".ontology").removesuffix(".prov")
-    reported = report_of("".join(name._replace(stem=stem)))
-    if location.removeprefix(name.folder) in listed_in(reported):
+    reported = reports.report_of("".join(name._replace(stem=stem)))
+    if location.removeprefix(name.folder) in reports.listed_in(reported):
         format_name = format_name or str(reported.get("format"))
     extension = EXTENSIONS.get(format_name or name.format or "", name.extension)
     if extension.lower() == ".json" and not is_pipe(location):
@@ -115,9 +106,7 @@ def _refuse_plain_json(location: str) -> None:
 
 
 @contextmanager
-def opened(
-    location: str, format_name: str | None = None
-) -> Iterator[tuple[IO[bytes], "RdfFormat"]]:
+def opened(location: str, format_name: str | None = None) -> Iterator[tuple[IO[bytes], RdfFormat]]:
     """An RDF file's plain bytes and syntax. Faults in reading it become our errors."""
     try:
         with (
@@ -153,22 +142,25 @@ def address_of(location: str) -> str | None:
     return address if is_iri(address) else None
 
 
-def quads_in(file: IO[bytes], syntax: "RdfFormat", base: str | None) -> Iterator["Quad"]:
-    from pyoxigraph import RdfFormat
-
+def quads_in(file: IO[bytes], syntax: RdfFormat, base: str | None) -> Iterator[Quad]:
     if syntax == RdfFormat.JSON_LD:
         return parse_in_pieces(file, base)
     return parse_whole(file, syntax, base)
 
 
-def read_quads(location: str, format_name: str | None = None) -> Iterator["Quad"]:
+def read_quads(location: str, format_name: str | None = None) -> Iterator[Quad]:
     with opened(location, format_name) as (file, syntax):
         yield from quads_in(file, syntax, address_of(location))
 
 
 def as_triples(location: str, format_name: str | None = None) -> bytes:
     """The union of a file's graphs, as N-Triples."""
-    from pyoxigraph import RdfFormat, serialize
-
     triples = (quad.triple for quad in read_quads(location, format_name))
     return serialize(triples, format=RdfFormat.N_TRIPLES) or b""
+
+
+def digest_of(location: str) -> str:
+    """The SHA-256 of a graph's file. What is no graph is refused."""
+    file: Any
+    with opened(location), open_file(location) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -7,12 +7,11 @@ whole file. So it is given small documents, each with the file's context and som
 import io
 import re
 from collections.abc import Iterator
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, NamedTuple
+
+from pyoxigraph import Quad, RdfFormat
 
 from squashage.graphs.long_terms import parse_whole
-
-if TYPE_CHECKING:
-    from pyoxigraph import Quad
 
 _PIECE = 1 << 20
 _START, _START_OF_NODES = b'{\n"@context": {\n', b'"@graph": [\n'
@@ -28,9 +27,7 @@ class _Piece(NamedTuple):
     body: bytes
 
 
-def parse_in_pieces(file: IO[bytes], base: str | None) -> Iterator["Quad"]:
-    from pyoxigraph import RdfFormat
-
+def parse_in_pieces(file: IO[bytes], base: str | None) -> Iterator[Quad]:
     for head, skipped, body in _pieces(file):
         try:
             yield from parse_whole(io.BytesIO(head + body), RdfFormat.JSON_LD, base)

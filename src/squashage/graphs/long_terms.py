@@ -5,12 +5,11 @@ import json
 import re
 import uuid
 from collections.abc import Iterator
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
+
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse
 
 from squashage.storage.blocks import BlockFile
-
-if TYPE_CHECKING:
-    from pyoxigraph import Quad, RdfFormat
 
 _BLOCK = 1 << 18
 _LONG = 1 << 22
@@ -85,8 +84,6 @@ class _Shortened(BlockFile):
         return start[0] + ticket.encode() + token[-closing:]
 
     def restored(self, term: Any) -> Any:
-        from pyoxigraph import Literal, NamedNode, Quad, Triple
-
         if self._stamp not in str(term):
             return term
         if isinstance(term, Quad | Triple):
@@ -102,13 +99,13 @@ class _Shortened(BlockFile):
         return Literal(text, datatype=self.restored(term.datatype))
 
 
-def parse_whole(file: IO[bytes], syntax: "RdfFormat", base: str | None = None) -> Iterator["Quad"]:
-    from pyoxigraph import RdfFormat, parse
-
+def parse_whole(
+    file: IO[bytes], syntax: RdfFormat, base: str | None = None, *, lenient: bool = False
+) -> Iterator[Quad]:
     if syntax == RdfFormat.RDF_XML:
         yield from parse(file, syntax, base_iri=base)
         return
     shortened = _Shortened(file)
     set_aside = shortened.set_aside
-    for quad in parse(io.BufferedReader(shortened, _BLOCK), syntax, base_iri=base):
+    for quad in parse(io.BufferedReader(shortened, _BLOCK), syntax, base_iri=base, lenient=lenient):
         yield shortened.restored(quad) if set_aside else quad

@@ -17,13 +17,8 @@ _FINER_THAN_MICROSECONDS = re.compile(r"\.\d{6}\d*[1-9]")
 _DAYS_AND_TIME = re.compile(r"(-?)P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?)?")
 _NUMBER = re.compile(r"[+-]?(?:[0-9.]+(?:[eE][+-]?[0-9]+)?|INF)|NaN")
 _INTEGERS_OF_ANY_SIZE = (
-    "integer",
-    "positiveInteger",
-    "negativeInteger",
-    "nonNegativeInteger",
-    "nonPositiveInteger",
-    "unsignedLong",
-)
+    "integer positiveInteger negativeInteger nonNegativeInteger nonPositiveInteger unsignedLong"
+).split()
 
 
 def _number(read: Callable[[str], Any], text: str) -> Any:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from squashage.errors import ConfigError
+from squashage.errors import ConfigError, require_extra
 from squashage.graphs.validation import report
 from squashage.graphs.validation.graph import Graph, sh
 from squashage.graphs.validation.groups import groups
@@ -36,12 +35,6 @@ class Violation(NamedTuple):
         return f"{self.focus} {self.path}: {self.message}{value}"
 
 
-def require_engine(place: str) -> None:
-    if find_spec("shifty") is None:
-        fix = "Install Squashage with its extra 'shacl'."
-        raise ConfigError("EXTRA_MISSING", "SHACL needs pyshifty", place, fix)
-
-
 @cache
 def _engine_compiles(pattern: str, flags: str) -> bool:
     from shifty import PreparedValidator
@@ -69,7 +62,7 @@ class Shapes:
     """Shapes, prepared once. They and the data are given as text, so the engine fetches nothing."""
 
     def __init__(self, triples: bytes, place: str) -> None:
-        require_engine(place)
+        require_extra("shacl", "shifty", "SHACL", place)
         self._place = place
         self._graph = _with_steady_labels(Graph.of_text(triples))
         self._patterns = Patterns(self._graph, place, _engine_compiles)

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+
+from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples, Store
 
 from squashage.errors import InputError
+from squashage.graphs.disk_store import open_store, store_faults
 from squashage.graphs.graph_files import address_of, opened, prefixes_of, with_buckets
 from squashage.graphs.long_terms import is_too_long
 from squashage.text.names import suggestion
 
-if TYPE_CHECKING:
-    from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples, Store
-
-    Results = QuerySolutions | QueryBoolean | QueryTriples
+Results = QuerySolutions | QueryBoolean | QueryTriples
 
 # Strings, IRIs, comments, variables and prefixed names are matched first so that they are skipped.
 _TOKENS = re.compile(
@@ -24,10 +23,8 @@ _TOKENS = re.compile(
 )
 
 
-def _load(files: Sequence[str], *, whole: bool = False) -> "Store":
+def _load(files: Sequence[str], *, whole: bool = False) -> Store:
     """A store whose default graph is the union of all graphs, each triple once."""
-    from pyoxigraph import Store
-
     store = Store()
     for location in files:
         with opened(location) as (file, syntax):
@@ -52,10 +49,8 @@ def _unknown_prefix(text: str, prefixes: Mapping[str, str]) -> str | None:
     return next((label for label in used if label not in known), None)
 
 
-def _try_out(text: str, prefixes: Mapping[str, str]) -> "Results":
+def _try_out(text: str, prefixes: Mapping[str, str]) -> Results:
     """An empty store finds a fault before a large graph is loaded for nothing."""
-    from pyoxigraph import Store
-
     if any(token[1] for token in _TOKENS.finditer(text)):
         fix = "Load the graph into a triple store to query other endpoints with it."
         raise InputError("QUERY_REMOTE", "SERVICE is not supported", "the query", fix)
@@ -91,8 +86,6 @@ class Query:
     """A query that is known to be valid, with the prefixes of its graph's run."""
 
     def __init__(self, graph: str, text: str) -> None:
-        from pyoxigraph import QueryTriples
-
         self._graph, self._text = graph, text
         self.prefixes = prefixes_of(graph)
         shorthand = {"": self.prefixes["vocab"]} if "vocab" in self.prefixes else {}
@@ -100,14 +93,12 @@ class Query:
         self.gives_triples = isinstance(_try_out(text, self._known), QueryTriples)
 
     @contextmanager
-    def results(self, store_folder: str | None) -> Iterator["Results"]:
+    def results(self, store_folder: str | None) -> Iterator[Results]:
         """They are worked out as they are read. With no folder, the graph is held in memory."""
         files = with_buckets(self._graph)[1]
         if store_folder is None:
             yield _load(files).query(self._text, prefixes=self._known)
             return
-        from squashage.graphs.disk_store import open_store, store_faults
-
         store = open_store(files, store_folder)
         with store_faults(store_folder):
             yield store.query(self._text, prefixes=self._known)

@@ -6,6 +6,7 @@ from squashage.linking.href import HrefReconciler
 from squashage.linking.prose import ProseLinker
 from squashage.linking.reference import Reference
 from squashage.model.pointers import Steps, parse, without_last_stars
+from squashage.model.reachable import reachable
 from squashage.rdf.namespaces import expand
 
 
@@ -33,19 +34,22 @@ class Engines:
         """Its fields from which rules lead back to them. As links, none would keep the value."""
         onward = [rule for rule in self.references if rule.by[:1] == "/" and not rule.predicate]
 
-        def comes_back(field: Steps) -> bool:
-            reached = [(class_name, field)]
-            for name, steps in reached:
-                for rule in onward:
-                    is_from_there = not name or not rule.within or name in rule.within
-                    if is_from_there and without_last_stars(rule.steps) == steps:
-                        by = without_last_stars(parse(rule.by))
-                        if by == field and (not rule.to or class_name in rule.to):
-                            return True
-                        reached += [(to, by) for to in rule.to or [""] if (to, by) not in reached]
-            return False
+        def led_to(field: tuple[str, Steps]) -> list[tuple[str, Steps]]:
+            """A field of no class stands for that of any."""
+            return [
+                (target, without_last_stars(parse(rule.by)))
+                for rule in onward
+                if without_last_stars(rule.steps) == field[1]
+                if not field[0] or not rule.within or field[0] in rule.within
+                for target in rule.to or [""]
+            ]
 
-        return list(filter(comes_back, {without_last_stars(rule.steps) for rule in onward}))
+        return [
+            steps
+            for steps in {without_last_stars(rule.steps) for rule in onward}
+            if {(class_name, steps), ("", steps)}
+            & {*reachable(led_to((class_name, steps)), led_to)}
+        ]
 
     def switch_off(self) -> None:
         self.references, self.hrefs, self.prose = [], [], []

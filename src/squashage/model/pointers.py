@@ -17,19 +17,11 @@ _INDEX = re.compile(r"0|[1-9][0-9]{0,17}")
 
 def parse(pointer: str, place: str = "") -> Steps:
     if not pointer.startswith("/"):
-        raise ConfigError(
-            "POINTER_INVALID",
-            f"{pointer!r} is not a JSON Pointer",
-            place,
-            f"Start it with a slash, as in '/{pointer or 'id'}'.",
-        )
+        fix = f"Start it with a slash, as in '/{pointer or 'id'}'."
+        raise ConfigError("POINTER_INVALID", f"{pointer!r} is not a JSON Pointer", place, fix)
     if _BAD_ESCAPE.search(pointer):
-        raise ConfigError(
-            "POINTER_INVALID",
-            f"{pointer!r} has a '~' that is not an escape",
-            place,
-            "Write '~0' for '~' and '~1' for '/'.",
-        )
+        cause = f"{pointer!r} has a '~' that is not an escape"
+        raise ConfigError("POINTER_INVALID", cause, place, "Write '~0' for '~' and '~1' for '/'.")
     return tuple(step.replace("~1", "/").replace("~0", "~") for step in pointer[1:].split("/"))
 
 
@@ -101,6 +93,15 @@ def into_element(pattern: Steps) -> list[Steps]:
     if pattern[:1] == (ANY_DEPTH,):
         return [pattern, *into_element(pattern[1:])]
     return [pattern[1:] if pattern[:1] == (ANY,) else pattern]
+
+
+def left_of(pattern: Steps, path: Steps) -> list[Steps]:
+    """What is left of a pattern at the end of a path, in which `*` is an element or a member."""
+    left = [pattern]
+    for step in path:
+        in_array = [rest for steps in left if step == ANY for rest in into_element(steps)]
+        left = list({*in_array, *[rest for steps in left for rest in into_member(steps, step)]})
+    return left
 
 
 def has_arrived(pattern: Steps) -> bool:

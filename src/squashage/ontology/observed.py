@@ -2,14 +2,7 @@
 
 from collections import defaultdict
 
-from squashage.engine.codes import (
-    ALSO_TYPED,
-    EMITTED,
-    MISMATCH,
-    NOT_A_DATE,
-    NOT_AN_IRI,
-    POINTER_MISSED,
-)
+from squashage.engine import codes
 from squashage.linking import outcomes
 from squashage.model.tally import OTHER_FIELDS, Tally
 from squashage.operations import WARNINGS
@@ -22,7 +15,7 @@ MIXED = "SUBJECT_SHARED_BY_CLASSES"
 _ENDINGS = frozenset(
     {
         *(outcomes.RESOLVED, outcomes.MINTED, outcomes.DANGLING, outcomes.AMBIGUOUS),
-        *(outcomes.UNMATCHED, outcomes.STUB_KEPT, NOT_AN_IRI, *WARNINGS),
+        *(outcomes.UNMATCHED, outcomes.STUB_KEPT, codes.NOT_AN_IRI, *WARNINGS),
     }
 )
 
@@ -47,7 +40,7 @@ class Observed:
         """For a class that records list beside their own, the classes of those records."""
         self.is_partial = False
         """The tally ran out of room, so anything that the plan allows may have happened."""
-        by_class = {MISMATCH: self.mismatched, MIXED: self.mixed}
+        by_class = {codes.MISMATCH: self.mismatched, MIXED: self.mixed}
         if merges:
             by_class[COLLISION] = self.merged
         for note in tally.notes:
@@ -55,20 +48,20 @@ class Observed:
                 *_ENDINGS,
                 UNDECLARED,
                 UNDESCRIBED,
-                EMITTED,
+                codes.EMITTED,
             ):
                 self.is_partial = True
             if note.code in _ENDINGS:
                 self._endings[note.owner, note.predicate].add(note.code)
             if note.code == outcomes.RESOLVED:
                 self._targets[note.owner, note.predicate].add(note.detail)
-            if note.code in (UNDECLARED, UNDESCRIBED, NOT_A_DATE, EMITTED):
+            if note.code in (UNDECLARED, UNDESCRIBED, codes.NOT_A_DATE, codes.EMITTED):
                 self.undescribed.add(note.predicate)
-            if note.code == EMITTED and note.predicate:
+            if note.code == codes.EMITTED and note.predicate:
                 self.emitted[note.predicate].add(note.detail)
-            if note.code == POINTER_MISSED:
+            if note.code == codes.POINTER_MISSED:
                 self.missed.add(note.path)
-            if note.code == ALSO_TYPED and note.detail:
+            if note.code == codes.ALSO_TYPED and note.detail:
                 self.listed_by[note.detail].add(note.owner)
             if note.code in by_class:
                 by_class[note.code].add(note.owner)

@@ -6,24 +6,16 @@ from typing import Any
 import msgspec
 
 from squashage.config.checking import convert
-from squashage.config.section import Section, Text
+from squashage.config.section import Section
 from squashage.errors import ConfigError
 from squashage.model.record import own_url
-from squashage.operations.effects import (
-    KEY,
-    Effect,
-    Mark,
-    Statement,
-)
-from squashage.operations.operation import Operation
-from squashage.operations.refiner import Refiner
+from squashage.operations.effects import KEY, Statement
+from squashage.operations.operation import Effect, Mark, Operation, Refiner, Text, View, Vocabulary
 from squashage.rdf.datatypes import Retyping
 from squashage.rdf.iris import absolute, escape_name
 from squashage.rdf.languages import checked_tag, language_tag
 from squashage.rdf.namespaces import RDF, XSD
 from squashage.rdf.triples import Term, tagged
-from squashage.schemas.view import View
-from squashage.schemas.vocabulary import Vocabulary
 from squashage.text.templates import Template, pointers_in
 
 

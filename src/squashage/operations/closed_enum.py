@@ -5,8 +5,8 @@ from typing import Any
 
 from squashage.model import pointers
 from squashage.model.values import excerpt
-from squashage.operations.operation import Operation
-from squashage.operations.refiner import Refiner, RefineWarning, forget_hints, kinds_of
+from squashage.operations.operation import Operation, Refiner
+from squashage.operations.refiner import RefineWarning, forget_hints, kinds_of
 from squashage.schemas import keywords
 from squashage.schemas.editing import Editor
 from squashage.schemas.keywords import Schema

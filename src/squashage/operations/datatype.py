@@ -5,17 +5,11 @@ from typing import Any, Literal
 
 import msgspec
 
-from squashage.config.section import Section, Text
-from squashage.operations.effects import (
-    Conversion,
-    Effect,
-    Mark,
-)
-from squashage.operations.operation import PerField
-from squashage.operations.refiner import Refiner
+from squashage.config.section import Section
+from squashage.operations.effects import Conversion
+from squashage.operations.operation import Effect, Mark, PerField, Refiner, Text, Vocabulary
 from squashage.rdf.datatypes import Retyping
 from squashage.rdf.triples import Term
-from squashage.schemas.vocabulary import Vocabulary
 
 
 class LongForm(Section):

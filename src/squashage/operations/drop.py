@@ -1,8 +1,7 @@
 """`drop`: leaves fields out of the graph."""
 
 from squashage.model import pointers
-from squashage.operations.operation import Operation
-from squashage.operations.refiner import Refiner
+from squashage.operations.operation import Operation, Refiner
 from squashage.schemas import keywords
 from squashage.schemas.editing import Field
 

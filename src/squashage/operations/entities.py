@@ -5,14 +5,13 @@ from typing import Annotated
 
 import msgspec
 
-from squashage.config.section import NOT_EMPTY, Section, Text
+from squashage.config.section import NOT_EMPTY, Section
 from squashage.model import pointers
 from squashage.model.pointers import ANY
-from squashage.operations.effects import KEY, Effect, EntityRule, Mark
-from squashage.operations.operation import PerField
-from squashage.operations.refiner import Refiner, kinds_of
+from squashage.operations.effects import KEY, EntityRule
+from squashage.operations.operation import Effect, Mark, PerField, Refiner, Text, Vocabulary
+from squashage.operations.refiner import kinds_of
 from squashage.rdf.iris import escape_name
-from squashage.schemas.vocabulary import Vocabulary
 
 
 class Entity(Section):

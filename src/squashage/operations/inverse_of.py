@@ -2,14 +2,8 @@
 
 from collections.abc import Iterator
 
-from squashage.config.section import Text
-from squashage.operations.effects import (
-    Effect,
-    Mark,
-)
-from squashage.operations.operation import PerField
+from squashage.operations.operation import Effect, Mark, PerField, Text, Vocabulary
 from squashage.rdf.namespaces import OWL
-from squashage.schemas.vocabulary import Vocabulary
 
 
 class InverseOf(PerField):

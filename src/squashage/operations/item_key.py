@@ -2,15 +2,8 @@
 
 from collections.abc import Iterator
 
-from squashage.config.section import Text
 from squashage.model import pointers
-from squashage.operations.effects import (
-    Effect,
-    Mark,
-)
-from squashage.operations.operation import PerField
-from squashage.operations.refiner import Refiner
-from squashage.schemas.vocabulary import Vocabulary
+from squashage.operations.operation import Effect, Mark, PerField, Refiner, Text, Vocabulary
 
 
 class ItemKey(PerField):

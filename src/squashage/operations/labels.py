@@ -3,15 +3,8 @@
 from collections.abc import Iterator
 
 from squashage.model import pointers
-from squashage.operations.effects import (
-    Effect,
-    Mark,
-)
-from squashage.operations.operation import Operation
-from squashage.operations.refiner import Refiner
+from squashage.operations.operation import Effect, Mark, Operation, Refiner, View, Vocabulary
 from squashage.rdf.triples import COMMENT, LABEL
-from squashage.schemas.view import View
-from squashage.schemas.vocabulary import Vocabulary
 
 
 class RdfsLabel(Operation):

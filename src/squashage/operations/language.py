@@ -6,16 +6,14 @@ from typing import Any
 
 import msgspec
 
-from squashage.config.section import Section, Text
+from squashage.config.section import Section
 from squashage.model import pointers
 from squashage.model.pointers import Steps
-from squashage.operations.effects import KEY, Conversion, Effect, Mark
-from squashage.operations.operation import PerField
-from squashage.operations.refiner import Refiner
+from squashage.operations.effects import KEY, Conversion
+from squashage.operations.operation import Effect, Mark, PerField, Refiner, Text, Vocabulary
 from squashage.rdf.languages import checked_tag, language_tag
 from squashage.rdf.namespaces import RDF
 from squashage.rdf.triples import Term, tagged
-from squashage.schemas.vocabulary import Vocabulary
 
 
 class LanguageField(Section):

@@ -1,7 +1,7 @@
 """`map` and `record`: whether an object's keys are data or predicates."""
 
-from squashage.operations.operation import Operation
-from squashage.operations.refiner import Refiner, make_map
+from squashage.operations.operation import Operation, Refiner
+from squashage.operations.refiner import make_map
 from squashage.schemas import keywords
 
 

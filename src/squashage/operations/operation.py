@@ -11,10 +11,14 @@ from typing import Any
 import msgspec
 
 from squashage.config.checking import convert
-from squashage.operations.effects import Mark
+from squashage.config.section import Text
+from squashage.operations.effects import Effect, Mark
 from squashage.operations.refiner import Refiner
 from squashage.schemas.view import View
 from squashage.schemas.vocabulary import Vocabulary
+
+# What most operations need, so that their files import it from here.
+__all__ = ["Effect", "Mark", "Operation", "PerField", "Refiner", "Text", "View", "Vocabulary"]
 
 
 class Operation:

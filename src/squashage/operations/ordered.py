@@ -1,7 +1,6 @@
 """`ordered` and `unordered`: whether an array gets a sequence."""
 
-from squashage.operations.operation import Operation
-from squashage.operations.refiner import Refiner
+from squashage.operations.operation import Operation, Refiner
 from squashage.schemas import keywords
 
 

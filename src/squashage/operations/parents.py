@@ -1,8 +1,7 @@
 """`parents` and `parentsBase`: make a class a subclass of others."""
 
 from squashage.config.section import Iri
-from squashage.operations.operation import Operation
-from squashage.operations.refiner import Refiner
+from squashage.operations.operation import Operation, Refiner
 from squashage.rdf.namespaces import CORE
 from squashage.schemas.core import CORE_CLASSES
 from squashage.text.names import file_stem, suggestion

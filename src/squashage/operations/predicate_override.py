@@ -2,15 +2,7 @@
 
 from collections.abc import Iterator
 
-from squashage.config.section import Text
-from squashage.operations.effects import (
-    Effect,
-    Mark,
-)
-from squashage.operations.operation import PerField
-from squashage.operations.refiner import Refiner
-from squashage.schemas.view import View
-from squashage.schemas.vocabulary import Vocabulary
+from squashage.operations.operation import Effect, Mark, PerField, Refiner, Text, View, Vocabulary
 
 
 class PredicateOverride(PerField):

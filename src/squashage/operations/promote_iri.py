@@ -2,12 +2,8 @@
 
 from collections.abc import Iterator
 
-from squashage.operations.effects import Effect, Mark
-from squashage.operations.operation import Operation
-from squashage.operations.refiner import Refiner
+from squashage.operations.operation import Effect, Mark, Operation, Refiner, View, Vocabulary
 from squashage.schemas import keywords
-from squashage.schemas.view import View
-from squashage.schemas.vocabulary import Vocabulary
 
 
 class PromoteIri(Operation):

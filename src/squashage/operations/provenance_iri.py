@@ -5,16 +5,9 @@ from collections.abc import Iterator
 import msgspec
 
 from squashage.config.checking import convert
-from squashage.config.section import Pointer, Section, Text
+from squashage.config.section import Pointer, Section
 from squashage.model import pointers
-from squashage.operations.effects import (
-    Effect,
-    Mark,
-)
-from squashage.operations.operation import Operation
-from squashage.operations.refiner import Refiner
-from squashage.schemas.view import View
-from squashage.schemas.vocabulary import Vocabulary
+from squashage.operations.operation import Effect, Mark, Operation, Refiner, Text, View, Vocabulary
 
 
 class Source(Section):

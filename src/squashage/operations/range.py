@@ -2,16 +2,8 @@
 
 from collections.abc import Iterator
 
-from squashage.config.section import Text
-from squashage.operations.effects import (
-    Effect,
-    Mark,
-)
-from squashage.operations.operation import Operation
-from squashage.operations.refiner import Refiner
+from squashage.operations.operation import Effect, Mark, Operation, Refiner, Text, View, Vocabulary
 from squashage.rdf.namespaces import XSD
-from squashage.schemas.view import View
-from squashage.schemas.vocabulary import Vocabulary
 
 
 class Range(Operation):

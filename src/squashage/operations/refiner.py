@@ -8,7 +8,7 @@ from squashage.model import pointers
 from squashage.model.pointers import Steps
 from squashage.rdf.namespaces import expand
 from squashage.schemas import keywords
-from squashage.schemas.editing import Editor, Field
+from squashage.schemas.editing import Editor, Field, values_of
 from squashage.schemas.keywords import Schema
 from squashage.text.names import suggestion
 
@@ -67,8 +67,7 @@ class Refiner(Editor):
             while level and not found:
                 branches = [branch for schema in level for branch in self.branches(schema)]
                 found = [branch for branch in branches if kind in kinds_of(branch)]
-                inner = [b.get(key) for b in branches for key in ("items", "additionalProperties")]
-                level = [schema for schema in inner if isinstance(schema, dict)]
+                level = [inner for branch in branches for inner in values_of(branch)]
             if not found:
                 self.warn("WRONG_TYPE", f"{name!r} never holds an {kind}.")
             yield from found

@@ -1,8 +1,6 @@
 """`rename`: gives fields other names."""
 
-from squashage.config.section import Text
-from squashage.operations.operation import Operation
-from squashage.operations.refiner import Refiner
+from squashage.operations.operation import Operation, Refiner, Text
 from squashage.schemas import keywords
 from squashage.schemas.editing import Field
 

@@ -3,16 +3,10 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from squashage.config.section import Section, Text
-from squashage.operations.effects import (
-    Effect,
-    Mark,
-    SkolemRule,
-)
-from squashage.operations.operation import PerField
-from squashage.operations.refiner import Refiner
+from squashage.config.section import Section
+from squashage.operations.effects import SkolemRule
+from squashage.operations.operation import Effect, Mark, PerField, Refiner, Text, Vocabulary
 from squashage.rdf.iris import escape_name
-from squashage.schemas.vocabulary import Vocabulary
 
 
 class Skolem(Section):

@@ -3,8 +3,7 @@
 import msgspec
 
 from squashage.config.model import SubjectPolicy
-from squashage.operations.operation import Operation
-from squashage.operations.refiner import Refiner
+from squashage.operations.operation import Operation, Refiner
 from squashage.schemas import keywords
 
 

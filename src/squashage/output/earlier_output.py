@@ -5,28 +5,20 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING
+
+from pyoxigraph import Quad
 
 from squashage.errors import InputError, OutputError
 from squashage.graphs.graph_files import read_quads
-from squashage.graphs.reports import (
-    PREFIXES_ENDING,
-    REPORT_ENDING,
-    Report,
-    is_report,
-    listed_in,
-)
+from squashage.graphs.reports import PREFIXES_ENDING, REPORT_ENDING, Report, is_report, listed_in
 from squashage.output.layout import Layout
 from squashage.output.staging import Move, Staging, not_ours, refuse_special
 from squashage.rdf.namespaces import CORE, RDF, RDFS, SQUASHAGE
 from squashage.rdf.syntaxes import GraphName
 from squashage.sources.own_files import is_own
 from squashage.storage.addresses import is_url
-from squashage.storage.locations import json_object, open_file, store_errors
+from squashage.storage.locations import json_object, names_in, open_file, store_errors
 from squashage.text.names import for_the_system, portable
-
-if TYPE_CHECKING:
-    from pyoxigraph import Quad
 
 _QUADS_LOOKED_AT = 200_000
 _FIX = "Move it, or name another output."
@@ -39,7 +31,7 @@ class EarlierOutput:
         """A dry run, or one to standard output, is no run of any graph that lies here."""
         self._layout = layout
         self._staging = staging
-        self._names = set(staging.listing(layout.folder))
+        self._names = set(names_in(layout.folder, OutputError))
         self.own: Report = {}
         self._others: dict[str, Report] = {}
         """The reports of the other graphs with this stem, by their graphs' files."""
@@ -155,13 +147,13 @@ class EarlierOutput:
         return [layout.folder + file for file in found]
 
 
-def _is_a_record(quad: "Quad") -> bool:
+def _is_a_record(quad: Quad) -> bool:
     return (str(quad.predicate), str(quad.object)) == (f"<{RDF}type>", f"<{CORE}Thing>")
 
 
-def _labels_thing(quad: "Quad") -> bool:
+def _labels_thing(quad: Quad) -> bool:
     return (str(quad.subject), str(quad.predicate)) == (f"<{CORE}Thing>", f"<{RDFS}label>")
 
 
-def _traces_a_run(quad: "Quad") -> bool:
+def _traces_a_run(quad: Quad) -> bool:
     return quad.predicate.value in (f"{SQUASHAGE}configHash", f"{SQUASHAGE}classifiedBy")

@@ -64,11 +64,8 @@ class Layout:
             fix = f"End it with one of {', '.join(EXTENSIONS.values())}, or give the format."
             raise OutputError("FORMAT_UNKNOWN", cause, fix=fix)
         if ending_of(path) not in ("", name.compression.lower()) and not is_folder:
-            cause, fix = (
-                f"{without_secrets(path)!r} names a compression that is only read",
-                "Use .gz or .zst.",
-            )
-            raise OutputError("FORMAT_UNKNOWN", cause, fix=fix)
+            cause = f"{without_secrets(path)!r} names a compression that is only read"
+            raise OutputError("FORMAT_UNKNOWN", cause, fix="Use .gz or .zst.")
         folder = (
             name.folder if is_url(name.folder) else os.path.join(os.path.abspath(name.folder), "")
         )

@@ -46,7 +46,6 @@ class Publication:
         self._is_published = not (self._config.dry_run or layout.to_standard_output)
         self.earlier = EarlierOutput(layout, staging, is_published=self._is_published)
         self.quarantine = self._quarantine()
-        self.is_finished = False
 
     def _quarantine(self) -> Quarantine:
         settings, layout, config = self._settings, self._layout, self._settings.config.quarantine
@@ -97,7 +96,6 @@ class Publication:
             )
         for file in self._data_files():
             self.assembly.close(file)
-        self.is_finished = True
 
     def validate(self, shapes: Shapes | None) -> None:
         """By default against the run's own shapes. A failure publishes only its findings."""

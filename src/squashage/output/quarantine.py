@@ -13,6 +13,7 @@ from squashage.model.record import Bucket, Failure, Record
 from squashage.model.values import encode, exact
 from squashage.output.staging import Move, Staging
 from squashage.sources.own_files import quarantined_by
+from squashage.storage.locations import names_in
 
 FORMAT_VERSION = 1
 FINDINGS = "validation.report"
@@ -147,7 +148,7 @@ class Quarantine:
     def stale(self) -> Iterator[str]:
         """This graph's files from earlier runs. Refuses to go on if it would overwrite another."""
         for bucket in get_args(Bucket):
-            for name in filter(self._own.fullmatch, self._staging.listing(self._folder + bucket)):
+            for name in filter(self._own.fullmatch, names_in(self._folder + bucket, OutputError)):
                 path = f"{self._folder}{bucket}/{name}"
                 is_ours = FINDINGS in name or quarantined_by(path) in self._runs
                 if f"{bucket}/{name}" not in self._names:

@@ -8,6 +8,7 @@ from squashage import operations
 from squashage.linking import outcomes
 from squashage.model.tally import Tally
 from squashage.output.quarantine import Causes
+from squashage.text.names import few
 
 FORMAT_VERSION = 1
 _MOST_FIELDS_NAMED = 200
@@ -131,14 +132,14 @@ def warnings_of(tally: Tally) -> list[dict[str, Any]]:
         shown = 12 if code == "ENVELOPE_KEYS_LEFT_OUT" else 3
         files = sorted({note.detail for note in tally.notes if note.code == code and note.detail})
         example = tally.examples.get(code, "")
-        counted = _few([f"{fields[name]:,} {name}" for name in names], 8)
+        counted = few([f"{fields[name]:,} {name}" for name in names], 8)
         warnings.append(
             {
                 "code": code,
                 "count": sum(fields.values()),
                 "message": message.format(
-                    fields=_few(names, shown),
-                    files=_few(files, 3),
+                    fields=few(names, shown),
+                    files=few(files, 3),
                     counted=counted,
                     example=example,
                 ),
@@ -147,11 +148,6 @@ def warnings_of(tally: Tally) -> list[dict[str, Any]]:
             }
         )
     return warnings
-
-
-def _few(names: list[str], shown: int) -> str:
-    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
-    return ", ".join(names[:shown]) + more
 
 
 def make_report(name: str, counts: Counts, causes: Causes, quads: int) -> dict[str, Any]:

@@ -6,31 +6,26 @@ import signal
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from squashage.errors import OutputError, reason
+from filelock import FileLock, Timeout
+
+from squashage.errors import OutputError, os_errors
 from squashage.output.standard_output import write_all
 from squashage.output.store_staging import StoreChange, StoreFolder
 from squashage.sources.own_files import is_own
 from squashage.storage.addresses import is_url
-from squashage.storage.locations import file_system, store_errors
-from squashage.text.names import for_the_system
+from squashage.text.names import few, for_the_system
 
 _MOST_FAILED_UNDOS = 3
 _NAMES_SHOWN = 8
 
 
-@contextmanager
-def output_errors(place: str) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        fix = "Free some space, or write to a place that you may change. Earlier output is intact."
-        raise OutputError("OUTPUT_FAILED", f"cannot write: {reason(error)}", place, fix) from None
+def output_errors(place: str) -> AbstractContextManager[None]:
+    fix = "Free some space, or write to a place that you may change. Earlier output is intact."
+    return os_errors(OutputError, "OUTPUT_FAILED", place, fix, "cannot write: ")
 
 
 @contextmanager
@@ -126,15 +121,6 @@ class Staging:
     def names(self) -> list[str]:
         return sorted(os.listdir(self._files))
 
-    def listing(self, folder: str) -> list[str]:
-        """The names in a folder that is already published."""
-        with store_errors(folder, OutputError), suppress(FileNotFoundError, NotADirectoryError):
-            if not is_url(folder):
-                return os.listdir(folder)
-            system, path = file_system(folder)
-            return [name.rpartition("/")[2] for name in system.ls(path, detail=False)]
-        return []
-
     def publish(self, moves: Iterable[Move], stale: Iterable[str]) -> None:
         """The last move is made after the stale files are gone."""
         moves = list(moves)
@@ -156,9 +142,7 @@ class Staging:
                     raise
 
     def _mixed(self, error: OutputError, left: Sequence[str]) -> OutputError:
-        names = ", ".join(target.removeprefix(self.destination) for target in left[:_NAMES_SHOWN])
-        if len(left) > _NAMES_SHOWN:
-            names += f" and {len(left) - _NAMES_SHOWN:,} more"
+        names = few([target.removeprefix(self.destination) for target in left], _NAMES_SHOWN)
         cause = (
             f"{error.cause.rstrip('.')}. The earlier output could not all be put back, "
             f"so these may be new or gone, while the rest is as it was: {names}"
@@ -272,8 +256,6 @@ def temporary_staging(destination: str = "", stem: str = "") -> Iterator[Staging
 
 @contextmanager
 def staging_beside(folder: str, stem: str) -> Iterator[Staging]:
-    from filelock import FileLock, Timeout
-
     root = Path(folder, f".{stem}.squashage")
     made = [parent for parent in root.parents if not parent.exists()]
     with output_errors(folder):

@@ -7,14 +7,15 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from squashage.errors import OutputError, reason
+from squashage.errors import OutputError, os_errors
 
 STANDARD_OUTPUT = "standard output"
 _OBEYED = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def write_all(blocks: Iterable[bytes]) -> None:
-    try:
+    fix = "Free some space, or write elsewhere."
+    with os_errors(OutputError, "OUTPUT_FAILED", STANDARD_OUTPUT, fix, "cannot write: "):
         sys.stdout.flush()
         for block in _only_shown(blocks) if sys.stdout.isatty() else blocks:
             # Under PYTHONUNBUFFERED a write may take only a part, and says so only by its count.
@@ -22,11 +23,6 @@ def write_all(blocks: Iterable[bytes]) -> None:
             while rest:
                 rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        cause, fix = f"cannot write: {reason(error)}", "Free some space, or write elsewhere."
-        raise OutputError("OUTPUT_FAILED", cause, STANDARD_OUTPUT, fix) from None
 
 
 def _only_shown(blocks: Iterable[bytes]) -> Iterator[bytes]:

@@ -12,10 +12,7 @@ from squashage.engine.projector import Projector
 from squashage.identity.index import Index
 from squashage.nodes import loading
 from squashage.nodes.loading import Plugin
-from squashage.nodes.record_nodes import (
-    PROVENANCE,
-    record_nodes,
-)
+from squashage.nodes.record_nodes import PROVENANCE, record_nodes
 from squashage.nodes.record_state import Tools
 from squashage.nodes.registry import ENRICH, RUN, Registry
 from squashage.nodes.services import Services

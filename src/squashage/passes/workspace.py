@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 from msgspec.structs import replace
 
 from squashage.config.settings import Settings
-from squashage.errors import ConfigError, RunError
+from squashage.errors import ConfigError, RunError, require_extra
 from squashage.model.record import Record
 from squashage.model.values import encode
 from squashage.output.quarantine import Causes, Quarantined
@@ -25,6 +25,7 @@ from squashage.sources.batches import BATCH_BYTES, Batch, Dump
 from squashage.sources.own_files import OwnFiles
 from squashage.sources.shaping.tables import Reading
 from squashage.storage.addresses import is_url
+from squashage.workers.pool import Pool, may_have_children
 from squashage.workers.scatter import Scatter, Workers, cores
 
 logger = logging.getLogger(__name__)
@@ -89,8 +90,6 @@ class Workspace:
         return self._dump
 
     def _start_pool(self, count: int, *, may_fork: bool) -> None:
-        from squashage.workers.pool import Pool, may_have_children
-
         if may_have_children():
             preload = "squashage.passes.build_pass"
             self._use(Pool(count, self.staging.work, preload, may_fork=may_fork))
@@ -188,11 +187,9 @@ def _find_killer(batch: Batch, kills: Callable[[Batch], bool]) -> int:
 
 
 def _cluster(address: str, folder: Path) -> Workers:
-    try:
-        from squashage.workers.cluster import Cluster
-    except ImportError:
-        fix = "Install Squashage with its extra 'cluster'."
-        raise RunError("EXTRA_MISSING", "a cluster needs dask.distributed", fix=fix) from None
+    require_extra("cluster", "distributed", "a cluster")
+    from squashage.workers.cluster import Cluster
+
     return Cluster(address, folder)
 
 

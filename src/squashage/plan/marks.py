@@ -1,9 +1,10 @@
 """Handing marks down from a class to the fields that they name."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from squashage.model import pointers
+from squashage.model.pointers import Steps
 from squashage.operations.effects import ON_VALUES, Effect, Mark
 
 Marks = tuple[Mark, ...]
@@ -24,21 +25,16 @@ def into_member(marks: Marks, key: str, name: str) -> Marks:
 
 
 def into_item(marks: Marks) -> Marks:
-    return _unique(
-        mark._replace(steps=rest)
-        for mark in marks
-        if mark.steps or mark.effect in ON_VALUES
-        for rest in pointers.into_element(mark.steps)
-    )
+    return _into_values(marks, pointers.into_element)
 
 
 def into_entry(marks: Marks) -> Marks:
-    return _unique(
-        mark._replace(steps=rest)
-        for mark in marks
-        if mark.steps or mark.effect in ON_VALUES
-        for rest in (pointers.into_member(mark.steps, None) if mark.steps else [()])
-    )
+    return _into_values(marks, lambda steps: pointers.into_member(steps, None) if steps else [()])
+
+
+def _into_values(marks: Marks, step_in: Callable[[Steps], list[Steps]]) -> Marks:
+    going_on = [mark for mark in marks if mark.steps or mark.effect in ON_VALUES]
+    return _unique(mark._replace(steps=rest) for mark in going_on for rest in step_in(mark.steps))
 
 
 def arrived(marks: Marks, effect: Effect) -> list[Any]:

@@ -8,7 +8,7 @@ from squashage.classify.discriminator import DiscriminatorClassifier
 from squashage.config.checking import convert
 from squashage.config.model import SubjectPolicy
 from squashage.config.settings import Settings
-from squashage.errors import ConfigError
+from squashage.errors import placed
 from squashage.identity.subjects import Subjects
 from squashage.linking.engines import Engines
 from squashage.linking.keys import LinkKeys
@@ -113,12 +113,8 @@ class ClassPlan:
         self.graph = config.output.graph or config.graphs.get(name) or config.graphs.get("default")
         documents = [catalogue.bundle.documents[self.schema.document]] if self.schema else []
         self.view = plan.views.of(documents)
-        try:
+        with placed(catalogue.bundle.places[self.schema.document] if self.schema else name):
             self._read_annotations()
-        except ConfigError as error:
-            raise error.at(
-                catalogue.bundle.places[self.schema.document] if self.schema else name
-            ) from None
         self.prose = [e for e in plan.engines.prose if not e.classes.isdisjoint(self.types)]
         marks = (*self.marks, *self.nested_labels)
         labels = [mark.steps for mark in marks if mark.operand == LABEL]

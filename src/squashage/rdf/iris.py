@@ -3,6 +3,8 @@
 import hashlib
 import re
 
+from pyoxigraph import NamedNode, RdfFormat, parse
+
 from squashage.text.names import percent_encoded
 
 LONGEST_TAIL = 512
@@ -71,8 +73,6 @@ def is_iri(text: str) -> bool:
         return True
     if ":" not in text or not all(map(_is_readable, _NOT_ASCII.findall(text))):
         return False
-    from pyoxigraph import NamedNode
-
     try:
         NamedNode(text)
     except ValueError:
@@ -96,8 +96,6 @@ def absolute(reference: str, base: str | None) -> str | None:
     if not reference or base is None or ">" in reference or "\\" in reference:
         return None
     # This parser follows RFC 3986. `urljoin` drops empty segments, tabs and newlines.
-    from pyoxigraph import RdfFormat, parse
-
     try:
         (triple,) = parse(f"<a:> <{reference}> 0.", RdfFormat.TURTLE, base_iri=base)
     except (SyntaxError, ValueError):

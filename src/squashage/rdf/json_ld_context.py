@@ -9,6 +9,8 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from pyoxigraph import RdfFormat, parse
+
 from squashage.errors import ConfigError
 from squashage.rdf.namespaces import Names
 from squashage.rdf.terms import quote
@@ -61,8 +63,6 @@ def check_context(context: Any, place: str, namespaces: Iterable[str]) -> dict[s
         if not rest.startswith("//") and _is_prefix(context.get(scheme)):
             cause = f"its prefix {scheme!r} would change the graph's IRIs that start with {scheme}:"
             raise ConfigError("CONTEXT_INVALID", cause, place, "Give the prefix another name.")
-    from pyoxigraph import RdfFormat, parse
-
     try:
         list(parse(json.dumps({"@context": context}, default=float), RdfFormat.JSON_LD))
     except SyntaxError as error:

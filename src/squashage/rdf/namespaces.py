@@ -67,12 +67,9 @@ def expand(name: str, prefixes: Mapping[str, str], place: str = "") -> str:
     label, colon, local = name.partition(":")
     if colon and not local.startswith("//") and (label in known or label not in _SCHEMES):
         if label not in known:
-            raise ConfigError(
-                "PREFIX_UNKNOWN",
-                f"{name!r} has the unknown prefix {label!r}",
-                place,
-                f"Add it to ontology.prefixes, or use another. {suggestion(label, known)}",
-            )
+            cause = f"{name!r} has the unknown prefix {label!r}"
+            fix = f"Add it to ontology.prefixes, or use another. {suggestion(label, known)}"
+            raise ConfigError("PREFIX_UNKNOWN", cause, place, fix)
         name = known[label] + local
     if not is_iri(name):
         fix = "Write a full IRI, or a CURIE such as 'dct:source'."

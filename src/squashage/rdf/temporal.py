@@ -1,6 +1,7 @@
 """Which XSD date or time type a string is valid for."""
 
 import re
+from calendar import monthrange
 
 FORMATS = {"date": "date", "date-time": "dateTime", "time": "time", "duration": "duration"}
 """JSON Schema's formats, and the XSD type of each."""
@@ -21,18 +22,12 @@ _DURATION = re.compile(
 )
 
 
-def _days_in(year: int, month: int) -> int:
-    if month == 2:
-        return 29 if year % 4 == 0 and (year % 100 != 0 or year % 400 == 0) else 28
-    return 30 if month in (4, 6, 9, 11) else 31
-
-
 def format_of(text: str) -> str | None:
     """The key of `FORMATS` that the text is valid for."""
     dated = _DATED.fullmatch(text)
     if dated is not None:
         year, month, day, time = dated.groups()
-        if day > "28" and int(day) > _days_in(int(year), int(month)):
+        if day > "28" and int(day) > monthrange(int(year), int(month))[1]:
             return None
         return "date-time" if time else "date"
     if _CLOCK.fullmatch(text):

@@ -8,6 +8,7 @@ from json.encoder import encode_basestring
 from typing import Any
 
 from squashage.errors import RecordError
+from squashage.model.values import TYPE_NAMES
 from squashage.rdf.namespaces import RDF, RDFS, XSD
 
 SpeltNode = tuple[str, list[str]]
@@ -19,9 +20,7 @@ quote: Callable[[str], str] = encode_basestring
 TYPE = f"<{RDF}type> "
 LABEL = f"<{RDFS}label> "
 COMMENT = f"<{RDFS}comment> "
-INTEGER_END = f'"^^<{XSD}integer>'
 TRUE = f'"true"^^<{XSD}boolean>'
-FALSE = f'"false"^^<{XSD}boolean>'
 
 MOST_DIGITS = 4300
 DECIMAL_DIGITS = 18
@@ -50,16 +49,11 @@ def number(value: Decimal) -> str:
 
 def literal(value: Any) -> str:
     """A JSON string, number or boolean."""
-    kind = type(value)
-    if kind is str:
-        return quote(value)
-    if kind is int:
-        return f'"{value}{INTEGER_END}'
-    if kind is bool:
-        return TRUE if value else FALSE
-    if kind is Decimal:
+    if type(value) is Decimal:
         return number(value)
-    raise RecordError("VALUE_NOT_JSON", f"a value of type {kind.__name__} is not JSON")
+    if type(value) is str:
+        return quote(value)
+    return typed(str(value).lower(), XSD + TYPE_NAMES[type(value)])
 
 
 def split_literal(term: str) -> tuple[str, str]:

@@ -22,7 +22,7 @@ Pair = tuple[bytes, Term]
 Node = tuple[bytes, list[Pair]]
 """A subject, and what is said of it. A blank node's name starts with `_:`."""
 
-TYPE, VALUE, JSON = (f"{RDF}{name}".encode() for name in ("type", "value", "JSON"))
+TYPE, JSON = f"{RDF}type".encode(), f"{RDF}JSON".encode()
 LABEL, COMMENT = f"{RDFS}label".encode(), f"{RDFS}comment".encode()
 INTEGER, BOOLEAN = f"{XSD}integer".encode(), f"{XSD}boolean".encode()
 DECIMAL = f"{XSD}decimal".encode()

@@ -3,38 +3,27 @@
 from pathlib import Path
 
 from squashage.config.settings import Settings
-from squashage.errors import ConfigError
-from squashage.operations.refiner import Surroundings
-from squashage.refining.folder import (
-    SchemaFolder,
-    draft_of,
-    final_of,
-    is_extracted,
-    refinement_of,
-    surroundings,
-    unused_refinements,
-)
+from squashage.errors import ConfigError, placed
+from squashage.refining import folder as files
 from squashage.refining.refinement import digest_of, refine
 from squashage.schemas import keywords
 from squashage.schemas.bundle import Source, read_source
 from squashage.schemas.catalogue import (
     EXTRACTED,
-    FINAL_ENDING,
     Catalogue,
     extracted_files,
     listed_files,
 )
-from squashage.schemas.keywords import Schema
 
 _GUESSED_UNORDERED = f'"{keywords.ORDERED}": false'.encode()
 
 
 def load_catalogue(settings: Settings) -> Catalogue:
     """Nothing is written. Finals that are out of date are made anew in memory."""
-    folder = SchemaFolder.of(settings)
-    files = [path for path in listed_files(settings) if path.parent.name not in EXTRACTED]
-    shared = extracted_files([path.parent for path in files] + [folder.finals] * bool(files))
-    sources = {path: read_source(path) for path in [*files, *shared]}
+    folder = files.SchemaFolder.of(settings)
+    listed = [path for path in listed_files(settings) if path.parent.name not in EXTRACTED]
+    shared = extracted_files([path.parent for path in listed] + [folder.finals] * bool(listed))
+    sources = {path: read_source(path) for path in [*listed, *shared]}
     warnings: list[str] = []
     if _is_out_of_date(sources, folder, takes_all=not settings.config.ontology.schemas):
         warnings = _refine_anew(sources, settings, folder)
@@ -42,22 +31,22 @@ def load_catalogue(settings: Settings) -> Catalogue:
         [source for path, source in sources.items() if path.parent.name not in EXTRACTED],
         [source for path, source in sources.items() if path.parent.name in EXTRACTED],
     )
-    known = [
-        path.name.removesuffix(FINAL_ENDING) for path in sources if _is_final(path, sources, folder)
-    ]
-    unused = unused_refinements(folder, [draft_of(name + FINAL_ENDING) for name in known])
+    known = [files.draft_of(path.name) for path in sources if _is_final(path, sources, folder)]
+    unused = files.unused_refinements(folder, known)
     catalogue.warnings = warnings + [f"{file}: {message}" for file, message in unused]
     return catalogue
 
 
-def _is_final(path: Path, sources: dict[Path, Source], folder: SchemaFolder) -> bool:
+def _is_final(path: Path, sources: dict[Path, Source], folder: files.SchemaFolder) -> bool:
     """Of a class, and written by `refine`."""
     return path.parent == folder.finals and keywords.CLASS in sources[path].schema
 
 
-def _is_out_of_date(sources: dict[Path, Source], folder: SchemaFolder, *, takes_all: bool) -> bool:
+def _is_out_of_date(
+    sources: dict[Path, Source], folder: files.SchemaFolder, *, takes_all: bool
+) -> bool:
     drafts = list(folder.draft_files())
-    finals = {draft_of(p.name): sources[p] for p in sources if _is_final(p, sources, folder)}
+    finals = {files.draft_of(p.name): sources[p] for p in sources if _is_final(p, sources, folder)}
     changed = [
         draft
         for draft, final in finals.items()
@@ -68,10 +57,14 @@ def _is_out_of_date(sources: dict[Path, Source], folder: SchemaFolder, *, takes_
         return False
     for draft in sorted(set(changed) - set(drafts)):
         cause = f"it has changed, and {draft} is not there to apply it to"
-        place, fix = str(folder.refinements / refinement_of(draft)), "Run 'squashage bootstrap'."
+        place, fix = (
+            str(folder.refinements / files.refinement_of(draft)),
+            "Run 'squashage bootstrap'.",
+        )
         raise ConfigError("REFINEMENT_NOT_APPLIED", cause, place, fix)
     never_applied = takes_all and any(
-        folder.finals / final_of(draft) not in sources and folder.read_refinement(draft) is not None
+        folder.finals / files.final_of(draft) not in sources
+        and folder.read_refinement(draft) is not None
         for draft in drafts
     )
     # Stored drafts may call an array unordered. That is only for a refinement to say.
@@ -82,30 +75,22 @@ def _is_out_of_date(sources: dict[Path, Source], folder: SchemaFolder, *, takes_
 
 
 def _refine_anew(
-    sources: dict[Path, Source], settings: Settings, folder: SchemaFolder
+    sources: dict[Path, Source], settings: Settings, folder: files.SchemaFolder
 ) -> list[str]:
     """Returns the refinements' warnings."""
     drafts, by_hand = folder.read_drafts(), folder.hand_written()
-    around = surroundings(drafts, settings.prefixes, list(by_hand.values()))
+    around = files.surroundings(drafts, settings.prefixes, list(by_hand.values()))
     warnings = []
     for name, draft in drafts.items():
-        path, final = folder.finals / final_of(name), draft
-        is_listed = path in sources or is_extracted(name) or not settings.config.ontology.schemas
-        if final_of(name) in by_hand or not is_listed:
+        path, final = folder.finals / files.final_of(name), draft
+        is_listed = (
+            path in sources or files.is_extracted(name) or not settings.config.ontology.schemas
+        )
+        if files.final_of(name) in by_hand or not is_listed:
             continue
-        if not is_extracted(name):
-            final, said = _refined(name, draft, folder, around)
-            warnings += said
+        if not files.is_extracted(name):
+            with placed(str(folder.refinements / files.refinement_of(name))):
+                final, said = refine(draft, folder.read_refinement(name) or {}, around)
+            warnings += [f"{files.refinement_of(name)}: {warning.message}" for warning in said]
         sources[path] = Source(final, str(path), path)
     return warnings
-
-
-def _refined(
-    name: str, draft: Schema, folder: SchemaFolder, around: Surroundings
-) -> tuple[Schema, list[str]]:
-    refinement = folder.read_refinement(name) or {}
-    try:
-        final, warnings = refine(draft, refinement, around)
-    except ConfigError as error:
-        raise error.at(str(folder.refinements / refinement_of(name))) from None
-    return final, [f"{refinement_of(name)}: {warning.message}" for warning in warnings]

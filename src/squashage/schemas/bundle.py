@@ -5,7 +5,7 @@ that it could fetch.
 """
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urldefrag, urljoin
@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote, urldefrag, urljoin
 from squashage.config import jsonc
 from squashage.errors import ConfigError
 from squashage.model import pointers
+from squashage.model.reachable import reachable
 from squashage.schemas import keywords
 from squashage.schemas.keywords import Schema
 
@@ -57,26 +58,20 @@ def _check_form(schema: Schema, place: str) -> None:
         if not jsonschema_rs.meta.is_valid(plain):
             schema["$schema"] = DRAFT_7
         return
-    if (
-        not str(plain.get("$schema", keywords.DIALECT))
-        .partition("//")[2]
-        .startswith("json-schema.org/")
-    ):
+    dialect = str(plain.get("$schema", keywords.DIALECT))
+    if not dialect.partition("//")[2].startswith("json-schema.org/"):
         fix = f"Set it to {keywords.DIALECT}."
         raise ConfigError("SCHEMA_INVALID", "its $schema is no known dialect", place, fix)
     try:
         jsonschema_rs.meta.validate(plain)
     except (ValueError, jsonschema_rs.ReferencingError) as error:
-        raise invalid(
-            error, place, pointers.spell(map(str, getattr(error, "instance_path", ())))
-        ) from None
+        raise invalid(error, place, getattr(error, "instance_path", ())) from None
 
 
-def invalid(error: Exception, place: str, pointer: str) -> ConfigError:
+def invalid(error: Exception, place: str, steps: Iterable[object]) -> ConfigError:
     cause = f"not a valid JSON Schema: {getattr(error, 'message', error)}"
-    return ConfigError(
-        "SCHEMA_INVALID", cause, f"{place}, {pointer}" if pointer else place, "Mend it."
-    )
+    place = ", ".join(filter(None, (place, pointers.spell(map(str, steps)))))
+    return ConfigError("SCHEMA_INVALID", cause, place, "Mend it.")
 
 
 class Bundle:
@@ -93,11 +88,7 @@ class Bundle:
 
     def standalone(self, key: str, default_dialect: str) -> Schema:
         """One document with all that it uses."""
-        needed, waiting = {key}, [key]
-        while waiting:
-            new = self.uses[waiting.pop()] - needed
-            needed |= new
-            waiting += new
+        needed = reachable([key], self.uses.__getitem__)
         return {
             "$schema": self.dialects[key] or default_dialect,
             "allOf": [{"$ref": _LOCAL + key}],

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from squashage.config.model import SchemaFile
 from squashage.config.settings import Settings
 from squashage.errors import ConfigError
+from squashage.model.reachable import reachable
 from squashage.rdf.iris import is_iri
 from squashage.rdf.namespaces import CORE, local_name
 from squashage.schemas import keywords
@@ -20,6 +21,7 @@ from squashage.text.names import class_name, file_stem
 
 FINAL_ENDING = ".schema.json"
 EXTRACTED = ("primitives", "objects")
+_CORE_BY_ID = {core_id(name): name for name in CORE_CLASSES}
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,11 @@ class Catalogue:
 
     @classmethod
     def of(cls, sources: Iterable[Source], extracted: Iterable[Source] = ()) -> "Catalogue":
-        bundler = Bundler()
+        bundler = _bundler_with(extracted)
         catalogue = cls(bundler.bundle, {}, {}, set())
-        for address, schema in core_schemas().items():
-            key = bundler.add(Source(schema, address))
-            if schema.get("title") in CORE_CLASSES and address == core_id(schema["title"]):
-                name = schema["title"]
+        for key, address in bundler.bundle.places.items():
+            if name := _CORE_BY_ID.get(address):
                 catalogue.by_document[key] = ClassSchema(name, key, CORE + name, is_core=True)
-        for source in extracted:
-            bundler.add(source)
         for source in sources:
             key = bundler.add(source)
             if key not in catalogue.by_document:
@@ -66,11 +64,7 @@ class Catalogue:
         sources: Iterable[Source], extracted: Iterable[Source]
     ) -> tuple[Bundle, list[str]]:
         """The same loading, for schemas that need not each name a class of their own."""
-        bundler = Bundler()
-        for address, schema in core_schemas().items():
-            bundler.add(Source(schema, address))
-        for source in extracted:
-            bundler.add(source)
+        bundler = _bundler_with(extracted)
         documents = [bundler.add(source) for source in sources]
         return _finish(bundler), documents
 
@@ -112,10 +106,14 @@ class Catalogue:
 
     def ancestors(self, described: ClassSchema) -> list[ClassSchema]:
         """The nearest first."""
-        found = self.parents(described)
-        for ancestor in found:
-            found += [parent for parent in self.parents(ancestor) if parent not in found]
-        return found
+        return reachable(self.parents(described), self.parents)
+
+
+def _bundler_with(extracted: Iterable[Source]) -> Bundler:
+    bundler = Bundler()
+    for source in (*[Source(schema, at) for at, schema in core_schemas().items()], *extracted):
+        bundler.add(source)
+    return bundler
 
 
 def _finish(bundler: Bundler) -> Bundle:

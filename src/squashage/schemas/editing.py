@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from squashage.model.pointers import ANY, ANY_DEPTH, Steps, without_last_stars
+from squashage.model.reachable import reachable
 from squashage.schemas.keywords import Schema, subschemas
 
 _OWN_TO_A_FILE = ("$id", "$schema", "title")
@@ -87,16 +88,12 @@ class Editor:
 
     def objects_at(self, steps: Steps) -> list[Schema]:
         """Those that the field holds, in its arrays and maps too."""
-        found, waiting = [], self.schemas_at(without_last_stars(steps))
-        seen = set()
-        for schema in waiting:
-            if id(schema) not in seen:
-                seen.add(id(schema))
-                found += [schema] if "properties" in schema else []
-                inner = [schema.get(keyword) for keyword in ("items", "additionalProperties")]
-                for one in inner:
-                    waiting += self.branches(one, own=False) if isinstance(one, dict) else ()
-        return found
+
+        def inside(schema: Schema) -> Iterator[Schema]:
+            return (one for inner in values_of(schema) for one in self.branches(inner, own=False))
+
+        found = reachable(self.schemas_at(without_last_stars(steps)), inside)
+        return [schema for schema in found if "properties" in schema]
 
     def _take_over(self, schema: Schema) -> None:
         """Copies each shared shape that it leads to into `$defs`, where it may still recur."""
@@ -114,16 +111,6 @@ class Editor:
                     waiting.append(own)
                 if target in copies:
                     inner["$ref"] = copies[target]
-
-    def _at_any_depth(self, schema: Schema) -> list[Schema]:
-        seen = {id(schema)}
-        waiting = [schema]
-        for outer in waiting:
-            for inner, _ in self._step(outer, ANY, own=False):
-                if id(inner) not in seen:
-                    seen.add(id(inner))
-                    waiting.append(inner)
-        return waiting
 
     def branches(self, schema: Schema, *, own: bool = True) -> Iterator[Schema]:
         """The schema and its alternatives, with references followed."""
@@ -143,9 +130,8 @@ class Editor:
         """The schemas of a field's single values, inside its arrays and maps."""
         for branch in self.branches(schema):
             yield branch
-            for keyword in ("items", "additionalProperties"):
-                if isinstance(branch.get(keyword), dict):
-                    yield from self.leaves(branch[keyword])
+            for inner in values_of(branch):
+                yield from self.leaves(inner)
 
     def _objects(self, schema: Schema, *, own: bool) -> Iterator[Schema]:
         for branch in self.branches(schema, own=own):
@@ -159,7 +145,8 @@ class Editor:
         if step == ANY_DEPTH:
             if own:
                 self._take_over(schema)
-            yield from ((inner, None) for inner in self._at_any_depth(schema))
+            below = reachable([schema], lambda one: [s for s, _ in self._step(one, ANY, own=False)])
+            yield from ((inner, None) for inner in below)
             return
         if step != ANY:
             for holder in self._objects(schema, own=own):
@@ -167,12 +154,16 @@ class Editor:
                     yield holder["properties"][step], Field(holder, step)
             return
         for branch in self.branches(schema, own=own):
-            for keyword in ("items", "additionalProperties"):
-                if isinstance(branch.get(keyword), dict):
-                    yield branch[keyword], None
+            yield from ((inner, None) for inner in values_of(branch))
             for key, inner in branch.get("properties", {}).items():
                 if isinstance(inner, dict):
                     yield inner, Field(branch, key)
+
+
+def values_of(schema: Schema) -> list[Schema]:
+    """The schemas of an array's items and of a map's entries."""
+    inner = (schema.get("items"), schema.get("additionalProperties"))
+    return [one for one in inner if isinstance(one, dict)]
 
 
 def _without_its_name(shared: Schema) -> Schema:

@@ -23,15 +23,8 @@ def id_base(vocabulary: str) -> str:
 
 def class_stems(names: Sequence[str]) -> dict[str, str]:
     folded = Counter(name.casefold() for name in names)
-    return {
-        name: file_stem(name)
-        + (
-            f"~{hashlib.sha256(name.encode()).hexdigest()[:6]}"
-            if folded[name.casefold()] > 1
-            else ""
-        )
-        for name in names
-    }
+    ends = {name: f"~{hashlib.sha256(name.encode()).hexdigest()[:6]}" for name in names}
+    return {name: file_stem(name) + ends[name] * (folded[name.casefold()] > 1) for name in names}
 
 
 def induce(

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
-from zlib import crc32
 
 from squashage.schemas.columns import hashes_of, merge_samples, up_to
 
@@ -69,13 +68,6 @@ class Summary:
             self.sample_is_whole = False
             self._cutoff = sorted(self._hashes)[SAMPLE_SIZE - 1]
             self.sample, self._hashes = up_to(self._cutoff, self.sample, self._hashes)
-
-    def has(self, text: str) -> bool | None:
-        """Whether the text was seen; `None` if the sample cannot tell."""
-        if text in self.sample or self.sample_is_whole:
-            return text in self.sample
-        would_be_kept = crc32(text.encode()) < max(self._hashes, default=0)
-        return False if would_be_kept and len(text) <= LONGEST_SAMPLED else None
 
     def widen(self, low: int | Decimal, high: int | Decimal) -> None:
         # Normalising makes 1 and 1.0 the same bound, whichever came first.

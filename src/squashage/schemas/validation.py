@@ -63,7 +63,7 @@ class Validator:
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             path = [str(step) for step in getattr(error, "instance_path", ())]
             place = self._places.get("".join(path[1:2]), self._place)
-            raise invalid(error, place, pointers.spell(path[2:])) from None
+            raise invalid(error, place, path[2:]) from None
 
     @cached_property
     def _with_enums(self) -> Any:
@@ -77,11 +77,9 @@ class Validator:
         """Refuses a broken schema."""
         self._with_enums.is_valid(None)
 
-    @property
-    def accepts(self) -> Callable[[Any], bool]:
-        """Whether a value meets all that the schema enforces."""
-        is_valid: Callable[[Any], bool] = self._enforced.is_valid
-        return is_valid
+    def accepts(self, value: Any) -> bool:
+        """Whether it meets all that the schema enforces."""
+        return bool(self._enforced.is_valid(value))
 
     @cached_property
     def has_no_mismatch(self) -> Callable[[Any], bool]:

@@ -20,23 +20,12 @@ from squashage.model.values import TYPE_NAMES, encode, values_in
 from squashage.sources.batches import Batch, read_piece
 from squashage.sources.equal_files import DIGEST_BYTES
 from squashage.sources.json_text import decoding
-from squashage.sources.json_text.cutter import (
-    BYTE_ORDER_MARK,
-    Cutter,
-    is_json_lines,
-    refusal_of,
-)
+from squashage.sources.json_text.cutter import BYTE_ORDER_MARK, Cutter, is_json_lines, refusal_of
 from squashage.sources.json_text.decoding import decode, explain, unreadable
 from squashage.sources.json_text.pieces import REFUSED, Kind, Piece, wrapped
 from squashage.sources.json_text.recoding import as_plain_json
 from squashage.sources.json_text.scanner import Scanner
-from squashage.sources.shaping import envelopes
-from squashage.sources.shaping.credentials import (
-    is_an_error,
-    masked,
-    masked_around,
-    without_credentials,
-)
+from squashage.sources.shaping import credentials, envelopes
 from squashage.sources.shaping.envelopes import Leftover, Unwrapping
 from squashage.sources.shaping.leftovers import LARGEST_KEPT, Leftovers
 from squashage.sources.shaping.reshaping import HEADER, Reshaper
@@ -142,13 +131,15 @@ class Reader:
         if piece.kind is Kind.UNCLOSED and piece.under:
             # It is a member of the envelope that is cut off.
             lead = f"{encode(piece.under).decode()}:"
-            return replace(failure, text=masked(lead + (failure.text or "")).removeprefix(lead))
+            return replace(
+                failure, text=credentials.masked(lead + (failure.text or "")).removeprefix(lead)
+            )
         return self._with_safe_envelope(failure) if piece.kind is Kind.FOREIGN else failure
 
     def _with_safe_envelope(self, failure: Failure, is_a_line: bool = False) -> Failure:
         """For a top-level value that did not decode, and so was not parted from its records."""
         keys = [step for route in self._layout.routes for step in route.steps if step != ANY]
-        text = masked_around(
+        text = credentials.masked_around(
             failure.text or "", keys, is_an_envelope=self._has_envelopes or not is_a_line
         )
         return replace(failure, text=text)
@@ -172,8 +163,8 @@ class Reader:
                 self.pointers_fit = self._has_envelopes = True
                 self.leftovers.add(self._file_name, walk.leftovers)
                 return iter(found)
-            if line is None and is_an_error(value):
-                value = without_credentials(value, self.leftovers.credentials)
+            if line is None and credentials.is_an_error(value):
+                value = credentials.without_credentials(value, self.leftovers.credentials)
         is_many = type(value) is list and not otherwise.table.has_rows
         return ((line, otherwise, record) for record in (value if is_many else (value,)))
 

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from squashage.errors import OutputError, reason
+from squashage.errors import OutputError, os_errors
 from squashage.sources.files import InputFile
 from squashage.sources.from_python.python_records import encoded
 
@@ -71,10 +71,6 @@ def _as_line(record: Any) -> bytes:
     return line + b"\n" if line[:1] in b"{[" else b"[%b]\n" % line
 
 
-@contextmanager
-def _writing(folder: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        cause = f"{reason(error)}, while unpacking the input"
-        raise OutputError("OUTPUT_FAILED", cause, folder, "Free some space there.") from None
+def _writing(folder: str) -> AbstractContextManager[None]:
+    fix, lead = "Free some space there.", "cannot unpack the input: "
+    return os_errors(OutputError, "OUTPUT_FAILED", folder, fix, lead)

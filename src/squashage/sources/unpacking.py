@@ -22,7 +22,7 @@ class Unpacker:
         self._wants = wants_member
 
     def unpack(self, file: InputFile) -> list[InputFile]:
-        if file.size >= 0 and _is_plain_json(file.name):
+        if file.size >= 0 and not compression.ending_of(file.name) and format_of(file.name) is JSON:
             return [file]
         if file.entry == STANDARD_INPUT and not file.folder:
             return self.read(file.name, sys.stdin.buffer, "")
@@ -34,12 +34,6 @@ class Unpacker:
         ending = ".gz" if packed_as.lower().endswith(".tgz") else compression.ending_of(packed_as)
         source = Source(name, packed, ending, self.spool, self._wants, format_of)
         return format_of(packed_as).read(source)
-
-
-def _is_plain_json(name: str) -> bool:
-    return name.endswith(JSON.endings) or (
-        format_of(name) is JSON and not compression.ending_of(name)
-    )
 
 
 @contextmanager

@@ -1,11 +1,12 @@
 """Local paths and fsspec URLs behind one door. fsspec is loaded only for a URL."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any, Literal
 
-from squashage.errors import ConfigError, InputError, SquashageError, without_secrets
+from squashage.errors import ConfigError, InputError, SquashageError, require_extra, without_secrets
 from squashage.storage.addresses import is_s3, is_url, is_web, local_path
 
 if TYPE_CHECKING:
@@ -39,11 +40,7 @@ def version_of(info: Mapping[str, Any]) -> str:
 
 
 def open_download(url: str) -> "Download":
-    try:
-        import aiohttp  # noqa: F401
-    except ImportError:
-        fix = "Install Squashage with its extra 'http', as in: pip install '.[http]'"
-        raise ConfigError("EXTRA_MISSING", "HTTP needs aiohttp", url, fix) from None
+    require_extra("http", "aiohttp", "HTTP", url)
     from squashage.storage.web import Download
 
     return Download(url)
@@ -98,3 +95,13 @@ def json_object(location: str) -> dict[str, object]:
                 return {}
             raise
     return found if isinstance(found, dict) else {}
+
+
+def names_in(folder: str, kind: type[SquashageError]) -> list[str]:
+    """A folder that is not there has none."""
+    with store_errors(folder, kind), suppress(FileNotFoundError, NotADirectoryError):
+        if not is_url(folder):
+            return os.listdir(folder)
+        system, path = file_system(folder)
+        return [name.rpartition("/")[2] for name in system.ls(path, detail=False)]
+    return []

@@ -1,11 +1,12 @@
 """Names made from data: words, singulars, class names, file names and near misses."""
 
+import difflib
 import hashlib
 import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 _SEPARATORS = re.compile(r"[-_\s]+")
@@ -89,11 +90,9 @@ def name_key(text: str) -> str:
 
 def portable(name: str) -> str:
     """A name from the system as valid text, and the same under a locale that is not UTF-8."""
-    return (
-        name
-        if name.isascii()
-        else name.encode(errors="surrogateescape").decode(errors="backslashreplace")
-    )
+    if name.isascii():
+        return name
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def for_the_system(name: str) -> str:
@@ -120,8 +119,6 @@ def percent_encoded(text: str) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or lists them."""
-    import difflib
-
     by_folded = {choice.casefold(): choice for choice in sorted(known)}
     near = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
     if near:
@@ -129,3 +126,12 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     choices = list(by_folded.values())
     more = ", ..." if len(choices) > 20 else "."
     return f"Choose from: {', '.join(choices[:20])}{more}" if choices else "Remove it."
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def few(names: Sequence[str], shown: int) -> str:
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more

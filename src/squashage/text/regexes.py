@@ -3,12 +3,10 @@
 import math
 import re
 from string import ascii_letters
-from typing import TYPE_CHECKING
+
+import regex
 
 from squashage.errors import ConfigError, RunError
-
-if TYPE_CHECKING:
-    import regex
 
 TIME_LIMIT_SECONDS = 2.0
 _HARMLESS_STEPS = 100_000_000
@@ -123,8 +121,6 @@ def _longest_harmless_text(source: str) -> float:
 
 class Regex:
     def __init__(self, source: str, place: str = "") -> None:
-        import regex
-
         self.source = source
         try:
             translated = _TOKEN.sub(_translate, _WIDE_ESCAPE.sub(_one_code_point, source))
@@ -136,7 +132,7 @@ class Regex:
         self.groups = frozenset(self._compiled.groupindex)
         self._harmless = _longest_harmless_text(source)
 
-    def search(self, text: str) -> "regex.Match[str] | None":
+    def search(self, text: str) -> regex.Match[str] | None:
         if len(text) <= self._harmless:
             return self._compiled.search(text)
         try:
@@ -144,7 +140,7 @@ class Regex:
         except TimeoutError:
             raise self._timed_out() from None
 
-    def matches(self, text: str) -> "list[regex.Match[str]]":
+    def matches(self, text: str) -> list[regex.Match[str]]:
         try:
             return list(self._compiled.finditer(text, timeout=TIME_LIMIT_SECONDS))
         except TimeoutError:

@@ -9,23 +9,9 @@ from squashage.viewer.library import FOLDER, Library, integrity_of
 
 # Joined into one script, in this order: a page opened from disk cannot import modules.
 _SCRIPTS = (
-    "elements",
-    "address",
-    "graph",
-    "fields",
-    "search",
-    "layout",
-    "drawing",
-    "values",
-    "record",
-    "summaries",
-    "search-box",
-    "classes",
-    "table",
-    "records",
-    "run",
-    "main",
-)
+    "elements address graph fields search layout drawing values record summaries search-box "
+    "classes table records run main"
+).split()
 
 
 def _asset(name: str) -> str:

@@ -1,10 +1,7 @@
 """Writes the page for a graph."""
 
-import gc
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from squashage.errors import OutputError
@@ -13,12 +10,14 @@ from squashage.graphs.reports import report_of
 from squashage.output.staging import not_ours, refuse_special, write_whole
 from squashage.rdf.syntaxes import GraphName
 from squashage.storage.addresses import is_url
+from squashage.text.names import count
 from squashage.viewer.contents import Contents, contents_of, packed
 from squashage.viewer.library import drawing_library
 from squashage.viewer.markup import is_a_page, markup
 from squashage.viewer.names import Names
 from squashage.viewer.reading import read_statements
 from squashage.viewer.run_summary import run_summary, why_not_its_report
+from squashage.workers.scatter import without_collection
 
 
 def _destination(graph: str, out: str | None) -> Path:
@@ -37,22 +36,6 @@ def _destination(graph: str, out: str | None) -> Path:
     if page.is_file() and page.stat().st_size and not is_a_page(page):
         raise not_ours(str(page), "Move it, or name another file with --out.")
     return page
-
-
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
-
-
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """A graph in memory is millions of containers and no cycle, so a collection only costs time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _read(graph: str) -> tuple[Contents, list[str]]:
@@ -76,8 +59,7 @@ def _read(graph: str) -> tuple[Contents, list[str]]:
 def write_page(graph: str, out: str | None, title: str | None) -> list[str]:
     """Returns what to tell the user."""
     page = _destination(graph, out)
-    with _without_garbage_collection():
-        (index, chunks), notes = _read(graph)
+    (index, chunks), notes = without_collection(_read, graph)
     library = drawing_library()
     # `json` escapes the lone surrogates that a file's name can bring into a report.
     packed_index = packed(json.dumps(index, separators=(",", ":")).encode())
@@ -89,8 +71,8 @@ def write_page(graph: str, out: str | None, title: str | None) -> list[str]:
 
     sizes = [group["size"] for group in index["classes"] if group["kind"] == "record"]
     lines = [
-        f"{page}: {_counted(sum(sizes), 'record', 'records')} in "
-        f"{_counted(len(sizes), 'class', 'classes')}, {len(content) / 1e6:.1f} MB",
+        f"{page}: {count(sum(sizes), 'record')} in "
+        f"{count(len(sizes), 'class', 'classes')}, {len(content) / 1e6:.1f} MB",
         *notes,
     ]
     if library.source is None:

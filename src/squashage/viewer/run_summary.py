@@ -1,25 +1,24 @@
 """The run that wrote a graph, from the report and the quarantine folder beside it."""
 
-import json
-import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import chain, zip_longest
 from typing import Any, get_args
+
+from jiter import from_json
 
 from squashage.errors import InputError
 from squashage.graphs.reports import listed_in, quarantine_stem, tells_of
 from squashage.model.record import Bucket
+from squashage.model.values import encode
 from squashage.rdf.syntaxes import GraphName
-from squashage.storage.addresses import is_url
-from squashage.storage.locations import file_system, open_file, store_errors
+from squashage.storage.locations import names_in, open_file, store_errors
 
 MOST_QUARANTINED = 500
 _EXCERPT_CHARACTERS = 2000
-# A quarantine file has a member on each line, so a huge record need not be read whole.
-_MEMBER = re.compile(rb'  "(source|error|input|text)": (.*?),?\r?\n?', re.DOTALL)
-_LONGEST_LINE = 1 << 16
-_STRING_START = re.compile(r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4})*+')
+# A record may be huge, and its file has all else before it.
+_BYTES_READ = 1 << 16
 
 
 def _mapping(value: object) -> dict[str, Any]:
@@ -37,42 +36,23 @@ def _rows(value: object, *keys: str) -> list[dict[str, str]]:
 
 def _own_files(folder: str, stem: str) -> list[str]:
     own = re.compile(re.escape(stem) + r"-[0-9a-f]{16}\.json")
-    with store_errors(folder, InputError):
-        try:
-            if is_url(folder):
-                system, path = file_system(folder)
-                names = [name.rpartition("/")[2] for name in system.ls(path, detail=False)]
-            else:
-                names = os.listdir(folder)
-        except OSError:
-            return []
-    return [f"{folder}/{name}" for name in sorted(names) if own.fullmatch(name)]
-
-
-def _raw_text(spelt: str) -> str:
-    """The text that a JSON string stands for. A long one was read only in part, and has no end."""
-    whole_characters = _STRING_START.match(spelt)
-    text: str = json.loads(f'{whole_characters[0]}"') if whole_characters else spelt
-    return text
+    with suppress(OSError):
+        return [
+            f"{folder}/{n}" for n in sorted(filter(own.fullmatch, names_in(folder, InputError)))
+        ]
+    return []
 
 
 def _quarantined(location: str) -> dict[str, Any]:
-    members: dict[bytes, bytes] = {}
     try:
         with store_errors(location, InputError), open_file(location) as file:
-            while not members.keys() & {b"input", b"text"} and (
-                line := file.readline(_LONGEST_LINE)
-            ):
-                if found := _MEMBER.fullmatch(line):
-                    members[found[1]] = found[2]
-        source, error = (_mapping(json.loads(members[key])) for key in (b"source", b"error"))
+            start = file.read(_BYTES_READ)
+        found = _mapping(from_json(start, partial_mode="trailing-strings", float_mode="decimal"))
+        source, error = _mapping(found["source"]), _mapping(found["error"])
     except (OSError, ValueError, KeyError):
-        source = {"path": location.rpartition("/")[2]}
+        found, source = {}, {"path": location.rpartition("/")[2]}
         error = {"message": "This quarantine file cannot be read."}
-    if b"text" in members:
-        excerpt = _raw_text(members[b"text"].decode(errors="replace"))
-    else:
-        excerpt = members.get(b"input", b"").decode(errors="replace")
+    excerpt = encode(found["input"]).decode() if "input" in found else str(found.get("text", ""))
     line_number = source.get("line")
     return {
         "file": str(source.get("path", "")),

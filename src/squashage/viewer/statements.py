@@ -26,15 +26,6 @@ Description = dict[str, Sequence[Term]]
 """The objects of one subject, by predicate."""
 
 
-def add_another(description: Description, predicate: str, term: Term) -> None:
-    """A predicate's first object is kept in a tuple, which is smaller, as most have only one."""
-    earlier = description[predicate]
-    if isinstance(earlier, list):
-        earlier.append(term)
-    else:
-        description[predicate] = [*earlier, term]
-
-
 class Statements:
     """A whole graph, in memory."""
 

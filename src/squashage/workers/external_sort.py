@@ -15,6 +15,7 @@ Run = list[bytes]
 
 CHUNK_BYTES = 12 << 10
 MOST_MERGED_AT_ONCE = 200
+BYTES_SORTED_AT_ONCE = 24 << 20
 
 
 def sorted_run(rows: Iterable[bytes]) -> Run:
@@ -61,6 +62,19 @@ class ExternalSort:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._spans: list[range] = []
+        self._waiting: list[bytes] = []
+        self._size = 0
+
+    def extend(self, rows: list[bytes]) -> None:
+        """Rows in any order."""
+        self._waiting += rows
+        self._size += sum(map(len, rows))
+        if self._size >= BYTES_SORTED_AT_ONCE:
+            self.spill()
+
+    def spill(self) -> None:
+        self.add(sorted_run(self._waiting))
+        self._waiting, self._size = [], 0
 
     def add(self, run: Iterable[bytes]) -> None:
         with self._path.open("ab") as file:
@@ -71,12 +85,11 @@ class ExternalSort:
                 self._spans.append(range(start, file.tell()))
 
     def blocks(self) -> Iterator[list[bytes]]:
-        """The rows in order, some thousands at a time. They are gone afterwards."""
+        """The rows in order, some thousands at a time, and equal ones together. Only once."""
+        self.spill()
         while len(self._spans) > MOST_MERGED_AT_ONCE:
-            first, self._spans = (
-                self._spans[:MOST_MERGED_AT_ONCE],
-                self._spans[MOST_MERGED_AT_ONCE:],
-            )
+            first = self._spans[:MOST_MERGED_AT_ONCE]
+            del self._spans[:MOST_MERGED_AT_ONCE]
             self.add(chunk for block in self._merged(first) for chunk in _chunks(block))
         if self._spans:
             yield from self._merged(self._spans)

@@ -11,8 +11,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
+
+import cloudpickle
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -58,17 +61,17 @@ def _call(folder: Path, job_name: str, function: Callable[[Any, Any], Result], i
         _started.name = _started.context = None
         _started.context = pickle.loads((folder / job_name).read_bytes()).start(folder)
         _started.name = job_name
-    return _without_collection(function, _started.context, item)
+    return without_collection(function, _started.context, item)
 
 
-def _without_collection(function: Callable[[Any, Any], Result], context: Any, item: Any) -> Result:
-    # Decoding makes a great many containers, which a collection meanwhile would only walk.
+def without_collection(function: Callable[..., Result], *arguments: Any) -> Result:
+    """Decoding makes a great many containers, which a collection meanwhile would only walk."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
-        return function(context, item)
+        return function(*arguments)
     finally:
-        # What the batch left in cycles may be large, and too few objects to set a collection off.
+        # What the work left in cycles may be large, and too few objects to set a collection off.
         gc.collect(0)
         if was_enabled:
             gc.enable()
@@ -95,9 +98,7 @@ class Scatter:
         """
         if self.workers is None:
             context = job.start(self.folder)
-            return (_without_collection(function, context, item) for item in items)
-        import cloudpickle
-
+            return (without_collection(function, context, item) for item in items)
         path = self.folder / f"job-{os.urandom(8).hex()}"
         path.write_bytes(cloudpickle.dumps(job))
         self.workers.share([path])
@@ -105,22 +106,14 @@ class Scatter:
         return _Window(self.workers, path.name, function, mend).results(iter(items), size)
 
 
+@dataclass
 class _Window:
     """A bounded number of items in flight, so that results never pile up."""
 
-    def __init__(
-        self,
-        workers: Workers,
-        job_name: str,
-        function: Callable[[Any, Any], Any],
-        mend: Callable[[Any, Callable[[Any], bool]], Any],
-    ) -> None:
-        self._workers, self._job_name, self._function, self._mend = (
-            workers,
-            job_name,
-            function,
-            mend,
-        )
+    _workers: Workers
+    _job_name: str
+    _function: Callable[[Any, Any], Any]
+    _mend: Callable[[Any, Callable[[Any], bool]], Any]
 
     def _submit(self, item: Any) -> "Future[Any]":
         return self._workers.submit(_call, self._job_name, self._function, item)

@@ -5,10 +5,7 @@ import click
 from squashage.cli import options, terminal
 from squashage.cli.failures import DONE
 from squashage.cli.options import Plugins
-from squashage.cli.runs import (
-    has_config,
-    run_of,
-)
+from squashage.cli.runs import has_config, run_of
 from squashage.dag import mermaid
 from squashage.errors import ConfigError
 from squashage.text.names import suggestion

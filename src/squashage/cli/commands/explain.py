@@ -9,9 +9,7 @@ import click
 from squashage.cli import options, terminal
 from squashage.cli.failures import DONE
 from squashage.cli.options import Plugins
-from squashage.cli.runs import (
-    run_of,
-)
+from squashage.cli.runs import run_of
 from squashage.engine.writers import TurtleWriter
 from squashage.flows import explaining
 from squashage.flows.explaining import Explanation

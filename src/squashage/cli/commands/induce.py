@@ -5,9 +5,7 @@ from typing import Any
 import click
 
 from squashage.cli import options
-from squashage.cli.runs import (
-    run_schema_flow,
-)
+from squashage.cli.runs import run_schema_flow
 from squashage.nodes import registry
 
 

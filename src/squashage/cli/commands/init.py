@@ -10,19 +10,15 @@ import click
 from squashage.cli import options, summaries
 from squashage.cli.failures import DONE
 from squashage.cli.options import Plugins
-from squashage.cli.runs import (
-    resources_for,
-)
-from squashage.cli.terminal import count, tell
+from squashage.cli.runs import run_by_flags
+from squashage.cli.terminal import tell
 from squashage.cli.update import update as update_config
 from squashage.config.settings import CONFIG_NAMES
 from squashage.errors import ConfigError, OutputError, without_secrets
-from squashage.flows.request import Request
 from squashage.flows.surveying import Survey
 from squashage.model.values import pretty
 from squashage.output.staging import write_whole
 from squashage.refining.folder import FINGERPRINTS, SchemaFolder
-from squashage.run import surveyed_run
 from squashage.sources.own_files import is_own
 
 
@@ -45,20 +41,17 @@ def init(update: bool, **given: Any) -> int:
 
 def _write_config(
     sources: tuple[str, ...],
-    workers: int | None,
-    cluster: str | None,
+    config: str | None,
     plugins: Plugins,
     quiet: bool,
     force: bool,
-    config: str | None,
-    **guesses: Any,
+    **flags: Any,
 ) -> int:
     if config or not sources:
         cause = "--config goes with --update" if config else "no DUMP is named"
         fix = "Run 'squashage init data/' to write a config, or 'init --update' to add to one."
         raise ConfigError("USAGE", cause, fix=fix)
-    with resources_for(workers, cluster, quiet) as resources:
-        run = surveyed_run(Request(sources, **guesses), resources, plugins=plugins)
+    with run_by_flags(sources, None, plugins=plugins, quiet=quiet, **flags) as run:
         folder = run.schema_folder
         earlier = folder.earlier_files()
         for path in [] if force else [*filter(Path.exists, map(Path, CONFIG_NAMES)), *earlier[:1]]:
@@ -88,11 +81,7 @@ def _write_config(
             "Keep it out of version control."
         )
     if not quiet:
-        records, kinds = (
-            sum(survey.classes.values()),
-            count(len(survey.classes), "class", "classes"),
-        )
-        tell(f"{CONFIG_NAMES[0]} and schemas/: {count(records, 'record')} in {kinds}")
+        tell(f"{CONFIG_NAMES[0]} and schemas/: {summaries.records_in(survey.classes)}")
         tell(*summaries.classes_row(survey.classes), *summaries.guesses(survey))
         if kept:
             tell(f"Left alone, as they are your own: {', '.join(map(os.path.relpath, kept))}")

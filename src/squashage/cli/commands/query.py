@@ -24,12 +24,7 @@ from squashage.storage.addresses import local_path
     metavar="FORMAT",
     help="table, csv or json. For CONSTRUCT also nquads, ntriples, turtle, trig or jsonld.",
 )
-@click.option(
-    "--store",
-    metavar="FOLDER",
-    type=local_path,
-    help="Keep the graph loaded here, for later queries.",
-)
+@options.path("--store", metavar="FOLDER", help="Keep the graph loaded here, for later queries.")
 def query(graph: str, sparql: str, format_name: str, store: str | None) -> int:
     """The run's prefixes are known; 'vocab:' is that of its classes and fields.
 

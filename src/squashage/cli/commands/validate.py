@@ -6,22 +6,21 @@ import click
 
 from squashage.cli import options, terminal
 from squashage.cli.failures import DONE, DONE_WITH_FINDINGS
-from squashage.cli.terminal import count, tell
+from squashage.cli.terminal import tell
 from squashage.errors import InputError, without_secrets
 from squashage.graphs.graph_files import as_triples, with_buckets
 from squashage.graphs.shacl import Shapes
 from squashage.graphs.validation.graph import Graph
 from squashage.rdf.syntaxes import GraphName
-from squashage.storage.addresses import is_url, local_path
+from squashage.storage.addresses import is_url
+from squashage.text.names import count
 
 _SHOWN = 50
 
 
 @click.command()
 @options.graph
-@click.option(
-    "--shapes", metavar="FILE", type=local_path, help="Default: the graph's own .ontology file."
-)
+@options.path("--shapes", metavar="FILE", help="Default: the graph's own .ontology file.")
 def validate(graph: str, shapes: str | None) -> int:
     run, files = with_buckets(graph)
     data = Graph.of_files(files)

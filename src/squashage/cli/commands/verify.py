@@ -10,12 +10,10 @@ from squashage.checking.verification import Verification
 from squashage.checking.verification import verify as verify_graph
 from squashage.cli import options, terminal
 from squashage.cli.failures import DONE, DONE_WITH_FINDINGS
-from squashage.cli.runs import check_dump_or_config, resources_for, settings_of
-from squashage.cli.terminal import count
+from squashage.cli.runs import run_by_flags
 from squashage.errors import without_secrets
-from squashage.flows.request import Request
 from squashage.model.values import pretty
-from squashage.run import Run, surveyed_run
+from squashage.text.names import count
 
 _EXAMPLES_SHOWN, _FILES_SHOWN, _FIELDS_SHOWN = 10, 8, 3
 _LONGEST_TRIPLE = 300
@@ -28,17 +26,7 @@ _LONGEST_TRIPLE = 300
 @options.guesses
 @options.resources
 @click.option("--json", "as_json", is_flag=True, help="Print all the findings as JSON.")
-def verify(
-    graph: str,
-    sources: tuple[str, ...],
-    config: str | None,
-    workers: int | None,
-    cluster: str | None,
-    plugins: tuple[str, ...],
-    quiet: bool,
-    as_json: bool,
-    **guesses: Any,
-) -> int:
+def verify(graph: str, quiet: bool, as_json: bool, **flags: Any) -> int:
     """Name the DUMP, or the config, with the flags that the build had. The status is 1 if the graph
     lacks something.
 
@@ -46,14 +34,8 @@ def verify(
       squashage verify export.ttl export.jsonl.gz
       squashage verify export.ttl --config squashage.config.jsonc
     """
-    check_dump_or_config(sources, config, guesses)
-    with resources_for(workers, cluster, quiet) as resources:
-        if sources:
-            run = surveyed_run(Request(sources, **guesses), resources, plugins=plugins)
-        else:
-            run = Run(settings_of(config), resources, plugins=plugins)
-        with run.prepared(writes_graph=False) as state:
-            result = verify_graph(state, graph)
+    with run_by_flags(quiet=quiet, **flags) as run, run.prepared(writes_graph=False) as state:
+        result = verify_graph(state, graph)
     if as_json:
         terminal.write(pretty(_as_json(result)))
     elif not quiet or not result.holds:

@@ -1,16 +1,16 @@
 """A graph in memory, as text. A store would respell literals, and so change verdicts."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from io import BytesIO
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import Self
+
+from pyoxigraph import Quad, RdfFormat
 
 from squashage.graphs.graph_files import read_quads
 from squashage.graphs.long_terms import parse_whole
+from squashage.model.reachable import reachable
 from squashage.rdf.namespaces import RDF, RDFS, SH
-
-if TYPE_CHECKING:
-    from pyoxigraph import Quad
 
 TYPE, SUBCLASS_OF = f"<{RDF}type>", f"<{RDFS}subClassOf>"
 FIRST, REST = f"<{RDF}first>", f"<{RDF}rest>"
@@ -20,22 +20,10 @@ def sh(name: str) -> str:
     return f"<{SH}{name}>"
 
 
-def reachable(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> list[str]:
-    """The starts and all that they lead to, each once."""
-    found = list(dict.fromkeys(starts))
-    known = set(found)
-    for node in found:
-        for neighbour in neighbours(node):
-            if neighbour not in known:
-                known.add(neighbour)
-                found.append(neighbour)
-    return found
-
-
 class Graph:
     """Values by subject and predicate, with each term as N-Triples spells it."""
 
-    def __init__(self, quads: Iterable["Quad"] = ()) -> None:
+    def __init__(self, quads: Iterable[Quad] = ()) -> None:
         self.subjects: dict[str, dict[str, list[str]]] = {}
         # Most terms recur, and one copy of each is enough.
         shared = dict[str, str]().setdefault
@@ -55,9 +43,7 @@ class Graph:
         return cls(chain.from_iterable(read_quads(file, format_name) for file in files))
 
     @classmethod
-    def of_text(cls, turtle: bytes) -> "Graph":
-        from pyoxigraph import RdfFormat
-
+    def of_text(cls, turtle: bytes) -> Self:
         return cls(parse_whole(BytesIO(turtle), RdfFormat.TURTLE))
 
     def about(self, subject: str) -> Mapping[str, list[str]]:

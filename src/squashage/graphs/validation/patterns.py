@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from squashage.errors import ConfigError, RunError
+from squashage.errors import ConfigError, placed
 from squashage.graphs.validation import dialect
 from squashage.graphs.validation.graph import Graph, sh
 from squashage.rdf import terms
@@ -101,14 +101,12 @@ class Patterns:
     def marks(self, shapes: Graph, data: Graph) -> bytes:
         """The triples that mark what fails a pattern of these shapes."""
         lines = []
-        for shape, patterns in self._among(shapes):
-            for term in _candidates(shape, shapes, data):
-                try:
+        with placed(self._place):
+            for shape, patterns in self._among(shapes):
+                for term in _candidates(shape, shapes, data):
                     lines += [
                         f"{p.mark} {p.mark} {term} .\n" for p in patterns if not p.matches(term)
                     ]
-                except RunError as error:
-                    raise error.at(self._place) from None
         return "".join(lines).encode()
 
     def reworded(self, message: str) -> str:

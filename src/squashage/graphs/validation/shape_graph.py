@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
-from squashage.graphs.validation.graph import FIRST, REST, SUBCLASS_OF, TYPE, Graph, reachable, sh
+from squashage.graphs.validation.graph import FIRST, REST, SUBCLASS_OF, TYPE, Graph, sh
+from squashage.model.reachable import reachable
 from squashage.rdf.namespaces import OWL, RDFS, SH
 
 PATH, PROPERTY, TARGET_CLASS = sh("path"), sh("property"), sh("targetClass")

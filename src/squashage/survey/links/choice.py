@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from squashage.model.reachable import reachable
 from squashage.schemas.summary import Summary
 from squashage.survey.evidence import Case, signs_of
 from squashage.survey.lexicon import ADDRESSES, plain
@@ -47,13 +48,11 @@ def _break_circles(links: Sequence[Candidate]) -> None:
     onward: dict[Column, list[Column]] = {}
     for link in sorted(links, key=lambda one: -one.score):
         if link.is_acted_on:
-            reached = [key.column for key in link.targets]
-            for column in reached:
-                reached += [one for one in onward.get(column, ()) if one not in reached]
-            if link.field.column in reached:
+            targets = [key.column for key in link.targets]
+            if link.field.column in reachable(targets, lambda one: onward.get(one, ())):
                 link.doubt = "the field that it names links back to it"
             else:
-                onward[link.field.column] = [key.column for key in link.targets]
+                onward[link.field.column] = targets
 
 
 def _sure(chosen: dict[Field, Candidate]) -> list[Candidate]:

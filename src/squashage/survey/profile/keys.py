@@ -15,12 +15,7 @@ from squashage.survey.profile.class_names import ClassNames
 from squashage.survey.profile.extracts import FILE_NAME
 from squashage.survey.profile.key_names import KeyKind, kind_by_name, kind_of_id
 from squashage.survey.profile.store import Column, Store
-from squashage.survey.profile.value_kinds import (
-    ValueKind,
-    is_address,
-    numbers_in,
-    usual_kind,
-)
+from squashage.survey.profile.value_kinds import ValueKind, is_address, numbers_in, usual_kind
 
 _MOST_OF_A_CLASS = 10
 _LIKE_KEYS = (ValueKind.NUMBER, ValueKind.RANDOM, ValueKind.CODE, ValueKind.LETTERS)
