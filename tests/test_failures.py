@@ -88,7 +88,9 @@ def published():
     return {name: content for name, content in files_in("out").items() if not name.startswith(".")}
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(
+    "how", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.full)]
+)
 def test_an_interrupted_run_says_so_and_leaves_nothing(paused, how):
     os.killpg(paused.pid, how)
     assert paused.stderr.read() == "Interrupted. Earlier output is intact.\n"
@@ -107,6 +109,7 @@ def test_the_next_run_clears_up_after_a_killed_one(paused):
     assert sorted(os.listdir("out")) == ["g.nq", "g.prefixes.json", "g.report.json"]
 
 
+@pytest.mark.full
 def test_a_second_run_on_one_output_is_refused(paused):
     assert "another run is writing" in run("build", "--config", "c.json", status=2).stderr
     Path("go").touch()

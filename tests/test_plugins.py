@@ -42,6 +42,7 @@ def test_the_example_plugin_in_worker_processes():
     )
 
 
+@pytest.mark.full
 def test_a_plugin_by_module_name_and_by_entry_point():
     write(
         "site/mine.py",

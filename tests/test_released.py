@@ -248,6 +248,7 @@ def test_viz_opens_the_stored_graph_report_and_quarantine(release, project):
     assert ("Traits.aspx?ID=90" if release == V1 else "sales.jsonl") in shown
 
 
+@pytest.mark.full
 def test_the_stored_program_runs_and_gives_the_stored_quads(monkeypatch):
     # The program asserts, and must import the package that is under test.
     monkeypatch.delenv("PYTHONOPTIMIZE", raising=False)

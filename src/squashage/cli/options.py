@@ -24,7 +24,7 @@ def path(*names: str, **settings: Any) -> Decorator:
 
 dump = click.argument("sources", metavar="[DUMP]...", nargs=-1)
 graph = click.argument("graph", type=local_path)
-quiet = click.option("-q", "--quiet", is_flag=True, help="Print nothing but errors.")
+quiet = click.option("-q", "--quiet", is_flag=True, help="Print only what went wrong.")
 config = path("--config", metavar="FILE", help="Default: squashage.config.jsonc or .json.")
 plugin = click.option(
     "--plugin", "plugins", metavar="NAME", multiple=True, help="A file, a module or an entry point."

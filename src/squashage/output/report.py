@@ -43,7 +43,7 @@ WARNINGS = {
     "SUBJECT_MISSING": "Records lack the field that their subject comes from, so they are named "
     "by their content: {fields}.",
     "SUBJECT_COLLISION": "Different records have the same subject: {fields}. "
-    "They stay apart, unless subjectIri.onCollision says merge, latest or quarantine.",
+    "subjectIri.onCollision says what becomes of them. By default they stay apart.",
     "SUBJECT_SHARED_BY_CLASSES": "Records of different classes were merged into one subject: "
     "{fields}. To keep them apart, set subjectIri.scope to 'class'.",
     "SCHEMA_MISMATCH": "Values do not fit the schema: {fields}.",
@@ -66,7 +66,7 @@ WARNINGS = {
     outcomes.AMBIGUOUS: "References fit more than one record, and stay as they were: {fields}.",
     outcomes.FIELDS_DISCARDED: "href-reconcile discarded these fields of link items: {fields}.",
     "LINK_CLASS_UNKNOWN": "Link rules name classes that no record has: {fields}.",
-    "LINK_RULE_UNUSED": "No record has a value at these link rules' fields: {fields}.",
+    "LINK_RULE_UNUSED": "Link rules find no value at these fields, or lead in a circle: {fields}.",
     "GRAPH_CLASS_UNKNOWN": "'graphs' names classes that no record has: {fields}.",
     "GRAPH_NAMES_DROPPED": "This format has no graphs, so graph names were dropped. "
     "N-Quads, TriG and JSON-LD keep them.",
