@@ -257,6 +257,7 @@ SUITES = {
     "small-records": small_records,
     "diff": using_graphs.diff,
     "verify": using_graphs.verify,
+    "viewer": using_graphs.viewer,
     "stored-queries": using_graphs.stored_queries,
 }
 

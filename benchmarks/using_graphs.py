@@ -56,6 +56,17 @@ def verify(rounds):
     return table("Verifying the catalogue", contenders, contenders[0])
 
 
+def viewer(rounds):
+    folder = initialised("catalogue.jsonl")
+    subprocess.run([*SQUASHAGE, "build", "-q", "-o", "graph.nq"], cwd=folder, check=True)
+    contenders = [
+        Contender("pyoxigraph parses it", [sys.executable, "-c", PARSE, "graph.nq"], folder),
+        Contender("`viz`", [*SQUASHAGE, "viz", "--in", "graph.nq", "--out", "out.html"], folder),
+    ]
+    race(contenders, rounds)
+    return table("The catalogue's page", contenders, contenders[0])
+
+
 def stored_queries(rounds):
     folder = initialised("catalogue.jsonl")
     subprocess.run([*SQUASHAGE, "build", "-q", "-o", "graph.nq"], cwd=folder, check=True)

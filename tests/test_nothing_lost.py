@@ -383,7 +383,7 @@ def test_a_changed_refinement_with_no_draft_stops_the_build(project):
 
 def test_a_build_names_a_refinement_that_fits_no_class(project):
     write(project.with_name("Users.refine.json"), {"drop": ["email"]})
-    assert "Did you mean 'User.refine.json'" in " ".join(run("build").output.split())
+    assert "Did you mean 'User.refine.json'? " in " ".join(run("build").output.split()) + " "
 
 
 @pytest.mark.parametrize(

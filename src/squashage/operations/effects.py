@@ -69,7 +69,7 @@ class Conversion:
     """Whether `term` needs its `holder`, which the walk otherwise does not keep track of."""
 
     def term(self, value: Any, holder: dict[str, Any], key: str | None) -> Term | None:
-        """`None` leaves the value as it was.
+        """An IRI is `bytes`, and a `str` is a text. `None` leaves the value as it was.
 
         `holder` is the object that has the field, and `key` is that of the nearest map's entry.
         """

@@ -133,16 +133,14 @@ def warnings_of(tally: Tally) -> list[dict[str, Any]]:
         files = sorted({note.detail for note in tally.notes if note.code == code and note.detail})
         example = tally.examples.get(code, "")
         counted = few([f"{fields[name]:,} {name}" for name in names], 8)
+        said = message.format(
+            fields=few(names, shown), files=few(files, 3), counted=counted, example=example
+        )
         warnings.append(
             {
                 "code": code,
                 "count": sum(fields.values()),
-                "message": message.format(
-                    fields=few(names, shown),
-                    files=few(files, 3),
-                    counted=counted,
-                    example=example,
-                ),
+                "message": said[:-1] if said.endswith("?.") else said,
                 "example": example,
                 "fields": {name: fields[name] for name in names[:_MOST_FIELDS_NAMED]},
             }
