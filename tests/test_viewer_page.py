@@ -13,14 +13,13 @@ from pathlib import Path
 
 import needs
 import pytest
-from graphs import ROOT
+from graphs import CATALOGUE, ROOT
 
 import squashage
 from squashage.errors import InputError, OutputError
 from squashage.viewer import library
 from squashage.viewer.page import write_page
 
-CATALOGUE = ROOT / "examples" / "catalogue"
 PREFIXES = """
 @prefix : <https://example.org/vocabulary#> .
 @prefix core: <https://noocodec.dev/squashage/core/> .

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
+from graphs import CATALOGUE
 from playwright.sync_api import expect
 from viewer_tabs import (
-    CATALOGUE,
     NO_WEBGL,
     chromium_tab,
     click_point,

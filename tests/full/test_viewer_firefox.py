@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import needs
+from graphs import CATALOGUE
 from servers import HOST, answers, free_ports, serving, wait_for
-from viewer_tabs import CATALOGUE
 
 import squashage
 from squashage.viewer import library

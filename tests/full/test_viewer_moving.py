@@ -1,8 +1,9 @@
 """Moving about the page: addresses, Back and Forward, links in groups, the keyboard, a phone."""
 
 import pytest
+from graphs import CATALOGUE
 from playwright.sync_api import expect
-from viewer_tabs import CATALOGUE, NO_WEBGL, chromium_tab, find, load, show, show_tables
+from viewer_tabs import NO_WEBGL, chromium_tab, find, load, show, show_tables
 
 import squashage
 from squashage.viewer.page import write_page
