@@ -89,16 +89,16 @@ def test_every_command_and_flag_is_documented():
     assert flags - set(re.findall(r"-[\w-]+", page)) == set()
 
 
-def keys_of(kind):
-    if isinstance(kind, inspect.StructType):
+def keys_of(kind, above=()):
+    if isinstance(kind, inspect.StructType) and kind.cls not in above:
         for field in kind.fields:
             yield field.encode_name
-            yield from keys_of(field.type)
+            yield from keys_of(field.type, (*above, kind.cls))
     for name in ("type", "item_type", "value_type"):
         if hasattr(kind, name):
-            yield from keys_of(getattr(kind, name))
+            yield from keys_of(getattr(kind, name), above)
     for member in getattr(kind, "types", ()):
-        yield from keys_of(member)
+        yield from keys_of(member, above)
 
 
 def test_every_config_key_and_public_name_is_documented():

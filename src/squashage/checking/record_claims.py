@@ -14,7 +14,7 @@ from squashage.identity.index import AMBIGUOUS
 from squashage.linking.keys import field_mark
 from squashage.linking.resolver import Link
 from squashage.model import pointers
-from squashage.model.record import Record, own_url
+from squashage.model.record import Inside, Record, own_url
 from squashage.model.values import is_number, key_text, text_of, values_in
 from squashage.operations.effects import KEY, EntityRule, SkolemRule
 from squashage.operations.language import BY_KEY
@@ -45,6 +45,20 @@ class RecordClaims(ValueClaims):
             self.claims.claim(node, TYPE, f"<{iri}>", "its class")
         self._members(f"{anchor}#", node, record.data, of.rule)
         self._additions(node, of)
+
+    def edges_from_parent(self, record: Record, inside: Inside, subject: str) -> None:
+        parent, (*array, position) = inside.parent, inside.way
+        if not parent.subject or parent.is_a_copy:
+            return
+        self.claims.record, field = record.place, "the edge from its parent"
+        edge, seq = self.plan.vocabulary.edge_and_order(inside.edge)
+        self.claims.claim(f"<{parent.subject}>", edge, f"<{subject}>", field)
+        if type(position) is int:
+            steps = [iris.escape_name(str(step)) for step in array]
+            steps += [f"~{parent.copy}"] * (parent.copy > 1)
+            order = f"<{_shortened(f'{parent.anchor}#/' + '/'.join(steps))}>"
+            self.claims.claim(f"<{parent.subject}>", seq, order, field)
+            self.claims.claim(order, f"{RDF}_{position + 1}", f"<{subject}>", field)
 
     def _types(self, of: ClassPlan) -> list[str]:
         types, lists = list(of.types), self.plan.class_lists

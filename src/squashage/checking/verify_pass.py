@@ -10,11 +10,11 @@ from squashage.identity.verdicts import Verdict
 from squashage.model.record import Failure, Record
 from squashage.nodes.record_state import RecordState
 from squashage.output.quarantine import identifier_of
-from squashage.passes.identify import identify
+from squashage.passes.identify import identify, inherited
+from squashage.passes.parents import reader_for
 from squashage.passes.record_flow import start
 from squashage.passes.tasks import Task
 from squashage.passes.worker import Worker
-from squashage.sources.reader import Reader
 from squashage.workers.external_sort import Run, sorted_run
 
 
@@ -33,7 +33,7 @@ class Claimed(NamedTuple):
 
 def verify_batch(refused: frozenset[str], worker: Worker, task: Task) -> Claimed:
     """`refused` are the records that a plugin's projection sent to quarantine."""
-    tools, reader, claims = worker.new_tools(), Reader(worker.reading), Claims()
+    tools, reader, claims = worker.new_tools(), reader_for(worker, task), Claims()
     reading, verdicts, read = RecordClaims(worker.plan, claims), task.settled.verdicts, 0
     failed: Counter[str] = Counter()
     for ordinal, record in enumerate(reader.records(task.batch)):
@@ -41,15 +41,19 @@ def verify_batch(refused: frozenset[str], worker: Worker, task: Task) -> Claimed
         state = start(record, tools, ordinal in task.batch.fatal)
         rows, left_out = len(claims.rows), claims.left_out.copy()
         is_refused = bool(refused) and identifier_of(record) in refused
-        reason = (
-            "quarantine" if is_refused else _claim(worker, state, *verdicts.on(ordinal), reading)
-        )
+        verdict, copy = inherited(record, *verdicts.on(ordinal))
+        reason = _claim(worker, state, verdict, copy, reading)
+        reason = "quarantine" if is_refused else reason
         if reason:
             del claims.rows[rows:]
             claims.left_out = left_out
             claims.leave_out(record.data, reason)
         if reason == "quarantine":
             failed.update(_size_of(record))
+            if record.as_parent is not None:
+                record.as_parent.subject = ""
+        elif record.inside is not None and state.subject is not None:
+            reading.edges_from_parent(record, record.inside, state.subject)
     claims.left_out["filter"] += reader.values_filtered
     claims.left_out["envelope"] += reader.leftovers.members
     rows_in_order = sorted_run(claims.rows)
@@ -77,15 +81,17 @@ def _claim(
         return "filter" if state.is_left_out and state.failure is None else "quarantine"
     of = worker.plan.classes[name]
     identity = identify(record, of, verdict, copy, projector.notebook)
-    if verdict is Verdict.DUPLICATE:
+    if isinstance(identity, Failure):
+        return "quarantine"
+    if worker.job.layout.place_of(of.graph) is not None:
+        state.subject = identity[0]
+    if verdict.is_duplicate:
         return "repeat"
     if verdict is Verdict.SUPERSEDED:
         return "superseded"
-    if isinstance(identity, Failure):
-        return "quarantine"
     if projector.refuses_mismatches and projector.check(record, of):
         return "quarantine"
-    if worker.job.layout.place_of(of.graph) is None:
+    if state.subject is None:
         return "drop"
     try:
         reading.read(record, of, *identity)

@@ -17,16 +17,30 @@ class Tree(Section):
     pointer: Pointer = msgspec.field(name="from", default="/id")
 
 
-class Table(Section):
+class Rows(Section):
     """Where some records lie, and what makes plain records of them."""
 
     at: Pointer | None = None
-    files: Text | list[Text] | None = None
     columns: Pointer | list[str] | None = None
     by_column: bool = False
     unwrap: Pointer | list[Pointer] | None = None
     typed_values: Literal["mongodb", "dynamodb"] | None = None
     add: dict[str, Text] = {}
+    holds: "list[Pointer | InnerTable]" = []
+
+
+class InnerTable(Rows):
+    """Records that lie inside other records. Its pointers start at the record that holds them."""
+
+    edge: Text | None = None
+    recursive: bool = False
+
+
+class Table(Rows):
+    """Records that lie in a file. Its pointers start at the file's top level."""
+
+    files: Text | list[Text] | None = None
+    envelope: list[Pointer] | None = None
     tree: Tree | None = None
 
 
@@ -67,7 +81,7 @@ class SubjectPolicy(Section):
     pointer: Pointer | None = msgspec.field(name="from", default=None)
     sanitize: Literal["verbatim", "url-tail", "url-host-path", "slug", "integer"] = "verbatim"
     fallback: Pointer | None = None
-    scope: Literal["run", "class"] = "run"
+    scope: Literal["run", "class", "parent"] = "run"
 
 
 class SubjectIri(SubjectPolicy):

@@ -8,18 +8,20 @@ from squashage.config.model import Input
 from squashage.errors import InputError
 from squashage.flows.run_nodes import index_entities
 from squashage.flows.run_state import RunState
-from squashage.identity.verdicts import Verdict, Verdicts
-from squashage.model.record import Failure, Record
+from squashage.identity.verdicts import Verdict
+from squashage.model.record import Failure
 from squashage.nodes.record_state import RecordState
 from squashage.output.provenance import Passage
 from squashage.passes.builder import Builder
 from squashage.passes.events import route_of
+from squashage.passes.identify import inherited
+from squashage.passes.parents import reader_for
+from squashage.passes.tasks import Settled, Task
 from squashage.passes.worker import Worker
 from squashage.rdf.triples import Node
 from squashage.sources import batches
 from squashage.sources.files import InputFile
 from squashage.sources.own_files import OwnFiles
-from squashage.sources.reader import Reader
 
 
 @dataclass
@@ -43,11 +45,15 @@ def _is(file: InputFile, path: str) -> bool:
     return has_its_name and os.path.realpath(file.location) == os.path.realpath(path)
 
 
-def _built(worker: Worker, record: Record, verdict: Verdict, copy: int) -> Explanation:
-    tools = worker.new_tools()
-    state = RecordState(record, tools)
-    Builder(worker, tools).take(state, verdict, copy, None)
-    triples = state.triples
+def _built(builder: Builder, state: RecordState, verdict: Verdict, copy: int) -> list[Node]:
+    builder.take(state, verdict, copy, None)
+    given = [] if state.failure else filter(None, (state.triples, state.edges))
+    return [node for triples in given for node in triples.nodes + triples.shared]
+
+
+def _explanation(
+    worker: Worker, state: RecordState, verdict: Verdict, nodes: list[Node]
+) -> Explanation:
     return Explanation(
         state.place,
         route_of(state),
@@ -55,7 +61,7 @@ def _built(worker: Worker, record: Record, verdict: Verdict, copy: int) -> Expla
         state.classification,
         state.failure,
         verdict,
-        [] if state.failure or triples is None else triples.nodes + triples.shared,
+        nodes,
         worker.job.layout.prefixes,
     )
 
@@ -67,17 +73,27 @@ def explain(run: RunState, path: str, number: int) -> Explanation:
     worker = replace(run.job, classes=run.classes).start(workspace.staging.work)
     found = [b for b in workspace.batches(settings) if any(_is(file, path) for file in b.files)]
     name = next((file.name for batch in found for file in batch.files if _is(file, path)), None)
-    verdicts = {batch.number: run.settled[batch.number].verdicts for batch in found}
+    settled = {batch.number: run.settled[batch.number] for batch in found}
     if name is None:
         files = batches.gather(Input(path), OwnFiles(), workspace.staging.work).files
         found, name = batches.cut(files[:1], worker.reading), files[0].name
     count = 0
     for batch in found:
-        batch.records_before, reader = count, Reader(worker.reading)
+        task = Task(batch, settled.get(batch.number, Settled()))
+        batch.records_before, reader, tools = count, reader_for(worker, task), worker.new_tools()
+        builder = Builder(worker, tools)
         for ordinal, record in enumerate(reader.records(batch)):
             count += record.file == name
-            if (record.file, record.number) == (name, number):
-                return _built(worker, record, *verdicts.get(batch.number, Verdicts()).on(ordinal))
+            is_wanted = (record.file, record.number) == (name, number)
+            # A record's subject and edges may depend on its parent's.
+            if is_wanted or (record.file == name and record.as_parent is not None):
+                state, (verdict, copy) = (
+                    RecordState(record, tools),
+                    task.settled.verdicts.on(ordinal),
+                )
+                nodes = _built(builder, state, verdict, copy)
+                if is_wanted:
+                    return _explanation(worker, state, inherited(record, verdict, copy)[0], nodes)
         count += reader.filtered if batch.piece else 0
     if worker.reading.where is not None:
         cause = f"it has no record {number}, or input.where leaves that out"

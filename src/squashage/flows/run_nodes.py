@@ -23,6 +23,7 @@ from squashage.output.quarantine import Causes
 from squashage.passes.build_pass import build_batch, note_left_out
 from squashage.passes.events import RecordEvent
 from squashage.passes.index_pass import index_batch
+from squashage.passes.parents import verdicts_on_parents
 from squashage.passes.tasks import MOST_CLASSES, Settled, too_many_classes
 from squashage.rdf.namespaces import OWL
 from squashage.rdf.terms import LABEL, TYPE, quote
@@ -71,8 +72,9 @@ def index_entities(state: RunState) -> str:
     files = builder.finish(keeps_subjects=state.worker.plan.engines.mint)
     if workspace.scatter.workers is not None:
         workspace.scatter.workers.share(files)
+    parents = verdicts_on_parents(workspace.batches(settings), builder.verdicts)
     state.settled = [
-        Settled(builder.verdicts.get(number) or Verdicts(), of_batch)
+        Settled(builder.verdicts.get(number) or Verdicts(), of_batch, parents[number])
         for number, of_batch in enumerate(outcomes)
     ]
     state.classes = sorted(classes)

@@ -23,6 +23,8 @@ class Rival(NamedTuple):
     """The ids `/a` and `a` are spelt alike in an IRI, and are two ids all the same."""
     version: str
     """Its value at `latestBy`."""
+    contents: bytes
+    """A hash of the records inside it, which its digest leaves out."""
 
 
 def judge(
@@ -30,19 +32,28 @@ def judge(
 ) -> Iterator[tuple[Rival, Verdict, int]]:
     """Each record that is not as if alone, with its verdict and its number among its equals."""
     distinct: dict[bytes, Rival] = {}
-    copies: Counter[bytes] = Counter()
     for rival in rivals:
+        distinct.setdefault(rival.digest, rival)
+    verdicts: dict[Rival, Verdict] = {}
+    if len(distinct) > 1:
+        by_policy = _latest(rivals, distinct) if policy.on_collision == "latest" else None
+        verdicts = dict(by_policy or _first(list(distinct.values()), policy.on_collision))
+    copies: Counter[bytes] = Counter()
+    contents: dict[bytes, set[bytes]] = defaultdict(set)
+    for rival in rivals:
+        first, seen = distinct[rival.digest], contents[rival.digest]
         copies[rival.digest] += 1
-        if distinct.setdefault(rival.digest, rival) is rival:
+        holds_others = rival.contents not in seen
+        seen.add(rival.contents)
+        if rival is first:
             continue
         if policy.on_repeat == "keep" and subject == hashed_subject(instances, rival.digest):
             yield rival, Verdict.REPEAT, copies[rival.digest]
         else:
-            yield rival, Verdict.DUPLICATE, 1
-    if len(distinct) > 1:
-        by_policy = _latest(rivals, distinct) if policy.on_collision == "latest" else None
-        for rival, verdict in by_policy or _first(list(distinct.values()), policy.on_collision):
-            yield rival, verdict, 1
+            is_apart = verdicts.setdefault(first, Verdict.FIRST) is Verdict.SEPARATED
+            verdict = Verdict.DUPLICATE_APART if is_apart else Verdict.DUPLICATE
+            yield rival, verdict, len(seen) if holds_others else 1
+    yield from ((rival, verdict, 1) for rival, verdict in verdicts.items())
 
 
 def _first(different: list[Rival], on_collision: str | None) -> Iterator[tuple[Rival, Verdict]]:

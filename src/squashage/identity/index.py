@@ -43,9 +43,10 @@ class IndexPart(NamedTuple):
     key_count: int
 
 
-def standing_of(had_a_slash: bool, version: str) -> bytes:
+def standing_of(had_a_slash: bool, version: str, contents: str) -> bytes:
     """What settles a record's claim to a subject that others have too."""
-    return BETWEEN + (b"/" if had_a_slash else b"") + BETWEEN + version.encode(errors="replace")
+    said = (b"/" if had_a_slash else b"", version.encode(errors="replace"), contents.encode())
+    return BETWEEN + BETWEEN.join(said)
 
 
 class IndexRows:

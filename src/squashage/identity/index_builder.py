@@ -64,10 +64,9 @@ def _by_key(rows: list[bytes]) -> dict[bytes, list[_Entry]]:
 
 
 def _as_rival(entry: _Entry) -> Rival:
-    class_name, _, more = entry.value.partition(BETWEEN)
-    slash, _, version = more.partition(BETWEEN)
+    name, slash, version, contents, *_ = *entry.value.split(BETWEEN), b"", b"", b""
     return Rival(
-        entry.batch, entry.ordinal, entry.digest, class_name, bool(slash), version.decode()
+        entry.batch, entry.ordinal, entry.digest, name, bool(slash), version.decode(), contents
     )
 
 

@@ -6,12 +6,14 @@ from typing import Any
 
 from squashage.config.model import SubjectPolicy
 from squashage.model.pointers import Steps, parse, resolve
+from squashage.model.record import Record
 from squashage.model.values import key_text, whole_key_text
 from squashage.rdf.iris import (
     escape_name,
     escape_subject,
     has_dot_segment,
     is_web_or_urn,
+    shorten,
     without_dot_segments,
 )
 
@@ -46,9 +48,10 @@ class Subjects:
         self.fields: list[Steps] = [parse(p) for p in (policy.pointer, policy.fallback) if p]
         self.instances = instances
         self.prefix: str = instances + (
-            without_dot_segments(f"{escape_name(class_name)}/") if policy.scope == "class" else ""
+            without_dot_segments(f"{escape_name(class_name)}/") if policy.scope != "run" else ""
         )
-        self.is_scoped: bool = policy.scope == "class"
+        self.is_scoped: bool = policy.scope != "run"
+        self.is_within_parent: bool = policy.scope == "parent"
         self._cuts_urls: bool = policy.sanitize.startswith("url-")
         self._sanitize = SANITIZERS[policy.sanitize]
         self._key_text = whole_key_text if policy.sanitize == "integer" else key_text
@@ -64,10 +67,12 @@ class Subjects:
             text = text.removeprefix("/")
         return self.prefix + escape_subject(text) if text else None
 
-    def identify(self, data: Any) -> tuple[str, str] | None:
+    def identify(self, record: Record) -> tuple[str, str] | None:
         """The record's identity, as links write it, and its subject."""
+        if self.is_within_parent and record.inside is not None:
+            return self._within(record.inside.parent.scope, record.data)
         for steps in self.fields:
-            value = resolve(data, steps)
+            value = resolve(record.data, steps)
             if type(value) is int and 0 <= value < _MOST_PLAIN:
                 # No sanitizer changes digits.
                 digits: str = str(value)
@@ -76,6 +81,22 @@ class Subjects:
             if key is not None and (subject := self.iri(key)) is not None:
                 return key, subject
         return None
+
+    def _within(self, scope: str, data: Any) -> tuple[str, str] | None:
+        for steps in self.fields if scope else ():
+            key = self._key_text(resolve(data, steps))
+            if key and (text := self._sanitize(key)):
+                tail = f"{scope}/{escape_name(text)}"
+                return key, without_dot_segments(self.prefix + shorten(tail))
+        return None
+
+    def scope_of(self, record: Record, found: tuple[str, str] | None, digest: bytes) -> str:
+        """What stands for a record in the IRIs of those that are identified within it."""
+        if found is None:
+            return digest.hex()
+        if self.is_within_parent and record.inside is not None:
+            return found[1].removeprefix(self.prefix)
+        return escape_name(self._sanitize(found[0]))
 
     def drops_a_slash(self, identity: str) -> bool:
         """Whether another identity, the one without its first slash, has the same subject."""

@@ -20,6 +20,14 @@ class Verdict(IntEnum):
     REFUSED = 6
     LATEST = 7
     SUPERSEDED = 8
+    FIRST = 9
+    """It is as if alone, but for the duplicates that follow it."""
+    DUPLICATE_APART = 10
+    """It equals an earlier record that was kept apart."""
+
+    @property
+    def is_duplicate(self) -> bool:
+        return self in (Verdict.DUPLICATE, Verdict.DUPLICATE_APART)
 
     @property
     def is_collision(self) -> bool:
@@ -31,7 +39,7 @@ class Verdict(IntEnum):
 
     @property
     def is_written(self) -> bool:
-        return self not in (Verdict.DUPLICATE, Verdict.REFUSED, Verdict.SUPERSEDED)
+        return not self.is_duplicate and self not in (Verdict.REFUSED, Verdict.SUPERSEDED)
 
 
 class Verdicts:
@@ -48,7 +56,10 @@ class Verdicts:
             self._copies[ordinal] = copy
 
     def on(self, ordinal: int) -> tuple[Verdict, int]:
-        """With the record's number among its equals, from 1."""
+        """With the record's number among its equals, from 1.
+
+        A duplicate has 1 unless it holds other records than the earlier ones did.
+        """
         if ordinal >= len(self.codes):
             return Verdict.ALONE, 1
         return Verdict(self.codes[ordinal]), self._copies[ordinal] if self._copies else 1

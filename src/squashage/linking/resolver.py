@@ -94,6 +94,8 @@ class Targets:
         if not classes and "/" in key:
             policies = [policy for policy in policies if not policy.is_scoped]
         iris = {policy.iri(key) for policy in policies if policy.fields}
+        if any([policy.is_within_parent for policy in policies]):
+            return None
         iri = iris.pop() if len(iris) == 1 else None
         return None if iri is None or self.index.has_subject(iri) else iri
 

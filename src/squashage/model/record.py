@@ -23,6 +23,37 @@ class Failure(msgspec.Struct, frozen=True):
     """The byte range in the file, when `text` is only its start."""
 
 
+class Parent(msgspec.Struct, gc=False):
+    """What the records inside a record know of it. Each pass fills in as much as it works out."""
+
+    contents: Any
+    """All that it holds, or a hash of that."""
+    is_left_out: bool = False
+    class_name: str = ""
+    scope: str = ""
+    """Its part of the IRIs of the records that are identified within it."""
+    subject: str = ""
+    """Empty unless it is in the graph."""
+    anchor: str = ""
+    copy: int = 1
+    """A record that comes again with other contents has an order of them for each time."""
+    is_a_copy: bool = False
+    """An earlier record equals it, contents and all."""
+    is_elsewhere: bool = False
+    """It was too large for one batch."""
+    ordered: set[tuple[str | int, ...]] = set()
+    """The arrays whose order it has been given an edge to."""
+
+
+class Inside(msgspec.Struct, gc=False):
+    """Where a record lies in another."""
+
+    parent: Parent
+    edge: str
+    way: tuple[str | int, ...]
+    """Its keys and positions, from the parent on."""
+
+
 class Record(msgspec.Struct, gc=False):
     file: str
     """Relative to the dump, written with `/`."""
@@ -34,6 +65,9 @@ class Record(msgspec.Struct, gc=False):
     """The `input.records` pointer that led to it, if any."""
     data: Any
     failure: Failure | None = None
+    inside: Inside | None = None
+    as_parent: Parent | None = None
+    """Set if records were taken out of it."""
 
     @property
     def place(self) -> str:

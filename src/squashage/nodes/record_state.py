@@ -52,6 +52,8 @@ class RecordState:
         self.anchor = ""
         """The IRI that its nested nodes are fragments of."""
         self.triples: Triples | None = None
+        self.edges: Triples | None = None
+        """From the record that holds it."""
         self.emitted: tuple[tuple[bytes | None, Pair], ...] = ()
         self.is_left_out = False
         self.is_traced = False

@@ -38,6 +38,8 @@ class Observed:
         self.mixed: set[str] = set()
         self.listed_by: dict[str, set[str]] = defaultdict(set)
         """For a class that records list beside their own, the classes of those records."""
+        self.holds: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        """By an edge and a parent's class, the classes of the records inside."""
         self.is_partial = False
         """The tally ran out of room, so anything that the plan allows may have happened."""
         by_class = {codes.MISMATCH: self.mismatched, MIXED: self.mixed}
@@ -49,6 +51,7 @@ class Observed:
                 UNDECLARED,
                 UNDESCRIBED,
                 codes.EMITTED,
+                codes.HOLDS,
             ):
                 self.is_partial = True
             if note.code in _ENDINGS:
@@ -63,6 +66,8 @@ class Observed:
                 self.missed.add(note.path)
             if note.code == codes.ALSO_TYPED and note.detail:
                 self.listed_by[note.detail].add(note.owner)
+            if note.code == codes.HOLDS:
+                self.holds[note.predicate][note.owner].add(note.detail)
             if note.code in by_class:
                 by_class[note.code].add(note.owner)
 

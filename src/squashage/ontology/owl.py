@@ -81,6 +81,14 @@ def usages(plan: Plan, observed: Observed) -> dict[str, Usage]:
             usage.kinds.add(_LITERAL if statement.datatype else _IRI)
             has_strays = observed.has_failed(name, statement)
             usage.ranges.add(_UNKNOWN if has_strays else statement.datatype)
+    for edge, (predicate, seq) in plan.edges_from_parents.items():
+        usage, by_parent = found[predicate], observed.holds.get(predicate, {})
+        inside = {name for names in by_parent.values() for name in names}
+        usage.label = usage.label or edge
+        usage.kinds.add(_IRI)
+        usage.domains.update(map(plan.vocabulary.record_type, by_parent))
+        usage.ranges.update(map(plan.vocabulary.record_type, inside))
+        _add_edge(found[seq], f"{edge} in order")
     for predicate in plan.edges_from_text:
         _add_edge(found[predicate], predicate)
     if any(plan.operands(Effect.TREE)):

@@ -43,6 +43,7 @@ class ShapeMaker:
         self._entities = {entity.iri for entity in plan.entities()}
         # Triples with these predicates can come from elsewhere than the field.
         self._open = {*plan.inverses, *plan.edges_from_text, f"{SKOS}broader"}
+        self._open.update(edge for edge, _ in plan.edges_from_parents.values())
         for name in plan.catalogue.classes:
             self._open.update(one.predicate for one in plan.classes[name].statements)
 
@@ -79,8 +80,8 @@ class ShapeMaker:
                 self._nodes[shape] = [f"{TYPE}<{SH}NodeShape>", _sh("targetClass", f"<{iri}>")]
                 self._nodes[shape] += self._named_properties(shape, found)
 
-    def _statements(self, of: ClassPlan) -> dict[str, list[str]]:
-        """For the predicates that nothing but statements write on the class's records."""
+    def _other_predicates(self, of: ClassPlan) -> dict[str, list[str]]:
+        """For those that only statements, or edges to what they hold, give the class's records."""
         elsewhere = {member.iri for member in declared_members(of.rule)}
         elsewhere |= {
             *self._plan.inverses,
@@ -93,6 +94,9 @@ class ShapeMaker:
         for statement in of.statements:
             if not self._observed.has_failed(of.name, statement):
                 values[statement.predicate].append(Value(statement.datatype))
+        for edge, by_parent in sorted(self._observed.holds.items()):
+            for name in () if self._observed.is_partial else sorted(by_parent.get(of.name, ())):
+                values[edge].append(Value(of_class=self._plan.vocabulary.record_type(name)))
         return {
             iri: [_sh("path", f"<{iri}>"), *self._one_of(possible, self._deepest)]
             for iri, possible in values.items()
@@ -107,7 +111,7 @@ class ShapeMaker:
         merged = of.name in self._observed.merged
         constraints = self._properties(of.rule, self._deepest - len(exempt[:1]), mixed, merged)
         if not mixed:
-            constraints |= self._statements(of)
+            constraints |= self._other_predicates(of)
         properties = self._named_properties(shape, constraints)
         if exempt:
             pairs.append(_sh("or", self._list([*exempt, self._shared(of.name, properties)])))

@@ -13,6 +13,7 @@ from squashage.output.report import Counts
 from squashage.output.staging import output_errors
 from squashage.passes.builder import Builder
 from squashage.passes.events import RecordStory
+from squashage.passes.parents import reader_for
 from squashage.passes.recall import Recall
 from squashage.passes.tasks import Task
 from squashage.passes.worker import Job, Worker
@@ -43,7 +44,7 @@ class Built:
 
 
 def build_batch(worker: Worker, task: Task) -> Built:
-    tools, reader, job = worker.new_tools(), Reader(worker.reading), worker.job
+    tools, reader, job = worker.new_tools(), reader_for(worker, task), worker.job
     builder = Builder(worker, tools)
     worker.parts.clear()
     outcomes = task.settled.outcomes if _needs_no_reasons(job) else None

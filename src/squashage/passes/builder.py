@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from squashage.classify.conflict import UNCLASSIFIED
 from squashage.engine.codes import MISMATCH
 from squashage.engine.notebook import Notebook
+from squashage.engine.parent_edges import ParentEdges
 from squashage.engine.projector import Triples
 from squashage.identity.verdicts import Verdict
 from squashage.model.record import Failure, Record
@@ -16,7 +17,7 @@ from squashage.output.parts import Parts
 from squashage.output.provenance import Provenance
 from squashage.output.quarantine import Quarantined, quarantined
 from squashage.passes.events import Outcome, RecordStory, route_of, story_of
-from squashage.passes.identify import identify
+from squashage.passes.identify import identify, inherited
 from squashage.passes.recall import Recall
 from squashage.passes.record_flow import RecordFlow, start
 from squashage.passes.tasks import Task
@@ -24,7 +25,7 @@ from squashage.passes.worker import Worker
 from squashage.plan.plan import ClassPlan
 from squashage.rdf.triples import Node
 
-_ALONE, _DUPLICATE, _SUPERSEDED = Verdict.ALONE, Verdict.DUPLICATE, Verdict.SUPERSEDED
+_ALONE, _REPEAT, _SUPERSEDED = Verdict.ALONE, Verdict.REPEAT, Verdict.SUPERSEDED
 _LOST = Failure(
     "projection",
     "RECORD_NOT_SQUASHED",
@@ -49,6 +50,7 @@ class Builder:
         self._classes = worker.plan.classes
         self._flow: RecordFlow = worker.record_flow
         self._notebook: Notebook = tools.projector.notebook
+        self._edges = ParentEdges(worker.plan.vocabulary, self._notebook)
         self._parts: Parts = worker.parts
         self._places: dict[str, Place | None] = {}
         self._provenance: Provenance = worker.provenance
@@ -83,6 +85,8 @@ class Builder:
         self, state: RecordState, verdict: Verdict, copy: int, recalled_class: str | None
     ) -> None:
         self._notebook.start_record()
+        if state.record.inside is not None:
+            verdict, copy = inherited(state.record, verdict, copy)
         name = recalled_class or self._flow.classify(state)
         if state.is_left_out and state.failure is None:
             self._notebook.take_back_record(())
@@ -98,7 +102,7 @@ class Builder:
         if state.failure is not None:
             outcome = "quarantined"
             self._quarantine(state, recalled_class is not None)
-        elif verdict is _DUPLICATE:
+        elif verdict is not _ALONE and verdict.is_duplicate:
             outcome = "duplicate"
             self.duplicates += 1
         elif verdict is _SUPERSEDED:
@@ -117,15 +121,26 @@ class Builder:
             return 0
         subject: str = identity[0]
         state.subject, state.anchor = identity
-        if verdict is _DUPLICATE or verdict is _SUPERSEDED:
-            return 0
-        triples: Triples | None = self._project(state, subject)
-        if triples is None:
-            return 0
-        is_merged: bool = verdict is not _ALONE and verdict.shares_its_subject
-        return self._write(
-            state, of, triples, is_merged or subject.startswith(self._shared_prefixes)
-        )
+        quads: Size = 0
+        if verdict is _ALONE or verdict.is_written:
+            triples: Triples | None = self._project(state, subject)
+            if triples is None:
+                return 0
+            is_merged: bool = verdict is not _ALONE and verdict.shares_its_subject
+            is_shared: bool = is_merged or subject.startswith(self._shared_prefixes)
+            quads = self._write(state, of, triples, is_shared)
+        if state.record.inside is not None:
+            may_recur: bool = verdict is not _ALONE and verdict is not _REPEAT
+            state.edges = self._edges.to(subject.encode(), of.name, state.record.inside, may_recur)
+            if place := self._place_of(of):
+                quads += self._parts.add(place, state.edges.nodes)
+                quads += self._parts.add_shared(place, state.edges.shared)
+        return quads
+
+    def _place_of(self, of: ClassPlan) -> Place | None:
+        if of.name not in self._places:
+            self._places[of.name] = self._job.layout.place_of(of.graph)
+        return self._places[of.name]
 
     def _project(self, state: RecordState, subject: str) -> Triples | None:
         self._flow.finish(state)
@@ -154,9 +169,7 @@ class Builder:
             self._notebook.warn_of_file("PROJECTION_GENERIC_FALLBACK", name, state.record)
         if state.classification is UNCLASSIFIED:
             self._notebook.warn_of_file("CLASSIFY_GENERIC_FALLBACK", name, state.record)
-        if name not in self._places:
-            self._places[name] = self._job.layout.place_of(of.graph)
-        place = self._places[name]
+        place = self._place_of(of)
         if place is None:
             self._notebook.warn("BUCKET_DROPPED", name, state.record, "")
             return 0
@@ -166,6 +179,8 @@ class Builder:
 
     def _quarantine(self, state: RecordState, was_recalled: bool) -> None:
         self._flow.quarantine(state)
+        if state.record.as_parent is not None:
+            state.record.as_parent.subject = ""
         self._notebook.take_back_record((MISMATCH, COLLISION))
         if was_recalled:
             again: RecordState = RecordState(state.record, state.tools)
@@ -180,7 +195,7 @@ class Builder:
         nodes: list[Node] = self._provenance.of_record(
             state.record,
             state.subject if state.failure is None and verdict is not _SUPERSEDED else None,
-            None if verdict is _DUPLICATE else state.classification,
+            None if verdict is not _ALONE and verdict.is_duplicate else state.classification,
             route_of(state) if self._traces_nodes else (),
         )
         self._parts.add(self._trace_place, nodes)

@@ -12,7 +12,7 @@ from squashage.model.values import is_number, text_of
 from squashage.ontology.observed import COLLISION, MIXED
 from squashage.plan.plan import ClassPlan
 
-_ALONE = Verdict.ALONE
+_ALONE, _SEPARATED, _DUPLICATE_APART = Verdict.ALONE, Verdict.SEPARATED, Verdict.DUPLICATE_APART
 
 
 def digest_of(record: Record, class_name: str) -> bytes | Failure:
@@ -29,25 +29,53 @@ def version_of(record: Record, latest_by: Steps) -> str:
     return text_of(value) if type(value) is str or is_number(value) else ""
 
 
+def inherited(record: Record, verdict: Verdict, copy: int) -> tuple[Verdict, int]:
+    """What lies inside a record's exact copy is a copy too, even if it has no identity."""
+    if record.inside is None or not record.inside.parent.is_a_copy:
+        return verdict, copy
+    return verdict if verdict.is_duplicate else Verdict.DUPLICATE, 1
+
+
 def identify(
     record: Record, of: ClassPlan, verdict: Verdict, copy: int, notebook: Notebook
 ) -> tuple[str, str] | Failure:
     """The subject, and the IRI that the record's nested nodes are fragments of."""
     subjects: Subjects = of.subjects
-    found = subjects.identify(record.data)
+    found = subjects.identify(record)
+    identity = _identity(record, of, found, verdict, copy, notebook)
+    parent = record.as_parent
+    if parent is not None and not isinstance(digest := digest_of(record, of.name), Failure):
+        parent.class_name, parent.scope = of.name, subjects.scope_of(record, found, digest)
+        if verdict.is_duplicate:
+            parent.copy, parent.is_a_copy = copy, copy == 1
+        if not isinstance(identity, Failure) and verdict is not Verdict.SUPERSEDED:
+            parent.subject, parent.anchor = identity
+    return identity
+
+
+def _identity(
+    record: Record,
+    of: ClassPlan,
+    found: tuple[str, str] | None,
+    verdict: Verdict,
+    copy: int,
+    notebook: Notebook,
+) -> tuple[str, str] | Failure:
+    subjects: Subjects = of.subjects
     own: str = found[1] if found else ""
     collides: bool = verdict is not _ALONE and verdict.is_collision
     if of.latest_by is not None and verdict in (Verdict.LATEST, Verdict.SUPERSEDED):
         code = POINTER_FOUND if version_of(record, of.latest_by) else POINTER_MISSED
         notebook.notes.append(Note(code, path=f"subjectIri.latestBy {spell(of.latest_by)}"))
-    if own and not collides and "#" not in own:
+    is_apart: bool = verdict is _SEPARATED or verdict is _DUPLICATE_APART
+    if own and not collides and not is_apart and "#" not in own:
         return own, own
     digest = digest_of(record, of.name)
     if isinstance(digest, Failure):
         return digest
-    hashed = hashed_subject(subjects.instances, digest, copy)
+    hashed = hashed_subject(subjects.instances, digest, 1 if verdict.is_duplicate else copy)
     if not own:
-        if subjects.fields and verdict is not Verdict.DUPLICATE:
+        if subjects.fields and not verdict.is_duplicate:
             notebook.warn("SUBJECT_MISSING", of.name, record, "")
         return hashed, hashed
     if verdict is Verdict.MIXED:
@@ -57,4 +85,4 @@ def identify(
     if verdict is Verdict.REFUSED:
         message = f"an earlier, different record has the subject <{own}>."
         return Failure("conflicts", COLLISION, message)
-    return (hashed if verdict is Verdict.SEPARATED else own), hashed
+    return (hashed if is_apart else own), hashed

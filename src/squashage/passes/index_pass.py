@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from squashage.identity.content import hashed_subject
+from squashage.identity.content import content_digest, hashed_subject
 from squashage.identity.index import IndexPart, IndexRows, Target, standing_of
 from squashage.identity.subjects import Subjects
 from squashage.linking.keys import LinkKeys
@@ -10,12 +10,12 @@ from squashage.model.record import Failure, Record
 from squashage.model.sizes import Size
 from squashage.nodes.record_state import RecordState, Tools
 from squashage.passes.identify import digest_of, version_of
+from squashage.passes.parents import reader_for
 from squashage.passes.recall import Memory, Outcomes
 from squashage.passes.record_flow import RecordFlow, start
 from squashage.passes.tasks import MOST_CLASSES, Task, brief, too_many_classes
 from squashage.passes.worker import Worker
 from squashage.plan.plan import ClassPlan
-from squashage.sources.reader import Reader
 
 
 class Indexed(NamedTuple):
@@ -37,7 +37,7 @@ def index_batch(worker: Worker, task: Task) -> Indexed:
     rows: IndexRows = IndexRows(task.batch.number)
     memory: Memory = Memory()
     may_refuse: bool = tools.checks_schemas and tools.projector.refuses_mismatches
-    reader, plans, fatal = Reader(worker.reading), worker.plan.classes, task.batch.fatal
+    reader, plans, fatal = reader_for(worker, task), worker.plan.classes, task.batch.fatal
     classes: set[str] = set()
     failed = []
     digests: list[tuple[str, bytes]] = []
@@ -67,11 +67,16 @@ def _add_rows(rows: IndexRows, ordinal: Size, record: Record, of: ClassPlan) -> 
         return
     subjects: Subjects = of.subjects
     link_keys: LinkKeys = of.link_keys
-    found = subjects.identify(record.data)
+    found = subjects.identify(record)
     subject: str = found[1] if found else hashed_subject(subjects.instances, digest)
     keys: list[str] = link_keys.keys(record, found[0] if found else None, subject)
     target: Target = Target(subject.encode(), of.name, link_keys.fields(record.data))
     had_a_slash: bool = found is not None and subjects.drops_a_slash(found[0])
     version: str = "" if of.latest_by is None else version_of(record, of.latest_by)
-    standing: bytes = standing_of(had_a_slash, version) if had_a_slash or version else b""
+    contents: str = ""
+    if record.as_parent is not None:
+        record.as_parent.scope = subjects.scope_of(record, found, digest)
+        contents = content_digest("", record.as_parent.contents).hex()
+    has_standing: bool = had_a_slash or version != "" or contents != ""
+    standing: bytes = standing_of(had_a_slash, version, contents) if has_standing else b""
     rows.add(ordinal, digest, target, keys, standing)

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from squashage.model.record import Failure, Record
 from squashage.model.sizes import Size
+from squashage.passes.parents import reader_for
 from squashage.passes.record_flow import start
 from squashage.passes.tasks import MOST_CLASSES, Task, brief, too_many_classes
 from squashage.passes.worker import Worker
 from squashage.schemas.class_summary import ClassSummary
-from squashage.sources.reader import Reader
 from squashage.survey.profile.extracts import Extract, extract
 
 
@@ -25,7 +25,7 @@ class Summarised:
 
 
 def summarise_batch(worker: Worker, task: Task) -> Summarised:
-    result, reader = Summarised(), Reader(worker.reading)
+    result, reader = Summarised(), reader_for(worker, task)
     tools, flow, fatal = worker.new_tools(), worker.record_flow, task.batch.fatal
     # A plugin's record flow stands in for the induction flow, and its `squash` must not run.
     walks_on = not flow.gate.runs("squash")

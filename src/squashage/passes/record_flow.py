@@ -58,6 +58,8 @@ class RecordFlow:
         if state.is_left_out and not state.raised:
             # That it has no class, say, is then no fault.
             state.failure = state.classification = None
+            if state.record.as_parent is not None:
+                state.record.as_parent.is_left_out = True
             return None
         if not is_at_the_gate or state.failure is not None:
             return None

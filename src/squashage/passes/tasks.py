@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 from squashage.errors import RunError
-from squashage.identity.verdicts import Verdicts
+from squashage.identity.verdicts import Verdict, Verdicts
 from squashage.model.record import Failure, Record
 from squashage.passes.recall import Outcomes
 from squashage.sources.batches import Batch
 
 MOST_CLASSES = 10_000
+ParentVerdicts = dict[int, tuple[Verdict, int]]
+"""On a batch's parents that lie in earlier batches, by their offsets in the file."""
 
 
 class Settled(NamedTuple):
@@ -16,6 +18,7 @@ class Settled(NamedTuple):
 
     verdicts: Verdicts = Verdicts()
     outcomes: Outcomes | None = None
+    parents: ParentVerdicts = {}
 
 
 class Task(NamedTuple):

@@ -29,6 +29,7 @@ from squashage.schemas import keywords
 from squashage.schemas.catalogue import Catalogue
 from squashage.schemas.validation import Validator
 from squashage.schemas.vocabulary import Vocabulary
+from squashage.sources.shaping.tables import Reading
 
 THING = f"{CORE}Thing"
 _MOST_RULES = 20_000
@@ -74,6 +75,12 @@ class Plan:
         named = [rule.predicate for rule in self.engines.references if rule.predicate]
         of_names = [engine.predicate for engine in self.engines.prose]
         return [*of_names, *map(self.vocabulary.named_predicate, named)]
+
+    @cached_property
+    def edges_from_parents(self) -> dict[str, tuple[str, str]]:
+        """By its name, each one's predicate and that of its order."""
+        edges = Reading(self.settings.config.input).edges
+        return {edge: self.vocabulary.edge_and_order(edge) for edge in edges}
 
     @cached_property
     def inverses(self) -> frozenset[str]:

@@ -49,6 +49,11 @@ class Vocabulary:
         """A name with a colon is a CURIE or an IRI; any other is a key."""
         return self.expand(name) if ":" in name else self.predicate(name)
 
+    def edge_and_order(self, edge: str) -> tuple[str, str]:
+        """The predicates from a parent to a record inside it, and to the order of those."""
+        own = self.predicate(edge)
+        return self.expand(edge) if self.is_an_iri(edge) else own, f"{own}:seq"
+
     def is_known(self, name: str) -> bool:
         """Without a class map or schemas, every class is."""
         listed = name in self._class_map or name in self._schemas

@@ -27,21 +27,24 @@ from squashage.sources.json_text.recoding import as_plain_json
 from squashage.sources.json_text.scanner import Scanner
 from squashage.sources.shaping import credentials, envelopes
 from squashage.sources.shaping.envelopes import Leftover, Unwrapping
+from squashage.sources.shaping.families import Families, Meeting
 from squashage.sources.shaping.leftovers import LARGEST_KEPT, Leftovers
 from squashage.sources.shaping.reshaping import HEADER, Reshaper
-from squashage.sources.shaping.tables import TOP_LEVEL, FileLayout, Reading, Route
+from squashage.sources.shaping.tables import TOP_LEVEL, FileLayout, Reading, Route, Skeleton
 
 _Found = tuple[int | None, Route, Any]
 """A record's line, the route that led to it, and its value or its `Failure`."""
 
+_OF_A_FAMILY = (dict, Skeleton)
 _BETWEEN_VALUES = re.compile(rb"(?<=[}\]])[ \t\r]*\n\s*?(?=[{\[])")
 
 
 class Reader:
     """Reads one batch, and notes what the run will want to say of the reading."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, meet: Meeting | None = None) -> None:
         self._reading = reading
+        self._meet = meet
         self._file_name = ""
         self._has_envelopes = False
         """Whether a pointer has fitted a value of that file."""
@@ -58,25 +61,37 @@ class Reader:
 
     def records(self, batch: Batch) -> Iterator[Record]:
         records = self._records(batch)
-        if self._reading.where is not None:
+        if self._reading.where is not None or self._reading.edges:
             records = filter(self._is_wanted, records)
         return islice(records, batch.limit)
 
     def _is_wanted(self, record: Record) -> bool:
-        where, used = self._reading.where, self.reshaper.used
-        if record.failure is not None or where is None:
-            return True
-        for place, steps in self._reading.where_paths.items():
-            if place not in used and pointers.resolve(record.data, steps) is not ABSENT:
-                used.add(place)
-        if where(record.data):
+        if record.failure is not None or self._passes(record):
             return True
         self.filtered += 1
         self.values_filtered += values_in(record.data)
         return False
 
+    def _passes(self, record: Record) -> bool:
+        """A record that is left out takes those inside it along."""
+        where, used = self._reading.where, self.reshaper.used
+        passes: bool = record.inside is None or not record.inside.parent.is_left_out
+        if passes and where is not None:
+            for place, steps in self._reading.where_paths.items():
+                if place not in used and pointers.resolve(record.data, steps) is not ABSENT:
+                    used.add(place)
+            passes = bool(where(record.data))
+        if record.as_parent is not None:
+            record.as_parent.is_left_out = not passes
+        return passes
+
+    def _meet_parent(self, record: Record, offset: int) -> None:
+        if record.failure is None and self._passes(record) and self._meet is not None:
+            self._meet(record, offset)
+
     def _records(self, batch: Batch) -> Iterator[Record]:
         used, failures = self.reshaper.used, 0
+        families = Families(self.reshaper, self.leftovers, self._meet_parent)
         for file in batch.files:
             piece = batch.piece or Piece(Kind.FILE, 0, file.size, 1)
             text = read_piece(file, piece)
@@ -87,6 +102,15 @@ class Reader:
                 table, data = route.table, value
                 if route is not TOP_LEVEL:
                     used.add(table.place)
+                    if table.has_family and (route.parent or type(value) in _OF_A_FAMILY):
+                        for record in families.records(name, line, route, value):
+                            number += 1
+                            record.number = number
+                            yield record
+                            failures += record.failure is not None
+                        if failures > self._reading.most_failures:
+                            return
+                        continue
                     if table.reshapes and type(value) is not Failure:
                         data = self.reshaper.record(value, route, name)
                         if data is HEADER:
@@ -122,6 +146,9 @@ class Reader:
         if kind is Kind.LEFT_OUT:
             self.leftovers.add(self._file_name, [_leftover(piece, text)])
             return iter(())
+        if piece.skeleton is not None:
+            self.pointers_fit |= bool(piece.skeleton.route.table.steps)
+            return iter([(None, piece.skeleton.route, piece.skeleton)])
         if kind in REFUSED:
             return iter([(piece.line, TOP_LEVEL, self._refused(piece, text))])
         return self._decoded(piece, text)
@@ -134,11 +161,16 @@ class Reader:
             return replace(
                 failure, text=credentials.masked(lead + (failure.text or "")).removeprefix(lead)
             )
+        if any(route.table.envelope is not None for route in piece.routes):
+            return replace(failure, text=credentials.masked(failure.text or ""))
         return self._with_safe_envelope(failure) if piece.kind is Kind.FOREIGN else failure
 
     def _with_safe_envelope(self, failure: Failure, is_a_line: bool = False) -> Failure:
         """For a top-level value that did not decode, and so was not parted from its records."""
-        keys = [step for route in self._layout.routes for step in route.steps if step != ANY]
+        tables = [route.table for route in self._layout.routes]
+        if self._layout.otherwise.table.envelope is not None:
+            tables += self._layout.otherwise.table.holds
+        keys = [step for table in tables for step in table.steps if step != ANY]
         text = credentials.masked_around(
             failure.text or "", keys, is_an_envelope=self._has_envelopes or not is_a_line
         )

@@ -53,11 +53,11 @@ def _explained(found: Explanation) -> Iterator[str]:
             "",
             f"Quarantined in {found.failure.bucket}: {found.failure.code}: {found.failure.message}",
         )
-    elif found.verdict is Verdict.DUPLICATE:
-        yield from ("", "It repeats an earlier record, and adds no triple.")
+    elif found.verdict.is_duplicate:
+        yield from ("", "It repeats an earlier record, and adds no triple of its own.")
     elif found.verdict is Verdict.SUPERSEDED:
-        yield from ("", "A later version of it is in the graph, and it adds no triple.")
-    else:
+        yield from ("", "A later version of it is in the graph, and it adds no triple of its own.")
+    if found.nodes:
         yield from ("", "Triples:")
         shown = {k: v for k, v in found.prefixes.items() if k in ("rdf", "rdfs", "xsd")}
         yield from TurtleWriter(shown, "\0").text(found.nodes, None).decode().split("\n")[1:-1]

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Generator, Iterator
 from functools import partial
-from itertools import takewhile, zip_longest
+from itertools import zip_longest
 from typing import Any
 
 from squashage.model import pointers
@@ -15,9 +15,11 @@ from squashage.sources.json_text import columns
 from squashage.sources.json_text.decoding import DEEPEST_RECORD, LARGEST_RECORD, MOST_VALUES, decode
 from squashage.sources.json_text.nearly_json import other_language
 from squashage.sources.json_text.pieces import Kind, Piece, wrapped
-from squashage.sources.json_text.scanner import Scanner
+from squashage.sources.json_text.scanner import Scanner, key_at
+from squashage.sources.json_text.skeletons import OwnMembers
 from squashage.sources.shaping import envelopes
-from squashage.sources.shaping.tables import FileLayout, Routes
+from squashage.sources.shaping.nesting import route_into
+from squashage.sources.shaping.tables import FileLayout, Route, Routes, Skeleton, Table
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _HEAD = 64 << 10
@@ -29,7 +31,6 @@ _NEWLINE = re.compile(rb"\n")
 _OPENER_AT_MARGIN = re.compile(rb"\n[{\[]")
 _AFTER_COMMA_OR_OPENER = re.compile(rb"[,\[{:]\s*\Z")
 _SINGLE_VALUE = re.compile(rb'["\d-]|true|false|null|NaN|Infinity')
-_KEY = re.compile(rb'\s*("(?:[^"\\\n]|\\.)*")\s*:\s*')
 # Valid JSON has a comma wherever a value follows another, so this lies between top-level values.
 _BETWEEN_VALUES = re.compile(rb"(?s:.*)[}\]][ \t\r]*\n\s*?(?=[{\[])")
 
@@ -145,6 +146,8 @@ class Cutter:
             self._counted = counted
         if opener == b"[" and not otherwise.table.has_rows:
             return (yield from self.container(start, (otherwise,), "")) or text.end
+        if opener == b"{" and otherwise.table.holds:
+            return (yield from self._parent(start, otherwise)) or text.end
         end = text.container_end(start, DEEPEST_RECORD) if opener in (b"{", b"[") else None
         end = end or self._next_start(start)
         yield self._piece(Kind.TOP, start, end)
@@ -255,7 +258,7 @@ class Cutter:
                     piece = self._piece(kind, position, mark.offset, routes, path)
                     yield piece._replace(first=number, under=under)
                 if counts:
-                    number += len(list(takewhile(mark.__ne__, text.marks(position))))
+                    number += text.count_children(position, mark) - 1
             else:
                 key = number if by_index or counts else ANY if is_array else None
                 end = yield from self._child(position, key, routes, path, under)
@@ -295,6 +298,8 @@ class Cutter:
         is_record = route is not None and (opener == b"{" or route.table.has_rows)
         if kind is Kind.CHILD and opener in (b"{", b"[") and not is_record:
             return (yield from self._enter(start, routes, path, under))
+        if route is not None and route.table.holds and opener == b"{":
+            return (yield from self._parent(start, route))
         mark = text.next_mark(start)
         if mark is None and opener in (b"{", b"["):
             end = text.container_end(start, LARGEST_RECORD)
@@ -308,6 +313,35 @@ class Cutter:
             yield self._piece(kind, start, end, routes, path)._replace(under=under, picked=picked)
         return end
 
+    def _parent(self, start: int, route: Route) -> Generator[Piece, None, int | None]:
+        """A piece with a record's own members, and then pieces of the records that it holds."""
+        piece = self._piece(Kind.PARENT, start, start, (route,))
+        skeleton, inside = Skeleton(route, start, piece.line), []
+
+        def cut(opening: int, table: Table) -> int | None:
+            routes = (route_into(table, skeleton),)
+            pieces = _Collected(self._enter(opening, routes, pointers.spell(table.lead)))
+            inside.extend(pieces.all)
+            return pieces.end
+
+        members = OwnMembers(self._text, cut)
+        own, end = members.of(start, route.table.holds)
+        if end is None and not inside:
+            # A part of a record is kept only for the sake of the whole records in it.
+            yield piece._replace(kind=Kind.UNCLOSED, end=self._text.end)
+            return None
+        refusal = _refusal_for_size(Scanner(io.BytesIO(own), 0, len(own)), 0, members.size)
+        if refusal is None:
+            skeleton.text, skeleton.contents = own, self._text.digest(start, end or start)
+            yield piece._replace(end=start + len(own), skeleton=skeleton)
+        else:
+            yield piece._replace(kind=refusal, end=end or self._text.end)
+        yield from inside
+        if members.cut_off_at is not None:
+            unclosed = self._piece(Kind.UNCLOSED, members.cut_off_at, self._text.end)
+            yield unclosed._replace(routes=(route,))
+        return end
+
     def _is_about_the_table(self, start: int, routes: Routes) -> bool:
         """As `Unwrapping` says of a member that is decoded."""
         if envelopes.at_rows(routes):
@@ -318,15 +352,19 @@ class Cutter:
         self, kind: Kind, start: int, end: int, routes: Routes = (), path: str = ""
     ) -> Piece:
         if kind in (Kind.TOP, Kind.CHILD, Kind.RECORD):
-            if end - start > LARGEST_RECORD:
-                kind = Kind.TOO_LARGE
-            elif end - start > MOST_VALUES and self._text.has_more_values(start, end, MOST_VALUES):
-                kind = Kind.TOO_MANY_VALUES
+            kind = _refusal_for_size(self._text, start, end) or kind
         offset, line = self._counted
         for block_start in range(offset, start, 1 << 20):
             line += self._text.read(block_start, min(1 << 20, start - block_start)).count(b"\n")
         self._counted = (start, line)
         return Piece(kind, start, end, line, routes, path)
+
+
+def _refusal_for_size(text: Scanner, start: int, end: int) -> Kind | None:
+    if end - start > LARGEST_RECORD:
+        return Kind.TOO_LARGE
+    has_too_many = end - start > MOST_VALUES and text.has_more_values(start, end, MOST_VALUES)
+    return Kind.TOO_MANY_VALUES if has_too_many else None
 
 
 class _Collected:
@@ -338,15 +376,6 @@ class _Collected:
 
     def _drain(self, pieces: Generator[Piece, None, int | None]) -> Iterator[Piece]:
         self.end = yield from pieces
-
-
-def key_at(text: bytes) -> tuple[str, int] | None:
-    """A member's name, and how far on its value starts."""
-    found = _KEY.match(text)
-    try:
-        return (decode(found[1]), found.end()) if found else None
-    except ValueError:
-        return None
 
 
 def children_of(text: Scanner, start: int) -> Iterator[tuple[str | None, int, int]]:

@@ -7,7 +7,7 @@ from squashage.model import pointers
 from squashage.sources.json_text.columns import Cells
 from squashage.sources.json_text.decoding import LONGEST_KEPT_TEXT
 from squashage.sources.json_text.scanner import Scanner
-from squashage.sources.shaping.tables import Routes
+from squashage.sources.shaping.tables import Routes, Skeleton
 
 
 class Kind(Enum):
@@ -22,6 +22,7 @@ class Kind(Enum):
     TOP = "one top-level value"
     CHILD = "one value inside an envelope"
     RECORD = "one element of an array of records"
+    PARENT = "a record's own members. The records that it holds are in the next pieces"
     LEFT_OUT = "a value that no pointer leads into"
     TOO_LARGE = "a record over the limit on bytes"
     TOO_MANY_VALUES = "a record over the limit on values"
@@ -51,9 +52,13 @@ class Piece(NamedTuple):
     """The last key on the way here, which `path` may spell as `*`."""
     picked: tuple[pointers.Steps, ...] = ()
     """For `LEFT_OUT`: the ways to what the records take from it."""
+    skeleton: Skeleton | None = None
+    """For `PARENT`, whose bytes lie apart."""
 
     def read(self, text: Scanner) -> bytes:
         """Its bytes; of a piece that will not be decoded, as many as quarantine keeps."""
+        if self.skeleton:
+            return self.skeleton.text
         if self.cells:
             return b",".join([run.read(text) for run in self.cells])
         size = self.end - self.start

@@ -11,11 +11,17 @@ break was not escaped. The next quote tells which, and either fault costs only i
 import re
 from array import array
 from collections.abc import Iterator
-from itertools import accumulate
+from hashlib import sha256
+from itertools import accumulate, takewhile
 from typing import IO, NamedTuple
+
+import msgspec
+
+from squashage.sources.json_text.decoding import decode
 
 STRETCH = 16 << 10
 
+_raw_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{}[]\n'))
 _UP, _DOWN = b"\x01", b"\xff"
 _AS_STEPS = bytes.maketrans(b"{[}]", _UP + _UP + _DOWN + _DOWN)
@@ -24,6 +30,7 @@ _CLOSED_STRING = re.compile(rb'"[^"\n]*"')
 _TOKEN = re.compile(rb'"[^"\n]*"?|[{}\[\],]')
 _NOT_SPACE = re.compile(rb"[^ \t\r\n]")
 _QUOTE_OR_BACKSLASH = re.compile(rb'["\\]')
+_KEY = re.compile(rb'\s*("(?:[^"\\\n]|\\.)*")\s*:\s*')
 _AFTER_A_STRING = (b",", b":", b"]", b"}")
 _POSITION = re.compile(rb"\[[-+.\deE\s]++(?:,[-+.\deE\s]++){1,3}\]")
 
@@ -110,6 +117,19 @@ class Scanner:
                 return marks[-1]
         return None
 
+    def count_children(self, start: int, last: Mark) -> int:
+        """Of an array, from here up to that mark."""
+        try:
+            return len(_raw_items(b"[%b]" % self.read(start, last.offset - start)))
+        except (ValueError, RecursionError):
+            return len(list(takewhile(last.__ne__, self.marks(start)))) + 1
+
+    def digest(self, start: int, stop: int) -> bytes:
+        hashed = sha256()
+        for offset in range(start, stop, 1 << 20):
+            hashed.update(self.read(offset, min(1 << 20, stop - offset)))
+        return hashed.digest()
+
     def container_end(self, start: int, deepest: int) -> int | None:
         """The end of the object or array that starts here, unless it goes deeper than that."""
         for stretch in self._stretches(start + 1, self.end):
@@ -190,3 +210,12 @@ def _skeleton(text: bytes) -> bytes:
     """The brackets and line breaks, without the strings that close on their line."""
     # Two quotes with no bracket between them change nothing, whichever opens a string.
     return _CLOSED_STRING.sub(b"", text.translate(None, _NOT_STRUCTURE).replace(b'""', b""))
+
+
+def key_at(text: bytes) -> tuple[str, int] | None:
+    """A member's name, and how far on its value starts."""
+    found = _KEY.match(text)
+    try:
+        return (decode(found[1]), found.end()) if found else None
+    except ValueError:
+        return None

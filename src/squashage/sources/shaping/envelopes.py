@@ -31,13 +31,13 @@ def arrived(routes: Routes) -> Route | None:
 def step_into(routes: Routes, key: str | int) -> Routes:
     """The routes that go on into a member, or into the element at a position."""
     inside = []
-    for steps, table, taken in routes:
+    for steps, table, taken, parent, way in routes:
         if steps[0] == ANY or steps[0] == str(key):
             depth = len(table.steps) - len(steps) + 1
             for take in table.takes:
                 if take.depth == depth and not take.steps:
                     taken = (*taken, (take.field, key))
-            inside.append(Route(steps[1:], table, taken))
+            inside.append(Route(steps[1:], table, taken, parent, (*way, key) if parent else ()))
     return tuple(inside)
 
 
@@ -92,7 +92,7 @@ def _tables_that_pick_up(routes: Routes) -> set[str]:
 
 def takes_keys(routes: Routes) -> bool:
     """Whether the names or positions of the children here end up in the records."""
-    return any(
+    return any(route.parent for route in routes) or any(
         take.depth == route.depth + 1 and not take.steps
         for route in routes
         for take in route.table.takes
@@ -105,7 +105,7 @@ def at_columns(routes: Routes) -> bool:
 
 def at_rows(routes: Routes) -> bool:
     """Whether a single value here may be a row of one cell."""
-    return any(route.table.has_rows for route in routes)
+    return any(route.table.has_rows or route.parent for route in routes)
 
 
 def has_wildcard(routes: Routes) -> bool:

@@ -1,6 +1,8 @@
 """`input.records` and `input.where`, compiled: which tables each file has, and how to read them."""
 
 import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,6 +12,7 @@ from squashage.config.section import as_list
 from squashage.errors import ConfigError
 from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
+from squashage.model.record import Parent
 from squashage.sources.globs import is_selected
 
 KEY, FILE, FOLDER, FOLDERS = "$key", "$file", "$folder", "$folders"
@@ -47,6 +50,20 @@ class Table(NamedTuple):
     """The field that holds a record's children, and the way to a child's id."""
     reshapes: bool = False
     """Whether a record is anything but the value as it lies in the file."""
+    envelope: tuple[Steps, ...] | None = None
+    """Set if each record is a response's envelope too: the members that only carry it."""
+    holds: Sequence["Table"] = ()
+    """The tables inside each record. A recursive one is among its own."""
+    edge: str = ""
+    """For a table inside a record, the predicate that leads from there to its records."""
+
+    has_family: bool = False
+    """Whether it has any of those three."""
+
+    @property
+    def lead(self) -> Steps:
+        """For a table inside a record, the keys that lead to its array or map."""
+        return self.steps[: self.steps.index(ANY)]
 
 
 class Route(NamedTuple):
@@ -55,10 +72,25 @@ class Route(NamedTuple):
     steps: Steps
     table: Table
     taken: tuple[tuple[str | None, Any], ...] = ()
+    parent: "Parent | Skeleton | None" = None
+    way: tuple[str | int, ...] = ()
+    """The keys and positions that it has gone through since its parent."""
 
     @property
     def depth(self) -> int:
         return len(self.table.steps) - len(self.steps)
+
+
+@dataclass(eq=False)
+class Skeleton:
+    """A record that is too large for one piece, without the records that it holds."""
+
+    route: Route
+    offset: int
+    line: int
+    text: bytes = b""
+    contents: bytes = b""
+    """A hash of all its bytes."""
 
 
 Routes = tuple[Route, ...]
@@ -97,8 +129,10 @@ class Reading:
             if isinstance(entry, str):
                 self._tables.append((Table(entry, pointers.parse(entry), place), []))
             elif entry is not None:
-                self._tables.append((_compile(entry, place), as_list(entry.files)))
+                self._tables.append((_in_a_file(entry, place), as_list(entry.files)))
                 self.expected += _expectations(entry, place)
+        self.edges = sorted({edge for table, _ in self._tables for edge in _edges(table)})
+        """The predicates that lead from records to those inside them."""
         self.has_pointers = any(table.origin for table, _ in self._tables)
         self._by_file = any(globs for _, globs in self._tables)
         self._layout = lru_cache(maxsize=4)(self._make_layout)
@@ -115,7 +149,57 @@ class Reading:
         return FileLayout(pointed, otherwise)
 
 
-def _compile(entry: model.Table, place: str) -> Table:
+def _in_a_file(entry: model.Table, place: str) -> Table:
+    table = _compile(entry, place, entry.at or "")
+    if entry.tree and entry.holds:
+        fix = "Remove 'tree', and list its children in 'holds' with 'recursive'."
+        raise ConfigError("CONFIG_INVALID", "it has both 'tree' and 'holds'", place, fix)
+    return table._replace(
+        tree=(entry.tree.children, pointers.parse(entry.tree.pointer)) if entry.tree else None,
+        envelope=None if entry.envelope is None else tuple(map(pointers.parse, entry.envelope)),
+        has_family=bool(entry.holds) or entry.envelope is not None,
+    )
+
+
+def _inner_entries(entry: model.Rows, place: str) -> Iterator[tuple[model.InnerTable, str]]:
+    for number, inner in enumerate(entry.holds):
+        table = model.InnerTable(at=inner) if isinstance(inner, str) else inner
+        yield table, f"{place}.holds[{number}]"
+
+
+def _in_a_record(entry: model.InnerTable, place: str, outer: Table) -> Table:
+    table = _compile(entry, place, outer.origin + (entry.at or ""))
+    if ANY not in table.steps or not table.lead or set(table.steps[len(table.lead) :]) != {ANY}:
+        fix = "Write it as /tracks/*. If a * comes before a key, give that place a table too."
+        raise ConfigError("CONFIG_INVALID", "'at' must be keys and then *", place, fix)
+    for other in outer.holds:
+        if all(map(str.__eq__, other.lead, table.lead)):
+            cause = f"its records are among those of {other.place}"
+            raise ConfigError("CONFIG_INVALID", cause, place, "Remove one of the two.")
+    table = table._replace(edge=entry.edge or table.lead[-1], has_family=True)
+    if not entry.recursive:
+        return table
+    if entry.holds or entry.unwrap or entry.typed_values:
+        cause = "'recursive' reads these records as the one that holds them is read"
+        fix = "Remove 'holds', 'unwrap' and 'typedValues' here."
+        raise ConfigError("CONFIG_INVALID", cause, place, fix)
+    return table._replace(
+        origin=outer.origin,
+        holds=outer.holds,
+        wrappers=outer.wrappers,
+        typed_values=outer.typed_values,
+        reshapes=table.reshapes or outer.reshapes,
+    )
+
+
+def _edges(table: Table) -> Iterator[str]:
+    for inner in table.holds:
+        yield inner.edge
+        if inner.holds is not table.holds:
+            yield from _edges(inner)
+
+
+def _compile(entry: model.Rows, place: str, origin: str) -> Table:
     steps = pointers.parse(entry.at) if entry.at else ()
     if entry.by_column:
         if entry.columns is not None:
@@ -131,8 +215,9 @@ def _compile(entry: model.Table, place: str) -> Table:
     if isinstance(entry.columns, str):
         takes.append(_take(None, entry.columns, steps, f"{place}.columns"))
     has_rows = entry.columns is not None
-    return Table(
-        entry.at or "",
+    holds: list[Table] = []
+    table = Table(
+        origin,
         steps,
         place,
         tuple(takes),
@@ -142,9 +227,12 @@ def _compile(entry: model.Table, place: str) -> Table:
         entry.by_column,
         tuple(map(pointers.parse, as_list(entry.unwrap))),
         entry.typed_values,
-        (entry.tree.children, pointers.parse(entry.tree.pointer)) if entry.tree else None,
-        bool(entry.add or has_rows or entry.unwrap or entry.typed_values),
+        reshapes=bool(entry.add or has_rows or entry.unwrap or entry.typed_values),
+        holds=holds,
     )
+    for inner, inner_place in _inner_entries(entry, place):
+        holds.append(_in_a_record(inner, inner_place, table))
+    return table
 
 
 def _take(field: str | None, source: str, to_records: Steps, place: str) -> Take:
@@ -170,13 +258,15 @@ def _take(field: str | None, source: str, to_records: Steps, place: str) -> Take
     return Take(field, depth, rest)
 
 
-def _expectations(entry: model.Table, place: str) -> list[str]:
+def _expectations(entry: model.Rows, place: str) -> list[str]:
     expected = [place, *(added_place(place, field) for field in entry.add)]
     expected += [wrapper_place(place, pointers.parse(w)) for w in as_list(entry.unwrap)]
     if entry.typed_values:
         expected.append(f"{place}.typedValues")
-    if entry.tree:
+    if isinstance(entry, model.Table) and entry.tree:
         expected.append(f"{place}.tree")
+    for inner in _inner_entries(entry, place):
+        expected += _expectations(*inner)
     return expected
 
 
