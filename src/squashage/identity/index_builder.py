@@ -64,7 +64,7 @@ def _by_key(rows: list[bytes]) -> dict[bytes, list[_Entry]]:
 
 
 def _as_rival(entry: _Entry) -> Rival:
-    name, slash, version, contents, *_ = *entry.value.split(BETWEEN), b"", b"", b""
+    name, slash, version, contents = (entry.value + BETWEEN * 3).split(BETWEEN)[:4]
     return Rival(
         entry.batch, entry.ordinal, entry.digest, name, bool(slash), version.decode(), contents
     )
