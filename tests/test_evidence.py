@@ -158,7 +158,7 @@ def add_module(tmp_path, monkeypatch):
 
 
 NEW_EVIDENCE = """
-from squashage.survey.links.signs import Sign, Weight
+from squashage.survey.weights import Sign, Weight
 
 def weigh(candidate, case):
     if candidate.field.name == "zork" and candidate.target.owner == "User":

@@ -86,7 +86,7 @@ def test_keyed_tables(files):
 
 @variants(
     "dump",
-    in_an_array={"db": [{"meta": {"v": 3}, "data": {"posts": POSTS, "tags": TAGS}}]},
+    in_an_array={"db": [{"meta": {"version": 3}, "data": {"posts": POSTS, "tags": TAGS}}]},
     in_objects={"export": {"site": {"content": {"posts": POSTS, "tags": TAGS, "drafts": []}}}},
     at_two_depths={"posts": POSTS, "taxonomy": {"current": {"tags": TAGS}}},
     each_in_a_wrapper={
@@ -139,11 +139,10 @@ def test_a_header_beside_the_tables(dump, classes):
 def test_a_wrapper_with_an_id(wrapper, key, count):
     tools = [{"id": n, "name": f"Tool {n}", "grams": 500 + n} for n in range(1, count + 1)]
     graph = built({"tools.json": wrapper | {key: tools}})
-    assert sizes(graph) == [count]
-    assert graph.values(the_record(graph, "name", "Tool 7"), "grams") == [integer(507)]
-    provenance = Graph("out.prov.nq", vocabulary=VOCAB)
-    for name, value in wrapper.items():
-        assert provenance.values(ID + "source/tools.json", name) == [value]
+    assert sizes(graph) == [1, count]
+    assert graph.values(ID + "Tool/7", "grams") == [integer(507)]
+    (kit,) = graph.subjects(key, Iri(ID + "Tool/7"))
+    assert {name: graph.values(kit, name)[0] for name in wrapper} == wrapper
 
 
 @variants(
@@ -163,7 +162,8 @@ def test_a_wrapper_with_an_id(wrapper, key, count):
 )
 def test_unlike_files(files):
     graph = built(files)
-    assert graph.report["classes"] == {"Match": 40, "Team": 12}
+    assert graph.report["classes"].items() >= {("Match", 40), ("Team", 12)}
+    assert len(graph.subjects()) == 52 + str(files).count("'Cup")
     assert graph.values(ID + "Match/40", "crowd") == [integer(1180)]
     assert graph.values(ID + "Team/2", "name") == ["Team 2"]
 
@@ -418,20 +418,14 @@ def test_rows_with_no_names_are_records_or_get_advice_that_works(dump):
 
 LINES = [{"sku": f"A-{n}", "quantity": 2, "price": 4.5} for n in range(15)]
 INVOICE = {"id": "INV-1", "customer": "Ann", "date": "2024-05-01", "total": 135, "lines": LINES}
-SETTINGS = {
-    "theme": "dark",
-    "autosave": True,
-    "editor": {"font": "Mono", "size": 13},
-    "terminal": {"shell": "sh", "history": 500},
-    "keys": [{"key": f"F{n}", "command": f"run {word}"} for n, word in enumerate(WORDS, 1)],
-}
 
 
 @variants(
     "files, key, records, items",
     invoice=({"invoice.json": INVOICE}, "lines", 1, 15),
+    long_invoice=({"invoice.json": INVOICE | {"lines": 20 * LINES}}, "lines", 1, 300),
+    sum=({"invoice.json": {"id": "INV-1", "sum": 135, "lines": LINES}}, "lines", 1, 15),
     invoices=({f"{n}.json": INVOICE | {"id": f"INV-{n}"} for n in range(4)}, "lines", 4, 15),
-    settings=({"settings.json": SETTINGS}, "keys", 1, 12),
 )
 def test_a_record_that_only_has_an_array(files, key, records, items):
     graph = built(files)

@@ -65,7 +65,8 @@ def test_a_secret_that_tells_pages_apart_does_not_become_a_field():
         rows = [{"id": 10 * n + m, "a": 1, "b": 2, "c": 3} for m in range(10)]
         own = {"session_token": f"MADEUP{n}", "self": f"/a?t=MADEUP{n}", "region": f"r{n}"}
         write(f"in/page-{n}.json", own | {"results": rows})
-    assert squashage.build("in", "out/g.nq")["records"]["projected"] == 30
+    assert sorted(squashage.build("in", "out/g.nq")["classes"].values()) == [3, 30]
+    assert '"r2"' in Path("out/g.nq").read_text()
     assert "MADEUP" not in everything_written()
 
 
@@ -165,8 +166,14 @@ def test_a_secret_of_the_request_does_not_make_a_response_one_record():
     assert "MADEUP" not in everything_written()
 
 
-def test_a_records_credential_is_pointed_out_and_is_in_no_iri():
+def test_no_secret_of_a_response_with_one_record_is_in_any_output():
     write("a.json", {"status": "ok", "api_key": "MADEUP", "data": {"id": 1, "name": "Ann"}})
+    assert squashage.build("a.json", "out/g.nq")["records"]["projected"] == 1
+    assert "MADEUP" not in everything_written()
+
+
+def test_a_records_credential_is_pointed_out_and_is_in_no_iri():
+    write("a.json", {"api_key": "MADEUP", "name": "Ann"})
     said = run("build", "a.json", "-o", "out/g.nq").output
     assert "look like credentials" in said
     assert everything_written().count("MADEUP") == 1

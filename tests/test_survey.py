@@ -55,7 +55,7 @@ def linked_fields(graph):
             "took": 1,
             "hits": {"total": 12, "hits": [{"_index": "i", "_source": user} for user in USERS]},
         },
-        {"title": "All our users", "version": 2, "items": USERS},
+        {"kind": "UserList", "version": 2, "items": USERS},
         [{"page": 1, "items": USERS[:6]}, {"page": 2, "items": USERS[6:]}],
         lines([{"has_more": True, "data": USERS[:11]}, {"has_more": False, "data": USERS[11:]}]),
         {str(user["id"]): user for user in USERS},
@@ -72,18 +72,20 @@ def test_a_large_envelope_shows_all_its_arrays():
 
 
 @pytest.mark.parametrize(
-    ("dump", "count"),
+    ("dump", "sizes"),
     [
-        ({"id": 7, "total": 3, "items": USERS}, 1),
-        ({"customer": "Ann", "total": 31.5, "items": USERS[:3]}, 1),
-        ({"name": "Team", "members": USERS[:3]}, 1),
-        (lines({"day": f"d{n}", "visitors": USERS} for n in range(4)), 4),
-        ([{"name": f"n{n}", "examples": USERS} for n in range(4)], 4),
+        ({"id": 7, "total": 3, "items": USERS}, [1, 12]),
+        ({"customer": "Ann", "total": 31.5, "items": USERS[:3]}, [1, 3]),
+        ({"name": "Team", "members": USERS[:3]}, [1, 3]),
+        (lines({"day": f"d{n}", "visitors": USERS} for n in range(4)), [4]),
+        ([{"name": f"n{n}", "examples": USERS} for n in range(4)], [4]),
     ],
     ids=range(5),
 )
-def test_a_record_that_merely_holds_an_array_stays_whole(dump, count):
-    assert surveyed(dump).report["records"]["read"] == count
+def test_a_record_that_holds_an_array_stays_in_the_graph(dump, sizes):
+    graph = surveyed(dump)
+    assert sorted(graph.report["classes"].values()) == sizes
+    assert graph.report["records"]["duplicates"] == 0
 
 
 def test_geojson():

@@ -35,11 +35,13 @@ def test_a_record_whose_array_may_be_a_table():
     assert build(*advice_in(said))[1] == {"Parcel": 12}
 
 
-def test_an_envelope_that_may_be_a_record():
+def test_a_board_and_its_cards_raise_no_doubt():
     cards = [{"id": n, "name": f"Card {n}", "text": "To be done soon."} for n in range(30)]
     own = {"id": "b1", "name": "Plans", "colour": "red", "closed": False, "owner": "Ann"}
     write("dump/board.json", own | {"cards": cards})
-    assert build(*advice_in(build()[0]))[1] == {"Board": 1}
+    said, classes = build()
+    assert (classes, "doubt" in said) == ({"Board": 1, "Card": 30}, False)
+    assert build("--records", "")[1] == {"Board": 1}
 
 
 def test_rows_without_names():

@@ -48,15 +48,15 @@ def test_records_whose_keys_are_like_those_of_a_response():
 
 def test_a_long_list_of_words_beside_a_table():
     dump = {"users": named("User", 30), "stopwords": [f"word number {n}" for n in range(90)]}
-    assert classes(build({"site.json": dump})) == {"User": 30}
+    assert classes(build({"site.json": dump})) == {"Site": 1, "User": 30}
 
 
 def test_long_series_of_numbers_beside_a_table():
     nodes = [{"id": n, "children": [2 * n, 2 * n + 1] * (n < 150)} for n in range(1, 300)]
     series = {key: [n * 7 % 299 + 1 for n in range(9000)] for key in ("samples", "deltas")}
     graph = build({"profile.json": {"nodes": nodes, "start": 5, "end": 9} | series})
-    assert classes(graph) == {"Node": 299}
-    assert linked(graph) == {"Node /children/*"}
+    assert classes(graph) == {"Node": 299, "Profile": 1}
+    assert linked(graph) >= {"Node /children/*", "Profile /samples/*"}
 
 
 def test_a_name_that_is_run_together_with_its_noun():
@@ -67,8 +67,9 @@ def test_a_name_that_is_run_together_with_its_noun():
 
 def test_the_root_of_a_tree_without_ids_is_in_the_graph():
     twigs = [{"name": word, "children": [{"name": word + ".txt"}]} for word in WORDS]
-    (values,) = values_of(build({"tree.json": {"name": "top", "children": twigs}}))
-    assert values >= {"top", *WORDS}
+    graph = build({"tree.json": {"name": "top", "children": twigs}})
+    assert classes(graph) == {"Tree": 25}
+    assert len(graph.values(*graph.subjects("name", "top"), "children")) == 12
 
 
 def test_lines_under_the_name_of_their_class():
@@ -115,8 +116,9 @@ def test_readings_keep_the_tags_of_their_series():
         for host in WORDS[:3]
     ]
     graph = build({"query.json": {"results": [{"series": series}]}})
-    assert classes(graph) == {"Cpu": 36}
-    assert sorted(graph.all("tags_host")) == sorted(12 * WORDS[:3])
+    assert classes(graph) == {"Series": 3, "SeriesItem": 36}
+    assert sorted(graph.all("host")) == WORDS[:3]
+    assert len(set(graph.all("values"))) == 36
 
 
 def test_short_names_in_another_script():

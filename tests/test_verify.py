@@ -42,10 +42,7 @@ keys = st.sampled_from(["a", "b", "1", "", "é/ü", "x" * 600])
 values = st.recursive(
     singles, lambda inner: st.lists(inner, max_size=4) | st.dictionaries(keys, inner, max_size=3)
 )
-# `{"a": {}}` may be read as a wrapper around an empty record, which has no value to count.
-with_values = st.dictionaries(keys, values, min_size=1, max_size=3).filter(
-    lambda record: list(record.values()) != [{}]
-)
+with_values = st.dictionaries(keys, values, min_size=1, max_size=3)
 
 
 @given(st.lists(with_values, min_size=1, max_size=4), st.sampled_from(["nq", "ttl", "jsonld"]))

@@ -100,7 +100,7 @@ def _check_choice(value: str, choices: list[str], place: str) -> None:
 def _check_format(value: Any, format_name: object, place: str) -> None:
     if not isinstance(value, str):
         return
-    if format_name == "json-pointer":
+    if format_name == "json-pointer" or (format_name == "table-pointer" and value):
         pointers.parse(value, place)
     elif format_name == "iri" and not is_iri(value):
         fix = "Write an absolute IRI without spaces, such as https://example.org/name."

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from squashage.config.section import NOT_EMPTY, Iri, Pointer, Section, Share, Text
+from squashage.config.section import NOT_EMPTY, Iri, Origin, Pointer, Section, Share, Text
 
 Sanitize = Literal["verbatim", "pascalCase", "kebabToPascal", "singular"]
 Priority = int | float
@@ -19,7 +19,7 @@ class Discriminator(Section):
     names: dict[str, Text] = {}
     every_item: bool = False
     files: Text | list[Text] | None = None
-    records: Pointer | list[Pointer] | None = None
+    records: Origin | list[Origin] | None = None
 
 
 class Pattern(Section):
@@ -30,7 +30,7 @@ class Pattern(Section):
 
 
 class PathPattern(Pattern):
-    records: Pointer | None = None
+    records: Origin | None = None
 
 
 class UrlPatterns(Section):

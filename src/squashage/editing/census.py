@@ -14,7 +14,7 @@ from squashage.sources.reader import Reader
 _MOST_NAMES = 1000
 
 
-class Table(NamedTuple):
+class FileTable(NamedTuple):
     """A file, and the `input.records` pointer that led to some of its records."""
 
     file: str
@@ -44,11 +44,11 @@ class Counted:
     read: int = 0
     filtered: int = 0
     failed: list[Any] = field(default_factory=list)
-    tables: dict[Table, Contents] = field(default_factory=dict)
+    tables: dict[FileTable, Contents] = field(default_factory=dict)
 
 
-def take_census(workspace: Workspace, job: Job) -> dict[Table, Contents]:
-    tables: dict[Table, Contents] = {}
+def take_census(workspace: Workspace, job: Job) -> dict[FileTable, Contents]:
+    tables: dict[FileTable, Contents] = {}
     for counted in workspace.sweep("classes", _count_batch, job):
         for table, contents in counted.tables.items():
             tables.setdefault(table, Contents()).absorb(contents)
@@ -61,7 +61,7 @@ def _count_batch(worker: Worker, task: Task) -> Counted:
         counted.read += 1
         state = start(record, tools, ordinal in task.batch.fatal)
         worker.record_flow.classify(state)
-        contents = counted.tables.setdefault(Table(record.file, record.origin), Contents())
+        contents = counted.tables.setdefault(FileTable(record.file, record.origin), Contents())
         if record.failure is not None:
             continue
         contents.keys.update(record.data)

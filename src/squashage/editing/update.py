@@ -21,8 +21,9 @@ from squashage.nodes.registry import RECORD_INDUCE
 from squashage.passes.worker import Job
 from squashage.refining.current import load_catalogue
 from squashage.sources.shaping.tables import Reading
-from squashage.survey.classes.sampling import sample_parts
-from squashage.survey.layouts.parts import Part, find_parts, groups_of
+from squashage.survey.classes.sampling import sample_tables
+from squashage.survey.layouts.in_dump import find_tables, groups_of, with_all_held
+from squashage.survey.layouts.tables import Table
 from squashage.survey.links.choice import choose_links
 
 
@@ -54,8 +55,8 @@ class Updater:
 
     def update(self) -> Update:
         config, earlier = self._config, self._earlier
-        parts = self._place_new_tables()
-        with profiled(self._workspace, self._job(), parts, self._class_fields()) as profile:
+        tables = self._place_new_tables()
+        with profiled(self._workspace, self._job(), tables, self._class_fields()) as profile:
             links = choose_links(profile)
             classes = NewClasses(config, earlier, self._state.folder, profile)
             classes.choose_identities(self._catalogue, links)
@@ -79,31 +80,33 @@ class Updater:
     def _newcomers(self) -> Newcomers:
         return Newcomers(take_census(self._workspace, self._job()), self._earlier)
 
-    def _place_new_tables(self) -> Sequence[Part]:
-        """Returns all parts of the dump."""
+    def _place_new_tables(self) -> Sequence[Table]:
+        """Returns all tables of the dump."""
         config = self._config
         files = self._workspace.dump(
             config.settings, has_plugins=bool(self._state.job.plugins)
         ).files
-        parts, newcomers = find_parts(files, ()), self._newcomers()
-        new = newcomers.new_files(parts)
+        tables, newcomers = find_tables(files, ()), self._newcomers()
+        new = newcomers.new_files(tables)
         # A new file that looks like old ones needs lines of its own, which leave those alone.
-        mixed = [group for group in groups_of(parts) if any(f.name not in new for f in group.files)]
-        apart = find_parts([f for group in mixed for f in group.files if f.name in new], ())
-        tables = NewTables(config, self._earlier, files)
-        for part in [part for part in parts if part.group not in mixed] + apart:
-            tables.add_layout(part)
-        parts += apart
+        mixed = [
+            group for group in groups_of(tables) if any(f.name not in new for f in group.files)
+        ]
+        apart = find_tables([f for group in mixed for f in group.files if f.name in new], ())
+        new_tables = NewTables(config, self._earlier, files)
+        for table in [table for table in tables if table.group not in mixed] + apart:
+            new_tables.add_layout(table)
+        tables = with_all_held(tables + apart)
         if config.has_changed:
             newcomers = self._newcomers()
-        unclassed = list(filter(newcomers.needs_a_class, parts))
+        unclassed = list(filter(newcomers.needs_a_class, tables))
         if unclassed:
             reading = Reading(config.settings.config.input)
             batches = self._workspace.batches(config.settings)
-            tables.add_classes(sample_parts(unclassed, batches, reading), parts)
-        settled = [part for part in parts if part not in unclassed]
+            new_tables.add_classes(sample_tables(unclassed, batches, reading), tables)
+        settled = [table for table in tables if table not in unclassed]
         config.left_alone += newcomers.doubts(settled, config.settings.name)
-        return parts
+        return tables
 
     def _class_fields(self) -> frozenset[pointers.Steps]:
         given = self._config.settings.config.classification.discriminator

@@ -13,6 +13,7 @@ from squashage.model import pointers
 from squashage.rdf.iris import is_iri
 from squashage.sources.files import STANDARD_INPUT
 from squashage.sources.formats import ENDINGS, USUAL_ENDINGS, stem_of
+from squashage.sources.formats.json import IN_JSON
 from squashage.storage.addresses import is_url, is_web, last_segment, local_path
 from squashage.survey.name_worth import how_much_says
 from squashage.text.names import portable
@@ -47,7 +48,7 @@ class Request:
             "name": name,
             "input": {
                 "basePath": base_path(sources),
-                "endings": [one for one in ENDINGS if one not in USUAL_ENDINGS],
+                "endings": [one for one in (*ENDINGS, *IN_JSON) if one not in USUAL_ENDINGS],
             },
             "output": {
                 "path": self.out or re.sub(r"[/\\\0]", "_", name) + ".nq",

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,11 +28,14 @@ from squashage.schemas.keywords import Schema
 from squashage.sources.batches import Dump
 from squashage.sources.formats import has_ending, tells_its_format
 from squashage.sources.shaping.tables import Reading
-from squashage.survey.classes.choosing import guess_classes
+from squashage.survey.classes.choosing import Classes, guess_classes
 from squashage.survey.classes.namesakes import keep_apart, types_in
-from squashage.survey.classes.sampling import sample_parts
+from squashage.survey.classes.sampling import sample_tables
+from squashage.survey.entities import reconsider
 from squashage.survey.findings import Findings
-from squashage.survey.layouts.parts import Part, after_reshaping, find_parts
+from squashage.survey.layouts.in_dump import after_reshaping, find_tables, with_all_held
+from squashage.survey.layouts.tables import Table
+from squashage.survey.links.choice import choose_links
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Store
 
@@ -73,33 +77,44 @@ def survey(
     plugins: Sequence[Plugin],
     template: Job,
 ) -> tuple[Survey, Settings]:
-    found = Findings(request.config())
+    given = request.config()
     dump = workspace.dump(start, has_plugins=bool(plugins))
-    _name_downloads_as_served(found.config["input"], dump)
-    _keep_endings_in_use(found.config["input"], dump)
-    parts = find_parts(dump.files, request.records)
-    found.note_layout(parts, is_given=bool(request.records))
+    _name_downloads_as_served(given["input"], dump)
+    _keep_endings_in_use(given["input"], dump)
+    outer = find_tables(dump.files, request.records)
+    class_from, id_from = (after_reshaping(p, outer) for p in (request.class_from, request.id_from))
 
-    settings = _settings(found, start)
-    reading = Reading(settings.config.input, settings.config.quarantine.limit)
-    samples = sample_parts(parts, workspace.batches(settings), reading)
-    classes = guess_classes(samples, settings.name, after_reshaping(request.class_from, parts))
-    found.note_classes(classes)
-    del samples
+    def guess_records() -> tuple[Findings, Classes]:
+        found = Findings(deepcopy(given))
+        found.note_layout(outer, is_given=bool(request.records))
+        settings = _settings(found, start)
+        reading = Reading(settings.config.input, settings.config.quarantine.limit)
+        samples = sample_tables(with_all_held(outer), workspace.batches(settings), reading)
+        classes = guess_classes(samples, settings.name, class_from)
+        found.note_classes(classes)
+        return found, classes
 
     def profile_as_found() -> AbstractContextManager[Profile]:
         job = make_job(_settings(found, start), Catalogue.of(()), plugins, template.started)
         job = replace(job, body=RECORD_INDUCE, run_nodes=template.run_nodes)
-        return profiled(workspace, job, parts, classes.class_fields)
+        return profiled(workspace, job, with_all_held(outer), classes.class_fields)
 
+    found, classes = guess_records()
     with ExitStack() as stack:
         profile = stack.enter_context(profile_as_found())
+        links = choose_links(profile)
+        if reconsider(profile):
+            stack.close()
+            found, classes = guess_records()
+            profile = stack.enter_context(profile_as_found())
+            links = choose_links(profile)
         # The sample may have missed a rare type that has another's name.
         fields = [one.value for one in classes.discriminators]
         if any([keep_apart(one, types_in(profile.roots, one)) for one in fields]):
             stack.close()
             profile = stack.enter_context(profile_as_found())
-        found.conclude(profile, after_reshaping(request.id_from, parts))
+            links = choose_links(profile)
+        found.conclude(profile, links, id_from)
     roots = profile.roots
     for doubt in found.doubts:
         logger.warning("%s", doubt)
@@ -118,7 +133,7 @@ def survey(
 
 @contextmanager
 def profiled(
-    workspace: Workspace, job: Job, parts: Sequence[Part], class_fields: frozenset[Steps]
+    workspace: Workspace, job: Job, tables: Sequence[Table], class_fields: frozenset[Steps]
 ) -> Iterator[Profile]:
     """The pass over every record. The profile's keys and examples are on disk while it is open."""
     summaries: dict[str, ClassSummary] = {}
@@ -129,7 +144,7 @@ def profiled(
         ):
             store.add(extracts)
         roots = {name: structure.settle(summary) for name, summary in summaries.items()}
-        yield Profile(roots, store, parts, class_fields)
+        yield Profile(roots, store, tables, class_fields)
 
 
 def _name_downloads_as_served(config: dict[str, Any], dump: Dump) -> None:

@@ -9,14 +9,42 @@ from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
 from squashage.survey import lexicon
 from squashage.survey.labels import label_key
+from squashage.survey.layouts.tables import Table
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.profile.keys import place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Column
 from squashage.survey.profile.value_kinds import ValueKind, usual_kind
+from squashage.survey.weights import IsAThing, rising
 from squashage.text.names import type_name
 
 _NUMBERED = re.compile(r"\D{0,12}?(\d{1,9})")
+
+
+def reconsider(profile: Profile) -> bool:
+    """All records may show that inner ones are shared, or stubs. True if that changes an answer."""
+    has_changed = False
+    for owner, table in profile.tables.items():
+        place, signs = profile.roots[owner].fields.get(table.own_key), table.is_a_thing.strengths
+        if not table.is_a_thing or place is None or IsAThing.KEY_IN_PARENT in signs:
+            continue
+        repeats = 1 - len(place.sample) / max(sum(place.sample.values()), 1)
+        # Numbers and words that come again may only be local to their parents.
+        if not usual_kind(map(str, place.sample)).is_guessable or _are_copies(
+            profile, owner, table
+        ):
+            signs[IsAThing.SHARED] = max(signs[IsAThing.SHARED], rising(repeats, 0.02, 0.1))
+        if any(key.is_borrowed and key.name == table.own_key for key in profile.keys[owner]):
+            signs[IsAThing.STUB] = 1
+        has_changed |= not table.is_a_thing
+    return has_changed
+
+
+def _are_copies(profile: Profile, owner: str, table: Table) -> bool:
+    column = Column(owner, (table.own_key,))
+    return column.steps in profile.store.unique_looking(owner) and not profile.store.clashes(
+        [column]
+    )
 
 
 def find_entities(profile: Profile, links: Sequence[Candidate]) -> dict[str, dict[str, Any]]:

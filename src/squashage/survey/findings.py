@@ -7,16 +7,22 @@ from typing import Any, NamedTuple
 
 from squashage.config.jsonc import Noted
 from squashage.model import pointers
+from squashage.model.pointers import ANY
 from squashage.operations.effects import KEY
 from squashage.refining.refinement import SCHEMA_ID
 from squashage.sources.shaping.credentials import has_secret_parameter, is_credential
 from squashage.survey.classes.choosing import Classes
 from squashage.survey.entities import find_entities
-from squashage.survey.identities import choose_identities, given_identities, policy_of
+from squashage.survey.identities import (
+    choose_identities,
+    given_identities,
+    policy_of,
+    within_parents,
+)
 from squashage.survey.labels import label_of
-from squashage.survey.layouts.parts import Part, records_config
+from squashage.survey.layouts.in_dump import records_config, with_all_held
+from squashage.survey.layouts.tables import Table
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.links.choice import choose_links
 from squashage.survey.links.in_text import rules_for_texts
 from squashage.survey.links.readings import Form
 from squashage.survey.links.rules import RuleWriter
@@ -47,28 +53,36 @@ class Findings:
     doubts: list[str] = field(default_factory=list)
     """Where the survey fell back, each with what to try."""
 
-    def note_layout(self, parts: Sequence[Part], *, is_given: bool) -> None:
-        places = list(dict.fromkeys(part.spot.pointer for part in parts if part.spot.steps))
+    def note_layout(self, outer: Sequence[Table], *, is_given: bool) -> None:
+        tables = with_all_held(outer)
+        places = list(dict.fromkeys(table.pointer for table in outer if table.steps))
         said = f"at {_few(places, 3)}" if places else "at the top level"
-        if places and any(not part.spot.steps and not part.group.is_listing for part in parts):
+        if places and any(not table.steps and not table.group.is_listing for table in outer):
             said += ", or at the top level"
-        if formats := sorted({part.format.name for part in parts if part.format}):
+        if formats := sorted({table.format.name for table in tables if table.format}):
             said += f", as {' and '.join(formats)}"
-        if entries := records_config(parts):
-            why = "as --records says" if is_given else "many like records that hold most of a file"
+        if entries := records_config(outer):
+            why = "as --records says" if is_given else "what lies around them only carries them"
             comment = f"Records {said}: {why}." if places else f"Records {said}."
             self.config["input"]["records"] = Noted(entries if entries[1:] else entries[0], comment)
+        inner = [table.pointer for table in tables if table.parent]
+        inner += [
+            table.pointer + pointers.spell([table.tree_key, ANY])
+            for table in tables
+            if table.tree_key
+        ]
+        if inner:
+            said += f", and inside those at {_few(list(dict.fromkeys(inner)), 3)}"
         self.summary.append(Guess("records", said, "--records"))
-        self.doubts += [part.doubt for part in parts if part.doubt]
+        self.doubts += [table.doubt for table in tables if table.doubt]
 
     def note_classes(self, classes: Classes) -> None:
         self.config["classification"] = classes.config
         self.summary.append(Guess("class", classes.summary, "--class-from"))
         self.doubts += classes.doubts
 
-    def conclude(self, profile: Profile, id_from: str | None) -> None:
+    def conclude(self, profile: Profile, links: Sequence[Candidate], id_from: str | None) -> None:
         self._start_refinements(profile)
-        links = choose_links(profile)
         identities = (
             given_identities(profile, id_from) if id_from else choose_identities(profile, links)
         )
@@ -119,9 +133,11 @@ class Findings:
             owner: key and policy_of(key, has_relative_links=by_tail)
             for owner, key in chosen.items()
         }
+        policies |= {} if id_from else within_parents(profile, chosen)
         by_pointer: dict[str, list[str]] = defaultdict(list)
         for owner, policy in policies.items():
-            by_pointer[policy["from"] if policy else "content"].append(owner)
+            within = " in the parent" if policy and policy.get("scope") == "parent" else ""
+            by_pointer[policy["from"] + within if policy else "content"].append(owner)
         distinct = list(policies.values())
         shared = distinct[0] if all(policy == distinct[0] for policy in distinct) else None
         for owner, policy in policies.items():

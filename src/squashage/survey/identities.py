@@ -1,7 +1,7 @@
 """Which key identifies each class's records. It is chosen after the links, as the one they use."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from squashage.model import pointers
 from squashage.schemas.summary import Summary
@@ -12,6 +12,7 @@ from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key, place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import ValueKind, is_address
+from squashage.survey.weights import IsAThing
 
 _LONGEST_NAME = 60
 _FEWEST_TO_SHOW = 5
@@ -44,8 +45,31 @@ def choose_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str,
     chosen = {}
     for owner, keys in profile.keys.items():
         own = [key for key in keys if key.column not in referring and _may_name(key, profile)]
-        chosen[owner] = next(_identities(owner, own, uses, profile), None)
+        best = next(_identities(owner, own, uses, profile), None)
+        chosen[owner] = best and (None if _loses_to_a_local_key(best, profile) else best)
     return chosen
+
+
+def _loses_to_a_local_key(key: Key, profile: Profile) -> bool:
+    """A key within the parent beats one that is unique by chance, or only nearly."""
+    table = profile.tables.get(key.owner)
+    if table is None or not table.key_in_parent:
+        return False
+    if key.name != table.key_in_parent:
+        return key.kind > KeyKind.CODE
+    is_local = IsAThing.KEY_IN_PARENT in table.is_a_thing.strengths
+    is_local |= key.value_kind in (ValueKind.WORD, ValueKind.PHRASE)
+    return key.value_kind.is_guessable and bool(key.clashes or (is_local and key.copies))
+
+
+def within_parents(profile: Profile, chosen: Mapping[str, Key | None]) -> dict[str, dict[str, str]]:
+    """The policies of the classes whose key holds only in the record that they lie in."""
+    policies = {}
+    for owner, table in profile.tables.items():
+        key = table.key_in_parent
+        if key in profile.roots[owner].fields and chosen[owner] is None:
+            policies[owner] = {"from": pointers.spell([key]), "scope": "parent"}
+    return policies
 
 
 def _may_name(key: Key, profile: Profile) -> bool:
@@ -71,7 +95,7 @@ def _identities(owner: str, keys: list[Key], uses: Counter[Key], profile: Profil
     yield from (key for key in used if key.is_unique)
 
     # A record's own `id` goes before the key that it lies under.
-    lies_under = profile.parts[owner].spot.key_field if owner in profile.parts else ""
+    lies_under = profile.tables[owner].key_field if owner in profile.tables else ""
     called_so = [key for key in usable if key.kind <= KeyKind.ID or _is_its_own_code(key)]
     called_so.sort(key=lambda key: (key.present < key.records, key.kind, key.name == lies_under))
     yield from (key for key in called_so if not key.clashes)

@@ -39,6 +39,14 @@ def is_plural(name: str) -> bool:
     return len(last) > 3 and singular(last) != last
 
 
+def is_paging(key: str) -> bool:
+    return bool(OTHER_PAGES.fullmatch(plain(key)) or _OF_A_PAGE.fullmatch(plain(key)))
+
+
+def says_a_type(key: str) -> bool:
+    return last_noun(key) in ("type", "kind", "class", "category")
+
+
 # What identifies and what names.
 
 IDS = _set("id uuid guid uid oid pk gid objectid")
@@ -61,26 +69,34 @@ OF_A_REQUEST = _set("method clientip remoteaddr remoteip useragent")
 
 # What lies around records.
 
-PAGING = re.compile(
+OTHER_PAGES = re.compile(
     r"(odata)?(next|prev|previous)(page|cursor|url|link|offset)?(token|url)?|has(more|next)(page)?"
-    r"|cursor|page(s|size|number|info|count)?|paging|pagination|(per|current|last)page|offset"
-    r"|startat|total(count|results|items|pages|records|rows|hits|elements)|lastevaluatedkey"
+    r"|(end|start)?cursor|pag(ing|ination|einfo|esize)|(per|current|last)page|lastevaluatedkey"
+    r"|totalpages|startat"
+)
+_OF_A_PAGE = re.compile(
+    r"page(s|number|count)?|offset|limit|skip|total(count|results|items|records|rows|hits|elements)"
 )
 ABOUT_A_RESPONSE = re.compile(
-    r"(scanned)?count|total|limit|size|skip|\w*meta(data)?|links?|info|status(code)?|code|ok"
+    r"(scanned|item|result|row)?count|total|size|\w*meta(data)?|links?|info|status(code)?|code|ok"
     r"|success|message|errors?|warnings?|took|timedout|shards|maxscore|\w*version|kind|object"
-    r"|type|etag|query|requestid|schema|(odata)?context|(generated|exported|fetched)(at|on)?"
-    r"|incompleteresults|jsonapi|extensions|crs|bbox|columns?|cols|fields|headers?|index|database"
-    r"|licen[cs]e|copyright|attribution|generator|source|description|comment|directed|multigraph"
+    r"|(resource)?type|etag|query|requestid|schema|(odata)?context|incompleteresults|jsonapi"
+    r"|(generated|exported|fetched)(at|on)?|extensions|headers?|index|database|generator|timestamp"
+    r"|httpstatuscode|retryattempts|istruncated|self|href|relation|value|lastupdated|majordimension|baseurl"
 )
+ECHOES = _set(
+    "link links query request params parameters context jsonapi extensions shards schema header "
+    "headers responsemetadata cookies"
+)
+"""Whatever these objects hold, it is about the request or the response."""
+ROWS = _set("item result data record row value entry element hit doc feature")
+"""The keys that a page's rows lie under."""
 COLLECTION = re.compile(
     r".*(collection|collectionpage|list|listresponse|bundle|listing|feed|table)"
 )
-DESCRIPTIONS = _set("columns cols fields schema meta metadata")
-"""These describe a table, and may be long without being one."""
+DESCRIPTIONS = _set("column col field schema meta metadata view header columnname")
+"""The names of a table's columns lie under these, if not beside it."""
 TABLE_NAMES = _set("name table tablename collection")
-TOTALS = _set("total subtotal amount grandtotal totalamount totalprice totaldue amountdue balance")
-"""An invoice has one of these. An envelope's total only counts its records."""
 COLUMN_NAMES = ("fieldname", "name", "id", "field", "key", "label", "title", "text")
 """In an object that describes a column, the member that names it."""
 WRAPPERS = _set("fields attributes properties source item node doc document resource record data")
@@ -90,7 +106,7 @@ ABOUT_A_RECORD = (
     | _set(
         "type kind model key rev value cursor meta metadata sys link relationship reference "
         "geometry label score version time timestamp at created updated modified date search "
-        "request response start end namespace index sort"
+        "request response start end namespace index sort child"
     )
 )
 """The last words of the keys that stand beside a wrapper."""
@@ -106,7 +122,7 @@ SAYS_NOTHING = _set(
     "page part data chunk export batch dump file result response output row value record hit doc "
     "list included graph content payload all db database json dataset src dist api raw index "
     "main stdin fixture seed backup sample example test latest static public body out in "
-    "input table"
+    "input table schema config"
 )
 """Names of files, folders and arrays that could hold anything."""
 CONTAINERS = _set(
@@ -114,14 +130,26 @@ CONTAINERS = _set(
     "table database dataset graph content example"
 )
 """Those of them that say nothing in the plural either."""
-TABLE_DATA = _set("data row record value item document")
-"""The keys that a table's rows lie under, where its name stands beside them."""
 VAGUE_NOUNS = _set("item feature member resource document")
-VAGUE = VAGUE_NOUNS | _set("element entry object node thing entity child collection edge")
+OF_ANYTHING = _set("item element entry object thing entity child")
+"""Inside a record, these are named after it: PlaylistItem."""
+VAGUE = VAGUE_NOUNS | OF_ANYTHING | _set("node collection edge")
 """Names that say little, and serve if nothing says more."""
-AFTER_A_NAME = _set("export dump json all raw lookup")
-"""A class is not named after these in `users_export`."""
-OF_ANY_TYPE = _set("node vertex object entity")
+AFTER_A_NAME = _set(
+    "export dump json all raw lookup list data min minified full latest final s "
+    "gltf tfstate har topojson cityjson sarif"
+)
+BEFORE_A_NAME = _set("all raw json generated simplified minified full latest data")
+"""A class is not named after these in `all_users_export`."""
+NO_CLASS = _set("first last full given family display short long common parent external unique")
+"""In front of `name` or `id`, these do not say whose it is."""
+KNOWN_BY_FIELDS = [
+    *((("start", end), "Event") for end in ("end", "duration", "length")),
+    *((("firstname", "lastname"), "Person"), (("givenname", "familyname"), "Person")),
+    *((("lat", "lon"), "Place"), (("lat", "lng"), "Place"), (("latitude", "longitude"), "Place")),
+]
+"""For records that nothing else names."""
+OF_ANY_TYPE = _set("node vertex object entity resource")
 LISTINGS = _set("index list listing manifest meta metadata log package summary sitemap")
 
 # What a field's name says of a link.

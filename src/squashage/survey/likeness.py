@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import combinations, islice
+from itertools import combinations, islice, starmap
 from typing import Any, TypeVar
 
 from squashage.model.pointers import ANY, Steps
 from squashage.model.values import key_text
 from squashage.survey import lexicon
+from squashage.survey.weights import Answer, AreKinds, rising
 
 T = TypeVar("T")
 Shape = frozenset[Steps]
@@ -39,6 +40,7 @@ def shape_of(record: Mapping[str, Any]) -> Shape:
     keys: list[Steps] = [(key,) for key in islice(record, _WIDEST)]
     if len(record) <= 5:
         for key, inner in record.items():
+            inner = inner[0] if type(inner) is list and inner else inner
             if type(inner) is dict:
                 names = [ANY] if are_data(inner) else islice(inner, 40)
                 keys += [(key, name) for name in names]
@@ -57,13 +59,14 @@ def similarity(one: Collection[Any], other: Collection[Any]) -> float:
     return both / either if either else 1
 
 
-def are_alike(records: Sequence[Mapping[str, Any]]) -> bool:
-    """Whether the keys of a typical record are, by and large, keys that many others have."""
-    sample = [record for record in spread(records, 60) if record]
-    counts = Counter(key for record in sample for key in record)
+def likeness_of(shapes: Sequence[Collection[Any]]) -> float:
+    """Of a typical shape's keys, the share that many others have too."""
+    sample = [shape for shape in spread(shapes, 60) if shape]
+    counts = Counter(key for shape in sample for key in shape)
     often = max(2, 0.3 * len(sample))
-    shares = [share(counts[key] >= often for key in record) for record in sample]
-    return bool(shares) and sum(shares) >= 0.5 * len(shares)
+    return sum(share(counts[key] >= often for key in shape) for shape in sample) / max(
+        len(sample), 1
+    )
 
 
 def id_key(records: Sequence[Mapping[str, Any]]) -> str | None:
@@ -80,39 +83,40 @@ def ids_of(records: Sequence[Mapping[str, Any]]) -> list[str]:
 
 
 def are_kinds(
-    tables: Mapping[str, Sequence[Mapping[str, Any]]], *, trusts_plurals: bool = True
-) -> bool:
-    """Whether named tables of much the same shape are classes, and not parts of one class.
+    tables: Mapping[str, Sequence[Mapping[str, Any]]], *, are_of_one_thing: bool = False
+) -> Answer:
+    """`users` and `admins` are, and so are `genre` and `format` if both count their ids from 1.
 
-    `users` and `admins` are, and so are `genre` and `format` if both count their ids from 1.
     `north` and `south` are not.
     """
-    if trusts_plurals and share(map(lexicon.is_plural, tables)) >= 0.6:
-        return True
     chosen = spread([rows for rows in tables.values() if rows], 12)
     shapes = [[shape_of(row) for row in spread(rows, 50)] for rows in chosen]
     steady = [usual_keys(one, 0.9) for one in shapes]
     seen = [usual_keys(one, 0) for one in shapes]
-    pairs = list(combinations(range(len(chosen)), 2))
-    if share(steady[a] - seen[b] and steady[b] - seen[a] for a, b in pairs) >= 0.7:
-        return True
     ids = [set(ids_of(rows)) for rows in chosen]
-    collide = share(ids[a] & ids[b] for a, b in pairs) >= 0.5
-    # Many fields that agree exactly are one table's, whose ids start again in each part.
+    pairs = list(combinations(range(len(chosen)), 2))
+    differ = share(steady[a] - seen[b] and steady[b] - seen[a] for a, b in pairs)
+    plurals = rising(share(map(lexicon.is_plural, tables)), 0.4, 0.7)
+    clash = rising(share(ids[a] & ids[b] for a, b in pairs), 0.3, 0.7)
     is_one_schema = len(set(steady)) == 1 and sum(len(key) == 1 for key in steady[0]) > 5
-    return collide and not is_one_schema
+    return Answer(
+        {
+            AreKinds.AT_FIRST: 1,
+            AreKinds.PLURALS: plurals,
+            AreKinds.OWN_FIELDS: rising(differ, 0.4, 0.8),
+            AreKinds.IDS_CLASH: clash,
+            AreKinds.FIELD_AGREES: share(starmap(_is_their_type, tables.items()))
+            * (len(tables) > 1),
+            # Its ids start again in each part.
+            AreKinds.ONE_SCHEMA: is_one_schema * clash,
+            AreKinds.ALL_OF_ONE_THING: are_of_one_thing * plurals,
+        }
+    )
 
 
-def tree_key_of(records: Sequence[Mapping[str, Any]]) -> str:
-    """The key of an array whose items are like the records that hold them, if there is one."""
-    keys = {key for record in records for key in record}
-    inner: dict[str, list[Mapping[str, Any]]] = {}
-    for record in spread(records, 60):
-        for key, value in record.items():
-            if type(value) is list and value and type(value[0]) is dict:
-                inner.setdefault(key, []).append(value[0])
-    for key, items in inner.items():
-        theirs = {name for item in items for name in item}
-        if key in theirs and similarity(keys, theirs) >= 0.6:
-            return key
-    return ""
+def _is_their_type(name: str, rows: Sequence[Mapping[str, Any]]) -> bool:
+    keys = [key for key in (rows[0] if rows else ()) if lexicon.says_a_type(key)]
+    return any(
+        all(lexicon.joined(str(row.get(key))) == lexicon.joined(name) for row in rows[:10])
+        for key in keys
+    )

@@ -3,6 +3,9 @@
 from squashage.sources.files import InputFile
 from squashage.sources.formats.format import Format, Source
 
+IN_JSON = (".gltf", ".tfstate", ".har", ".topojson", ".cityjson", ".sarif")
+"""Other formats that are written in JSON. The survey looks for these too."""
+
 
 class Json(Format):
     """A plain file needs no copy, and is read where it lies."""

@@ -14,7 +14,7 @@ from squashage.survey.classes.kinds import Kind, kinds_of
 from squashage.survey.classes.naming import Compounds, Name
 from squashage.survey.classes.path_patterns import path_patterns
 from squashage.survey.classes.sampling import Sampled
-from squashage.survey.layouts.parts import Part
+from squashage.survey.layouts.tables import Table
 
 _URL_PRIORITY = 45
 """Above a path's, and below a field's."""
@@ -31,12 +31,12 @@ class Classes(NamedTuple):
     """Those in `config`."""
 
 
-def guess_classes(samples: Mapping[Part, list[Sampled]], dump: str, given: str | None) -> Classes:
-    parts, kinds = list(samples), kinds_of(samples, dump, given)
+def guess_classes(samples: Mapping[Table, list[Sampled]], dump: str, given: str | None) -> Classes:
+    tables, kinds = list(samples), kinds_of(samples, dump, given)
     compounds = compounds_of(kinds)
     config: dict[str, Any] = {}
     by_fields: dict[tuple[Steps, ...], tuple[Labelling, list[Kind]]] = {}
-    names: dict[Part, Name] = {}
+    names: dict[Table, Name] = {}
     for kind in kinds:
         if kind.labelling is not None and kind.labelling.fields:
             by_fields.setdefault(kind.labelling.fields, (kind.labelling, []))[1].append(kind)
@@ -44,12 +44,12 @@ def guess_classes(samples: Mapping[Part, list[Sampled]], dump: str, given: str |
             config["urlPattern"] = _url_pattern(kind.labelling)
         if kind.needs_its_name:
             name = kind.name._replace(text=compounds.parted(kind.name.text))
-            names |= dict.fromkeys(kind.parts, name)
-    if fields := [discriminator(one, own, parts, compounds) for one, own in by_fields.values()]:
+            names |= dict.fromkeys(kind.tables, name)
+    if fields := [discriminator(one, own, tables, compounds) for one, own in by_fields.values()]:
         config["discriminator"] = fields if fields[1:] else fields[0]
     if names:
         comment = "Records are named after the table, file or folder that they lie in."
-        config["sourcePath"] = Noted({"patterns": path_patterns(names, parts)}, comment)
+        config["sourcePath"] = Noted({"patterns": path_patterns(names, tables)}, comment)
     class_fields = frozenset(steps for listed in by_fields for steps in listed)
     doubts = [kind.doubt for kind in kinds if kind.doubt]
     if given and not any(any(kind.labelling.labels) for kind in kinds if kind.labelling):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from enum import IntEnum
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
@@ -14,9 +14,10 @@ from squashage.survey.classes.naming import Name
 from squashage.survey.classes.sampling import Sampled
 from squashage.survey.likeness import share, similarity, spread, usual_keys
 from squashage.survey.name_worth import Says, how_much_says
+from squashage.survey.weights import Answer, SplitsAClass, rising
 
-_LEAST_EXPLAINED = 0.5
-_AS_GOOD = 0.03
+_AS_GOOD = 3
+_PLAIN_TYPES = [((key,),) for key in ("type", "kind", "object")]
 _WORDY = re.compile(r"(?=.*[^\W\d]).{1,120}")
 _CLASS_NAME = re.compile(r"(.*[:/#])?[A-Z][a-z]\w*")
 
@@ -135,39 +136,18 @@ def _variation(group: Sequence[Sampled]) -> float:
     return sum(count * (1 - count / len(group)) for count in counts.values())
 
 
-def _explained(
-    labelling: Labelling, sample: Sequence[Sampled], total: float, says: Says
-) -> float | None:
-    """How much of the variation in keys the classes explain; `None` if they are no classes."""
-    groups = defaultdict(list)
-    for label, record in zip(labelling.labels, sample, strict=True):
-        groups[label].append(record)
-    named = [group for label, group in groups.items() if label]
-    is_a_type, spare = labelling.rank <= Rank.TYPE_FIELD, len(sample) - len(groups)
-    if (
-        len(groups) < 2
-        or (len(named) < 2 and not is_a_type)
-        or len(groups.get(None, ())) > 0.4 * len(sample)
-    ):
-        return None
-    if spare < len(groups) and not is_a_type:
-        return None
+def _predicts(groups: Mapping[str | None, list[Sampled]], total: float) -> float:
+    """How far apart the groups' keys are, if the groups explain most of how the keys vary."""
+    count = sum(map(len, groups.values()))
+    if len(groups) < 2 or not total:
+        return 0
     within = sum(map(_variation, groups.values()))
     # Adjusted, as a class for each record would otherwise explain everything.
-    explained = 1 - within / max(spare, 1) / (total / (len(sample) - 1)) if total else 0
-    if is_a_type and says < Says.THE_CLASS and _count_their_own_ids(named):
-        return max(explained, _LEAST_EXPLAINED)
+    explained = 1 - within / max(count - len(groups), 1) / (total / (count - 1))
     # A status that brings one more key predicts the shape perfectly, and is still an attribute.
-    shapes = [
-        usual_keys([record.shape for record in group])
-        for group in spread(list(groups.values()), 12)
-    ]
+    shapes = [usual_keys([one.shape for one in group]) for group in spread([*groups.values()], 12)]
     pairs = list(combinations(shapes, 2))
-    apart = sum(1 - similarity(*pair) for pair in pairs) / len(pairs)
-    least_apart = 0.25 if is_a_type else 0.45
-    if says is Says.THE_CLASS:
-        least_apart = 0.6 if is_a_type else 0.75
-    return explained if explained >= _LEAST_EXPLAINED and apart >= least_apart else None
+    return rising(explained, 0.3, 0.55) * sum(1 - similarity(*two) for two in pairs) / len(pairs)
 
 
 def _count_their_own_ids(groups: Sequence[Sequence[Sampled]]) -> bool:
@@ -178,44 +158,58 @@ def _count_their_own_ids(groups: Sequence[Sequence[Sampled]]) -> bool:
     return clash and all(len(set(group)) == len(group) for group in ids)
 
 
-def best_labelling(sample: Sequence[Sampled], name: Name) -> Labelling | None:
-    """The more the table's own name says, the more a field must show."""
-    fields = list(_by_fields(sample))
-    return (
-        _by_a_marker(fields, name)
-        or _by_shape(fields, sample, name.says)
-        or _by_its_word(fields, sample, name)
+def _splits(one: Labelling, sample: Sequence[Sampled], name: Name, total: float) -> Answer:
+    groups: dict[str | None, list[Sampled]] = defaultdict(list)
+    for label, record in zip(one.labels, sample, strict=True):
+        groups[label].append(record)
+    is_a_type, have_it = one.rank <= Rank.TYPE_FIELD, share(one.labels)
+    is_open = lexicon.last_noun(name.text) in lexicon.OF_ANY_TYPE
+    says_the_class = name.says is Says.THE_CLASS and not is_open
+    # In a table of permissions, `object_type` is what each is about.
+    is_a_marker = one.rank is Rank.MARKER and (
+        not says_the_class or one.fields[0][0] in lexicon.MARKERS or one.classes == {name.text}
+    )
+    may_predict = (
+        have_it >= 0.6
+        and (len(one.classes) > 1 or not says_the_class)
+        and (is_a_type or 1 < len(one.classes) <= len(sample) / 2)
+    )
+    is_one_type = len(one.classes) == 1 and name.says <= Says.LITTLE
+    are_few = len(one.classes) <= max(len(sample) / 5, 1)
+    named = [group for label, group in groups.items() if label]
+    return Answer(
+        {
+            SplitsAClass.AT_FIRST: 1,
+            SplitsAClass.MARKER: is_a_marker and have_it >= 0.5,
+            SplitsAClass.NAMED_LIKE_A_TYPE: is_a_type,
+            SplitsAClass.PREDICTS_KEYS: may_predict and _predicts(groups, total),
+            SplitsAClass.OWN_IDS: is_a_type and may_predict and _count_their_own_ids(named),
+            SplitsAClass.LISTS_CLASSES: one.is_a_list
+            and have_it >= (0.6 if one.fields[1:] else 0.9)
+            and not says_the_class,
+            SplitsAClass.NAME_IS_OPEN: _is_plain_type(one)
+            and (is_one_type or (is_open and are_few)),
+            SplitsAClass.SPELLS_THE_NAME: _is_plain_type(one) and _spells_out(one.classes, name),
+            SplitsAClass.NAME_SAYS_THE_CLASS: says_the_class,
+        }
     )
 
 
-def _by_a_marker(fields: list[Labelling], name: Name) -> Labelling | None:
-    for one in fields:
-        # In a table of permissions, `object_type` is what each is about.
-        is_trusted = name.says < Says.THE_CLASS or one.fields[0][0] in lexicon.MARKERS
-        agrees = set(one.labels) == {name.text}
-        if one.rank is Rank.MARKER and share(one.labels) >= 0.5 and (is_trusted or agrees):
-            return one._replace(evidence="a key of that name holds a type")
-    return None
-
-
-def _by_shape(fields: list[Labelling], sample: Sequence[Sampled], says: Says) -> Labelling | None:
-    """The labelling that best predicts the records' keys."""
-    if any(_is_plain_type(one) and len(one.classes) == 1 for one in fields):
-        # The dump says that they are of one type, so what else tells them apart is an attribute.
-        fields = [one for one in fields if one.rank < Rank.OTHER_FIELD]
-    total = _variation(sample)
-    scored = [
-        (explained, one)
-        for one in (*fields, *_with_fallbacks(fields), *_by_url(sample))
-        if (explained := _explained(one, sample, total, says)) is not None
-    ]
-    if not scored:
-        return None
-    best = max(explained for explained, _ in scored)
-    close = [pair for pair in scored if pair[0] >= best - _AS_GOOD or pair[1].is_a_list]
-    explained, chosen = min(close, key=lambda pair: _plainness(pair[1]))
-    count = f"{len(sample):,} sampled records"
-    return chosen._replace(evidence=f"it explains {explained:.0%} of how the keys of {count} vary")
+def best_labelling(sample: Sequence[Sampled], name: Name) -> Labelling | None:
+    """Of those that come close to the best, the plainest."""
+    fields, total = list(_by_fields(sample)), _variation(sample)
+    are_of_one_type = any(_is_plain_type(one) and len(one.classes) == 1 for one in fields)
+    weighed = []
+    for one in (*fields, *_with_fallbacks(fields), *_by_url(sample)):
+        answer = _splits(one, sample, name, total)
+        answer.strengths[SplitsAClass.OTHER_TYPE_FIELD] = (
+            are_of_one_type and one.rank is Rank.OTHER_FIELD
+        )
+        if answer:
+            weighed.append((answer.margin, one._replace(evidence=answer.reasons())))
+    best = max((margin for margin, _ in weighed), default=0)
+    close = [one for margin, one in weighed if margin >= best - _AS_GOOD]
+    return min(close, key=_plainness, default=None)
 
 
 def _plainness(one: Labelling) -> tuple[int, ...]:
@@ -223,20 +217,13 @@ def _plainness(one: Labelling) -> tuple[int, ...]:
     return not one.is_a_list, one.rank, leaves_some_out, len(one.classes), len(one.fields)
 
 
-def _by_its_word(
-    fields: list[Labelling], sample: Sequence[Sampled], name: Name
-) -> Labelling | None:
-    """A type field that the shapes do not bear out, where the table's own name says less."""
-    for one in fields:
-        if one.is_a_list and share(one.labels) >= 0.9 and name.says < Says.THE_CLASS:
-            return one._replace(evidence="it lists names of classes")
-        if _is_plain_type(one) and len(one.classes) == 1 and name.says <= Says.LITTLE:
-            return one._replace(evidence="all the records have one type there")
-        are_few = len(one.classes) <= len(sample) / 5
-        if _is_plain_type(one) and are_few and name.text.lower() in lexicon.OF_ANY_TYPE:
-            return one._replace(evidence="the table's name leaves the type open")
-    return None
-
-
 def _is_plain_type(one: Labelling) -> bool:
-    return one.fields[0] in (("type",), ("kind",), ("object",)) and share(one.labels) >= 0.9
+    return one.fields in _PLAIN_TYPES and share(one.labels) >= 0.9
+
+
+def _spells_out(types: Collection[str], name: Name) -> bool:
+    """`ReplicaSet` for the records in `replicasets/`, and `PersistentVolume` for `pvs/`."""
+    text = "".join(types)
+    initials = "".join(filter(str.isupper, text)).lower()
+    spellings = (text.lower(), initials, f"{initials}s")
+    return len(types) == 1 and len(initials) > 1 and name.text.lower() in spellings

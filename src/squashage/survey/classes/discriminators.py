@@ -14,8 +14,9 @@ from squashage.survey.classes.kinds import Kind
 from squashage.survey.classes.namesakes import keep_apart
 from squashage.survey.classes.naming import Compounds
 from squashage.survey.layouts.file_groups import globs_of
-from squashage.survey.layouts.parts import Part, groups_of
-from squashage.survey.layouts.spots import of_type
+from squashage.survey.layouts.in_dump import groups_of
+from squashage.survey.layouts.places import of_type
+from squashage.survey.layouts.tables import Table
 from squashage.survey.likeness import share
 from squashage.text.names import type_name
 from squashage.text.regexes import literal
@@ -26,7 +27,7 @@ _MOST_NAMES_LISTED = 200
 
 
 def discriminator(
-    labelling: Labelling, kinds: Sequence[Kind], every: Sequence[Part], compounds: Compounds
+    labelling: Labelling, kinds: Sequence[Kind], every: Sequence[Table], compounds: Compounds
 ) -> Noted:
     first, *others = map(pointers.spell, labelling.fields)
     config: dict[str, Any] = {"from": first, "fallback": others[0]} if others else {"from": first}
@@ -42,9 +43,9 @@ def discriminator(
     types = sorted({*of_type(str, values), *listed})
     config |= _spelling(types, compounds)
     keep_apart(config, types)
-    own = [part for kind in kinds for part in kind.parts]
+    own = [one for kind in kinds for one in kind.tables]
     # A plain `type` may mean something else in the other tables.
-    if len(own) < sum(not part.group.is_listing for part in every):
+    if len(own) < sum(not one.group.is_listing for one in every):
         config |= _scope(own, every)
     return Noted(config, f"Classes from the field {first}: {labelling.evidence}.")
 
@@ -66,9 +67,9 @@ def _spelling(texts: Sequence[str], compounds: Compounds) -> dict[str, Any]:
         return config | {"sanitize": "pascalCase"}
     shortened = {} if config else _without_namespaces(spaces)
     names = {}
-    for text, part in matched.items():
-        name = compounds.parted(type_name(shortened.get(text, part)))
-        if name != sanitized(part, "singular"):
+    for text, one in matched.items():
+        name = compounds.parted(type_name(shortened.get(text, one)))
+        if name != sanitized(one, "singular"):
             names[text] = name
     config["sanitize"] = "singular"
     return config | {"names": names} if 0 < len(names) <= _MOST_NAMES_LISTED else config
@@ -84,12 +85,12 @@ def _without_namespaces(spaces: dict[str, str]) -> dict[str, str]:
     return {text: word for text, word in last.items() if uses[type_name(word)] == 1}
 
 
-def _scope(own: Sequence[Part], every: Sequence[Part]) -> dict[str, Any]:
+def _scope(own: Sequence[Table], every: Sequence[Table]) -> dict[str, Any]:
     mine, groups = groups_of(own), groups_of(every)
     scope: dict[str, Any] = {}
     if len(mine) < len(groups):
         scope["files"] = globs_of(mine, groups)
-    tables = Counter(part.group for part in every)
-    if sum(tables[group] for group in mine) > len(own) and all(part.spot.steps for part in own):
-        scope["records"] = sorted({part.spot.pointer for part in own})
+    counts = Counter(one.group for one in every)
+    if sum(counts[group] for group in mine) > len(own):
+        scope["records"] = sorted({one.pointer for one in own})
     return scope

@@ -1,4 +1,4 @@
-"""The parts that go by one name, and what their records say of themselves."""
+"""The tables that go by one name, and what their records say of themselves."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,9 +8,10 @@ from squashage.model.record import GENERIC
 from squashage.survey import lexicon
 from squashage.survey.classes import class_fields
 from squashage.survey.classes.class_fields import Labelling
-from squashage.survey.classes.naming import Name, Source, class_called, name_of
+from squashage.survey.classes.naming import Name, Source, class_called, names_of
 from squashage.survey.classes.sampling import Sampled
-from squashage.survey.layouts.parts import Part
+from squashage.survey.layouts.families import NUMBERING
+from squashage.survey.layouts.tables import Table
 from squashage.survey.likeness import share, similarity, usual_keys
 from squashage.survey.name_worth import Says, how_much_says
 from squashage.text.names import type_name
@@ -21,7 +22,7 @@ class Kind:
     """One class, or several if there is a labelling."""
 
     name: Name
-    parts: list[Part] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
     sample: list[Sampled] = field(default_factory=list)
     labelling: Labelling | None = None
 
@@ -52,51 +53,56 @@ def _has_an_id(record: Sampled) -> bool:
     return any(lexicon.plain(steps[-1]) in lexicon.IDS for steps in record.shape)
 
 
-def kinds_of(samples: Mapping[Part, list[Sampled]], dump: str, given: str | None) -> list[Kind]:
+def kinds_of(samples: Mapping[Table, list[Sampled]], dump: str, given: str | None) -> list[Kind]:
     """`given` is the user's own pointer to the class."""
     names = _names(list(samples), dump)
     kinds: dict[tuple[str, str], Kind] = {}
     # Of unlike tables with one name, it goes to a file before a folder, and then to the fullest.
-    for part in sorted(
-        samples, key=lambda one: (names[one].source is Source.FOLDER, -len(one.keys))
+    for table in sorted(
+        samples,
+        key=lambda one: (
+            one.parent is not None,
+            names[one].source is Source.FOLDER,
+            -len(one.keys),
+        ),
     ):
-        name, class_field = names[part], _known_class_field(part)
+        name, class_field = names[table], _known_class_field(table)
         first = kinds.get((name.text, class_field))
         if (
             first
             and not class_field
-            and not part.group.is_listing
-            and _are_unlike(first.sample, samples[part])
+            and not table.group.is_listing
+            and _are_unlike(first.sample, samples[table])
         ):
-            name = _second_name(part, name, first.name)
+            name = _second_name(table, names, first.name)
         kind = kinds.setdefault((name.text, class_field), Kind(name))
-        kind.parts.append(part)
-        kind.sample += samples[part]
+        kind.tables.append(table)
+        kind.sample += samples[table]
     for kind in kinds.values():
         kind.labelling = _labelling(kind, given)
     return list(kinds.values())
 
 
-def _names(parts: list[Part], dump: str) -> dict[Part, Name]:
-    is_alone = sum(not part.group.is_listing for part in parts) == 1
-    names = {part: name_of(part, dump, is_alone=is_alone) for part in parts}
-    are_several = len({name.text for name in names.values() if name.says}) > 1
-    for part, name in names.items():
+def _names(tables: list[Table], dump: str) -> dict[Table, Name]:
+    outer = [table for table in tables if table.parent is None]
+    names = names_of(tables, dump, is_alone=sum(not one.group.is_listing for one in outer) == 1)
+    are_several = len({names[table].text for table in outer if names[table].says}) > 1
+    for table, name in names.items():
         is_a_noun = name.says is Says.SOMETHING or name.text.lower() in lexicon.VAGUE_NOUNS
-        if part.group.is_listing:
-            names[part] = Name(GENERIC, Says.THE_CLASS, Source.FILE)
+        if table.group.is_listing:
+            names[table] = Name(GENERIC, Says.THE_CLASS, Source.FILE)
         elif are_several and is_a_noun and name.source is not Source.DUMP:
             # Beside other tables, `equipment` and `items` are classes, and not topics.
-            names[part] = name._replace(says=Says.THE_CLASS)
-        elif name.says < Says.THE_CLASS and how_much_says(part.spot.tree_key) is Says.THE_CLASS:
-            names[part] = Name(type_name(part.spot.tree_key), Says.THE_CLASS, Source.TREE)
+            names[table] = name._replace(says=Says.THE_CLASS)
+        elif name.says < Says.THE_CLASS and how_much_says(table.tree_key) is Says.THE_CLASS:
+            names[table] = Name(type_name(table.tree_key), Says.THE_CLASS, Source.TREE)
     return names
 
 
-def _known_class_field(part: Part) -> str:
-    if part.spot.class_field:
-        return pointers.spell([part.spot.class_field])
-    return part.format.class_field if part.format else ""
+def _known_class_field(table: Table) -> str:
+    if table.class_field:
+        return pointers.spell([table.class_field])
+    return table.format.class_field if table.format else ""
 
 
 def _are_unlike(one: list[Sampled], other: list[Sampled]) -> bool:
@@ -104,30 +110,36 @@ def _are_unlike(one: list[Sampled], other: list[Sampled]) -> bool:
     return bool(one and other) and similarity(*shapes) < 0.4
 
 
-def _second_name(part: Part, name: Name, first: Name) -> Name:
+def _second_name(table: Table, names: Mapping[Table, Name], first: Name) -> Name:
     """`sets.json` holds the sets, whatever the files in `sets/` hold."""
+    name = names[table]
+    if table.parent and table.parent in names:
+        return name._replace(text=names[table.parent].text + name.text)
     if name.source is Source.FOLDER and first.source is not Source.FOLDER:
         return name._replace(text=name.text + "Item", depth=None)
-    file = part.group.segments[-1].name
+    file = table.group.segments[-1].name
     is_nameless = name.source is Source.DUMP and bool(class_called(file))
     if is_nameless or (name.source is Source.TABLE and how_much_says(file) > Says.LITTLE):
         name = Name(class_called(file), name.says, Source.FILE)
+    if name.text == first.text and class_called(table.name or file) == name.text:
+        # Beside `users`, `user_data` keeps all its words.
+        name = name._replace(text=type_name(NUMBERING.sub("", table.name or file)) or name.text)
     if name.text != first.text:
         return name
     # `auth/accounts.json` and `billing/accounts.json` have little in common but the word.
-    folders = [segment.name for segment in part.group.segments[:-1] if segment.name]
+    folders = [segment.name for segment in table.group.segments[:-1] if segment.name]
     before = type_name(folders[-1]) if folders and type_name(folders[-1]) != name.text else ""
     return name._replace(text=before + name.text, depth=None) if before else name
 
 
 def _labelling(kind: Kind, given: str | None) -> Labelling | None:
-    part = kind.parts[0]
-    if given is not None:
+    table = kind.tables[0]
+    if given is not None and table.parent is None:
         pointer, evidence = given, "as --class-from says"
-    elif part.spot.class_field:
-        pointer, evidence = _known_class_field(part), "it holds the name of the record's table"
-    elif part.format and part.format.class_field:
-        pointer, evidence = part.format.class_field, f"that is where {part.format.name} has it"
+    elif table.class_field:
+        pointer, evidence = _known_class_field(table), "it holds the name of the record's table"
+    elif table.format and table.format.class_field:
+        pointer, evidence = table.format.class_field, f"that is where {table.format.name} has it"
     elif kind.name.text == GENERIC or not kind.sample:
         return None
     else:

@@ -1,16 +1,19 @@
-"""The name that a part's records go by, unless a field of theirs says better."""
+"""The name that a table's records go by, unless a field of theirs says better."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
 from squashage.survey import lexicon
-from squashage.survey.layouts.parts import Part
+from squashage.survey.layouts.in_dump import groups_of
+from squashage.survey.layouts.tables import Table
 from squashage.survey.name_worth import Says, how_much_says
 from squashage.text.names import ends_in_a_sign, singular, type_name, words
 
 _SHORTEST_WORD = 4
+_NUMBER = re.compile(r"[vV]?\d+s?")
 
 
 class Source(Enum):
@@ -21,6 +24,7 @@ class Source(Enum):
     FOLDER = "the folder's name"
     DUMP = "the dump's name"
     TREE = "the field that holds more like them"
+    FIELDS = "their fields"
 
 
 class Name(NamedTuple):
@@ -34,32 +38,87 @@ class Name(NamedTuple):
 
 
 def class_called(text: str) -> str:
-    """`users_export_2` is User."""
+    """`users_export_2` is User, and so is `UserDetailList`."""
     if ends_in_a_sign(text):
         return text
-    parts = [word for word in words(text) if not word.isdigit()] or words(text)
-    while len(parts) > 1 and parts[-1].lower() in lexicon.AFTER_A_NAME:
-        del parts[-1]
+    parts = [word for word in words(text) if not _NUMBER.fullmatch(word)] or words(text)
+    if [word.lower() for word in parts[1:][-2:]] == ["detail", "list"]:
+        del parts[-2:]
+    for end, idle in ((-1, lexicon.AFTER_A_NAME), (0, lexicon.BEFORE_A_NAME)):
+        while len(parts) > 1 and parts[end].lower() in idle:
+            del parts[end]
     return type_name(" ".join(parts))
 
 
-def name_of(part: Part, dump: str, *, is_alone: bool) -> Name:
+def names_of(tables: Sequence[Table], dump: str, *, is_alone: bool) -> dict[Table, Name]:
+    """Parents come before their children."""
+    paths = [{segment.name for segment in group.segments[:-1]} for group in groups_of(tables)]
+    # In `tea/base/` and `tin/base/`, the folder that all have tells nothing.
+    everywhere = set.intersection(*paths) if paths[1:] else set()
+    everywhere = {name for name in everywhere if how_much_says(name) < Says.THE_CLASS}
+    headings = Counter(one.keys for one in tables if one.holds and one.place.count == 1)
+    names: dict[Table, Name] = {}
+    for table in tables:
+        parent = table.parent
+        if parent is None or parent not in names:
+            names[table] = _of_an_outer_table(table, dump, everywhere, is_alone=is_alone)
+            continue
+        above, name = names[parent], _by_its_key(table)
+        is_a_heading = parent.has_a_file_each and parent.place.count == 1
+        is_a_table = above.says is Says.THE_CLASS or headings[parent.keys] > 1
+        if name.says <= Says.LITTLE and is_a_heading and is_a_table and len(parent.holds) == 1:
+            # `tools.json` has tools, whatever stands above them.
+            name = above
+        elif not name.says or name.text.lower() in lexicon.OF_ANYTHING:
+            word = name.text if name.says and name.text != "Child" else "Item"
+            whose = above.text if above.says else ""
+            name = _by_its_fields(table) or name._replace(text=whose + word)
+        if name.text == above.text and is_a_heading:
+            whole = f"{name.text}Collection" if is_alone else "Collection"
+            names[parent] = Name(whole, Says.SOMETHING, Source.TABLE)
+        names[table] = name
+    return names
+
+
+def _by_its_key(table: Table) -> Name:
+    """`lessons/guided` has guided lessons."""
+    key, says, steps = table.name, how_much_says(table.name), table.way or table.steps
+    outer = steps[steps.index(key) - 1] if key in steps[1:] else ""
+    if says is Says.SOMETHING and how_much_says(outer) is Says.THE_CLASS:
+        key, says = f"{key} {outer}", Says.THE_CLASS
+    return Name(class_called(key) or type_name(key), says, Source.TABLE)
+
+
+def _by_its_fields(table: Table) -> Name | None:
+    """Rows that start with a `form_name` of their own are forms."""
+    first = next(iter(table.rows[0]), "") if table.rows[1:] else ""
+    *stem, ending = lexicon.nouns(first) or [""]
+    is_unique = len({str(row.get(first)) for row in table.rows}) == len(table.rows)
+    is_a_noun = how_much_says(" ".join(stem)) and lexicon.NO_CLASS.isdisjoint(stem)
+    if ending in ("id", "name") and is_unique and is_a_noun:
+        return Name(type_name(" ".join(stem)), Says.SOMETHING, Source.FIELDS)
+    keys = set(map(lexicon.plain, table.keys))
+    names = (name for fields, name in lexicon.KNOWN_BY_FIELDS if keys.issuperset(fields))
+    return next((Name(name, Says.LITTLE, Source.FIELDS) for name in names), None)
+
+
+def _of_an_outer_table(table: Table, dump: str, idle: set[str], *, is_alone: bool) -> Name:
     """The nearest name that says most. Tables that share a file can only go by their keys."""
-    key, segments = part.spot.name, part.group.segments
-    table = Name(key, how_much_says(key), Source.TABLE)
-    if part.spot.is_one_of_several and type_name(key) and lexicon.plain(key) != "data":
-        return table._replace(
-            text=class_called(key) or type_name(key), says=max(table.says, Says.LITTLE)
-        )
+    own, segments = _by_its_key(table), table.group.segments
+    if table.is_one_of_several and own.text and lexicon.plain(table.name) != "data":
+        return own._replace(says=max(own.says, Says.LITTLE))
     paths = []
     for depth, segment in reversed(list(enumerate(segments))):
         source = Source.FILE if depth == len(segments) - 1 else Source.FOLDER
         name = Name(segment.name, how_much_says(segment.name), source, depth)
         # The folders on the way to a dump's only files say where it was put, and no more.
-        if name.says and (
-            not is_alone or depth == len(segments) - 1 or name.says is Says.THE_CLASS
-        ):
+        if name.says and (not is_alone or source is Source.FILE or name.says is Says.THE_CLASS):
             paths.append(name)
+    paths.sort(key=lambda name: name.source is Source.FOLDER and name.text in idle)
+    has_a_record_a_file = table.has_a_file_each and table.place.count > 1
+    if has_a_record_a_file and paths[1:] and paths[1].says is Says.THE_CLASS:
+        # Such a file is named after its record.
+        del paths[0]
     if not paths and not is_alone and lexicon.is_plural(segments[-1].name):
         # Beside `races.json`, `results.json` does say something.
         paths.append(Name(segments[-1].name, Says.LITTLE, Source.FILE, len(segments) - 1))
@@ -69,8 +128,10 @@ def name_of(part: Part, dump: str, *, is_alone: bool) -> Name:
     around = paths[0] if paths else whole
     if is_alone and around.says is Says.LITTLE and whole.says is Says.THE_CLASS:
         around = whole
-    if table.says >= Says.SOMETHING or (table.says and around.says < Says.THE_CLASS):
-        around = table
+    if own.says >= Says.SOMETHING or (own.says and around.says < Says.THE_CLASS):
+        return own
+    if (by_fields := _by_its_fields(table)) and by_fields.says + table.is_grouped > around.says:
+        around = by_fields
     return around._replace(text=class_called(around.text) or "Record")
 
 

@@ -1,4 +1,4 @@
-"""The patterns of `classification.sourcePath` that give each part its name."""
+"""The patterns of `classification.sourcePath` that give each table its name."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from squashage.survey.classes.naming import Name
-from squashage.survey.layouts.file_groups import FileGroup
-from squashage.survey.layouts.parts import Part
-from squashage.survey.layouts.segments import Exactness, Segment
+from squashage.survey.layouts.paths import Exactness, FileGroup, Segment
+from squashage.survey.layouts.tables import Table
 from squashage.text.names import type_name
 from squashage.text.regexes import literal
 
@@ -21,29 +20,29 @@ class _Pattern(NamedTuple):
     """The regex of each level of the path. None at all stands for every file."""
     class_name: str
     """Empty where a group of the regex gives it."""
-    origin: str
+    origin: str | None
 
 
-def path_patterns(names: Mapping[Part, Name], every: Sequence[Part]) -> list[dict[str, Any]]:
+def path_patterns(names: Mapping[Table, Name], every: Sequence[Table]) -> list[dict[str, Any]]:
     texts = {name.text for name in names.values()}
     if len(names) == len(every) and len(texts) == 1:
         return [{"className": texts.pop(), "match": "^"}]
-    tables = Counter(part.group for part in every)
+    counts = Counter(table.group for table in every)
     taken = {
         _level(group, depth)
-        for group in tables
+        for group in counts
         for depth, segment in enumerate(group.segments)
         if segment.exactness is Exactness.ANY_NAME
     }
     by_open_form: dict[_Pattern, list[_Pattern]] = defaultdict(list)
-    for part in filter(names.__contains__, every):
+    for table in filter(names.__contains__, every):
         levels = (
-            tuple((s.regex, s.exactness) for s in part.group.segments) if len(tables) > 1 else ()
+            tuple((s.regex, s.exactness) for s in table.group.segments) if len(counts) > 1 else ()
         )
         exact = _Pattern(
-            levels, names[part].text, part.spot.pointer if tables[part.group] > 1 else ""
+            levels, names[table].text, table.pointer if counts[table.group] > 1 else None
         )
-        by_open_form[_opened(exact, part.group, names[part], taken) or exact].append(exact)
+        by_open_form[_opened(exact, table.group, names[table], taken) or exact].append(exact)
     patterns = []
     for opened, exact_ones in by_open_form.items():
         patterns += [opened] if len(exact_ones) >= _WORTH_ONE_PATTERN else exact_ones
@@ -88,7 +87,7 @@ def _with_priorities(patterns: list[_Pattern]) -> list[dict[str, Any]]:
         config: dict[str, Any] = {"className": pattern.class_name, "match": _regex(pattern)}
         if not pattern.class_name:
             config = {"match": _regex(pattern), "sanitize": "singular"}
-        if pattern.origin:
+        if pattern.origin is not None:
             config["records"] = pattern.origin
         if lower := [other for other in distinct if len(other) == len(exactness)].index(exactness):
             config["priority"] = max(_USUAL_PRIORITY - lower, _LOWEST_PRIORITY)

@@ -10,7 +10,8 @@ from squashage.sources.batches import Batch
 from squashage.sources.reader import Reader
 from squashage.sources.shaping.tables import Reading
 from squashage.survey import lexicon
-from squashage.survey.layouts.parts import Part, groups_of
+from squashage.survey.layouts.in_dump import groups_of
+from squashage.survey.layouts.tables import Table
 from squashage.survey.likeness import Shape, shape_of, spread
 
 _FILES, _PIECES, _RECORDS, _BYTES = 120, 8, 3000, 24 << 20
@@ -26,16 +27,16 @@ class Sampled(NamedTuple):
     """Short strings, integers, and short lists of strings as tuples."""
 
 
-def sample_parts(
-    parts: Sequence[Part], batches: Sequence[Batch], reading: Reading
-) -> dict[Part, list[Sampled]]:
-    groups = groups_of(parts)
-    by_place = {(part.group, part.spot.pointer): part for part in parts}
+def sample_tables(
+    tables: Sequence[Table], batches: Sequence[Batch], reading: Reading
+) -> dict[Table, list[Sampled]]:
+    groups = groups_of(tables)
+    by_place = {(table.group, table.pointer): table for table in tables}
     pieces: dict[str, list[Batch]] = defaultdict(list)
     for batch in batches:
         if batch.piece is not None:
             pieces[batch.files[0].name].append(batch)
-    samples: dict[Part, list[Sampled]] = {part: [] for part in parts}
+    samples: dict[Table, list[Sampled]] = {table: [] for table in tables}
     for group in groups:
         files = spread(group.files, max(_FILES // len(groups), 6))
         chosen = [Batch(0, [file]) for file in files if file.name not in pieces]
@@ -45,8 +46,8 @@ def sample_parts(
         each = max(_RECORDS // len(groups) // max(len(chosen), 1), 30)
         for batch in chosen:
             for origin, records in _by_origin(batch, reading).items():
-                if part := by_place.get((group, origin)):
-                    samples[part] += map(_reduced, _with_the_rare(records, each, part))
+                if table := by_place.get((group, origin)):
+                    samples[table] += map(_reduced, _with_the_rare(records, each, table))
     return samples
 
 
@@ -64,7 +65,7 @@ def _spread_by_table(pieces: list[Batch]) -> list[Batch]:
     return [chosen[number] for number in sorted(chosen)]
 
 
-def _with_the_rare(records: list[dict[str, Any]], count: int, part: Part) -> list[dict[str, Any]]:
+def _with_the_rare(records: list[dict[str, Any]], count: int, table: Table) -> list[dict[str, Any]]:
     """An even sample, and one record for each value of a type field that it would miss."""
     chosen = {id(record): record for record in spread(records, count)}
     keys = {
@@ -73,8 +74,8 @@ def _with_the_rare(records: list[dict[str, Any]], count: int, part: Part) -> lis
         for key in record
         if key in lexicon.MARKERS or key == "type"
     }
-    if part.format and part.format.class_field:
-        keys.add(part.format.class_field[1:])
+    if table.format and table.format.class_field:
+        keys.add(table.format.class_field[1:])
     for key in sorted(keys):
         firsts = {
             record[key]: record for record in reversed(records) if type(record.get(key)) is str

@@ -11,8 +11,8 @@ from functools import cache
 from importlib import import_module
 
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.links.signs import Sign
 from squashage.survey.profile.profile import Profile
+from squashage.survey.weights import Sign
 
 
 @dataclass

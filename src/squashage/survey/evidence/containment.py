@@ -12,8 +12,8 @@ from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.key_index import neighbours_of
 from squashage.survey.links.readings import Form
-from squashage.survey.links.signs import Sign, Weight
 from squashage.survey.profile.value_kinds import ValueKind, numbers_in
+from squashage.survey.weights import Sign, Weight
 
 _CHANCE = {
     ValueKind.ADDRESS: 1e-6,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.links.signs import Sign, Weight
+from squashage.survey.weights import Sign, Weight
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:

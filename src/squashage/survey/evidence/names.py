@@ -7,13 +7,13 @@ from squashage.survey import lexicon
 from squashage.survey.evidence import Case
 from squashage.survey.lexicon import joined, nouns, plain
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.links.signs import Sign, Weight
 from squashage.survey.profile.class_names import digits_of
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind, split_key_name
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import ValueKind
+from squashage.survey.weights import Sign, Weight
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
@@ -147,12 +147,12 @@ def _is_short_for(name: str, target: str) -> bool:
 
 def _as_its_table(field: Field, key: Key, profile: Profile) -> Sign | None:
     """Records of the type `attachment` may lie in `media/`, and be referred to as that."""
-    part, own = profile.parts.get(key.owner), profile.parts.get(field.owner)
-    if part and own and part is not own and field.nouns:
+    table, own = profile.tables.get(key.owner), profile.tables.get(field.owner)
+    if table and own and table is not own and field.nouns:
         path = [
-            segment.name for segment in part.group.segments if segment not in own.group.segments
+            segment.name for segment in table.group.segments if segment not in own.group.segments
         ]
-        if field.nouns[-1] in map(joined, (part.spot.name, *path)):
+        if field.nouns[-1] in map(joined, (table.name, *path)):
             return Sign(Weight.STRONG, f"its name says where {key.owner} lies")
     # `/sessions/items` are sessions.
     outer = "".join(field.keys[: field.keys.index(field.name)][-1:])

@@ -8,9 +8,9 @@ from squashage.model.values import whole_key_text
 from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form, Way, readings, tail_of
-from squashage.survey.links.signs import Sign, Weight
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile, Sighting
+from squashage.survey.weights import Sign, Weight
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:

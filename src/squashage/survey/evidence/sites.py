@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form
-from squashage.survey.links.signs import Sign, Weight
 from squashage.survey.profile.value_kinds import site_of
+from squashage.survey.weights import Sign, Weight
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:

@@ -11,8 +11,8 @@ from math import log2, sqrt
 from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form
-from squashage.survey.links.signs import Sign, Weight
 from squashage.survey.profile.value_kinds import ValueKind, numbers_in
+from squashage.survey.weights import Sign, Weight
 
 _FEWEST = 4
 _COMMON_LIMITS = {

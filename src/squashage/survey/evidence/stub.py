@@ -13,11 +13,11 @@ from squashage.survey.lexicon import plain
 from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import readings
-from squashage.survey.links.signs import Sign, Weight
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import ValueKind
+from squashage.survey.weights import Sign, Weight
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:

@@ -6,9 +6,9 @@ from squashage.survey import lexicon
 from squashage.survey.evidence import Case
 from squashage.survey.lexicon import nouns, plain
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.links.signs import Sign, Weight
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.value_kinds import ValueKind
+from squashage.survey.weights import Sign, Weight
 
 _ENOUGH_TO_SHOW_A_KEY = 8
 

@@ -7,8 +7,8 @@ from squashage.survey import lexicon
 from squashage.survey.evidence import Case
 from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.links.signs import Sign, Weight
 from squashage.survey.profile.value_kinds import ValueKind
+from squashage.survey.weights import Sign, Weight
 
 _MOST_RECORDS = 100_000
 

@@ -6,7 +6,7 @@ from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.neighbours import type_field_of
 from squashage.survey.links.readings import Form
-from squashage.survey.links.signs import Sign, Weight
+from squashage.survey.weights import Sign, Weight
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:

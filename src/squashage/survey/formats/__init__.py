@@ -1,6 +1,6 @@
 """Published formats. Each file here knows one, by its documentation, and no other code does.
 
-To add one, add a file with `recognise(table: Table) -> Format | None`.
+To add one, add a file with `recognise(table: Sample) -> Format | None`.
 """
 
 import pkgutil
@@ -15,7 +15,7 @@ from squashage.survey.likeness import share
 Row = Mapping[str, Any]
 
 
-class Table(NamedTuple):
+class Sample(NamedTuple):
     """What a recogniser is shown."""
 
     rows: Sequence[Row]
@@ -45,10 +45,10 @@ class Format:
 
 
 @cache
-def _recognisers() -> list[Callable[[Table], Format | None]]:
+def _recognisers() -> list[Callable[[Sample], Format | None]]:
     names = sorted(module.name for module in pkgutil.iter_modules(__path__))
     return [import_module(f"{__name__}.{name}").recognise for name in names]
 
 
-def format_of(table: Table) -> Format | None:
+def format_of(table: Sample) -> Format | None:
     return next(filter(None, (recognise(table) for recognise in _recognisers())), None)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from squashage.sources.shaping.typed_values import FORMATS
-from squashage.survey.formats import Format, Table
+from squashage.survey.formats import Format, Sample
 
 _WRAPPINGS = ((), ("Item",), ("PutRequest", "Item"))
 
@@ -18,7 +18,7 @@ def _is_typed(value: Any) -> bool:
     return type(value) is dict and len(value) == 1 and next(iter(value)) in FORMATS["dynamodb"]
 
 
-def recognise(table: Table) -> Format | None:
+def recognise(table: Sample) -> Format | None:
     for wrapping in _WRAPPINGS:
         if table.mostly(lambda row, wrapping=wrapping: _is_an_item(row, wrapping)):  # type: ignore[misc]
             unwrap = {"unwrap": [f"/{key}" for key in wrapping]} if wrapping else {}

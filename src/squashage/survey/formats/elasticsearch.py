@@ -2,12 +2,12 @@
 
 import re
 
-from squashage.survey.formats import Format, Table
+from squashage.survey.formats import Format, Sample
 
 _UNTYPED = {"_doc", "doc"}
 
 
-def recognise(table: Table) -> Format | None:
+def recognise(table: Sample) -> Format | None:
     if not table.mostly(lambda row: "_index" in row and type(row.get("_source")) is dict):
         return None
     class_field = ""

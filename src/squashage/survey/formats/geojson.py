@@ -1,9 +1,9 @@
 """GeoJSON's features (RFC 7946), whose own fields lie under `properties`."""
 
-from squashage.survey.formats import Format, Table
+from squashage.survey.formats import Format, Sample
 
 
-def recognise(table: Table) -> Format | None:
+def recognise(table: Sample) -> Format | None:
     if not table.mostly(lambda row: row.get("type") == "Feature" and "geometry" in row):
         return None
     has_properties = any(type(row.get("properties")) is dict for row in table.rows)

@@ -1,6 +1,6 @@
 """JSON:API's resource objects: a `type` and an `id`, with `attributes` and `relationships`."""
 
-from squashage.survey.formats import Format, Row, Table
+from squashage.survey.formats import Format, Row, Sample
 
 _MEMBERS = {"type", "id", "lid", "attributes", "relationships", "links", "meta"}
 
@@ -17,7 +17,7 @@ def _has_linkage(row: Row) -> bool:
     )
 
 
-def recognise(table: Table) -> Format | None:
+def recognise(table: Sample) -> Format | None:
     wrappers = []
     if any(type(row.get("attributes")) is dict for row in table.rows):
         wrappers.append("/attributes")

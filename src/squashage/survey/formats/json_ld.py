@@ -1,9 +1,9 @@
 """JSON-LD's node objects: `@id` names a node, and alone in an object it refers to one."""
 
-from squashage.survey.formats import Format, Table
+from squashage.survey.formats import Format, Sample
 
 
-def recognise(table: Table) -> Format | None:
+def recognise(table: Sample) -> Format | None:
     if not table.mostly(lambda row: type(row.get("@id")) is str):
         return None
     class_field = "/@type" if any("@type" in row for row in table.rows) else ""

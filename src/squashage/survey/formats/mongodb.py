@@ -1,11 +1,11 @@
 """MongoDB's Extended JSON, as `mongoexport` writes it: `{"_id": {"$oid": "..."}}`."""
 
 from squashage.sources.shaping.typed_values import plain_record
-from squashage.survey.formats import Format, Table
+from squashage.survey.formats import Format, Sample
 from squashage.survey.likeness import spread
 
 
-def recognise(table: Table) -> Format | None:
+def recognise(table: Sample) -> Format | None:
     rows = [dict(row) for row in spread(table.rows, 30)]
     if not any(plain_record(row, "mongodb") != row for row in rows):
         return None

@@ -19,7 +19,6 @@ _ALL_LOOKED_AT = 200
 """Of more families than this, a sample is looked at first. If it is of one shape, that will do."""
 _MOST_KINDS = 12_000
 _MOST_LONE_RECORDS = 20
-_GLANCED_TOGETHER = 10
 _MOST_COMPARED = 100
 
 
@@ -49,7 +48,7 @@ def _split_if_unlike(family: Family, reader: Outlines) -> list[Family]:
     ]
     first, *others = sample = spread(parts, 4)
     for part in sample:
-        glance_at([part], reader)
+        glance_at(part, reader)
     if any(not part.rows or part.is_one_record for part in sample):
         return [family]
     are_unlike = all(similarity(first.shape(), other.shape()) <= 0.5 for other in others)
@@ -59,9 +58,14 @@ def _split_if_unlike(family: Family, reader: Outlines) -> list[Family]:
 def _clusters(families: list[Family], reader: Outlines) -> list[Cluster]:
     by_shape = []
     for alike in _by_similarity(families, [outer_shape(family, reader) for family in families]):
-        for start in range(0, len(alike), _GLANCED_TOGETHER):
-            glance_at(alike[start : start + _GLANCED_TOGETHER], reader)
-        by_shape += _by_similarity(alike, [family.shape() for family in alike])
+        for family in alike:
+            glance_at(family, reader)
+        # A file with no rows is of the kind that most of its like are of.
+        empty = [family for family in alike if not family.rows]
+        full = [family for family in alike if family.rows]
+        found = _by_similarity(full, [family.shape() for family in full]) or [[]]
+        max(found, key=len).extend(empty)
+        by_shape += found
     lone = [first for first, *others in by_shape if not others and first.is_one_record]
     if len(lone) > _MOST_LONE_RECORDS:
         # Documents with no schema. A class for each would say nothing.
@@ -90,6 +94,8 @@ def _by_similarity(families: list[Family], shapes: Sequence[frozenset[Any]]) -> 
         if shape not in by_shape:
             # One record shows only some of its class's keys, so less will do for it.
             least = 0.3 if family.is_one_record else 0.55
+            if family.has_a_record_a_file and _folder_says_the_class(family):
+                least = 0.15
             near = [
                 (similarity(shape, keys), members) for keys, members in clusters[:_MOST_COMPARED]
             ]
@@ -102,6 +108,11 @@ def _by_similarity(families: list[Family], shapes: Sequence[frozenset[Any]]) -> 
     return [members for _, members in clusters]
 
 
+def _folder_says_the_class(family: Family) -> bool:
+    folder = "" if family.is_folder else "".join(family.files[0].name.split("/")[-2:-1])
+    return how_much_says(folder) is Says.THE_CLASS
+
+
 def _may_be_kinds(cluster: Cluster) -> bool:
     if share(family.is_one_record for family in cluster) >= 0.5:
         return False
@@ -112,10 +123,9 @@ def _are_kinds(cluster: Cluster) -> bool:
     if len(cluster) < 2:
         return True
     # Many like files in `sets/` are sets, though they be called `legends` and `visions`.
-    folder = "" if cluster[0].is_folder else "".join(cluster[0].files[0].name.split("/")[-2:-1])
-    are_of_one_thing = len(cluster) >= 8 and how_much_says(folder) is Says.THE_CLASS
+    are_of_one_thing = len(cluster) >= 8 and _folder_says_the_class(cluster[0])
     tables = {family.name: family.rows for family in cluster}
-    return _may_be_kinds(cluster) and are_kinds(tables, trusts_plurals=not are_of_one_thing)
+    return _may_be_kinds(cluster) and bool(are_kinds(tables, are_of_one_thing=are_of_one_thing))
 
 
 def _differ_as_kinds_do(cluster: Cluster) -> bool:

@@ -2,26 +2,30 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from squashage.model import pointers
-from squashage.model.pointers import Steps
+from squashage.model.pointers import ANY
 from squashage.sources.files import InputFile
 from squashage.sources.formats import has_ending, stem_of
 from squashage.survey import lexicon
+from squashage.survey.layouts.holders import Holder
+from squashage.survey.layouts.in_files import name_of, outer_tables
 from squashage.survey.layouts.outlines import Outlines
-from squashage.survey.layouts.spots import Spot, elements_of, found_at, mostly, of_type
-from squashage.survey.layouts.tables import TableFinder
-from squashage.survey.likeness import Shape, are_alike, are_data, shape_of, spread, usual_keys
+from squashage.survey.layouts.places import Place, mostly, of_type
+from squashage.survey.layouts.rows import keys_are_data
+from squashage.survey.layouts.tables import Table
+from squashage.survey.likeness import Shape, are_data, likeness_of, shape_of, spread, usual_keys
+from squashage.survey.name_worth import Says, how_much_says
 
 NUMBER = "\0"
 """Stands for a number, a hash or a UUID in a family's stem."""
 NUMBERING = re.compile(
     r"(?<![A-Za-z\d])[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-    r"|(?<![A-Za-z\d])(?=[a-f]*\d)[0-9a-f]{8,}(?![A-Za-z\d])|(?<![A-Za-z\d])\d+(?![A-Za-z\d])|\d+$",
+    r"|(?<![A-Za-z\d])(?=[a-f]*\d)[0-9a-f]{8,}(?![A-Za-z\d])|(?<![A-Za-z\d])\d+(?![A-Za-z\d])|\d+$"
+    r"|(?<![A-Za-z\d])\d{3}0(?=s$)",
     re.ASCII,
 )
 
@@ -36,7 +40,6 @@ class Family:
     """By name, the file itself or all that lie below the folder."""
     rows: list[dict[str, Any]] = field(default_factory=list)
     """After a glance, a few of its records with only their keys and ids."""
-    table: Steps | None = None
     has_a_record_a_file: bool = False
 
     @property
@@ -52,7 +55,9 @@ class Family:
         return self.has_a_record_a_file and len(self.files) == 1
 
     def shape(self, least: float = 0.5) -> Shape:
-        return usual_keys(list(map(shape_of, self.rows)), least)
+        """The few records seen of a folder may be odd ones, so there every key counts."""
+        is_open = self.is_folder and self.has_a_record_a_file and least <= 0.5
+        return usual_keys(list(map(shape_of, self.rows)), 0 if is_open else least)
 
     def outlines(self, reader: Outlines) -> list[list[Any]]:
         """Of a few usual files, and not of the listing that may lie above them."""
@@ -85,9 +90,7 @@ def outer_shape(family: Family, reader: Outlines) -> frozenset[str]:
         if type(value) is not dict:
             keys.add("[]")
         elif are_data(value) or (
-            len(value) >= 8
-            and mostly(dict, value.values())
-            and are_alike(of_type(dict, value.values()))
+            mostly(dict, value.values()) and keys_are_data(Place.top([[value]]), is_alone=True)
         ):
             keys.add("{}")
         else:
@@ -95,34 +98,30 @@ def outer_shape(family: Family, reader: Outlines) -> frozenset[str]:
     return frozenset(keys)
 
 
-def glance_at(families: Sequence[Family], reader: Outlines) -> None:
-    """Together, since whether an array in a file is its table shows beside the files like it."""
-    outlines = [family.outlines(reader) for family in families]
-    spots = TableFinder().in_files([outline for own in outlines for outline in own])
-    largest = max(spots, key=lambda spot: spot.size, default=None)
-    for family, own in zip(families, outlines, strict=True):
-        values = [value for outline in own for value in outline]
-        found = found_at(largest.steps, values) if largest else []
-        family.table = largest.steps if largest and found else None
-        if largest and not found:
-            found = [row for spot in TableFinder().in_files(own) for row in spot.rows]
-        is_lines = has_ending(family.files[0].name, (".jsonl", ".ndjson"))
-        family.has_a_record_a_file = (
-            not found and not is_lines and list(map(type, values)) == [dict] * len(own)
-        )
-        rows = of_type(dict, elements_of(found or values))
-        if not rows and values and type(values[0]) is dict:
-            rows = [_column_names(values[0], largest)]
-        # The first rows have the first ids, by which tables that count from 1 give themselves away.
-        family.rows = list(map(_thinned, rows[:30] + spread(rows[30:], 20)))
-
-
-def _column_names(holder: dict[str, Any], spot: Spot | None) -> dict[str, Any]:
-    """A stand-in for the rows of a table of cells."""
-    pointer = spot.lines.get("columns") if spot else None
-    if type(pointer) is not str:
-        return holder
-    return dict.fromkeys(map(str, elements_of(found_at(pointers.parse(pointer), [holder]))))
+def glance_at(family: Family, reader: Outlines) -> None:
+    """At the largest table in its files."""
+    outlines = family.outlines(reader)
+    table, top = max(outer_tables(outlines), key=lambda one: one.place.size), Place.top(outlines)
+    if top.objects and not top.is_in_rows and table.steps[:1] not in ((), (ANY,)):
+        # Files with several tables are alike if they have the same ones, full or empty.
+        about, first = Holder(top).about, top.objects[0]
+        if sum(type(first[key]) in (dict, list) for key in first.keys() - about) > 1 and table.rows:
+            table = Table.at(top)
+    if not table.place.is_in_rows and table.place.objects:
+        # A key such as `items` says nothing of what a heading stands above, so the rows must.
+        for inner in Holder(table.place).main_tables:
+            is_vague = how_much_says(name_of(inner.steps)) <= Says.LITTLE
+            table = inner if is_vague and inner.place.size > 0.7 * table.place.size else table
+    is_lines = has_ending(family.files[0].name, (".jsonl", ".ndjson"))
+    family.has_a_record_a_file = not (table.place.steps or table.place.is_in_rows or is_lines)
+    family.has_a_record_a_file &= not table.lines
+    rows = table.rows
+    if type(names := table.lines.get("columns")) is str:
+        # A stand-in for the rows of a table of cells.
+        found = list(pointers.find_all(outlines[0][0], pointers.parse(names)))
+        rows = [dict.fromkeys(map(str, found[0] if found and type(found[0]) is list else found))]
+    # The first rows have the first ids, by which tables that count from 1 give themselves away.
+    family.rows = list(map(_thinned, rows[:30] + spread(rows[30:], 20)))
 
 
 def _thinned(row: dict[str, Any]) -> dict[str, Any]:
@@ -131,7 +130,11 @@ def _thinned(row: dict[str, Any]) -> dict[str, Any]:
     thin: dict[str, Any] = dict.fromkeys(row)
     for key, value in row.items():
         if type(value) is dict:
-            thin[key] = dict.fromkeys(value)
-        elif lexicon.plain(key) in lexicon.IDS:
+            thin[key] = (
+                {ANY: None}
+                if likeness_of(of_type(dict, value.values())) > 0.5
+                else dict.fromkeys(value)
+            )
+        elif lexicon.plain(key) in lexicon.IDS or lexicon.says_a_type(key):
             thin[key] = value
     return thin

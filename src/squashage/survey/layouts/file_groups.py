@@ -1,10 +1,7 @@
 """Which files belong together. The folder tree is divided from the top, a level at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import product
 
-from squashage.model.pointers import Steps
 from squashage.sources.files import InputFile
 from squashage.sources.formats import stem_of
 from squashage.sources.globs import is_selected
@@ -12,28 +9,9 @@ from squashage.survey import lexicon
 from squashage.survey.layouts.clusters import Cluster, clusters_of
 from squashage.survey.layouts.families import NUMBERING, families_of
 from squashage.survey.layouts.outlines import Outlines
-from squashage.survey.layouts.segments import Exactness, Segment, escaped_for_glob, segments_of
+from squashage.survey.layouts.paths import Exactness, FileGroup, Segment
+from squashage.survey.layouts.segments import escaped_for_glob, segments_of
 from squashage.survey.likeness import spread
-
-
-@dataclass(eq=False)
-class FileGroup:
-    """Files of one layout, which hold the same classes."""
-
-    segments: tuple[Segment, ...]
-    files: list[InputFile]
-    is_listing: bool
-    """An `index.json` or a log beside the real records."""
-    has_named_files: bool
-    """The files' names tell them apart, and are more than a numbering."""
-    table_of_its_like: Steps | None
-    """Where the files around it that look the same have their records."""
-
-    @property
-    def globs(self) -> list[str]:
-        """The leading slash keeps a glob from fitting files of that name in deeper folders."""
-        choices = product(*(segment.globs for segment in self.segments))
-        return ["/" + "/".join(levels) for levels in choices]
 
 
 def group_files(files: Sequence[InputFile], reader: Outlines) -> list[FileGroup]:
@@ -54,7 +32,7 @@ def _divide(
         own = _files_of(cluster)
         is_beside_many = len(files) > 5 * len(own) or varying not in ([], [segment])
         is_listing = is_beside_many and lexicon.plain(segment.name) in lexicon.LISTINGS
-        yield FileGroup((*above, segment), own, is_listing, _are_named(cluster), cluster[0].table)
+        yield FileGroup((*above, segment), own, is_listing, _are_named(cluster))
 
 
 def _files_of(cluster: Cluster) -> list[InputFile]:

@@ -11,8 +11,10 @@ from squashage.sources.json_text.columns import as_rows
 from squashage.sources.json_text.decoding import NOT_JSON
 from squashage.sources.shaping.tables import KEY
 from squashage.survey import lexicon
-from squashage.survey.layouts.spots import Spot, mostly, of_type, size_of
+from squashage.survey.layouts.places import Place, mostly, of_type
+from squashage.survey.layouts.tables import Table
 from squashage.survey.likeness import are_data, id_key, share, similarity, spread
+from squashage.survey.name_worth import how_much_says
 
 _FEWEST_CELLS = 5
 
@@ -34,32 +36,35 @@ def width_of(rows: Sequence[Any]) -> int:
     return width if count >= 0.8 * len(sample) else len(sample[0]) * _is_header(sample[0], sample)
 
 
-def rows_at(steps: Steps, rows: list[Any], around: Sequence[tuple[Steps, Any]]) -> Spot | None:
-    """A table of rows. `around` are the objects on the way to it, the nearest last."""
-    width = width_of(rows)
+def rows_at(each: Place, rows: list[Any]) -> Table | None:
+    """Like files may each have columns of their own, so `rows` are of the first one."""
+    steps, width = each.steps, width_of(rows)
     if not width:
         return None
-    spot = Spot(steps, len(rows), size_of(rows))
-    for path, holder in reversed(around):
-        for pointer in _lists_of_names(holder, path, width, skip=steps):
-            spot.lines["columns"] = pointer
-            return spot
+    table, around = Table(steps, each, []), each.above
+    while around := around and around.above:
+        for holder in around.objects[:1]:
+            for pointer in _lists_of_names(holder, around.steps, width, skip=steps):
+                table.lines["columns"] = pointer
+                return table
     if _is_header(rows[0], rows):
-        spot.lines["columns"] = pointers.spell((*steps[:-1], "0")) if steps else rows[0]
-    else:
-        spot.lines["columns"] = [f"column{number}" for number in range(1, width + 1)]
-        spot.doubt = (
-            "its rows have no names for their cells, which are called column1, column2 and so on. "
-            "To name them, run 'squashage init' and edit 'columns' under input.records"
-        )
-    return spot
+        table.lines["columns"] = pointers.spell((*steps[:-1], "0")) if steps else rows[0]
+        return table
+    table.lines["columns"] = [f"column{number}" for number in range(1, width + 1)]
+    table.doubt = (
+        "its rows have no names for their cells, which are called column1, column2 and so on. "
+        "To name them, run 'squashage init' and edit 'columns' under input.records"
+    )
+    # Under another key, rows with no names may be one record's coordinates, or a matrix.
+    return None if any(how_much_says(step) for step in steps[-2:-1]) else table
 
 
 def _lists_of_names(value: Any, path: Steps, width: int, skip: Steps) -> Iterator[str]:
     if type(value) is dict and len(path) < len(skip) + 3:
         # `columns` before `index`, if the table is square.
         for key in sorted(value, key=lambda key: "col" not in key.lower()):
-            if key != ANY and (*path, key) != skip[: len(path) + 1]:
+            is_beside = len(path) == len(skip) - 2 or lexicon.joined(key) in lexicon.DESCRIPTIONS
+            if is_beside and key != ANY and (*path, key) != skip[: len(path) + 1]:
                 yield from _lists_of_names(value[key], (*path, key), width, skip)
     elif type(value) is list and len(value) == width:
         if all(type(name) is str for name in value):
@@ -90,8 +95,9 @@ def _is_header(first: Any, rows: Sequence[Any]) -> bool:
     )
 
 
-def columns_at(steps: Steps, holder: dict[str, Any]) -> Spot | None:
+def columns_at(place: Place) -> Table | None:
     """A table saved column by column: equally long arrays, or objects with the same keys."""
+    holder = place.objects[0]
     columns = [member for member in holder.values() if not _is_single(member)]
     if len(columns) < max(2, 0.8 * len(holder)) or are_data(holder):
         return None
@@ -114,13 +120,14 @@ def columns_at(steps: Steps, holder: dict[str, Any]) -> Spot | None:
         return None
     rows, _ = as_rows(holder)
     sample = list(rows.values() if type(rows) is dict else rows)[:shortest]
-    spot = Spot(steps, shortest, size_of(columns), sample, {"byColumn": True})
+    table = Table(place.steps, Place(place.steps, [], shortest), sample, {"byColumn": True})
+    table.place.size = place.size
     if type(rows) is dict:
         only_counts = list(rows)[:shortest] == list(map(str, range(shortest)))
         names = ["index"] if only_counts or id_key(sample) else ["id", "key"]
-        added = spot.add(names, KEY, list(rows)[:shortest])
-        spot.key_field = "" if only_counts else added
-    return spot
+        added = table.add(names, KEY, list(rows)[:shortest])
+        table.key_field = "" if only_counts else added
+    return table
 
 
 def _counts_its_cells(column: Any) -> bool:
@@ -136,8 +143,19 @@ def _name_one_set_of_rows(keys: list[str], others: list[str]) -> bool:
     return len(keys) >= 100 and forms[0] == forms[1] and len(forms[0]) == 1
 
 
-def single_values_at(steps: Steps, values: list[Any]) -> Spot | None:
-    """A list or a dictionary of plain values, each of which becomes a record with one field."""
-    if values and all(map(_is_single, values)):
-        return Spot(steps, len(values), size_of(values), lines={"columns": ["value"]})
-    return None
+def single_values_at(each: Place) -> Table | None:
+    """A list of plain values, each of which becomes a record with one field."""
+    are_single = each.values and all(map(_is_single, each.values))
+    return Table(each.steps, each, [], {"columns": ["value"]}) if are_single else None
+
+
+def dictionary_at(place: Place) -> Table | None:
+    """The same, for very many values of one type under keys."""
+    each = place.items
+    keys = {str(one.key) for one in each.seen}
+    if len(keys) < (50 if are_data(keys) else 200) or len(set(map(type, each.values))) > 1:
+        return None
+    table = single_values_at(each)
+    if table is not None:
+        table.key_field = table.add(["id"], KEY)
+    return table

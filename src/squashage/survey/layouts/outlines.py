@@ -12,7 +12,7 @@ from squashage.sources.json_text.cutter import BYTE_ORDER_MARK, is_json_lines, r
 from squashage.sources.json_text.decoding import DEEPEST_RECORD, decode
 from squashage.sources.json_text.recoding import as_plain_json, needs_recoding
 from squashage.sources.json_text.scanner import Scanner, key_at
-from squashage.survey.likeness import are_alike, are_data
+from squashage.survey.likeness import are_data, likeness_of
 
 _RUN = 256 << 10
 _SHORT_RUN = 8 << 10
@@ -139,5 +139,5 @@ def _is_enough(children: Any, size: int) -> bool:
     if len(children) < _ROWS:
         return False
     objects = [child for child in children.values() if type(child) is dict]
-    are_records = 2 * len(objects) > len(children) and are_alike(objects)
+    are_records = 2 * len(objects) > len(children) and likeness_of(objects) >= 0.5
     return len(children) > _MOST_TABLES or are_records or are_data(children)

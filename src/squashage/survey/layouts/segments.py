@@ -2,33 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
-from typing import NamedTuple
 
 from squashage.sources.formats import stem_of
 from squashage.survey.layouts.clusters import Cluster
 from squashage.survey.layouts.families import NUMBER, NUMBERING, Family
+from squashage.survey.layouts.paths import Exactness, Segment
 from squashage.text.names import words
 from squashage.text.regexes import literal
-
-
-class Exactness(IntEnum):
-    """Where two segments fit a name, the higher is meant."""
-
-    ANY_NAME = 0
-    ANY_CLASS = 1
-    """It takes any name for that of a class."""
-    SOME_NAMES = 2
-    ONE_NAME = 3
-
-
-class Segment(NamedTuple):
-    regex: str
-    globs: tuple[str, ...]
-    exactness: Exactness
-    name: str = ""
-    tells_apart: bool = False
-    """It fits several folders, whose names are more than a numbering of batches."""
 
 
 def segments_of(clusters: list[Cluster]) -> Iterator[tuple[Segment, Cluster]]:

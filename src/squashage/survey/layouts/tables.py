@@ -1,216 +1,158 @@
-"""The general rule: a table is many objects of a like shape, by position or by key, that hold
-most of the bytes of what lies around them.
+"""A table: like rows at one place of some like files, and the config that reads them."""
 
-The search goes down from the top of some like files. At each place it asks whether the values
-there are a table's records, or only an envelope around tables further in.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
+from squashage.config.jsonc import Noted, without_notes
 from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
-from squashage.model.values import encode
-from squashage.sources.shaping.leftovers import LARGEST_KEPT
-from squashage.survey import lexicon
-from squashage.survey.layouts import grids, keyed, table_names
-from squashage.survey.layouts.envelopes import Envelopes, is_about_the_response
-from squashage.survey.layouts.spots import (
-    Holders,
-    Place,
-    Spot,
-    elements_of,
-    found_at,
-    mostly,
-    of_type,
-    size_of,
-)
-from squashage.survey.likeness import are_alike, are_data, id_key, spread, tree_key_of
+from squashage.model.values import key_text
+from squashage.survey.formats import Format
+from squashage.survey.layouts.paths import FileGroup
+from squashage.survey.layouts.places import Place
+from squashage.survey.weights import Answer
 
-_DEEPEST = 7
-_MOST_BESIDE_A_TABLE = 6
-"""Elements with more fields of their own are records, whatever arrays they hold."""
-_LARGEST_HEADER = 500
-_LARGE_TABLE = 100
+TABLE_FIELD = "_table"
 
 
-class TableFinder:
-    """Looks through the outlines of one group of like files."""
+@dataclass(eq=False)
+class Table:
+    """Every place that has objects in an array or a map may be one, and so may a single object."""
 
-    def __init__(self) -> None:
-        self.passed_over: list[Spot] = []
-        """Large tables inside what was taken for one record."""
+    steps: Steps
+    """To each row; for a table that is saved by column, to the object of its columns."""
+    place: Place
+    rows: list[dict[str, Any]]
+    """Some of them, where they are objects."""
+    lines: dict[str, Any] = field(default_factory=dict)
+    """Of its entry in `input.records`. Their pointers start at the file's top level."""
+    group: FileGroup = field(init=False)
+    name: str = ""
+    """What the file calls it."""
+    is_grouped: bool = False
+    """The keys on the way name what its rows are grouped by, and not the rows."""
+    is_one_of_several: bool = False
+    key_field: str = ""
+    """The field that gets the key that each row lies under."""
+    class_field: str = ""
+    """The field that gets the name of each row's table, where one pointer finds several."""
+    tree_key: str = ""
+    """The field in which rows hold more like themselves."""
+    format: Format | None = None
+    keys: frozenset[str] = frozenset()
+    """Those that its rows were seen to have, as they lie in the file."""
+    parent: "Table | None" = None
+    """The table whose records hold this one's."""
+    way: Steps = ()
+    """To its rows from one of those records."""
+    inner: list["Table"] = field(default_factory=list)
+    """The tables in its rows, whether or not theirs are things."""
+    is_a_thing: Answer = field(default_factory=lambda: Answer({}))
+    """Asked of a table with a parent. Any other is one."""
+    own_key: str = ""
+    """The field that seems to be its rows' id or code."""
+    key_in_parent: str = ""
+    """That field, or else their name, if it tells apart the rows of one parent."""
+    doubt: str = ""
+    """A sentence for the user, with what to try."""
 
-    def in_files(self, outlines: Sequence[list[Any]]) -> list[Spot]:
-        """Nothing if the records are the top-level objects, or the top-level arrays' elements."""
-        values = [value for outline in outlines for value in outline]
-        if any(len(outline) > 1 for outline in outlines):
-            top = Place((), Holders.ROWS)
-        else:
-            top = Place((), Holders.FILES if len(values) > 1 else Holders.ONE)
-        arrays, objects = of_type(list, values), of_type(dict, values)
-        if len(objects) >= len(arrays) or (objects and top.holders is Holders.ROWS):
-            return self._in_objects(objects, top) if objects else []
-        if top.holders is Holders.ROWS and (lines := grids.rows_at((), arrays, ())):
-            return [lines]
-        spots = self._in_arrays(arrays, top)
-        if not spots and (singles := grids.single_values_at((ANY,), elements_of(arrays))):
-            return [singles]
-        return [spot for spot in spots if spot.steps != (ANY,) or spot.lines]
+    @classmethod
+    def at(cls, place: Place) -> "Table":
+        return cls(place.steps, place, place.objects)
 
-    def _in_arrays(self, arrays: list[list[Any]], place: Place) -> list[Spot]:
-        if len(place.steps) > _DEEPEST:
-            return []
-        elements = elements_of(arrays)
-        objects, inner = of_type(dict, elements), of_type(list, elements)
-        each = place.into(ANY, place.holders if max(map(len, arrays)) == 1 else Holders.ROWS)
-        if not inner or size_of(inner) <= size_of(objects):
-            if not objects or not mostly(dict, elements, 0.5):
-                return []
-            further_in = self._in_objects(spread(objects, 300), each)
-            return further_in or [Spot.of_objects(each.steps, objects)]
-        if mostly(dict, elements_of(array[:20] for array in inner)):
-            # In `[{"page": 1}, [records]]` a `*` would make a record of the first element too.
-            has_a_header = bool(objects) and len(inner) == len(arrays) and inner[0] in arrays[0]
-            return self._in_arrays(
-                inner, place.into(str(arrays[0].index(inner[0])) if has_a_header else ANY)
-            )
-        # Like files may each have columns of their own, and the first one's lie around.
-        rows = grids.rows_at(each.steps, next(filter(None, arrays)), place.around)
-        if rows is None:
-            return []
-        rows.count, rows.size = len(elements), size_of(elements)
-        return [rows]
+    @property
+    def pointer(self) -> str:
+        """As a classifier's `records` names it."""
+        if self.parent is None:
+            return pointers.spell(self.steps)
+        return self.parent.pointer + pointers.spell(self.way)
 
-    def _in_objects(self, holders: list[dict[str, Any]], place: Place) -> list[Spot]:
-        if len(place.steps) > _DEEPEST:
-            return []
-        spot = (
-            grids.columns_at(place.steps, holders[0]) if place.holders is not Holders.ROWS else None
+    @property
+    def holds(self) -> list["Table"]:
+        return [table for table in self.inner if table.is_a_thing]
+
+    @property
+    def has_a_file_each(self) -> bool:
+        """Whether each row is all of its file, but for envelopes."""
+        return self.parent is None and not self.place.is_in_rows and ANY not in self.place.steps[1:]
+
+    def with_all_held(self) -> Iterator["Table"]:
+        yield self
+        for table in self.holds:
+            yield from table.with_all_held()
+
+    @property
+    def own_ids(self) -> list[str]:
+        """The pointers that the layout or the format says are ids."""
+        ids = [self.format.identity] if self.format and self.format.identity else []
+        return [*ids, pointers.spell([self.key_field])] if self.key_field else ids
+
+    def holds_references(self, steps: Steps) -> bool:
+        """Whether the format says so of the field at these steps."""
+        return (
+            len(steps) > 1 and self.format is not None and steps[-1] in self.format.reference_keys
         )
-        spot = spot or keyed.table_in(holders, place) or keyed.under_their_class(holders, place)
-        if spot is not None:
-            return [spot]
-        return [] if _are_plainly_records(holders, place) else self._in_envelopes(holders, place)
 
-    def _in_envelopes(self, holders: list[dict[str, Any]], place: Place) -> list[Spot]:
-        found = self._in_members(holders, place)
-        if not found:
-            return []
-        spots = [spot for listed in found.values() for spot in listed]
-        if place.holders is Holders.ROWS:
-            headers = [holder for holder in holders if found.keys().isdisjoint(holder)]
-            if size_of(headers) > sum(spot.size for spot in spots) / 10 + _LARGEST_HEADER:
-                return []
-            holders = [holder for holder in holders if not found.keys().isdisjoint(holder)]
-        envelopes = Envelopes(holders, place, found.keys(), spots)
-        if table_names.give_rows_their_tables_name(envelopes):
-            return spots
-        if not envelopes.are_only_that():
-            is_large = max(spot.count for spot in spots) >= _LARGE_TABLE
-            if envelopes.is_single and (envelopes.tables_hold_the_bulk or is_large):
-                self.passed_over += spots
-            return []
-        if envelopes.is_single:
-            spots += _overlooked(envelopes)
-            spots[0].doubt = spots[0].doubt or envelopes.doubt()
-        else:
-            table_names.give_rows_what_tells_envelopes_apart(envelopes)
-        table_names.name_tables(envelopes)
-        return table_names.under_one_pointer(spots, place)
+    def only_says_where_it_lay(self, key: str) -> bool:
+        """Whether the survey added this field, and not as the record's id."""
+        is_added = key in self.lines.get("add", ()) and key not in self.keys
+        return is_added and pointers.spell([key]) not in self.own_ids
 
-    def _in_members(self, holders: list[dict[str, Any]], place: Place) -> dict[str, list[Spot]]:
-        """The tables under each key."""
-        by_key: dict[str, list[dict[str, Any]]] = {}
-        for holder in holders:
-            for key, member in holder.items():
-                if key != ANY and type(member) in (dict, list) and member:
-                    by_key.setdefault(key, []).append(holder)
-        found = {}
-        for key, with_it in by_key.items():
-            inside = place._replace(around=(*place.around, (place.steps, with_it[0]))).into(key)
-            found[key] = self._in_member([holder[key] for holder in with_it], inside)
-        size = sum(spot.size for spots in found.values() for spot in spots)
-        describing = {_key_of_its_names(spot, place) for spots in found.values() for spot in spots}
-        return {
-            key: spots
-            for key, spots in found.items()
-            if spots and key not in describing and _is_data(key, spots, size)
-        }
+    def add(self, names: Sequence[str], source: str, values: Sequence[Any] = ()) -> str:
+        """Gives each record a field, under the first of the names that is free.
 
-    def _in_member(self, values: list[Any], place: Place) -> list[Spot]:
-        if mostly(dict, values):
-            return self._in_objects(of_type(dict, values), place)
-        if not mostly(list, values):
-            return []
-        spots = self._in_arrays(of_type(list, values), place)
-        if lexicon.joined(place.steps[-1]) in lexicon.SAYS_NOTHING:
-            return spots
-        # Elsewhere, rows with no names may be one record's coordinates, or a matrix.
-        return [spot for spot in spots if type(spot.lines.get("columns")) is not list]
+        `values` are those that `rows` would get. If a field holds them already, that is used.
+        """
+        added = self.lines.setdefault("add", {})
+        name = repeating_field(self.rows, values)
+        if name is None or name in added:
+            taken = {key for row in self.rows for key in row} | added.keys()
+            name = next((name for name in names if name not in taken), names[-1])
+            while name in taken:
+                name = "_" + name
+        added[name] = source
+        return name
+
+    def entry(self) -> dict[str, Any]:
+        """For `input.records`, or for its parent's `holds`."""
+        at = self.way if self.parent else self.steps
+        lead = pointers.spell(self.steps[: len(self.steps) - len(at)]) if self.parent else ""
+        entry = ({"at": pointers.spell(at)} if at else {}) | _from_inside(self.lines, lead)
+        holds: list[Any] = [
+            Noted(shortest(one.entry()), _why(one.is_a_thing)) for one in self.holds
+        ]
+        if self.tree_key:
+            tree = {"at": pointers.spell([self.tree_key, ANY]), "recursive": True}
+            holds.append(Noted(tree, "A tree: these are like the record that holds them."))
+        return entry | {"holds": holds} if holds else entry
 
 
-def table_at(steps: Steps, outlines: Sequence[list[Any]]) -> Spot:
-    """The table that a user has pointed at."""
-    values = [value for outline in outlines for value in outline]
-    found = found_at(steps, values)
-    if steps[-1] == ANY and found:
-        holders = found_at(steps[:-1], values)
-        if mostly(dict, holders) and mostly(dict, found):
-            return keyed.by_id(of_type(dict, holders), steps[:-1])
-        if mostly(list, found) and (rows := grids.rows_at(steps, found, [((), values[0])])):
-            return rows
-    return Spot.of_objects(steps, of_type(dict, elements_of(found)))
+def shortest(entry: dict[str, Any]) -> Any:
+    return entry["at"] if list(without_notes(entry)) == ["at"] else entry
 
 
-def _are_plainly_records(holders: list[dict[str, Any]], place: Place) -> bool:
-    if tree_key_of(holders):
-        return True
-    if place.holders is not Holders.ROWS or len(holders) < 2:
-        return False
-    own = [sum(not is_about_the_response(key) for key in row) for row in spread(holders, 10)]
-    return min(own) > _MOST_BESIDE_A_TABLE
+def _from_inside(lines: dict[str, Any], lead: str) -> dict[str, Any]:
+    """The pointers of a table inside a record start at that record."""
+    inside = dict(lines)
+    if type(lines.get("columns")) is str:
+        inside["columns"] = lines["columns"].removeprefix(lead)
+    if "add" in lines:
+        inside["add"] = {name: source.removeprefix(lead) for name, source in lines["add"].items()}
+    return inside
 
 
-def _key_of_its_names(spot: Spot, place: Place) -> str | None:
-    """The member that describes a table's columns, where that is not the table's own."""
-    names, depth = spot.lines.get("columns"), len(place.steps)
-    if type(names) is not str:
+def _why(answer: Answer) -> str:
+    against = answer.reasons(-1) and f"\n  Against: {answer.reasons(-1)}."
+    return f"Records, by {answer.margin:.0f} points.\n  For: {answer.reasons()}.{against}"
+
+
+def repeating_field(rows: Sequence[dict[str, Any]], values: Sequence[Any]) -> str | None:
+    """The field in which each row has its value."""
+    if not rows or len(rows) != len(values):
         return None
-    steps = pointers.parse(names)
-    lies_here = steps[:depth] == place.steps and len(steps) > depth
-    return steps[depth] if lies_here and steps[depth] != spot.steps[depth] else None
-
-
-def _is_data(key: str, spots: list[Spot], size_of_all: int) -> bool:
-    """A response's `links` or `errors` are no table, though a network's `links` are."""
-    if not is_about_the_response(key):
-        return True
-    if lexicon.PAGING.fullmatch(lexicon.plain(key)) and id_key(spots[0].rows):
-        return True
-    least_share = 0.5 if lexicon.plain(key) in lexicon.DESCRIPTIONS else 0.1
-    count, size = sum(spot.count for spot in spots), sum(spot.size for spot in spots)
-    return count >= 5 and size >= least_share * size_of_all
-
-
-def _overlooked(envelope: Envelopes) -> list[Spot]:
-    """Small keyed tables beside large ones, and what is too large for the provenance."""
-    has_keyed_tables = any(spot.key_field for spot in envelope.tables)
-    spots: list[Spot] = []
-    for key, (value,) in envelope.own.items():
-        steps, is_large = (*envelope.place.steps, key), size_of([value]) > LARGEST_KEPT // 8
-        # A series has repeats and an order, which records would lose.
-        if type(value) is list and is_large and len(set(map(encode, value))) == len(value):
-            spots += filter(None, [grids.single_values_at((*steps, ANY), value)])
-        if type(value) is not dict:
-            continue
-        members = list(value.values())
-        if (
-            has_keyed_tables
-            and mostly(dict, members, 1)
-            and (are_alike(of_type(dict, members)) or are_data(value))
-        ):
-            spots.append(keyed.by_id([value], steps))
-        elif is_large:
-            spots.append(Spot.of_objects(steps, [value]))
-    return spots
+    texts = list(map(key_text, values))
+    for name in rows[0]:
+        if all(key_text(row.get(name)) == text for row, text in zip(rows, texts, strict=True)):
+            return name
+    return None

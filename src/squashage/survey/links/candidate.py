@@ -6,11 +6,11 @@ from functools import cached_property
 
 from squashage.survey import lexicon
 from squashage.survey.links.readings import WHOLE, Form, Way
-from squashage.survey.links.signs import ACT, OFFER, Sign
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.value_kinds import ValueKind, usual_kind
+from squashage.survey.weights import ACT, OFFER, Sign
 
 
 @dataclass(eq=False)

@@ -10,11 +10,11 @@ from squashage.survey.lexicon import ADDRESSES, plain
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.patterns import by_known_patterns
 from squashage.survey.links.search import Search
-from squashage.survey.links.signs import MARGIN
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Column
+from squashage.survey.weights import MARGIN
 
 _MOST_LINKS_COMPARED = 50
 
@@ -36,8 +36,8 @@ def choose_links(profile: Profile) -> list[Candidate]:
     chosen |= {link.field: link for link in by_known_patterns(unsettled, _sure(chosen), profile)}
     links = _without_copies([chosen[field] for field in search.fields if field in chosen])
     for link in links:
-        part = profile.parts.get(link.field.owner)
-        if part is not None and part.only_says_where_it_lay(link.field.steps[0]):
+        table = profile.tables.get(link.field.owner)
+        if table is not None and table.only_says_where_it_lay(link.field.steps[0]):
             link.doubt = "the field only says where the record lay in the dump"
     _break_circles(links)
     return links

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form, Way, readings
-from squashage.survey.links.signs import Sign, Weight
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import is_address
+from squashage.survey.weights import Sign, Weight
 
 _KNOWN = Sign(Weight.CONCLUSIVE, "its values have a pattern that names records in other fields")
 

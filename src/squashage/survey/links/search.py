@@ -8,7 +8,7 @@ from collections import defaultdict
 
 from squashage.linking.reference import classes_named
 from squashage.model.pointers import Steps
-from squashage.survey.layouts.parts import Part
+from squashage.survey.layouts.tables import Table
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.key_index import MOST_KEYS_OF_A_VALUE, index_keys, paths_in
 from squashage.survey.links.neighbours import TypeField, type_field_of
@@ -103,10 +103,10 @@ class Search:
 
     def _in_one_table(self, singles: list[Candidate]) -> list[Candidate]:
         """The admins and guests of a `users` table are numbered together."""
-        by_table: dict[Part | None, list[Candidate]] = defaultdict(list)
+        by_table: dict[Table | None, list[Candidate]] = defaultdict(list)
         for one in singles:
             if one.target.kind is KeyKind.ID and one.value_kind.is_guessable:
-                by_table[self._profile.parts.get(one.target.owner)].append(one)
+                by_table[self._profile.tables.get(one.target.owner)].append(one)
         by_table.pop(None, None)
         return [
             joined
@@ -120,8 +120,8 @@ class Search:
             return True
         if candidate.target.kind > KeyKind.CODE or candidate.target.is_borrowed:
             return False
-        part = self._profile.parts.get(candidate.field.owner)
-        is_vouched_for = part is not None and part.holds_references(candidate.field.steps)
+        table = self._profile.tables.get(candidate.field.owner)
+        is_vouched_for = table is not None and table.holds_references(candidate.field.steps)
         return is_vouched_for or not candidate.value_kind.is_guessable
 
     def _with_class_in_value(self, field: Field, way: Way, read: _Read) -> list[Candidate]:

@@ -16,7 +16,8 @@ def digits_of(name: str) -> str:
 class ClassNames:
     """The dump's classes, by their names' words."""
 
-    def __init__(self, names: Collection[str]) -> None:
+    def __init__(self, names: Collection[str], of_one_record: Collection[str] = ()) -> None:
+        self.of_one_record = of_one_record
         self._whole: dict[str, list[str]] = defaultdict(list)
         self._numbered: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._by_word: dict[str, list[str]] = defaultdict(list)

@@ -61,7 +61,9 @@ def kind_by_name(name: str, steps: Steps, owner: str, names: ClassNames) -> KeyK
         whose = re.sub("(name|title)$", "", stem)
         is_its_name = whose != stem and (_spells(whose, owner) or whose in lexicon.VAGUE)
         return KeyKind.LABEL if is_its_name else KeyKind.ATTRIBUTE
-    named = names.called(stem) if stem else []
+    # What is unique in many records does not refer to a class of one.
+    idle = () if owner in names.of_one_record else names.of_one_record
+    named = [one for one in names.called(stem) if stem and one not in idle]
     if named and owner not in named:
         return None
     if _spells(stem, owner):

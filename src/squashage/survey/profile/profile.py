@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from squashage.model.pointers import ANY_DEPTH, Steps
 from squashage.model.values import whole_key_text
 from squashage.schemas.summary import Summary
-from squashage.survey.layouts.parts import Part, groups_of
+from squashage.survey.layouts.in_dump import groups_of
+from squashage.survey.layouts.tables import Table
 from squashage.survey.profile.class_names import ClassNames
 from squashage.survey.profile.fields import Field, fields_of, values_at
 from squashage.survey.profile.keys import Key, keys_of
@@ -34,15 +35,15 @@ class Profile:
         self,
         roots: Mapping[str, Summary],
         store: Store,
-        parts: Sequence[Part],
+        tables: Sequence[Table],
         class_fields: frozenset[Steps],
     ) -> None:
         self.roots = roots
         self.store = store
-        self.names = ClassNames(roots)
+        self.names = ClassNames(roots, {n for n in roots if roots[n].types["object"] == 1})
         self.class_fields = class_fields
         """Those that say what class a record has."""
-        self.parts = _parts_by_class(roots, store, parts)
+        self.tables = _tables_by_class(roots, store, tables)
         self.fields = list(fields_of(roots))
         self.keys = {
             owner: keys_of(owner, roots[owner], store, self.names, self.own_ids(owner))
@@ -62,8 +63,8 @@ class Profile:
 
     def own_ids(self, owner: str) -> list[str]:
         """The pointers that the layout or the format says are ids."""
-        part = self.parts.get(owner)
-        return part.own_ids if part else []
+        table = self.tables.get(owner)
+        return table.own_ids if table else []
 
     def _values_by_key(self, key: Key, other: Key) -> dict[str | None, str | None]:
         """Another field's values, in the records that some field was found to name."""
@@ -108,18 +109,18 @@ class Profile:
         return index
 
 
-def _parts_by_class(
-    roots: Mapping[str, Summary], store: Store, parts: Sequence[Part]
-) -> dict[str, Part]:
+def _tables_by_class(
+    roots: Mapping[str, Summary], store: Store, tables: Sequence[Table]
+) -> dict[str, Table]:
     """The part that a class's first example lies in."""
     first = {owner: next(store.examples(owner)) for owner in roots}
     wanted = {record.file for record in first.values()}
     group_of = {
         file.name: group
-        for group in groups_of(parts)
+        for group in groups_of(tables)
         for file in group.files
         if file.name in wanted
     }
-    by_place = {(part.group, part.spot.pointer): part for part in parts}
+    by_place = {(table.group, table.pointer): table for table in tables}
     places = {owner: (group_of[record.file], record.origin) for owner, record in first.items()}
     return {owner: by_place[place] for owner, place in places.items() if place in by_place}

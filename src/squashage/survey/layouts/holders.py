@@ -1,0 +1,231 @@
+"""The tables in the rows of a table, and whether those rows are only their envelopes."""
+
+from functools import cached_property, lru_cache
+from itertools import starmap
+from typing import Any
+
+from squashage.model import pointers
+from squashage.model.pointers import ANY
+from squashage.model.values import encode
+from squashage.sources.shaping.credentials import is_credential
+from squashage.survey import lexicon
+from squashage.survey.layouts.places import Place, of_type
+from squashage.survey.layouts.rows import table_in
+from squashage.survey.layouts.tables import Table
+from squashage.survey.lexicon import plain
+from squashage.survey.likeness import are_kinds, id_key, ids_of
+from squashage.survey.name_worth import how_much_says
+from squashage.survey.weights import Answer, OnlyCarries
+
+_DEEPEST = 14
+
+
+class Holder:
+    """The objects at one place, with their members sorted."""
+
+    def __init__(self, place: Place, but: str = "") -> None:
+        self.place = place
+        self.tables: list[Table] = []
+        self.objects: list[Holder] = []
+        """The members that are single objects, and have tables in them or are a record."""
+        self.own: list[str] = []
+        """The keys of those that say something, and not of the response."""
+        self.about: list[str] = []
+        for key, member in place.members.items():
+            is_about = _is_about_the_response(key, member) and not _has_the_data(member)
+            (self.about if is_about else self.own).append(key)
+        is_alone = len(self.own) == 1
+        for key, member in place.members.items() if len(place.steps) < _DEEPEST else ():
+            if key not in (but, ANY) and type(member.values[0]) in (dict, list):
+                self._look_into(key, member, is_alone=is_alone)
+        self._drop_names_of_columns()
+
+    def _look_into(self, key: str, member: Place, *, is_alone: bool) -> None:
+        table = table_in(member, is_alone=is_alone and key in self.own)
+        if table is not None and key in self.own:
+            self.tables.append(table)
+        elif table is None and key in self.own and member.has(dict):
+            inner = Holder(member.only(dict))
+            is_a_record = is_alone and self.about and lexicon.joined(key) in lexicon.SAYS_NOTHING
+            has_an_id = (
+                self.is_top and id_key(member.objects) and plain(key) not in lexicon.ID_HOLDERS
+            )
+            if not (inner.all_tables or is_a_record or has_an_id):
+                return
+            self.objects.append(inner)
+        else:
+            return
+        self.own.remove(key)
+
+    def _drop_names_of_columns(self) -> None:
+        """The member that describes a table's columns is neither a table nor the holder's own."""
+        depth = len(self.place.steps)
+        for table in self.all_tables:
+            if type(names := table.lines.get("columns")) is str:
+                key = pointers.parse(names)[depth : depth + 1]
+                if key != table.steps[depth : depth + 1]:
+                    self.tables = [one for one in self.tables if one.steps[depth:][:1] != key]
+                    self.own = [own for own in self.own if (own,) != key]
+
+    @property
+    def is_top(self) -> bool:
+        return not self.place.steps and not self.place.is_in_rows
+
+    @property
+    def all_tables(self) -> list[Table]:
+        return self.tables + [table for inner in self.objects for table in inner.all_tables]
+
+    @property
+    def main_tables(self) -> list[Table]:
+        """Without those that belong to a member with fields of its own."""
+        inside = [table for inner in self.objects if not inner.own for table in inner.main_tables]
+        return self.tables + inside
+
+    @cached_property
+    def paging(self) -> list[str]:
+        """The pointers, from the file's top level, of what tells of other pages."""
+        members = self.place.members
+        found = [key for key in self.about if _tells_of_pages(key, members[key].values)]
+        if found:
+            found = [key for key in self.about if key in found or lexicon.is_paging(key)]
+        inside = [pointer for inner in self.objects for pointer in inner.paging]
+        return [*map(self.place.pointer_to, found), *inside]
+
+    @property
+    def envelope(self) -> list[str] | None:
+        """If these objects are records and responses at once, what only belongs to the response."""
+        keys = {lexicon.joined(table.steps[len(self.place.steps)]) for table in self.main_tables}
+        is_a_page = not self.place.is_in_rows and not keys.isdisjoint(lexicon.ROWS)
+        if is_a_page and not id_key(self.place.objects):
+            echoes = [key for key in self.about if plain(key) in (*lexicon.ECHOES, "self")]
+            return list(dict.fromkeys([*self.paging, *map(self.place.pointer_to, echoes)]))
+        return self.paging if self.paging or self.place.count == 1 else None
+
+    @cached_property
+    def table_name_key(self) -> str:
+        """`name` in `{"name": "towns", "data": [...]}`."""
+        holders = [one for one in self.place.objects if not self._table_keys.isdisjoint(one)]
+        keys = [key for key in self.place.members if plain(key) in lexicon.TABLE_NAMES]
+        own = {key for key in self.own if key != "type" and any(key in one for one in holders)}
+        if not keys or len(self.tables) != 1 or own - {keys[0]}:
+            return ""
+        key, (under,), table = keys[0], self._table_keys, self.tables[0]
+        if lexicon.joined(under) not in lexicon.ROWS or not all(
+            type(one.get(key)) is str for one in holders
+        ):
+            return ""
+        if plain(key) != "name" or "columns" in table.lines or holders[0].get("type") == "table":
+            return key
+        tables = {one[key]: of_type(dict, one[under]) for one in holders if one[under]}
+        is_a_noun = all(" " not in name for name in tables)
+        return key if is_a_noun and are_kinds(tables) else ""
+
+    @cached_property
+    def _table_keys(self) -> set[str]:
+        return {table.steps[len(self.place.steps)] for table in self.tables}
+
+    def only_carries(self, *, has_named_files: bool) -> Answer:
+        tables, place = self.all_tables, self.place
+        is_paged = bool(self.paging) or any(map(lexicon.is_paging, place.objects[0]))
+        is_a_response = is_paged or any(map(_calls_itself_a_collection, place.objects))
+        # A response's id names the response.
+        own = [key for key in self.own if not (is_a_response and plain(key) in lexicon.IDS)]
+        # A record in sections, such as `spec` and `status`, is no envelope of them.
+        full = [one.place for one in self.objects if one.own]
+        sections = [
+            one
+            for one in full
+            if not id_key(one.objects) or plain(one.steps[-1]) in lexicon.ID_HOLDERS
+        ]
+        is_in_sections = bool(sections and (full[1:] or self.tables)) or bool(
+            full and ANY in place.steps
+        )
+        stand_alone = len(tables) == 1 and (
+            not how_much_says(tables[0].steps[len(place.steps)]) or _have_own_ids(tables[0])
+        )
+        wraps = not self.tables and not any(
+            inner.only_carries(has_named_files=False) for inner in self.objects
+        )
+        return Answer(
+            {
+                OnlyCarries.AT_FIRST: bool(tables or self.objects),
+                OnlyCarries.PAGED: is_paged and bool(tables or self.objects),
+                OnlyCarries.NAMES_ITS_TABLE: bool(self.table_name_key),
+                OnlyCarries.SAYS_MORE: bool(own) or is_in_sections,
+                OnlyCarries.ONE_OF_MANY: place.is_in_rows,
+                OnlyCarries.ROWS_STAND_ALONE: stand_alone and not wraps,
+                OnlyCarries.NAMED_FILE: has_named_files and len(tables) > 1 and not is_paged,
+                OnlyCarries.WRAPS_A_RECORD: wraps and (place.is_in_rows or not self.about),
+            }
+        )
+
+
+def _has_the_data(member: Place) -> bool:
+    """An object may be called `query` or `auth`, and hold the tables all the same."""
+    if not member.objects or not member.above or member.size < 0.3 * member.above.size:
+        return False
+    is_the_bulk = member.size > 0.7 * member.above.size
+    tables = Holder(member.only(dict)).all_tables
+    return any(is_the_bulk or _have_own_ids(table) for table in tables)
+
+
+def _have_own_ids(table: Table) -> bool:
+    ids = ids_of(table.rows)
+    return len(set(ids)) >= 0.95 * len(ids) > 0
+
+
+def _calls_itself_a_collection(holder: dict[str, Any]) -> bool:
+    """As a `FeatureCollection` or a `Bundle` does."""
+    types = [value for key, value in holder.items() if lexicon.last_noun(key) in lexicon.TYPES]
+    return any(lexicon.COLLECTION.fullmatch(text.lower()) for text in of_type(str, types))
+
+
+def _tells_of_pages(key: str, values: list[Any]) -> bool:
+    """A book's `pages` do not, nor does the `next` that names an episode."""
+    inside = [(name, [value]) for one in of_type(dict, values[:3]) for name, value in one.items()]
+    if any(starmap(_tells_of_pages, inside)):
+        return True
+    is_bare = plain(key) in ("next", "prev", "previous")
+    return bool(lexicon.OTHER_PAGES.fullmatch(plain(key))) and not (
+        is_bare and any(type(value) is not str or "=" not in value for value in values)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _is_called_so(key: str) -> bool:
+    name = plain(key)
+    return (
+        lexicon.is_paging(key)
+        or name in lexicon.ECHOES
+        or bool(lexicon.ABOUT_A_RESPONSE.fullmatch(name))
+    )
+
+
+def _is_about_the_response(key: str, member: Place) -> bool:
+    """Its name must say so, and its values must bear that out."""
+    values, name = member.values, plain(key)
+    first = values[0]
+    if is_credential(key, first) and not (type(first) is list and member.items.objects):
+        return True
+    if type(first) is dict and name not in lexicon.ECHOES:
+        is_all_secret = all(starmap(is_credential, first.items()))
+        return is_all_secret or (
+            _is_called_so(key)
+            and (
+                any(lexicon.is_paging(name) or plain(name) in lexicon.ECHOES for name in first)
+                or all(starmap(_is_about_the_response, member.members.items()))
+            )
+        )
+    if not _is_called_so(key):
+        return False
+    if type(first) is list:
+        # A response's `links` or `errors` are no table, though a network's `links` are.
+        rows = member.items.objects
+        is_large = member.items.count >= 5 and member.above and member.size > member.above.size / 10
+        if first == list(range(len(first))):
+            return True
+        return not (is_large or id_key(rows) or any("source" in row for row in rows[:1]))
+    if lexicon.last_noun(key) in lexicon.TYPES or name in ("status", "code", "message"):
+        return len(set(map(encode, values))) == 1
+    # An invoice's total has cents.
+    return type(first) in (str, bool, dict) or all(type(value) is int for value in values)

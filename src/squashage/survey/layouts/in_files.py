@@ -1,0 +1,154 @@
+"""The tables of some like files: those that only envelopes hold, and all that lie inside them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from squashage.config.section import as_list
+from squashage.model import pointers
+from squashage.model.pointers import ANY, Steps
+from squashage.sources.shaping.tables import KEY
+from squashage.survey import lexicon
+from squashage.survey.layouts import grids
+from squashage.survey.layouts.holders import Holder
+from squashage.survey.layouts.places import Place
+from squashage.survey.layouts.rows import by_key, table_in
+from squashage.survey.layouts.tables import TABLE_FIELD, Table
+from squashage.survey.layouts.things import Rows
+from squashage.survey.layouts.wrappers import reshape
+from squashage.survey.name_worth import Says, how_much_says
+
+_MOST_POINTERS = 100
+
+
+def outer_tables(outlines: Sequence[list[Any]], *, has_named_files: bool = False) -> list[Table]:
+    top = Place.top(outlines)
+    table = grids.rows_at(top, top.values) if top.is_in_rows and top.has(list) else None
+    table = table or table_in(top, is_alone=True)
+    if table is None and top.has(list):
+        table = grids.single_values_at(top.items) or Table.at(top.items.only(dict))
+    tables = list(_without_envelopes(table or Table.at(top.only(dict)), has_named_files))
+    for one in tables:
+        one.name = one.name or ("" if one.is_grouped else name_of(one.steps))
+        one.is_one_of_several = len(tables) > 1
+        if one.steps == (ANY,) and not one.lines:
+            # With no pointer, the elements of a file's array are its records.
+            one.steps = ()
+    return _under_one_pointer(tables) if len(tables) > _MOST_POINTERS else tables
+
+
+def table_at(steps: Steps, outlines: Sequence[list[Any]]) -> Table:
+    """The table that a user has pointed at."""
+    above = place = Place.top(outlines)
+    for step in steps:
+        above = place
+        if step == ANY or place.has(list):
+            place = place.items if step == ANY else place.items.only(list, step)
+        else:
+            place = place.members.get(step) or Place((*place.steps, step), [], 0)
+    table = None
+    if steps[-1:] == (ANY,) and above.has(dict) and place.has(dict):
+        table = by_key(above, is_one_level=True)
+    elif steps[-1:] == (ANY,) and place.has(list):
+        table = grids.rows_at(place, place.values)
+    table = table or Table.at((place.items if place.has(list) else place).only(dict))
+    table.steps, table.name = steps, name_of(steps)
+    return table
+
+
+def name_of(steps: Steps) -> str:
+    """`posts` says more than the `nodes` inside it, and `log` no more than its `entries`."""
+    name = ""
+    for key in reversed([step for step in steps if step != ANY and not step.isdigit()]):
+        inner, outer = how_much_says(name), how_much_says(key)
+        if not name or (
+            outer > inner and (inner is Says.NOTHING or outer is Says.THE_CLASS > inner)
+        ):
+            name = key if not name or inner <= Says.LITTLE else name
+    return name
+
+
+def _without_envelopes(table: Table, has_named_files: bool) -> Iterator[Table]:
+    if not table.place.objects or table.lines:
+        yield table
+        return
+    holder = Holder(table.place)
+    if not holder.tables and not holder.objects:
+        yield _empty_page(holder) or table
+        return
+    if not holder.only_carries(has_named_files=has_named_files):
+        yield table
+        return
+    if key := holder.table_name_key:
+        (rows,) = holder.tables
+        if table.place.count > 1:
+            rows.class_field = rows.add([TABLE_FIELD], table.place.pointer_to(key))
+        else:
+            rows.name = table.rows[0][key]
+    for inner in (*holder.tables, *(Table.at(one.place) for one in holder.objects)):
+        yield from _without_envelopes(inner, has_named_files)
+
+
+def _empty_page(holder: Holder) -> Table | None:
+    """`{"kind": "JobList", "items": []}` has no record."""
+    first = holder.place.objects[0]
+    empty = [
+        key for key, value in first.items() if value in ([], None) and not lexicon.is_paging(key)
+    ]
+    keys = [
+        key
+        for key in empty
+        if how_much_says(key) <= Says.LITTLE and lexicon.joined(key) in lexicon.ROWS
+    ]
+    if holder.own or not holder.about or not keys or holder.place.is_in_rows:
+        return None
+    return Table.at(Place((*holder.place.steps, keys[0], ANY), [], 0))
+
+
+def _under_one_pointer(tables: list[Table]) -> list[Table]:
+    """Very many tables in one object are found by one pointer, and carry their table's name."""
+    first = tables[0]
+    depth = next(n for n, step in enumerate(first.steps) if step != tables[1].steps[n])
+    ways = {(one.steps[:depth], one.steps[depth + 1 :], repr(one.lines)) for one in tables}
+    if len(ways) > 1:
+        return tables
+    steps = (*first.steps[:depth], ANY, *first.steps[depth + 1 :])
+    seen = [one for table in tables for one in table.place.seen[:2]]
+    every = Table.at(Place(steps, seen, len(seen)))
+    every.lines, every.key_field = first.lines, first.key_field
+    every.class_field = every.add([TABLE_FIELD], pointers.spell([*steps[: depth + 1], KEY]))
+    return [every]
+
+
+def explore(tables: Sequence[Table], *, looks_inside: bool) -> Iterator[Rows]:
+    """Finds the tables in these, at any depth. Gives what the rows of each show, parents first."""
+    neighbours = {table.name: table.rows for table in tables}
+    for table in tables:
+        reshape(table, neighbours, may_be_a_tree=looks_inside)
+        yield from _with_all_inside(Rows(table), looks_inside)
+
+
+def _with_all_inside(rows: Rows, looks_inside: bool) -> Iterator[Rows]:
+    yield rows
+    table = rows.table
+    if not looks_inside or not table.place.objects or table.lines.get("typedValues") == "dynamodb":
+        return
+    holder, depth = Holder(table.place, but=table.tree_key), len(table.place.steps)
+    lead = pointers.spell(table.place.steps)
+    wrappers = [(*pointers.parse(one), ANY) for one in as_list(table.lines.get("unwrap"))]
+    for inner in (one for one in holder.all_tables if one.steps[depth:] not in wrappers):
+        inner.parent, inner.way = table, inner.steps[depth:]
+        inner.name = "" if inner.is_grouped else name_of(inner.way)
+        keys = [step for step in inner.way if step != ANY]
+        is_within = str(inner.lines.get("columns", lead + "/")).startswith((lead + "/", "["))
+        if is_within and inner.way[: len(keys)] == tuple(keys):
+            table.inner.append(inner)
+            if inner.name not in ("", keys[-1]) and inner in holder.main_tables:
+                inner.lines["edge"] = inner.name
+    neighbours = {inner.name: inner.rows for inner in table.inner}
+    for inner in table.inner:
+        reshape(inner, neighbours)
+        inside = Rows(inner)
+        inside.weigh_in(rows, holder, is_main=table.parent is None)
+        yield from _with_all_inside(inside, looks_inside)
+    if table.parent is None and table.inner and holder.envelope is not None:
+        table.lines["envelope"] = [pointer.removeprefix(lead) for pointer in holder.envelope]

@@ -1,0 +1,244 @@
+"""Whether the rows inside a record are things: records of their own, that links may lead to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from squashage.model.values import key_text
+from squashage.survey import lexicon
+from squashage.survey.layouts.holders import Holder
+from squashage.survey.layouts.places import mostly, of_type
+from squashage.survey.layouts.tables import Table
+from squashage.survey.layouts.wrappers import as_records
+from squashage.survey.lexicon import joined, last_noun, plain
+from squashage.survey.likeness import are_data, share, similarity, spread
+from squashage.survey.profile.key_names import split_key_name
+from squashage.survey.profile.value_kinds import ValueKind, numbers_in, usual_kind
+from squashage.survey.weights import Answer, IsAThing, Question, rising
+
+_TOO_LARGE = 4 << 20
+_LIKE_CODES = (ValueKind.CODE, ValueKind.RANDOM, ValueKind.LETTERS, ValueKind.NUMBER)
+
+
+class Rows:
+    """What a table's sample shows. It keeps little, since every table of the dump has one."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        records = as_records(table)
+        counts = Counter(key for record in records for key in record)
+        self.fields = {key for key, count in counts.items() if 2 * count >= len(records)}
+        columns = {
+            key: [key_text(record.get(key)) for record in records]
+            for key in list(counts)[:60]
+            if key in self.fields
+            and key not in table.lines.get("add", {}).keys() - {table.key_field}
+        }
+        self._columns = {key: texts for key, texts in columns.items() if share(texts) >= 0.5}
+        self._holders = [one.holder for one in table.place.seen][: len(records)]
+        self._kinds = {
+            key: usual_kind(filter(None, spread(texts, 12))) for key, texts in self._columns.items()
+        }
+        self._texts = [key for key in self._columns if self._is_a_text(key)]
+        table.own_key, self._key_sign = self._key()
+        keys = self._columns.get(table.own_key, [])
+        labels = self._columns[self._texts[0]] if self._texts else [None] * len(keys)
+        self.known = {key: label for key, label in zip(keys, labels, strict=False) if key}
+        """Each key, with its row's first text."""
+        self.is_guessable = self._kinds.get(table.own_key, ValueKind.WORD).is_guessable
+        self.mentions = {
+            text for record in spread(records, 100) for text in _texts_in(record, table.own_key, 2)
+        }
+        self.signs = self._signs(records)
+        self.claim = table.place.size / max(table.place.count, 1) * (1 if table.parent else 2)
+        """Of two tables with the same things, the one with the greater claim has them whole."""
+        del self._columns
+
+    def _is_a_text(self, key: str) -> bool:
+        texts, word = self._columns[key], last_noun(key)
+        if word == "value" or self._kinds[key] in (ValueKind.NUMBER, ValueKind.ADDRESS):
+            return False
+        is_called_so = word in lexicon.LABELS or word in lexicon.PROSE
+        is_wordy = any(text and " " in text and text[0].isalpha() for text in texts)
+        return is_called_so or (is_wordy and 2 * len(set(texts)) > len(texts))
+
+    def _key(self) -> tuple[str, Question | None]:
+        ranks: dict[str, Question] = {}
+        own = joined(self.table.name)
+        for key, texts in self._columns.items():
+            stem, ending = split_key_name(key)
+            is_its_own = not stem or stem in lexicon.CODES or own.endswith(stem) or stem in own[:8]
+            if share(texts) < 0.9:
+                continue
+            if key == self.table.key_field and key not in self.table.keys:
+                ranks[key] = (
+                    IsAThing.OWN_CODE
+                    if are_data(list(filter(None, texts)))
+                    else IsAThing.UNIQUE_FIELD
+                )
+            elif plain(key) in lexicon.IDS or (ending in lexicon.IDS and is_its_own):
+                ranks[key] = IsAThing.OWN_ID
+            elif key == self.table.key_field or (ending and is_its_own and plain(key) not in _REFS):
+                ranks[key] = IsAThing.OWN_CODE
+            elif (
+                key == next(iter(self._columns)) and not ending and self._kinds[key] in _LIKE_CODES
+            ):
+                fewest = 5 if self._kinds[key] is ValueKind.NUMBER else 2
+                is_unique = len(set(texts)) == len(texts) >= fewest and key not in self._texts
+                if is_unique and lexicon.AMOUNTS.isdisjoint(lexicon.nouns(key)):
+                    ranks[key] = IsAThing.UNIQUE_FIELD
+        best = max(ranks, key=lambda key: ranks[key].weight, default="")
+        return best, ranks.get(best)
+
+    def _signs(self, records: list[dict[str, Any]]) -> dict[Question, float]:
+        key = self.table.own_key or next(iter(self._texts), "")
+        keys = self._columns.get(key, [])
+        others = [self._columns[name] for name in self._texts[:1] or self._columns if name != key]
+        first: dict[str | None, int] = {}
+        earlier = [
+            (n, first[text])
+            for n, text in enumerate(keys)
+            if first.setdefault(text, n) != n and text
+        ]
+        shared = sum(
+            not others or share(one[a] == one[b] for one in others) > 0.5 for a, b in earlier
+        )
+        lists = [value for one in spread(records, 30) for value in of_type(list, one.values())]
+        has_lists = any(value and mostly(dict, value[:3]) for value in lists)
+        if self.is_guessable and not set(self._texts) - {key} and (self.table.own_key or has_lists):
+            # Rows with the same number or word may agree in a few more by chance.
+            shared = 0
+        positions = [one.key for one in self.table.place.seen]
+        only_count = any(
+            keys == [str(n + start) for n in positions if type(n) is int] for start in (0, 1)
+        )
+        is_scoped = only_count or len(earlier) - shared > len(keys) / 20
+        said = [
+            name for name in self.fields if name != key and last_noun(name) not in lexicon.TYPES
+        ]
+        is_shared = rising(shared / max(len(keys), 1), 0.02, 0.1 if self._key_sign else 0.5)
+        signs: dict[Question, float] = {
+            IsAThing.AT_FIRST: 1,
+            IsAThing.OWN_TEXT: (1 + min(len(self._texts), 2)) / 2 if self._texts else 0,
+            IsAThing.HOLDS_LISTS: has_lists * (1 - is_shared),
+            IsAThing.ONLY_AMOUNTS: bool(records) and not self._texts and len(self.fields) < 8,
+            IsAThing.BARE: bool(self.table.own_key) and not said and not has_lists,
+            IsAThing.SHARED: is_shared,
+        }
+        pairs = {pair for pair in zip(self._holders, keys, strict=False) if pair[1]}
+        is_short = all(len(text) <= 60 for text in keys if text)
+        if self.table.parent and key and is_short and len(pairs) >= 0.95 * len(keys):
+            self.table.key_in_parent = key
+        if self._key_sign:
+            signs[IsAThing.KEY_IN_PARENT if is_scoped else self._key_sign] = 1
+        return signs
+
+    def weigh_in(self, parent: "Rows", holder: Holder, *, is_main: bool) -> None:
+        """`is_main` if the parent is a record that no other holds."""
+        place, table = holder.place, self.table
+        bulk = rising(table.place.size / max(place.size, 1), 0.3, 0.6)
+        held = sum(one.place.size for one in holder.all_tables)
+        tables = rising(
+            held / (held + sum(place.members[key].size for key in holder.own)), 0.2, 0.4
+        )
+        tables = max(tables, self._key_sign is IsAThing.OWN_ID)
+        has_an_id = IsAThing.OWN_ID in parent.signs and bool(holder.own)
+        is_thin = len(holder.own) <= 2 or place.count == 1
+        is_a_heading = parent.table.has_a_file_each and is_thin and not has_an_id
+        # A small list in some corner of the heading is a part of that.
+        if table not in holder.main_tables:
+            tables = rising(table.place.size / place.size, 0.02, 0.1)
+        # In one of many records, what looks like a header may be a matrix's first row.
+        columns = table.lines.get("columns")
+        is_named = type(columns) is str and not (place.is_in_rows and columns.endswith("/0"))
+        self.signs |= {
+            IsAThing.ALL_THERE_IS: max(is_a_heading * tables, bool(holder.paging) * bulk),
+            IsAThing.FULLER: is_main
+            * bulk
+            * (1 - self.signs[IsAThing.SHARED])
+            * rising(len(self.fields) - len(holder.own), 1.5, 5),
+            IsAThing.NAMED_COLUMNS: is_named or "byColumn" in table.lines,
+            IsAThing.TOO_LARGE: table.place.size > _TOO_LARGE * place.count,
+        }
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        """Whether its keys are numbers that another table would not have by counting."""
+        numbers = numbers_in(self.known)
+        return len(numbers) > 2 and max(numbers) - min(numbers) >= 1.3 * self.table.place.count
+
+
+_REFS = ("ref", "reference", "fk")
+
+
+def _texts_in(value: Any, but: str, depth: int) -> list[str]:
+    """Those that may be references: not a row's own key, and not in the rows of an inner table."""
+    if type(value) is str:
+        return [value.removeprefix("#")] if len(value) < 100 else []
+    if type(value) is list:
+        return [text for item in of_type(str, value[:20]) for text in _texts_in(item, "", 0)]
+    members = (
+        [one for key, one in value.items() if key != but] if type(value) is dict and depth else []
+    )
+    return [text for member in members[:60] for text in _texts_in(member, "", depth - 1)]
+
+
+def decide(every: Sequence[Rows]) -> None:
+    """With the signs that only other tables can give. Parents come before their children."""
+    with_key: dict[str, list[Rows]] = defaultdict(list)
+    by_name: dict[str, list[Rows]] = defaultdict(list)
+    mentions = Counter(text for rows in every for text in rows.mentions)
+    for rows in every:
+        by_name[joined(rows.table.name)].append(rows)
+        for key in rows.known:
+            if len(with_key[key]) < 20:
+                with_key[key].append(rows)
+    order = {rows: -number for number, rows in enumerate(every)}
+    for rows in reversed(every):
+        if rows.table.parent is None:
+            continue
+        namesakes = by_name[joined(rows.table.name)][:20]
+        rivals = {other for key in list(rows.known)[:30] for other in with_key[key]}
+        fuller = [
+            other
+            for other in rivals.union(namesakes)
+            if (other.claim, order[other]) > (rows.claim, order[rows])
+        ]
+        others = (
+            mentions[key] - sum(key in one.mentions for one in namesakes) for key in rows.known
+        )
+        is_a_number = all(key.isdigit() for key in rows.known)
+        referred = 0 if is_a_number else rising(share(count > 0 for count in others), 0.02, 0.2)
+        rows.signs |= {
+            IsAThing.STUB: max(
+                (_stands_for(rows, one, one in namesakes) for one in fuller), default=0
+            ),
+            IsAThing.REFERRED_TO: referred * (1 - rows.signs[IsAThing.SHARED]),
+        }
+    for rows in reversed(every):
+        table = rows.table
+        if table.parent is not None:
+            # One class may lie in several groups of files. Its largest table speaks for all.
+            twins = [
+                one
+                for one in by_name[joined(table.name)][:50]
+                if one.table.way == table.way and similarity(one.fields, rows.fields) >= 0.6
+            ]
+            signs = max(twins, key=lambda one: one.table.place.count, default=rows).signs
+            holds: dict[Question, float] = {IsAThing.HOLDS_THINGS: bool(table.holds)}
+            table.is_a_thing = Answer({**signs, **holds})
+
+
+def _stands_for(stub: Rows, whole: Rows, is_a_namesake: bool) -> float:
+    if is_a_namesake and whole.table.parent is None and stub.fields < whole.fields:
+        return 1
+    both = stub.known.keys() & whole.known.keys()
+    labels = [stub.known[key] == whole.known[key] for key in both if stub.known[key]]
+    # Every table has a row 1, so for such keys something more must agree.
+    has_its_name = is_a_namesake and IsAThing.KEY_IN_PARENT not in stub.signs
+    has_its_gaps = whole.has_gaps and len(both) > 0.8 * min(len(stub.known), len(whole.known))
+    agree = share(labels) > 0.5 if labels else has_its_name or has_its_gaps
+    if not both or (stub.is_guessable and not agree):
+        return 0
+    return rising(len(both) / min(len(stub.known), len(whole.known)), 0.1, 0.5)
