@@ -236,13 +236,20 @@ class RecordClaims(ValueClaims):
         return node
 
     def _object(self, at: str, members: dict[str, Any], rule: Rule) -> str:
-        node = self._entity(members, rule, rule.entity) if rule.entity else None
+        paired = rule.entity.pairing if rule.entity else frozenset()
+        own = {key: value for key, value in members.items() if key not in paired}
+        node = entity = self._entity(own, rule, rule.entity) if rule.entity else None
         if node is None:
             at = _shortened(at)
             node = f"<{at}>"
             self._members(at, node, members, rule)
         for iri in filter(None, (rule.node_type, rule.entity and rule.entity.iri)):
             self.claims.claim(node, TYPE, f"<{iri}>", self.fields[rule])
+        if entity and paired:
+            at = _shortened(at)
+            node = f"<{at}>"
+            self.claims.claim(node, f"{RDF}value", entity, self.fields[rule])
+            self._members(at, node, {key: members[key] for key in members if key in paired}, rule)
         return node
 
     def _entity(self, members: dict[str, Any], rule: Rule, entity: EntityRule) -> str | None:

@@ -25,9 +25,10 @@ from squashage.plan.nested_labels import nested_labels
 from squashage.plan.plan import ClassPlan, Plan
 from squashage.plan.rule import UNDESCRIBED, Rule, Stub
 from squashage.rdf.iris import absolute, escape_name, escape_subject, without_dot_segments
-from squashage.rdf.namespaces import SKOS, SQUASHAGE
+from squashage.rdf.namespaces import RDF, SKOS, SQUASHAGE
 from squashage.rdf.triples import LABEL, TYPE, Node, Pair, Term, is_tagged
 
+_VALUE = f"{RDF}value".encode()
 _OF_THE_ENTRY = (KEY,)
 _BROADER = f"{SKOS}broader".encode()
 _DETAIL, _PROPERTY, _TARGET = (
@@ -251,7 +252,15 @@ class Projector(SingleValues):
             pairs.append((TYPE, rule.node_type.encode()))
         if rule.entity is not None:
             pairs.append((TYPE, rule.entity.iri.encode()))
-            subject = self._entity(fields, rule, rule.entity, pairs)
+            paired: frozenset[str] = rule.entity.pairing
+            own = {key: fields[key] for key in fields if key not in paired} if paired else fields
+            subject = self._entity(own, rule, rule.entity, pairs)
+            if subject is not None and paired:
+                pairing: Node = self.open(at, [(_VALUE, subject)])
+                self.describe(
+                    pairing[0], {k: fields[k] for k in fields if k in paired}, rule, pairing
+                )
+                return pairing[0]
             if subject is not None:
                 return subject
             self.warn(rule.notes[NOT_AN_ENTITY], fields, 1)

@@ -114,7 +114,7 @@ class Values:
             yield Value(BY_KEY.datatype)
             if BY_KEY.warning in self._observed.endings(rule.entry()):
                 yield ANY_IRI
-        elif rule.is_map:
+        elif rule.is_map or (rule.entity and rule.entity.pairing):
             yield ANY_IRI
         elif rule.entity is not None:
             yield Value(of_class=rule.entity.iri)

@@ -106,6 +106,8 @@ class EntityRule:
     """In the refinement, for messages."""
     children: str | None
     """In a tree, the key that holds a node's children."""
+    pairing: frozenset[str] = frozenset()
+    """The keys that stay on a node of the record's own, whose `rdf:value` is the entity."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """`entities`: gives embedded objects subjects of their own, which records share."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated
 
 import msgspec
@@ -22,16 +23,23 @@ class Entity(Section):
     label: Text | None = None
 
 
+class PairedEntity(Entity):
+    """`pairing` has the fields that belong to this embedding, and not to the entity: a role."""
+
+    pairing: list[Text] = []
+
+
 class Entities(PerField):
     key = "entities"
-    settings = dict[str, Entity]
+    settings = dict[str, PairedEntity]
 
-    def check(self, refiner: Refiner, field: str, said: Entity) -> None:
-        check_entity(refiner, field, said)
+    def check(self, refiner: Refiner, field: str, said: PairedEntity) -> None:
+        check_entity(refiner, field, said, *(pointers.spell([key]) for key in said.pairing))
         _check_is_no_tree(refiner, field, said)
 
-    def mark(self, field: str, said: Entity, vocabulary: Vocabulary) -> Iterator[Mark]:
-        yield Mark.at(field, Effect.ENTITY, entity_rule(said, f"entities.{field}", vocabulary))
+    def mark(self, field: str, said: PairedEntity, vocabulary: Vocabulary) -> Iterator[Mark]:
+        rule = entity_rule(said, f"entities.{field}", vocabulary)
+        yield Mark.at(field, Effect.ENTITY, replace(rule, pairing=frozenset(said.pairing)))
 
 
 def check_entity(refiner: Refiner, field: str, entity: Entity, *more_pointers: str) -> None:

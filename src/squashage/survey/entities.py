@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
+from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.labels import label_key
 from squashage.survey.layouts.tables import Table
+from squashage.survey.likeness import similarity
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.profile.keys import place_at
 from squashage.survey.profile.profile import Profile
@@ -49,35 +51,79 @@ def _are_copies(profile: Profile, owner: str, table: Table) -> bool:
 
 def find_entities(profile: Profile, links: Sequence[Candidate]) -> dict[str, dict[str, Any]]:
     """For each class, its refinement's `entities`."""
-    stubs = {link.field.holder for link in links if link.is_acted_on and link.field.is_a_stubs_key}
-    by_name: dict[str, list[Column]] = defaultdict(list)
+    linked = [link.field for link in links if link.is_acted_on]
+    stubs = {field.holder for field in linked if field.is_a_stubs_key}
+    keys = {field.summary for field in linked}
+    by_name: dict[str, dict[Column, Summary]] = defaultdict(dict)
     for owner, root in sorted(profile.roots.items()):
         for steps in profile.store.embedded_paths(owner):
             holder, name = place_at(root, steps[:-1]), name_of(steps)
-            if holder is None or holder in stubs or not name or name in profile.roots:
-                continue
-            # The upper levels of a tree differ in their children, and its leaves may still agree.
-            if (
-                not _is_local(profile, owner, steps)
-                and not profile.store.sharing([Column(owner, steps)]).contradicted
-            ):
-                by_name[name].append(Column(owner, steps))
+            is_new = name and name not in profile.roots and not _is_local(profile, owner, steps)
+            if holder and is_new and holder not in stubs and place_at(root, steps) not in keys:
+                # The upper levels of a tree differ in their children, and its leaves may agree.
+                one = {Column(owner, steps): holder}
+                by_name[name] |= one if _pairing(one, profile) is not None else {}
     found: dict[str, dict[str, Any]] = defaultdict(dict)
-    for name, columns in by_name.items():
-        sharing = profile.store.sharing(columns)
-        for owner, steps in columns if sharing.recurring and not sharing.contradicted else ():
-            entity = {"class": name, "from": [pointers.spell(steps[-1:])]}
-            holder = place_at(profile.roots[owner], steps[:-1])
-            if holder is not None and (label := label_key(holder)):
+    for name, places in _in_several_fields(by_name, profile):
+        pairing = _pairing(places, profile)
+        if pairing is None or not profile.store.sharing(places).recurring:
+            continue
+        for (owner, steps), holder in places.items():
+            entity: dict[str, Any] = {"class": name, "from": [pointers.spell(steps[-1:])]}
+            if (label := label_key(holder)) and label not in pairing:
                 entity["label"] = pointers.spell([label])
+            if own := [key for key in pairing if key in holder.fields]:
+                entity["pairing"] = own
             found[owner][pointers.spell(steps[:-1])] = entity
     return found
+
+
+def _pairing(places: Mapping[Column, Summary], profile: Profile) -> list[str] | None:
+    """The fields that differ under one id, such as a role. `None` if the id names no one thing."""
+    sharing = profile.store.sharing(places)
+    holder, differing = next(iter(places.values())), sharing.differing
+    label = label_key(holder)
+    is_by_name = label in {steps[-1] for _, steps in places}
+    are_few = len(differing) <= min(len(holder.fields) / 2, 4) and ANY not in differing
+    has_one_name = label and not is_by_name and differing[label] <= sharing.recurring / 10
+    are_single = not any(holder.fields.get(key, holder).items for key in differing)
+    return sorted(differing) if not differing or (are_few and has_one_name and are_single) else None
+
+
+def _in_several_fields(
+    by_name: Mapping[str, dict[Column, Summary]], profile: Profile
+) -> list[tuple[str, dict[Column, Summary]]]:
+    """`author` and `assignee` are one class if they share ids, and agree on those."""
+
+    def ids(places: Mapping[Column, Summary]) -> set[object]:
+        return {
+            one for (_, steps), holder in places.items() for one in holder.fields[steps[-1]].sample
+        }
+
+    classes: list[tuple[str, dict[Column, Summary]]] = []
+    for name in sorted(
+        filter(by_name.get, by_name), key=lambda one: one.lower() not in lexicon.PEOPLE
+    ):
+        places = by_name[name]
+        for _, others in classes:
+            fields = [next(iter(some.values())).fields for some in (places, others)]
+            if similarity(*fields) >= 0.5 and ids(places) & ids(others):
+                apart = {*(_pairing(places, profile) or ()), *(_pairing(others, profile) or ())}
+                if apart.issuperset(profile.store.sharing(others | places).differing):
+                    others |= places
+                    break
+        else:
+            classes.append((name, dict(places)))
+    return classes
 
 
 def name_of(steps: Steps) -> str:
     """By the nearest key that says what they are: Topic for `/topics/children/*`."""
     vague = lexicon.SAYS_NO_NOUN | lexicon.SAYS_NOTHING | {"child", "node", "edge"}
     telling = [step for step in steps[:-1] if step != ANY and lexicon.joined(step) not in vague]
+    whose = " ".join(lexicon.nouns(steps[-1])[:-1])
+    if whose and (not telling or lexicon.last_noun(telling[-1]) in ("item", "line", "entry")):
+        return type_name(whose)
     is_own_id = all(lexicon.plain(step) in lexicon.ID_HOLDERS for step in steps[:-1])
     return "" if is_own_id or not telling else type_name(telling[-1])
 

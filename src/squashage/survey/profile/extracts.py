@@ -1,23 +1,27 @@
 """What a worker takes from each class's records for the survey, beside their summary."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
 from typing import Any, NamedTuple
 
 from squashage.identity.content import content_digest
 from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
 from squashage.model.record import Record
-from squashage.model.values import encode, key_text, whole_key_text
+from squashage.model.values import encode, encode_sorted, key_text, whole_key_text
 from squashage.schemas.summary import LONGEST_SAMPLED, Summary
 from squashage.survey import lexicon
+from squashage.survey.profile.value_kinds import ValueKind, usual_kind
 
 FILE_NAME: Steps = ("$file",)
 """Stands for a record's file, which is a key like any other if each record has its own."""
 EXAMPLES = 200
 _LARGEST_EXAMPLE, _BYTES_OF_EXAMPLES = 256 << 10, 512 << 10
 _NO_PARENT = {spelling for text in lexicon.STAND_INS for spelling in (text, text.upper())}
+_LARGEST_EMBEDDED = 8 << 10
 _MOST_COLUMNS, _MOST_EMBEDDED = 300, 60
 
 
@@ -39,7 +43,7 @@ class Extract(NamedTuple):
     repeating: set[Steps]
     """The fields that have the same value too often to be keys."""
     embedded: dict[Steps, list[tuple[str, bytes, bytes]]]
-    """By the path of its id: each nested object's id, its digest and its record's."""
+    """By the path of its id: each different nested object's id and JSON, and a record's digest."""
     examples: list[Example]
 
 
@@ -55,13 +59,22 @@ def extract(owner: str, records: Sequence[Record], root: Summary) -> Extract:
         else:
             found.repeating.add(steps)
     for steps in list(_paths_of_ids(root, ()))[:_MOST_EMBEDDED]:
-        found.embedded[steps] = [
-            (key, content_digest("", inner), digest)
-            for digest, record in zip(by_digest, data, strict=True)
-            for inner in pointers.find_all(record, steps[:-1])
-            if type(inner) is dict and (key := key_text(inner.get(steps[-1])))
-        ]
+        found.embedded[steps] = list(_embedded(steps, by_digest))
     return found
+
+
+def _embedded(steps: Steps, records: dict[bytes, Record]) -> Iterator[tuple[str, bytes, bytes]]:
+    """Two records are enough to show that an object is shared."""
+    holders: dict[tuple[str, bytes], set[bytes]] = defaultdict(set)
+    for digest, record in records.items():
+        for inner in pointers.find_all(record.data, steps[:-1]):
+            if type(inner) is dict and (key := key_text(inner.get(steps[-1]))):
+                text = encode_sorted(inner)
+                if len(text) > _LARGEST_EMBEDDED:
+                    text = encode({ANY: content_digest("", inner).hex()})
+                if len(seen := holders[key, text]) < 2:
+                    seen.add(digest)
+    return ((*embedded, digest) for embedded, seen in holders.items() for digest in sorted(seen))
 
 
 def _examples(by_digest: dict[bytes, Record]) -> list[Example]:
@@ -123,9 +136,22 @@ def _add_column(found: Extract, steps: Steps, texts: list[Any], may_lead_up: boo
         found.columns[steps] = encode(texts)
 
 
+def _id_of(holder: Summary) -> str | None:
+    """`id`; or a lone `artist_id`; or a `name` that is a code, such as a package's."""
+    by_plain = {lexicon.plain(key): key for key in reversed(holder.fields)}
+    if ids := [key for key in holder.fields if lexicon.plain(key) in lexicon.IDS]:
+        return ids[0]
+    words = list(map(lexicon.last_noun, holder.fields))
+    if words.count("id") == 1 and {"name", "title"}.intersection(words):
+        return list(holder.fields)[words.index("id")]
+    if "name" not in by_plain or not lexicon.ADDRESSES.isdisjoint(by_plain):
+        return None
+    names = list(map(str, islice(holder.fields[by_plain["name"]].sample, 20)))
+    return by_plain["name"] if names and usual_kind(names) is ValueKind.CODE else None
+
+
 def _paths_of_ids(holder: Summary, path: Steps) -> Iterator[Steps]:
-    key = next((key for key in holder.fields if lexicon.plain(key) in lexicon.IDS), None)
-    if path and key is not None and len(holder.fields) > 1:
+    if path and len(holder.fields) > 1 and (key := _id_of(holder)) is not None:
         yield (*path, key)
     if holder.items and path:
         yield from _paths_of_ids(holder.items, (*path, ANY))

@@ -1,10 +1,10 @@
 """The workers' extracts, kept on disk, and the questions that need every record's answer."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,13 +14,14 @@ import msgspec
 from squashage.identity.content import DIGEST_BYTES
 from squashage.identity.table import END_OF_KEY
 from squashage.model.pointers import Steps
+from squashage.model.values import encode
 from squashage.output.staging import output_errors
 from squashage.sources.json_text.decoding import decode
 from squashage.survey.profile.extracts import EXAMPLES, Extract
 from squashage.workers.external_sort import ExternalSort, sorted_run
 
 _without_digest = itemgetter(slice(-DIGEST_BYTES))
-_without_two_digests = itemgetter(slice(-2 * DIGEST_BYTES))
+_MOST_COMPARED = 10_000
 _BYTES_OF_EXAMPLES = 1 << 20
 
 
@@ -36,8 +37,8 @@ class Sharing(NamedTuple):
 
     recurring: int
     """The ids that several records embed."""
-    contradicted: int
-    """The ids that come with two different contents."""
+    differing: Counter[str]
+    """By field, the ids that come with two values for it."""
 
 
 @dataclass
@@ -153,14 +154,22 @@ class Store:
             for span in self._classes[owner].embedded[steps]:
                 rows = msgspec.msgpack.decode(self._read(span))
                 sort.add(
-                    sorted_run(b"".join((key.encode(), END_OF_KEY, *rest)) for key, *rest in rows)
+                    sorted_run(key.encode() + END_OF_KEY + text + by for key, text, by in rows)
                 )
-        recurring = contradicted = 0
-        for _, group in groupby(chain.from_iterable(sort.blocks()), _without_two_digests):
-            distinct = set(group)
-            contradicted += len(set(map(_without_digest, distinct))) > 1
-            recurring += len(distinct) > 1
-        return Sharing(recurring, contradicted)
+        recurring, differing = 0, Counter[str]()
+        for _, group in groupby(chain.from_iterable(sort.blocks()), _id_in):
+            rows = set(islice(group, _MOST_COMPARED))
+            recurring += len(rows) > 1
+            if len(texts := set(map(_without_digest, rows))) > 1:
+                objects = [decode(text.partition(END_OF_KEY)[2]) for text in texts]
+                values = {(key, encode(value)) for one in objects for key, value in one.items()}
+                counts = Counter(key for key, _ in values)
+                differing.update(key for key in counts if counts[key] > 1)
+        return Sharing(recurring, differing)
+
+
+def _id_in(row: bytes) -> bytes:
+    return row.partition(END_OF_KEY)[0]
 
 
 def _rows_of(texts: list[str | None], digests: bytes) -> list[bytes]:
