@@ -70,7 +70,12 @@ def names_of(tables: Sequence[Table], dump: str, *, is_alone: bool) -> dict[Tabl
             # `tools.json` has tools, whatever stands above them.
             name = above
         elif not name.says or name.text.lower() in lexicon.OF_ANYTHING:
-            word = name.text if name.says and name.text != "Child" else "Item"
+            is_idle = name.text.lower() in lexicon.ROWS - lexicon.OF_ANYTHING | {
+                "child",
+                "list",
+                "content",
+            }
+            word = "Item" if is_idle or len(name.text) < 4 else name.text
             whose = above.text if above.says else ""
             name = _by_its_fields(table) or name._replace(text=whose + word)
         if name.text == above.text and is_a_heading:

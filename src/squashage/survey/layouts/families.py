@@ -17,7 +17,15 @@ from squashage.survey.layouts.outlines import Outlines
 from squashage.survey.layouts.places import Place, mostly, of_type
 from squashage.survey.layouts.rows import keys_are_data
 from squashage.survey.layouts.tables import Table
-from squashage.survey.likeness import Shape, are_data, likeness_of, shape_of, spread, usual_keys
+from squashage.survey.likeness import (
+    Shape,
+    are_data,
+    id_key,
+    likeness_of,
+    shape_of,
+    spread,
+    usual_keys,
+)
 from squashage.survey.name_worth import Says, how_much_says
 
 NUMBER = "\0"
@@ -107,7 +115,8 @@ def glance_at(family: Family, reader: Outlines) -> None:
         about, first = Holder(top).about, top.objects[0]
         if sum(type(first[key]) in (dict, list) for key in first.keys() - about) > 1 and table.rows:
             table = Table.at(top)
-    if not table.place.is_in_rows and table.place.objects:
+    are_records = table.place.count > 1 and id_key(table.rows)
+    if table.has_a_file_each and table.place.objects and not are_records:
         # A key such as `items` says nothing of what a heading stands above, so the rows must.
         for inner in Holder(table.place).main_tables:
             is_vague = how_much_says(name_of(inner.steps)) <= Says.LITTLE

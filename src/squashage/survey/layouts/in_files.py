@@ -14,7 +14,7 @@ from squashage.survey.layouts.places import Place
 from squashage.survey.layouts.rows import by_key, table_in
 from squashage.survey.layouts.tables import TABLE_FIELD, Table
 from squashage.survey.layouts.things import Rows
-from squashage.survey.layouts.wrappers import reshape
+from squashage.survey.layouts.wrappers import reshape, tree_key
 from squashage.survey.name_worth import Says, how_much_says
 
 _MOST_POINTERS = 100
@@ -68,7 +68,7 @@ def name_of(steps: Steps) -> str:
 
 
 def _without_envelopes(table: Table, has_named_files: bool) -> Iterator[Table]:
-    if not table.place.objects or table.lines:
+    if not table.place.objects or table.lines or tree_key(table):
         yield table
         return
     holder = Holder(table.place)

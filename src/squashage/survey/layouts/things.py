@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from squashage.model.values import key_text
+from squashage.model.values import encode, key_text
 from squashage.survey import lexicon
 from squashage.survey.layouts.holders import Holder
 from squashage.survey.layouts.places import mostly, of_type
@@ -92,47 +92,45 @@ class Rows:
         return best, ranks.get(best)
 
     def _signs(self, records: list[dict[str, Any]]) -> dict[Question, float]:
-        key = self.table.own_key or next(iter(self._texts), "")
+        names = [key for key in self._texts if last_noun(key) in lexicon.LABELS]
+        key = self.table.own_key or next(iter(names), "")
         keys = self._columns.get(key, [])
-        others = [self._columns[name] for name in self._texts[:1] or self._columns if name != key]
-        first: dict[str | None, int] = {}
-        earlier = [
-            (n, first[text])
-            for n, text in enumerate(keys)
-            if first.setdefault(text, n) != n and text
-        ]
-        shared = sum(
-            not others or share(one[a] == one[b] for one in others) > 0.5 for a, b in earlier
-        )
+        shared, repeated = self._repeats(records, key)
+        positions = [one.key for one in self.table.place.seen if type(one.key) is int]
+        only_count = any(keys == [str(n + start) for n in positions] for start in (0, 1))
         lists = [value for one in spread(records, 30) for value in of_type(list, one.values())]
         has_lists = any(value and mostly(dict, value[:3]) for value in lists)
-        if self.is_guessable and not set(self._texts) - {key} and (self.table.own_key or has_lists):
-            # Rows with the same number or word may agree in a few more by chance.
-            shared = 0
-        positions = [one.key for one in self.table.place.seen]
-        only_count = any(
-            keys == [str(n + start) for n in positions if type(n) is int] for start in (0, 1)
-        )
-        is_scoped = only_count or len(earlier) - shared > len(keys) / 20
-        said = [
-            name for name in self.fields if name != key and last_noun(name) not in lexicon.TYPES
-        ]
-        is_shared = rising(shared / max(len(keys), 1), 0.02, 0.1 if self._key_sign else 0.5)
+        said = [name for name in self.fields - {key} if last_noun(name) not in lexicon.TYPES]
         signs: dict[Question, float] = {
             IsAThing.AT_FIRST: 1,
             IsAThing.OWN_TEXT: (1 + min(len(self._texts), 2)) / 2 if self._texts else 0,
-            IsAThing.HOLDS_LISTS: has_lists * (1 - is_shared),
+            IsAThing.HOLDS_LISTS: has_lists * (1 - shared) * (1 if key else 0.5),
             IsAThing.ONLY_AMOUNTS: bool(records) and not self._texts and len(self.fields) < 8,
             IsAThing.BARE: bool(self.table.own_key) and not said and not has_lists,
-            IsAThing.SHARED: is_shared,
+            IsAThing.SHARED: shared,
         }
         pairs = {pair for pair in zip(self._holders, keys, strict=False) if pair[1]}
-        is_short = all(len(text) <= 60 for text in keys if text)
+        is_short = all(len(text) <= 60 for _, text in pairs if text)
         if self.table.parent and key and is_short and len(pairs) >= 0.95 * len(keys):
             self.table.key_in_parent = key
         if self._key_sign:
-            signs[IsAThing.KEY_IN_PARENT if is_scoped else self._key_sign] = 1
+            is_local = only_count or (repeated > 0.05 and shared < 1)
+            signs[IsAThing.KEY_IN_PARENT if is_local else self._key_sign] = 1
         return signs
+
+    def _repeats(self, records: list[dict[str, Any]], key: str) -> tuple[float, float]:
+        """How plainly the same rows come again, and the share of rows whose key does."""
+        keys = self._columns.get(key, [])
+        repeated = 1 - len(set(keys)) / len(keys) if keys else 0
+        labels = [self._columns[name] for name in self._texts if name != key][:1]
+        if self.table.own_key and (labels or not self.is_guessable):
+            same = 1 - len(set(zip(keys, *labels, strict=True))) / len(keys)
+            return rising(same, 0.02, 0.1), repeated - same
+        # A word or a number proves nothing, so many whole rows must be equal.
+        sample = records[:100]
+        return rising(1 - len(set(map(encode, sample))) / max(len(sample), 1), 0.3, 0.6) * bool(
+            sample
+        ), repeated
 
     def weigh_in(self, parent: "Rows", holder: Holder, *, is_main: bool) -> None:
         """`is_main` if the parent is a record that no other holds."""
@@ -226,8 +224,13 @@ def decide(every: Sequence[Rows]) -> None:
                 if one.table.way == table.way and similarity(one.fields, rows.fields) >= 0.6
             ]
             signs = max(twins, key=lambda one: one.table.place.count, default=rows).signs
-            holds: dict[Question, float] = {IsAThing.HOLDS_THINGS: bool(table.holds)}
-            table.is_a_thing = Answer({**signs, **holds})
+            # Rows that are barely things, or in few of their parents, make no things of those.
+            sure = [
+                rising(one.is_a_thing.margin, 0, 5)
+                * rising(one.place.count / table.place.count, 0, 0.2)
+                for one in table.holds
+            ]
+            table.is_a_thing = Answer({**signs, IsAThing.HOLDS_THINGS: max(sure, default=0)})
 
 
 def _stands_for(stub: Rows, whole: Rows, is_a_namesake: bool) -> float:

@@ -21,7 +21,7 @@ def reshape(
     table: Table, neighbours: Mapping[str, Sequence[dict[str, Any]]], *, may_be_a_tree: bool = True
 ) -> None:
     """Gives the table the lines that make plain records of its rows."""
-    if may_be_a_tree and table.place.objects and (key := _tree_key(table)):
+    if may_be_a_tree and table.place.objects and (key := tree_key(table)):
         table.tree_key, table.place = key, table.place.with_descendants(key).only(dict)
         table.rows = table.place.objects
     table.keys = frozenset(key for row in table.rows for key in row)
@@ -81,7 +81,7 @@ def _wrapper(rows: Sequence[dict[str, Any]]) -> str:
     return max(sizes, key=sizes.__getitem__, default="")
 
 
-def _tree_key(table: Table) -> str:
+def tree_key(table: Table) -> str:
     """The key of an array whose items are more rows of the same table."""
     for key, member in table.place.members.items():
         if key == "*" or not member.has(list) or not member.items.has(dict):
@@ -92,7 +92,7 @@ def _tree_key(table: Table) -> str:
         # Counties and parishes have the same fields too.
         is_of_another_kind = not is_open and how_much_says(table.name) is Says.THE_CLASS
         least = 0.8 if is_of_another_kind and key != table.name else 0.5
-        if alike >= least and (key in theirs or (is_open and alike >= 0.8)):
+        if alike >= least and (key in theirs or (is_open and alike >= 0.9)):
             nodes = table.place.with_descendants(key).objects
             ids = ids_of(nodes) if id_key(nodes) else []
             # Ids that come again are local to their parents, or stand for other records.
