@@ -180,7 +180,7 @@ def test_a_32_bit_float_has_the_digits_that_it_was_given_with(frame):
         (pd.array([0.1, None], "float32"), [("0.1", "decimal")]),
         (pd.array([0.1, None], "Float32"), [("0.1", "decimal")]),
         (pd.Categorical([7, None]), [("7", "integer")]),
-        (np.array(["12000-01-01", "NaT"], "M8[s]"), ["12000-01-01T00:00:00"]),
+        (np.array(["12000-01-01", "NaT"], "M8[s]"), [("12000-01-01T00:00:00", "dateTime")]),
         (
             pd.arrays.ArrowExtensionArray(pa.array([1500, None], pa.time64("ns"))),
             [("00:00:00.000001500", "time")],

@@ -334,7 +334,7 @@ def test_typed_values_are_exact(format_name, value, plain):
         ("mongodb", {"$regularExpression": {"pattern": "a", "options": "i"}}),
         ("mongodb", {"$timestamp": {"t": 1, "i": 2}}),
         ("mongodb", {"$binary": {"base64": "AAE=", "subType": "00"}}),
-        ("mongodb", {"$date": {"$numberLong": "9" * 18}}),
+        ("mongodb", {"$date": {"$numberLong": "soon"}}),
         ("mongodb", {"$numberLong": "1_000"}),
         ("mongodb", {"$oid": "5f1d", "note": "x"}),
         ("mongodb", {"S": "a"}),

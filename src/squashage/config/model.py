@@ -24,7 +24,9 @@ class Rows(Section):
     columns: Pointer | list[str] | None = None
     by_column: bool = False
     unwrap: Pointer | list[Pointer] | None = None
-    typed_values: Literal["mongodb", "dynamodb"] | None = None
+    typed_values: Literal["mongodb", "dynamodb", "json-ld"] | None = None
+    prefixes: dict[str, Text] = {}
+    no_value: dict[str, list[str]] = {}
     add: dict[str, Text] = {}
     holds: "list[Pointer | InnerTable]" = []
 

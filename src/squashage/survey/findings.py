@@ -26,7 +26,7 @@ from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.in_text import rules_for_texts
 from squashage.survey.links.readings import Form
 from squashage.survey.links.rules import RuleWriter
-from squashage.survey.literals import find_language_maps, find_timestamps, places
+from squashage.survey.literals import find_language_maps, find_numbers, find_timestamps, places
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
@@ -119,7 +119,7 @@ class Findings:
     def _describe_classes(self, profile: Profile, links: Sequence[Candidate]) -> None:
         self._note_labels(profile)
         self._note_entities(profile, links)
-        self._note_literals(profile)
+        self._note_literals(profile, links)
 
     def _note_identities(
         self,
@@ -176,7 +176,10 @@ class Findings:
     def _note_labels(self, profile: Profile) -> None:
         sources = []
         for owner, root in sorted(profile.roots.items()):
-            label = label_of(owner, root, (record.data for record in profile.examples(owner)))
+            examples = (record.data for record in profile.examples(owner))
+            label = label_of(
+                owner, root, examples, find_language_maps(root, profile.tables.get(owner))
+            )
             self.refinements[owner] |= label
             if label:
                 sources.append(
@@ -203,17 +206,24 @@ class Findings:
         if names:
             self.summary.append(Guess("entities", _few(sorted(names), 4)))
 
-    def _note_literals(self, profile: Profile) -> None:
+    def _note_literals(self, profile: Profile, links: Sequence[Candidate]) -> None:
         times: list[str] = []
+        amounts: list[str] = []
         languages = []
+        keys = {link.field.summary for link in links}
+        keys |= {key.summary for link in links for key in link.targets}
         for owner, root in sorted(profile.roots.items()):
-            if timestamps := find_timestamps(root):
-                self.refinements[owner]["datatype"] = timestamps
-                times += timestamps
-            for steps in find_language_maps(root):
+            timestamps, numbers = find_timestamps(root), find_numbers(root, keys)
+            if timestamps or numbers:
+                self.refinements[owner]["datatype"] = timestamps | numbers
+            times += timestamps
+            amounts += numbers
+            for steps in find_language_maps(root, profile.tables.get(owner)):
                 pointer = pointers.spell(steps)
                 self.refinements[owner].setdefault("language", {})[f"{pointer}/*"] = KEY
                 languages.append(pointer)
+        if amounts:
+            self.summary.append(Guess("numbers", f"in {_few(list(dict.fromkeys(amounts)), 4)}"))
         if times:
             self.summary.append(Guess("times", f"in {_few(list(dict.fromkeys(times)), 4)}"))
         if languages:

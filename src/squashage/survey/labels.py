@@ -9,7 +9,6 @@ from squashage.model.pointers import Steps
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.lexicon import joined, nouns, plain
-from squashage.survey.literals import is_by_language
 
 _ACCOUNT_NAMES = ("login", "username")
 
@@ -39,13 +38,13 @@ def _is_of(key: str, owner: str) -> bool:
     return len(stem) == 1 or (bool(stem) and joined(owner).endswith(stem))
 
 
-def label_of(owner: str, root: Summary, examples: Iterable[dict[str, Any]]) -> dict[str, Any]:
+def label_of(
+    owner: str, root: Summary, examples: Iterable[dict[str, Any]], language_maps: Iterable[Steps]
+) -> dict[str, Any]:
     """The lines of the class's refinement."""
     key = label_key(root, owner)
     if key is None or plain(key) in _ACCOUNT_NAMES or _is_a_persons_title(key, owner, root):
-        in_languages = {
-            plain(key): key for key, field in root.fields.items() if is_by_language(field)
-        }
+        in_languages = {plain(steps[0]): steps[0] for steps in language_maps if not steps[1:]}
         for name in (*lexicon.LABELS, *(f"{name}s" for name in lexicon.LABELS)):
             if name in in_languages:
                 return {"rdfsLabel": pointers.spell([in_languages[name]])}

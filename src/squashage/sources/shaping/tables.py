@@ -1,7 +1,7 @@
 """`input.records` and `input.where`, compiled: which tables each file has, and how to read them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -56,9 +56,11 @@ class Table(NamedTuple):
     """The tables inside each record. A recursive one is among its own."""
     edge: str = ""
     """For a table inside a record, the predicate that leads from there to its records."""
-
     has_family: bool = False
     """Whether it has any of those three."""
+    prefixes: Mapping[str, str] = {}
+    no_value: Mapping[str, list[str]] = {}
+    """By field, the texts that stand for null."""
 
     @property
     def lead(self) -> Steps:
@@ -188,6 +190,8 @@ def _in_a_record(entry: model.InnerTable, place: str, outer: Table) -> Table:
         holds=outer.holds,
         wrappers=outer.wrappers,
         typed_values=outer.typed_values,
+        prefixes=outer.prefixes,
+        no_value=outer.no_value,
         reshapes=table.reshapes or outer.reshapes,
     )
 
@@ -201,6 +205,9 @@ def _edges(table: Table) -> Iterator[str]:
 
 def _compile(entry: model.Rows, place: str, origin: str) -> Table:
     steps = pointers.parse(entry.at) if entry.at else ()
+    if entry.prefixes and entry.typed_values != "json-ld":
+        fix = 'Add "typedValues": "json-ld", or remove them.'
+        raise ConfigError("CONFIG_INVALID", "'prefixes' are for JSON-LD's ids", place, fix)
     if entry.by_column:
         if entry.columns is not None:
             cause = "with 'byColumn' the columns name themselves"
@@ -227,8 +234,12 @@ def _compile(entry: model.Rows, place: str, origin: str) -> Table:
         entry.by_column,
         tuple(map(pointers.parse, as_list(entry.unwrap))),
         entry.typed_values,
-        reshapes=bool(entry.add or has_rows or entry.unwrap or entry.typed_values),
+        reshapes=bool(
+            entry.add or has_rows or entry.unwrap or entry.typed_values or entry.no_value
+        ),
         holds=holds,
+        prefixes=entry.prefixes,
+        no_value=entry.no_value,
     )
     for inner, inner_place in _inner_entries(entry, place):
         holds.append(_in_a_record(inner, inner_place, table))
@@ -263,6 +274,7 @@ def _expectations(entry: model.Rows, place: str) -> list[str]:
     expected += [wrapper_place(place, pointers.parse(w)) for w in as_list(entry.unwrap)]
     if entry.typed_values:
         expected.append(f"{place}.typedValues")
+    expected += [f"{place}.noValue.{field}" for field in entry.no_value]
     if isinstance(entry, model.Table) and entry.tree:
         expected.append(f"{place}.tree")
     for inner in _inner_entries(entry, place):

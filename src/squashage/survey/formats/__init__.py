@@ -23,6 +23,8 @@ class Sample(NamedTuple):
     name: str
     neighbours: Mapping[str, Sequence[Row]]
     """The tables of the same file, by name."""
+    around: Sequence[Row] = ()
+    """The objects that hold it."""
 
     def mostly(self, holds: Callable[[Row], object]) -> bool:
         return share(map(holds, self.rows)) >= 0.9
@@ -42,6 +44,13 @@ class Format:
     """In a nested object, these keys always hold a reference."""
     has_bare_keys: bool = False
     """A foreign key is a bare value, in a field that is named for its target and has no `_id`."""
+    stub_keys: frozenset[str] = frozenset()
+    """A nested object with no other keys stands for its target."""
+    names_the_rest: str = ""
+    """For a manifest, what the records in and below its folder are called."""
+    doubt: str = ""
+    refusal: tuple[str, str] | None = None
+    """The cause and the fix, if it cannot be read as it is."""
 
 
 @cache

@@ -25,4 +25,10 @@ def recognise(table: Sample) -> Format | None:
         wrappers += ["/relationships/*/data", "/relationships"]
     if not wrappers or not table.mostly(_is_a_resource):
         return None
-    return Format("JSON:API", {"unwrap": wrappers}, "/type", "/id")
+    return Format(
+        "JSON:API",
+        {"unwrap": wrappers},
+        "/type",
+        "/id",
+        stub_keys=frozenset({"type", "id", "links", "meta"}),
+    )

@@ -7,6 +7,7 @@ from typing import Any
 
 from squashage.config.jsonc import without_notes
 from squashage.config.section import as_list
+from squashage.errors import InputError
 from squashage.model import pointers
 from squashage.model.values import encode
 from squashage.sources.files import InputFile
@@ -33,10 +34,15 @@ def find_tables(files: Sequence[InputFile], given: Sequence[str]) -> list[Table]
     decide(every)
     outer = [rows.table for rows in every if rows.table.parent is None]
     whereabouts.tell_folders_apart(outer)
+    whereabouts.name_by_manifests(outer)
     for table in outer:
         if table.lines.get("envelope") == [] and not table.holds:
             del table.lines["envelope"]
-        if not given and not table.holds and table.has_a_file_each and table.place.count == 1:
+        if (
+            not (given or table.holds or table.doubt)
+            and table.has_a_file_each
+            and table.place.count == 1
+        ):
             table.doubt = _doubt_of_one_record(table)
     return outer
 
@@ -90,6 +96,9 @@ def _of_group(
     for rows in every:
         table = rows.table
         table.group = group
+        if table.format and table.format.refusal and not given:
+            cause, fix = table.format.refusal
+            raise InputError("INPUT_NOT_RECORDS", cause, files[0].name, fix)
         table.doubt = table.doubt and f"{files[0].name}: {table.doubt}"
         if table.parent is None:
             whereabouts.say_where_they_lay(table, files)

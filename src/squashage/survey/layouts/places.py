@@ -103,6 +103,9 @@ class Place:
         place.is_in_rows = True
         return place
 
+    def objects_around(self) -> list[dict[str, Any]]:
+        return self.above.objects + self.above.objects_around() if self.above else []
+
     def emptied(self) -> "Place":
         """Without its values, which take much memory."""
         place = Place(self.steps, [], self.count)

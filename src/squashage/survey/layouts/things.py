@@ -13,6 +13,7 @@ from squashage.survey.layouts.tables import Table
 from squashage.survey.layouts.wrappers import as_records
 from squashage.survey.lexicon import joined, last_noun, plain
 from squashage.survey.likeness import are_data, share, similarity, spread
+from squashage.survey.literals import find_no_values
 from squashage.survey.profile.key_names import split_key_name
 from squashage.survey.profile.value_kinds import ValueKind, numbers_in, usual_kind
 from squashage.survey.weights import Answer, IsAThing, Question, rising
@@ -27,6 +28,8 @@ class Rows:
     def __init__(self, table: Table) -> None:
         self.table = table
         records = as_records(table)
+        if no_value := find_no_values(records):
+            table.lines["noValue"] = no_value
         counts = Counter(key for record in records for key in record)
         self.fields = {key for key, count in counts.items() if 2 * count >= len(records)}
         columns = {

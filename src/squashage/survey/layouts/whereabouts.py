@@ -21,6 +21,8 @@ from squashage.text.names import type_name
 def say_where_they_lay(table: Table, files: list[InputFile]) -> None:
     """Otherwise Ann's and Bob's likes of one song would be taken for duplicates."""
     group, rows = table.group, table.rows
+    if table.format and "envelope" in table.format.lines:
+        return
     if not table.place.steps and not table.place.is_in_rows and "byColumn" not in table.lines:
         _identify_by_path(table, files)
         return
@@ -90,3 +92,12 @@ def tell_namesakes_apart(tables: Sequence[Table]) -> None:
         depth = next((depth for depth, steps in levels if len(set(steps)) > 1), 0)
         for table in namesakes if depth else ():
             table.add(["group"], pointers.spell([*table.steps[:depth], KEY]))
+
+
+def name_by_manifests(tables: Sequence[Table]) -> None:
+    for manifest in tables:
+        if name := manifest.format and manifest.format.names_the_rest:
+            folder = manifest.group.segments[:-1]
+            for table in tables:
+                if table.group.segments[: len(folder)] == folder:
+                    table.name = name

@@ -25,12 +25,14 @@ def reshape(
         table.tree_key, table.place = key, table.place.with_descendants(key).only(dict)
         table.rows = table.place.objects
     table.keys = frozenset(key for row in table.rows for key in row)
-    shown = formats.Sample(spread(table.rows, 200), table.name, neighbours)
+    shown = formats.Sample(table.rows, table.name, neighbours, table.place.objects_around())
     table.format = formats.format_of(shown) if table.rows else None
+    table.doubt = table.doubt or (table.format.doubt if table.format else "")
     for key, line in (table.format.lines if table.format else {}).items():
         table.lines[key] = table.lines.get("add", {}) | line if key == "add" else line
-    if table.parent and (typed := table.parent.lines.get("typedValues")):
-        table.lines["typedValues"] = typed
+    for key in ("typedValues", "prefixes"):
+        if table.parent and key in table.parent.lines:
+            table.lines[key] = table.parent.lines[key]
     if table.lines.keys().isdisjoint(("unwrap", "typedValues")) and (key := _wrapper(table.rows)):
         table.lines["unwrap"] = pointers.spell([key])
         if lexicon.plain(key) not in lexicon.WRAPPERS:
@@ -49,7 +51,9 @@ def as_records(table: Table) -> list[dict[str, Any]]:
             for row in records
         ]
     if typed := table.lines.get("typedValues"):
-        records = [plain_record(record, typed) for record in records]
+        records = [
+            plain_record(record, typed, table.lines.get("prefixes", {})) for record in records
+        ]
     if not id_key(records):
         # As in `"metadata": {"uid": ...}`.
         for key in sorted(key for key in table.keys if lexicon.plain(key) in lexicon.ID_HOLDERS):

@@ -117,6 +117,9 @@ class RuleWriter:
         field = link.field
         if not field.is_nested or (not field.is_a_stubs_key and len(field.holder.fields) > 1):
             return False
+        table = self._profile.tables.get(field.owner)
+        if table and table.format and table.format.stub_keys.issuperset(field.holder.fields):
+            return True
         theirs = {name for key in link.targets for name in self._profile.roots[key.owner].fields}
         own = [
             place
@@ -231,14 +234,14 @@ def _mixes_numbers(link: Candidate) -> bool:
 
 def _patterns(links: Sequence[Candidate]) -> dict[Way, str | None]:
     """The regex of each way. It pins what all its hits start with, so other sites stay out."""
-    hits: dict[Way, list[str]] = defaultdict(list)
+    hits: dict[Way, dict[str, str]] = defaultdict(dict)
     for link in links:
         if link.says_its_class or link.way.lead:
-            hits[link.way] += link.hits
+            hits[link.way] |= link.hits
     return {way: _pattern(way, texts) for way, texts in hits.items()}
 
 
-def _pattern(way: Way, hits: list[str]) -> str | None:
+def _pattern(way: Way, hits: dict[str, str]) -> str | None:
     if way.form is Form.CLASS_AND_KEY:
         return f"^{literal(way.lead)}(?<class>[^/?#:]+)/(?<key>[^/?#]+)/?$"
     if way.form is Form.PREFIXED:
@@ -247,8 +250,9 @@ def _pattern(way: Way, hits: list[str]) -> str | None:
         return "^(?!\\w+:|//)(?<key>[^#]+)(?:#.*)?$"
     if way.form is Form.PATH or not all(map(is_address, hits)):
         return None
-    start = re.match(r"\w+://[^/]+/|/[^/]+/|/|", os.path.commonprefix(hits))
+    start = re.match(r"\w+://[^/]+/|/[^/]+/|/|", os.path.commonprefix(list(hits)))
     lead = literal(start[0]) if start else ""
-    if any("#" in text for text in hits):
+    # A fragment may be a part of the record's own address.
+    if any("#" in text and "#" not in key for text, key in hits.items()):
         return f"^(?<key>{lead}[^#]+)(?:#.*)?$"
     return f"^{lead}" if lead else None
