@@ -71,7 +71,11 @@ def _check_is_no_tree(refiner: Refiner, field: str, entity: Entity) -> None:
     steps = pointers.without_last_stars(pointers.parse_field(field))
     keys = refiner.keys_at(steps)
     ids = {pointers.parse_field(pointer)[0] for pointer in entity.pointers}
-    for key in sorted(keys):
+    fields = [
+        field for holder in refiner.objects_at(steps) for field in holder["properties"].items()
+    ]
+    nested = {key for key, field in fields if not kinds_of(field) or "array" in kinds_of(field)}
+    for key in sorted(keys - ({key for key, _ in fields} - nested)):
         inner = refiner.schemas_at((*steps, key)) + refiner.schemas_at((*steps, ANY, key))
         has_many = any("array" in kinds_of(one) for one in inner)
         if has_many and ids <= refiner.keys_at((*steps, key)) <= keys:

@@ -10,7 +10,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from squashage.survey.likeness import share
+from squashage.survey.likeness import share, spread
 
 Row = Mapping[str, Any]
 
@@ -27,7 +27,8 @@ class Sample(NamedTuple):
     """The objects that hold it."""
 
     def mostly(self, holds: Callable[[Row], object]) -> bool:
-        return share(map(holds, self.rows)) >= 0.9
+        # Most tables are of no format, which a few rows show.
+        return any(map(holds, spread(self.rows, 5))) and share(map(holds, self.rows)) >= 0.9
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,7 @@ def single_values_at(each: Place) -> Table | None:
 def dictionary_at(place: Place) -> Table | None:
     """The same, for very many values of one type under keys."""
     each = place.items
-    keys = {str(one.key) for one in each.seen}
+    keys = set(map(str, each.keys))
     if len(keys) < (50 if are_data(keys) else 200) or len(set(map(type, each.values))) > 1:
         return None
     table = single_values_at(each)

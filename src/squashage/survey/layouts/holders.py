@@ -160,6 +160,12 @@ class Holder:
         )
 
 
+def says_much(rows: list[dict[str, Any]]) -> bool:
+    """Such rows cannot be envelopes, whatever they hold. This spares the glance a closer look."""
+    own = [key for key, value in rows[-1].items() if type(value) in (str, int)]
+    return sum(not _is_called_so(key) and not is_credential(key, rows[-1][key]) for key in own) > 2
+
+
 def _has_the_data(member: Place) -> bool:
     """An object may be called `query` or `auth`, and hold the tables all the same."""
     if not member.objects or not member.above or member.size < 0.3 * member.above.size:

@@ -76,7 +76,7 @@ def _of_group(
     group: FileGroup, reader: Outlines, given: Sequence[str], budget: int
 ) -> Iterator[Rows]:
     # Most files may be empty pages, and a rare list shows in the largest record.
-    largest = max(group.files, key=lambda file: file.size)
+    largest = max(group.files, key=lambda file: file.size * (file.size < _BYTES_OF_FILES // 20))
     count = budget * len(group.files) // sum(file.size for file in group.files)
     files = spread(group.files, min(max(count, _FEWEST_FILES), _MOST_FILES))
     files += [largest] * (largest not in files)

@@ -9,7 +9,7 @@ from squashage.model.pointers import ANY, Steps
 from squashage.sources.shaping.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts import grids
-from squashage.survey.layouts.holders import Holder
+from squashage.survey.layouts.holders import Holder, says_much
 from squashage.survey.layouts.places import Place
 from squashage.survey.layouts.rows import by_key, table_in
 from squashage.survey.layouts.tables import TABLE_FIELD, Table
@@ -68,7 +68,7 @@ def name_of(steps: Steps) -> str:
 
 
 def _without_envelopes(table: Table, has_named_files: bool) -> Iterator[Table]:
-    if not table.place.objects or table.lines or tree_key(table):
+    if not table.place.objects or table.lines or says_much(table.rows) or tree_key(table):
         yield table
         return
     holder = Holder(table.place)
@@ -112,8 +112,8 @@ def _under_one_pointer(tables: list[Table]) -> list[Table]:
     if len(ways) > 1:
         return tables
     steps = (*first.steps[:depth], ANY, *first.steps[depth + 1 :])
-    seen = [one for table in tables for one in table.place.seen[:2]]
-    every = Table.at(Place(steps, seen, len(seen)))
+    rows = [row for table in tables for row in table.place.values[:2]]
+    every = Table.at(Place(steps, rows, len(rows)))
     every.lines, every.key_field = first.lines, first.key_field
     every.class_field = every.add([TABLE_FIELD], pointers.spell([*steps[: depth + 1], KEY]))
     return [every]

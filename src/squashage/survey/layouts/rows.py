@@ -43,19 +43,19 @@ def table_in(place: Place, *, is_alone: bool) -> Table | None:
 def _in_arrays(place: Place) -> Table | None:
     each = place.items
     arrays, objects = each.only(list), each.only(dict)
-    if arrays.size <= objects.size or not arrays.seen:
+    if arrays.size <= objects.size or not arrays.values:
         return Table.at(objects) if each.has(dict, 0.5) else None
     if not arrays.items.has(dict):
         return grids.rows_at(each, next(filter(None, place.values)))
-    if objects.seen and len(arrays.seen) == len(place.seen):
+    if objects.values and len(arrays.values) == len(place.values):
         # In `[{"page": 1}, [records]]` a `*` would make a record of the first element too.
-        arrays = each.only(list, str(arrays.seen[0].key))
+        arrays = each.only(list, str(arrays.keys[0]))
     return _in_arrays(arrays)
 
 
 def keys_are_data(place: Place, *, is_alone: bool) -> Answer:
     each = place.items
-    keys = [str(one.key) for one in each.seen]
+    keys = list(map(str, each.keys))
     names = list(dict.fromkeys(keys))
     holders = [holder for holder in place.objects if holder]
     keyed = each.only(dict)
@@ -77,9 +77,7 @@ def keys_are_data(place: Place, *, is_alone: bool) -> Answer:
             KeysAreData.AT_FIRST: 1,
             KeysAreData.LOOK_LIKE_IDS: look_like_ids
             * (1 if alike > 0.5 or not any(members) else 0.4 + len(names) / 20),
-            KeysAreData.REPEATED_INSIDE: bool(
-                repeating_field(keyed.objects, [one.key for one in keyed.seen])
-            ),
+            KeysAreData.REPEATED_INSIDE: bool(repeating_field(keyed.objects, keyed.keys)),
             KeysAreData.MEMBERS_ALIKE: rising(alike, 0.3, 0.7) * rising(len(names), 1, 3.5),
             KeysAreData.MANY: any(members) * max(log2(len(names) / (4 if alike > 0.5 else 12)), 0),
             KeysAreData.SHARED_PREFIX: len(names) > 1
@@ -112,10 +110,15 @@ def by_key(place: Place, *, is_one_level: bool = False) -> Table | None:
         return table
     objects = each.only(dict)
     if each.has(list):
-        table = Table.at(each.only(list).items.only(dict))
-        table.is_grouped = _name_groups(place, [str(one.key) for one in each.seen])
+        groups = each.only(list)
+        table = Table.at(groups.items.only(dict))
+        table.is_grouped = _name_groups(place, list(map(str, each.keys)))
         named = lexicon.joined(place.steps[-1]) if table.is_grouped else "group"
-        keys = {id(row): one.key for one in each.only(list).seen for row in one.value}
+        keys = {
+            id(row): key
+            for key, rows in zip(groups.keys, groups.values, strict=True)
+            for row in rows
+        }
         table.add([named], each.pointer_to(KEY), [keys[id(row)] for row in table.rows])
     elif not is_one_level and objects.items.has(dict) and keys_are_data(objects, is_alone=False):
         # Such as messages by room and by id.
@@ -129,7 +132,7 @@ def by_key(place: Place, *, is_one_level: bool = False) -> Table | None:
 def _with_their_keys(each: Place) -> Table:
     table = Table.at(each)
     names = ["key"] if id_key(table.rows) else ["id", "key"]
-    table.key_field = table.add(names, KEY, [one.key for one in each.seen])
+    table.key_field = table.add(names, KEY, each.keys)
     return table
 
 

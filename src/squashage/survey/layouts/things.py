@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from squashage.model.values import encode, key_text
@@ -39,7 +40,7 @@ class Rows:
             and key not in table.lines.get("add", {}).keys() - {table.key_field}
         }
         self._columns = {key: texts for key, texts in columns.items() if share(texts) >= 0.5}
-        self._holders = [one.holder for one in table.place.seen][: len(records)]
+        self._holders = table.place.holders
         self._kinds = {
             key: usual_kind(filter(None, spread(texts, 12))) for key, texts in self._columns.items()
         }
@@ -50,9 +51,7 @@ class Rows:
         self.known = {key: label for key, label in zip(keys, labels, strict=False) if key}
         """Each key, with its row's first text."""
         self.is_guessable = self._kinds.get(table.own_key, ValueKind.WORD).is_guessable
-        self.mentions = {
-            text for record in spread(records, 100) for text in _texts_in(record, table.own_key, 2)
-        }
+        self.mentions = _texts_in(spread(records, 100), table.own_key)
         self.signs = self._signs(records)
         self.claim = table.place.size / max(table.place.count, 1) * (1 if table.parent else 2)
         """Of two tables with the same things, the one with the greater claim has them whole."""
@@ -99,7 +98,7 @@ class Rows:
         key = self.table.own_key or next(iter(names), "")
         keys = self._columns.get(key, [])
         shared, repeated = self._repeats(records, key)
-        positions = [one.key for one in self.table.place.seen if type(one.key) is int]
+        positions = of_type(int, self.table.place.keys)
         only_count = any(keys == [str(n + start) for n in positions] for start in (0, 1))
         lists = [value for one in spread(records, 30) for value in of_type(list, one.values())]
         has_lists = any(value and mostly(dict, value[:3]) for value in lists)
@@ -173,16 +172,12 @@ class Rows:
 _REFS = ("ref", "reference", "fk")
 
 
-def _texts_in(value: Any, but: str, depth: int) -> list[str]:
+def _texts_in(records: list[dict[str, Any]], own_key: str) -> set[str]:
     """Those that may be references: not a row's own key, and not in the rows of an inner table."""
-    if type(value) is str:
-        return [value.removeprefix("#")] if len(value) < 100 else []
-    if type(value) is list:
-        return [text for item in of_type(str, value[:20]) for text in _texts_in(item, "", 0)]
-    members = (
-        [one for key, one in value.items() if key != but] if type(value) is dict and depth else []
-    )
-    return [text for member in members[:60] for text in _texts_in(member, "", depth - 1)]
+    values = [value for record in records for key, value in record.items() if key != own_key]
+    values += [value for inner in of_type(dict, values) for value in islice(inner.values(), 60)]
+    values += [item for items in of_type(list, values) for item in items[:20]]
+    return {text.removeprefix("#") for text in of_type(str, values) if len(text) < 100}
 
 
 def decide(every: Sequence[Rows]) -> None:

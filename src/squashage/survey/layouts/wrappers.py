@@ -60,8 +60,8 @@ def as_records(table: Table) -> list[dict[str, Any]]:
             holders = of_type(dict, (record.get(key) for record in records))
             if len(holders) == len(records) and (own := id_key(holders)):
                 records = [one | {own: one[key].get(own)} for one in records]
-    if table.key_field and len(records) == len(table.place.seen):
-        keys = (one.key for one in table.place.seen)
+    if table.key_field and len(records) == len(table.place.keys):
+        keys = table.place.keys
         records = [{table.key_field: key} | row for key, row in zip(keys, records, strict=True)]
     return records
 

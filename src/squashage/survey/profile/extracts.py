@@ -119,8 +119,11 @@ def _texts(records: list[dict[str, Any]], steps: Steps) -> list[str | None]:
         values = [record.get(steps[0]) for record in records]
     else:
         values = [pointers.resolve(record, steps) for record in records]
-    if set(map(type, values)) == {str} and "" not in values:
+    kinds = set(map(type, values))
+    if kinds == {str} and "" not in values:
         return values
+    if kinds == {int}:
+        return list(map(str, values))
     return [whole_key_text(v) if type(v) is Decimal else key_text(v) for v in values]
 
 

@@ -76,6 +76,7 @@ class Store:
         self._folder = folder
         self._file = (folder / "survey.extracts").open("w+b")
         self._classes: dict[str, _OfClass] = defaultdict(_OfClass)
+        self._sharings: dict[frozenset[Column], Sharing] = {}
 
     def close(self) -> None:
         with output_errors(str(self._folder)):
@@ -149,6 +150,12 @@ class Store:
         return records, values
 
     def sharing(self, columns: Iterable[Column]) -> Sharing:
+        asked = frozenset(columns)
+        if asked not in self._sharings:
+            self._sharings[asked] = self._sharing(asked)
+        return self._sharings[asked]
+
+    def _sharing(self, columns: Iterable[Column]) -> Sharing:
         sort = ExternalSort(self._folder / "survey.runs")
         for owner, steps in columns:
             for span in self._classes[owner].embedded[steps]:
