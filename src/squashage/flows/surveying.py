@@ -115,6 +115,7 @@ def survey(
             profile = stack.enter_context(profile_as_found())
             links = choose_links(profile)
         found.conclude(profile, links, id_from)
+        found.note_superclasses(profile, classes.superclasses)
     roots = profile.roots
     for doubt in found.doubts:
         logger.warning("%s", doubt)

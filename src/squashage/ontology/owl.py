@@ -186,8 +186,11 @@ def ranged_classes(plan: Plan) -> dict[str, str]:
 
 def added_types(plan: Plan) -> set[str]:
     """The classes that `add` gives to all of a class's records."""
-    said = [one for name in plan.catalogue.classes for one in plan.classes[name].statements]
-    return {one.constant for one in said if one.constant and one.predicate == f"{RDF}type"}
+    return {iri for name in plan.catalogue.classes for iri in _types_added_to(plan.classes[name])}
+
+
+def _types_added_to(of: ClassPlan) -> list[str]:
+    return [one.constant for one in of.statements if one.constant and one.predicate == f"{RDF}type"]
 
 
 def classes(plan: Plan, seen: Iterable[str], observed: Observed) -> Iterator[SpeltNode]:
@@ -221,6 +224,9 @@ def _record_class(plan: Plan, of: ClassPlan) -> list[str]:
     if of.schema is None:
         return _class(of.name if of.is_known else "Generic", [THING])
     parents = map(plan.vocabulary.described_iri, plan.catalogue.parents(of.schema))
-    pairs = _class(of.schema.name, dict.fromkeys(parents) or [THING])
+    added = [
+        iri for iri in _types_added_to(of) if iri.startswith(plan.vocabulary.base) and iri != of.iri
+    ]
+    pairs = _class(of.schema.name, dict.fromkeys([*(list(parents) or [THING]), *added]))
     comment = plan.catalogue.bundle.documents[of.schema.document].get("description")
     return pairs + [COMMENT + quote(str(comment))] * bool(comment)

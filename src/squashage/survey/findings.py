@@ -1,6 +1,6 @@
 """The survey's result: a config, starter refinements, and what to tell the user of them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -91,6 +91,14 @@ class Findings:
         self._note_links(RuleWriter(profile, identities, links).rules() + in_texts, links, in_texts)
         self._describe_classes(profile, links)
         self._note_credentials(profile)
+
+    def note_superclasses(self, profile: Profile, above: Mapping[Table, str]) -> None:
+        named = {owner: above.get(table, "") for owner, table in profile.tables.items()}
+        subclasses = Counter(named.values())
+        for owner, name in named.items():
+            if name.isalnum() and subclasses[name] > 1 and name not in profile.roots:
+                also = {"predicate": "rdf:type", "iri": f"vocab:{name}"}
+                self.refinements[owner].setdefault("add", []).append(also)
 
     def _note_credentials(self, profile: Profile) -> None:
         """A record's fields are data and stay. But a small response may be taken for a record."""

@@ -29,6 +29,7 @@ class Classes(NamedTuple):
     doubts: list[str]
     discriminators: list[Noted]
     """Those in `config`."""
+    superclasses: dict[Table, str]
 
 
 def guess_classes(samples: Mapping[Table, list[Sampled]], dump: str, given: str | None) -> Classes:
@@ -57,7 +58,8 @@ def guess_classes(samples: Mapping[Table, list[Sampled]], dump: str, given: str 
             f"no sampled record has a word at {given}, so --class-from names no class. Check the "
             "pointer, which starts at the record"
         )
-    return Classes(config, _summary(kinds), class_fields, doubts, fields)
+    above = {table: kind.superclass for kind in kinds for table in kind.tables if kind.superclass}
+    return Classes(config, _summary(kinds), class_fields, doubts, fields, above)
 
 
 def compounds_of(kinds: list[Kind]) -> Compounds:

@@ -36,6 +36,16 @@ class Kind:
         return len(untyped) > 0.2 * len(self.sample) or share(map(_has_an_id, untyped)) >= 0.5
 
     @property
+    def superclass(self) -> str:
+        """Where a field splits a table that has a name, both hold."""
+        is_split = self.labelling is not None and len(self.labelling.classes) > 1
+        is_a_noun = (
+            self.name.says is Says.THE_CLASS or self.name.text.lower() in lexicon.VAGUE_NOUNS
+        )
+        is_its_own = is_a_noun and self.name.source is not Source.DUMP
+        return self.name.text if is_split and is_its_own else self.name.superclass
+
+    @property
     def doubt(self) -> str:
         """One class for records of very different shapes is a guess that fell back."""
         if self.labelling is not None or self.name.text == GENERIC or len(self.sample) < 10:

@@ -35,6 +35,7 @@ class Name(NamedTuple):
     source: Source
     depth: int | None = None
     """The level of the path that it comes from."""
+    superclass: str = ""
 
 
 def class_called(text: str) -> str:
@@ -90,7 +91,8 @@ def _by_its_key(table: Table) -> Name:
     key, says, steps = table.name, how_much_says(table.name), table.way or table.steps
     outer = steps[steps.index(key) - 1] if key in steps[1:] else ""
     if says is Says.SOMETHING and how_much_says(outer) is Says.THE_CLASS:
-        key, says = f"{key} {outer}", Says.THE_CLASS
+        both = class_called(f"{key} {outer}")
+        return Name(both, Says.THE_CLASS, Source.TABLE, superclass=class_called(outer))
     return Name(class_called(key) or type_name(key), says, Source.TABLE)
 
 

@@ -127,7 +127,7 @@ class Holder:
     def only_carries(self, *, has_named_files: bool) -> Answer:
         tables, place = self.all_tables, self.place
         is_paged = bool(self.paging) or any(map(lexicon.is_paging, place.objects[0]))
-        is_a_response = is_paged or any(map(_calls_itself_a_collection, place.objects))
+        is_a_response = is_paged or any(map(collection_type, place.objects))
         # A response's id names the response.
         own = [key for key in self.own if not (is_a_response and plain(key) in lexicon.IDS)]
         # A record in sections, such as `spec` and `status`, is no envelope of them.
@@ -180,10 +180,10 @@ def _have_own_ids(table: Table) -> bool:
     return len(set(ids)) >= 0.95 * len(ids) > 0
 
 
-def _calls_itself_a_collection(holder: dict[str, Any]) -> bool:
-    """As a `FeatureCollection` or a `Bundle` does."""
+def collection_type(holder: dict[str, Any]) -> str:
+    """Such as `FeatureCollection`, `Bundle` or `JobList`, if it calls itself so."""
     types = [value for key, value in holder.items() if lexicon.last_noun(key) in lexicon.TYPES]
-    return any(lexicon.COLLECTION.fullmatch(text.lower()) for text in of_type(str, types))
+    return next((t for t in of_type(str, types) if lexicon.COLLECTION.fullmatch(t.lower())), "")
 
 
 def _tells_of_pages(key: str, values: list[Any]) -> bool:

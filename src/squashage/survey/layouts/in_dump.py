@@ -82,12 +82,12 @@ def _of_group(
     files += [largest] * (largest not in files)
     outlines = list(map(reader.of, files))
     tables = [table_at(pointers.parse(pointer), outlines) for pointer in given if pointer]
-    for table in tables:
-        table.is_one_of_several = len(tables) > 1
     if not given and not group.is_listing:
         tables = outer_tables(outlines, has_named_files=group.has_named_files)
     if not tables or (given and not any(table.place.count for table in tables)):
         tables.append(table_at((), outlines))
+    for table in tables:
+        table.group, table.is_one_of_several = group, len(tables) > 1
     whereabouts.tell_namesakes_apart(tables)
     if group.is_listing:
         every = list(map(Rows, tables))
@@ -95,7 +95,6 @@ def _of_group(
         every = list(explore(tables, looks_inside="" not in given))
     for rows in every:
         table = rows.table
-        table.group = group
         if table.format and table.format.refusal and not given:
             cause, fix = table.format.refusal
             raise InputError("INPUT_NOT_RECORDS", cause, files[0].name, fix)

@@ -9,7 +9,7 @@ from squashage.model.pointers import ANY, Steps
 from squashage.sources.shaping.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts import grids
-from squashage.survey.layouts.holders import Holder, says_much
+from squashage.survey.layouts.holders import Holder, collection_type, says_much
 from squashage.survey.layouts.places import Place
 from squashage.survey.layouts.rows import by_key, table_in
 from squashage.survey.layouts.tables import TABLE_FIELD, Table
@@ -29,7 +29,6 @@ def outer_tables(outlines: Sequence[list[Any]], *, has_named_files: bool = False
     tables = list(_without_envelopes(table or Table.at(top.only(dict)), has_named_files))
     for one in tables:
         one.name = one.name or ("" if one.is_grouped else name_of(one.steps))
-        one.is_one_of_several = len(tables) > 1
         if one.steps == (ANY,) and not one.lines:
             # With no pointer, the elements of a file's array are its records.
             one.steps = ()
@@ -84,6 +83,8 @@ def _without_envelopes(table: Table, has_named_files: bool) -> Iterator[Table]:
             rows.class_field = rows.add([TABLE_FIELD], table.place.pointer_to(key))
         else:
             rows.name = table.rows[0][key]
+    elif (kind := collection_type(table.rows[0])).endswith("List") and len(holder.tables) == 1:
+        holder.tables[0].name = kind.removesuffix("List").rpartition("#")[2]
     for inner in (*holder.tables, *(Table.at(one.place) for one in holder.objects)):
         yield from _without_envelopes(inner, has_named_files)
 
@@ -136,7 +137,7 @@ def _with_all_inside(rows: Rows, looks_inside: bool) -> Iterator[Rows]:
     lead = pointers.spell(table.place.steps)
     wrappers = [(*pointers.parse(one), ANY) for one in as_list(table.lines.get("unwrap"))]
     for inner in (one for one in holder.all_tables if one.steps[depth:] not in wrappers):
-        inner.parent, inner.way = table, inner.steps[depth:]
+        inner.parent, inner.group, inner.way = table, table.group, inner.steps[depth:]
         inner.name = "" if inner.is_grouped else name_of(inner.way)
         keys = [step for step in inner.way if step != ANY]
         is_within = str(inner.lines.get("columns", lead + "/")).startswith((lead + "/", "["))
@@ -148,7 +149,7 @@ def _with_all_inside(rows: Rows, looks_inside: bool) -> Iterator[Rows]:
     for inner in table.inner:
         reshape(inner, neighbours)
         inside = Rows(inner)
-        inside.weigh_in(rows, holder, is_main=table.parent is None)
+        inside.weigh_in(rows, holder)
         yield from _with_all_inside(inside, looks_inside)
     if table.parent is None and table.inner and holder.envelope is not None:
         table.lines["envelope"] = [pointer.removeprefix(lead) for pointer in holder.envelope]

@@ -65,7 +65,7 @@ def keys_are_data(place: Place, *, is_alone: bool) -> Answer:
         members = [of_type(dict, value) for value in each.values if type(value) is list]
     by_name = {name: rows for name, rows in zip(names, members, strict=False) if rows}
     shapes = [usual_keys(list(map(shape_of, spread(rows, 10)))) for rows in spread(members, 40)]
-    alike = likeness_of(shapes)
+    alike = likeness_of(shapes) if shapes[1:] else bool(place.steps)
     look_like_ids = are_data(names) or _name_groups(place, names)
     # With few keys, the same ones in every holder are fields. With many, they are a translation's.
     own = sum(map(len, holders)) / len(holders) / len({key for one in holders for key in one})

@@ -134,8 +134,8 @@ class Rows:
             sample
         ), repeated
 
-    def weigh_in(self, parent: "Rows", holder: Holder, *, is_main: bool) -> None:
-        """`is_main` if the parent is a record that no other holds."""
+    def weigh_in(self, parent: "Rows", holder: Holder) -> None:
+        """Adds the signs that its parent gives."""
         place, table = holder.place, self.table
         bulk = rising(table.place.size / max(place.size, 1), 0.3, 0.6)
         held = sum(one.place.size for one in holder.all_tables)
@@ -152,14 +152,18 @@ class Rows:
         # In one of many records, what looks like a header may be a matrix's first row.
         columns = table.lines.get("columns")
         is_named = type(columns) is str and not (place.is_in_rows and columns.endswith("/0"))
+        # The outline has only the start of a long array.
+        is_in_a_large_file = parent.table.has_a_file_each and any(
+            file.size > _TOO_LARGE for file in table.group.files
+        )
         self.signs |= {
             IsAThing.ALL_THERE_IS: max(is_a_heading * tables, bool(holder.paging) * bulk),
-            IsAThing.FULLER: is_main
+            IsAThing.FULLER: (not parent.table.parent)
             * bulk
             * (1 - self.signs[IsAThing.SHARED])
             * rising(len(self.fields) - len(holder.own), 1.5, 5),
             IsAThing.NAMED_COLUMNS: is_named or "byColumn" in table.lines,
-            IsAThing.TOO_LARGE: table.place.size > _TOO_LARGE * place.count,
+            IsAThing.TOO_LARGE: is_in_a_large_file and bulk > 0,
         }
 
     @cached_property
