@@ -134,6 +134,7 @@ RECORDS = {
     "small": lambda: small(5_000_000),
     "linked": lambda: small(500_000),
     "files": lambda: small(100_000),
+    "children": lambda: small(1_000_000),
     "one": lambda: catalogue(1),
     "catalogue-tenth": lambda: catalogue(CATALOGUE_RECORDS // 10),
     "sparse": lambda: sparse(12_000),
@@ -150,6 +151,7 @@ RECORDS = {
 FORMS = {
     ".jsonl": ("", "\n", "\n"),
     ".json": ("[", ",", "]"),
+    ".parent": ('{"id":"all","name":"One parent","parts":[', ",", "]}"),
     ".jsonld": ('{"@context":{"@vocab":"https://vocabulary.example/"},"@graph":[', ",", "]}"),
 }
 

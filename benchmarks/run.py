@@ -132,6 +132,16 @@ def small_records(_):
     return table("Five million small linked records", contenders, contenders[0])
 
 
+def one_parent(_):
+    """One round: this suite is about memory."""
+    contenders = [
+        build(f"`build DUMP`, {form}", WORK, made(name))
+        for form, name in (("flat", "children.jsonl"), ("in one parent", "children.parent"))
+    ]
+    race(contenders, 1)
+    return table("A million small linked records", contenders, contenders[0])
+
+
 def awkward(_):
     """One round each, at one size and at ten times it."""
     rows = []
@@ -255,6 +265,7 @@ SUITES = {
     "growth": growth,
     "awkward": awkward,
     "small-records": small_records,
+    "one-parent": one_parent,
     "diff": using_graphs.diff,
     "verify": using_graphs.verify,
     "viewer": using_graphs.viewer,

@@ -324,3 +324,21 @@ def test_a_private_config_stays_private():
     run("init", "--update")
     assert "Team" in CONFIG.read_text()
     assert CONFIG.stat().st_mode == before
+
+
+def test_a_new_file_with_records_inside_its_records():
+    before = started(users=USERS)
+    verses = [[{"id": n, "text": f"Line {n} of poem {poem}."} for n in (1, 2)] for poem in (1, 2)]
+    dump(poems=[{"id": n + 1, "title": f"Poem {n}", "verses": verses[n]} for n in (0, 1)])
+    updated(before)
+    graph = built()
+    assert graph.report["classes"] == {"Poem": 2, "User": 30, "Verse": 4}
+    assert Iri(ID + "Verse/2/1") in graph.values(ID + "Poem/2", "verses")
+
+
+def test_a_config_that_holds_no_inner_records_is_left_so():
+    teams = [team | {"players": [{"id": 100 + team["id"], "name": "Ann B"}]} for team in TEAMS]
+    before = started("--records", "", teams=teams)
+    earlier = own_files()
+    assert "doubt" not in run("init", "--update").stderr
+    assert (own_files(), built().quads) == (earlier, before.quads)

@@ -44,6 +44,7 @@ BY_PLACE = {
     }
 }
 TRACKS = {"holds": [{"at": "/tracks/*", "holds": ["/takes/*"]}]}
+WITH_A_HIT = {"holds": [*TRACKS["holds"], {"at": "/hit", "holds": ["/takes/*"]}]}
 
 
 def sections(table=TRACKS, scope="class", **more):
@@ -126,6 +127,12 @@ def test_keyed_children_get_their_key_and_the_edge_its_name():
     assert graph.values("Album/a", "song") == [Iri(I + "Track/t1")]
 
 
+def test_one_object_may_be_a_record():
+    graph = built([{"id": "a", "hit": {"id": "h", "title": "Hit"}}], {"holds": ["/hit"]})
+    assert graph.values("Album/a", "hit") == [Iri(I + "Album/h")]
+    assert graph.values("Album/a", "hit:seq") == []
+
+
 def test_a_child_that_is_no_object_is_not_lost():
     graph = built([{"id": "a", "tracks": [{"id": "t"}, "hidden", None]}])
     assert graph.all("value") == ["hidden"]
@@ -194,8 +201,8 @@ def test_diff_sees_a_changed_child_and_a_changed_order():
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        ({"holds": ["/tracks"]}, "keys and then *"),
-        ({"holds": ["/discs/*/tracks/*"]}, "keys and then *"),
+        ({"holds": ["/*"]}, "keys, and then only *"),
+        ({"holds": ["/discs/*/tracks/*"]}, "keys, and then only *"),
         ({"holds": ["/tracks/*", "/tracks/*/*"]}, "among those of"),
         ({"holds": ["/tracks/*"], "tree": {"children": "parts"}}, "both 'tree' and 'holds'"),
         ({"holds": [{"at": "/parts/*", "recursive": True, "unwrap": "/data"}]}, "'recursive'"),
@@ -223,7 +230,8 @@ def held(children):
     return st.lists(elements, max_size=4) | keyed | st.sampled_from([None, "none"])
 
 
-albums = things({"tracks": held(things({"takes": held(things({}))}))})
+tracks = things({"takes": held(things({}))})
+albums = things({"tracks": held(tracks), "hit": tracks | st.just([1])})
 
 
 @given(
@@ -235,10 +243,10 @@ albums = things({"tracks": held(things({"takes": held(things({}))}))})
 def test_where_a_file_is_cut_changes_no_triple(records, reach, scope, form):
     # Two large parents are known for copies only if they are spelt alike.
     records = json.loads(json.dumps(records, sort_keys=True))
-    whole = built(form(records), scope=scope)
+    whole = built(form(records), WITH_A_HIT, scope=scope)
     by_batch, by_stretch = in_small_batches(reach)
     with by_batch, by_stretch:
-        cut = built(form(records), scope=scope)
+        cut = built(form(records), WITH_A_HIT, scope=scope)
     assert set(cut.quads) == set(whole.quads)
     assert cut.report["records"] == whole.report["records"]
 

@@ -116,7 +116,7 @@ def test_readings_keep_the_tags_of_their_series():
         for host in WORDS[:3]
     ]
     graph = build({"query.json": {"results": [{"series": series}]}})
-    assert classes(graph) == {"Series": 3, "SeriesItem": 36}
+    assert classes(graph) == {"Series": 3, "SeriesValue": 36}
     assert sorted(graph.all("host")) == WORDS[:3]
     assert len(set(graph.all("values"))) == 36
 

@@ -246,3 +246,15 @@ def test_the_wheel_builds_whatever_npm_does_and_holds_only_the_pinned_library(np
         names = {name.removeprefix("squashage/viewer/") for name in wheel.namelist()}
     assert {"library.json", "assets/page.html", "assets/NOTICES.txt"} <= names
     assert fetched == ("vendor/cosmos.min.js" in names) == (npm == "real")
+
+
+def test_records_inside_records_are_records_with_an_edge_in_order():
+    tracks = [{"id": n, "name": f"Track {n}"} for n in (8, 5, 6)]
+    Path("playlist.json").write_text(json.dumps({"id": 1, "name": "Road", "tracks": tracks}))
+    squashage.build("playlist.json", "graph.ttl", base="https://example.org/")
+    write_page("graph.ttl", None, None)
+    index = block("graph.html", "index")
+    assert sizes(index) == {"Playlist": 1, "Track": 3}
+    names = [iri.rpartition("/id/")[2] for iri in index["iris"]]
+    playlist = dict(block("graph.html", "chunk-0")[names.index("Playlist/1")]["fields"])
+    assert [names[n] for n in playlist["tracks"][0]["list"]] == ["Track/8", "Track/5", "Track/6"]

@@ -87,6 +87,15 @@ def test_tables_of_several_batches_give_the_same_bytes_on_a_cluster(monkeypatch)
         assert built("--cluster", address) == near
 
 
+def test_a_parent_of_several_batches_gives_the_same_bytes_on_a_cluster():
+    tracks = [{"id": n, "name": f"Track {n}", "text": "x" * 900} for n in range(6000)]
+    write("playlist.json", {"id": "p1", "tracks": tracks, "name": "Road"})
+    assert build("playlist.json", "near/g.nq")["classes"] == {"Playlist": 1, "Track": 6000}
+    with cluster() as address:
+        build("playlist.json", "far/g.nq", cluster=address)
+    assert files_in("far") == files_in("near")
+
+
 @pytest.mark.usefixtures("local")
 def test_a_worker_that_is_killed_part_way_changes_nothing():
     command = [*COMMAND, "build", "in", "--plugin", write("pause.py", PAUSE), "-q", "-o"]

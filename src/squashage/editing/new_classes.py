@@ -16,7 +16,7 @@ from squashage.refining.refinement import parse_refinement, refine
 from squashage.schemas import induction, keywords
 from squashage.schemas.catalogue import Catalogue
 from squashage.survey.findings import Findings
-from squashage.survey.identities import choose_identities, policy_of
+from squashage.survey.identities import choose_identities, policy_of, within_parents
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form
 from squashage.survey.profile.key_names import KeyKind
@@ -55,12 +55,16 @@ class NewClasses:
             policy = shared if own is None else convert(own, SubjectPolicy, name)
             self.identities[name] = self._key_at(name, policy.pointer)
         guessed = choose_identities(self._profile, links)
+        local = within_parents(self._profile, guessed)
         by_tail = any(link.way.form is Form.TAIL and link.is_acted_on for link in links)
         for name, stem in self._stems.items():
             written = self._folder.read_refinement(stem + induction.DRAFT_ENDING)
             if written is not None:
                 pointer = written.get("subjectIriPolicy", shared).pointer
                 self.identities[name] = self._key_at(name, pointer)
+            elif name in local:
+                self._policies[name], self.identities[name] = local[name], None
+                pointer = f"{local[name]['from']} in the parent"
             else:
                 pointer = self._choose_identity(name, guessed[name], by_tail=by_tail)
             records = self._profile.roots[name].types["object"]

@@ -55,7 +55,7 @@ class Newcomers:
             classes = {class_name for one in found for class_name in one.classes}
             if table.group.is_listing or any(one.says_its_class for one in found):
                 continue
-            if not found and table.steps and file in self._by_file:
+            if not found and table.steps and not table.parent and file in self._by_file:
                 yield (
                     f"{file} has a table at {table.pointer} that is not read. To read it, "
                     "add that pointer to input.records, and update again."

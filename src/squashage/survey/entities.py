@@ -26,27 +26,29 @@ _NUMBERED = re.compile(r"\D{0,12}?(\d{1,9})")
 def reconsider(profile: Profile) -> bool:
     """All records may show that inner ones are shared, or stubs. True if that changes an answer."""
     has_changed = False
+    by_table: dict[Table | None, float] = {
+        table: _repeats(profile.roots[owner].fields[table.own_key])
+        for owner, table in profile.tables.items()
+        if table.own_key in profile.roots[owner].fields and table.holds
+    }
     for owner, table in profile.tables.items():
         place, signs = profile.roots[owner].fields.get(table.own_key), table.is_a_thing.strengths
         if not table.is_a_thing or place is None or IsAThing.KEY_IN_PARENT in signs:
             continue
-        repeats = 1 - len(place.sample) / max(sum(place.sample.values()), 1)
-        # Numbers and words that come again may only be local to their parents.
-        if not usual_kind(map(str, place.sample)).is_guessable or _are_copies(
-            profile, owner, table
-        ):
+        root = profile.roots[owner]
+        # An id that is local to its parent comes again with another name.
+        names = [root.fields[key] for key in [label_key(root)] if key]
+        if names or not usual_kind(map(str, place.sample)).is_guessable:
+            repeats = min(map(_repeats, (place, *names))) - by_table.get(table.parent, 0)
             signs[IsAThing.SHARED] = max(signs[IsAThing.SHARED], rising(repeats, 0.02, 0.1))
-        if any(key.is_borrowed and key.name == table.own_key for key in profile.keys[owner]):
+        if any(key.is_borrowed and key.summary in (place, *names) for key in profile.keys[owner]):
             signs[IsAThing.STUB] = 1
         has_changed |= not table.is_a_thing
     return has_changed
 
 
-def _are_copies(profile: Profile, owner: str, table: Table) -> bool:
-    column = Column(owner, (table.own_key,))
-    return column.steps in profile.store.unique_looking(owner) and not profile.store.clashes(
-        [column]
-    )
+def _repeats(place: Summary) -> float:
+    return 1 - len(place.sample) / max(sum(place.sample.values()), 1)
 
 
 def find_entities(profile: Profile, links: Sequence[Candidate]) -> dict[str, dict[str, Any]]:
@@ -66,7 +68,12 @@ def find_entities(profile: Profile, links: Sequence[Candidate]) -> dict[str, dic
     found: dict[str, dict[str, Any]] = defaultdict(dict)
     for name, places in _in_several_fields(by_name, profile):
         pairing = _pairing(places, profile)
-        if pairing is None or not profile.store.sharing(places).recurring:
+        # One with an id and a name is a thing, even if no other record has it.
+        is_named = all(
+            lexicon.plain(steps[-1]) in lexicon.IDS and label_key(holder)
+            for (_, steps), holder in places.items()
+        )
+        if pairing is None or not (is_named or profile.store.sharing(places).recurring):
             continue
         for (owner, steps), holder in places.items():
             entity: dict[str, Any] = {"class": name, "from": [pointers.spell(steps[-1:])]}

@@ -78,12 +78,17 @@ _OF_A_PAGE = re.compile(
     r"page(s|number|count)?|offset|limit|skip|total(count|results|items|records|rows|hits|elements)"
 )
 ABOUT_A_RESPONSE = re.compile(
-    r"(scanned|item|result|row)?count|total|size|\w*meta(data)?|links?|info|status(code)?|code|ok"
-    r"|success|message|errors?|warnings?|took|timedout|shards|maxscore|\w*version|kind|object"
-    r"|(resource)?type|etag|query|requestid|schema|(odata)?context|incompleteresults|jsonapi"
-    r"|(generated|exported|fetched)(at|on)?|extensions|headers?|index|database|generator|timestamp"
-    r"|httpstatuscode|retryattempts|istruncated|self|href|relation|value|lastupdated|majordimension|baseurl"
+    r"(scanned|item|result|row)?count|total|\w*meta(data)?|links?|info|ok|success|errors?|warnings?"
+    r"|took|timedout|maxscore|\w*version|etag|requestid|(odata)?context|incompleteresults|self"
+    r"|(generated|exported|fetched)(at|on)?|generator|httpstatuscode|retryattempts|istruncated"
+    r"|majordimension|baseurl|ratelimit"
 )
+OF_A_RESPONSE_TOO = _set(
+    "size status statuscode code message kind object type resourcetype index database timestamp "
+    "href relation value lastupdated"
+)
+"""A record may have these as well."""
+ALL_IS_WELL = _set("ok success successful succeeded 200 0 1 true")
 ECHOES = _set(
     "link links query request params parameters context jsonapi extensions shards schema header "
     "headers responsemetadata cookies"
@@ -136,7 +141,7 @@ OF_ANYTHING = _set("item element entry object thing entity child")
 VAGUE = VAGUE_NOUNS | OF_ANYTHING | _set("node collection edge")
 """Names that say little, and serve if nothing says more."""
 AFTER_A_NAME = _set(
-    "export dump json all raw lookup list data min minified full latest final s "
+    "export dump json all raw lookup list data min minified full latest final s v "
     "gltf tfstate har topojson cityjson sarif"
 )
 BEFORE_A_NAME = _set("all raw json generated simplified minified full latest data")

@@ -319,8 +319,11 @@ class Cutter:
         skeleton, inside = Skeleton(route, start, piece.line), []
 
         def cut(opening: int, table: Table) -> int | None:
-            routes = (route_into(table, skeleton),)
-            pieces = _Collected(self._enter(opening, routes, pointers.spell(table.lead)))
+            routes, path = (route_into(table, skeleton),), pointers.spell(table.lead)
+            if ANY in table.steps:
+                pieces = _Collected(self._enter(opening, routes, path))
+            else:
+                pieces = _Collected(self._child(opening, ANY, routes, path, ""))
             inside.extend(pieces.all)
             return pieces.end
 
@@ -346,6 +349,8 @@ class Cutter:
         """As `Unwrapping` says of a member that is decoded."""
         if envelopes.at_rows(routes):
             return False
+        if envelopes.among_records(routes) and self._text.read(start, 1) == b"[":
+            start = self._text.skip_space(start + 1)
         return _SINGLE_VALUE.match(self._text.read(start, 8)) is not None
 
     def _piece(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from squashage.model.pointers import ANY
 from squashage.model.values import encode
 from squashage.sources.json_text.decoding import LARGEST_RECORD
 from squashage.sources.json_text.scanner import Scanner, key_at
@@ -47,7 +48,8 @@ class OwnMembers:
         here = [table for table in tables if width and table.lead[depth] == key]
         opening = text.skip_space(start + width)
         opener = text.read(opening, 1)
-        if here and len(here[0].lead) == depth + 1 and opener in (b"{", b"["):
+        openers = (b"{", b"[") if here and ANY in here[0].steps else (b"{",)
+        if here and len(here[0].lead) == depth + 1 and opener in openers:
             return None, self._cut(opening, here[0])
         if here and len(here[0].lead) > depth + 1 and opener == b"{":
             inner, end = self.of(opening, here, depth + 1)

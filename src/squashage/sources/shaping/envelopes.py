@@ -108,6 +108,11 @@ def at_rows(routes: Routes) -> bool:
     return any(route.table.has_rows or route.parent for route in routes)
 
 
+def among_records(routes: Routes) -> bool:
+    """Whether a last `*` has led here."""
+    return any(not route.steps and route.table.steps[-1:] == (ANY,) for route in routes)
+
+
 def has_wildcard(routes: Routes) -> bool:
     return any(route.steps[:1] == (ANY,) for route in routes)
 
@@ -212,5 +217,7 @@ class Unwrapping:
 
 
 def _is_about_the_table(member: Any, routes: Routes) -> bool:
-    """Such as `"version": 2` among records that are keyed by id."""
+    """Such as `"version": 2`, or `"order": ["b", "a"]`, among records that are keyed by id."""
+    if type(member) is list and member and among_records(routes):
+        member = member[0]
     return type(member) not in (dict, list) and not at_rows(routes)

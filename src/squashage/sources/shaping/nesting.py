@@ -22,7 +22,10 @@ def route_into(table: Table, parent: Parent | Skeleton) -> Route:
 
 def take_tables(record: dict[str, Any], table: Table) -> list[tuple[Table, Any]]:
     """Removes the array or map of each table inside it, and returns those."""
-    found = [(inner, _take(record, inner.lead, (dict, list))) for inner in table.holds]
+    found = [
+        (inner, _take(record, inner.lead, (dict, list) if ANY in inner.steps else (dict,)))
+        for inner in table.holds
+    ]
     return [(inner, rows) for inner, rows in found if rows is not ABSENT]
 
 

@@ -64,8 +64,8 @@ class Table(NamedTuple):
 
     @property
     def lead(self) -> Steps:
-        """For a table inside a record, the keys that lead to its array or map."""
-        return self.steps[: self.steps.index(ANY)]
+        """For a table inside a record, the keys that lead to its array, map or one object."""
+        return self.steps[: self.steps.index(ANY)] if ANY in self.steps else self.steps
 
 
 class Route(NamedTuple):
@@ -171,9 +171,9 @@ def _inner_entries(entry: model.Rows, place: str) -> Iterator[tuple[model.InnerT
 
 def _in_a_record(entry: model.InnerTable, place: str, outer: Table) -> Table:
     table = _compile(entry, place, outer.origin + (entry.at or ""))
-    if ANY not in table.steps or not table.lead or set(table.steps[len(table.lead) :]) != {ANY}:
+    if not table.lead or set(table.steps[len(table.lead) :]) - {ANY}:
         fix = "Write it as /tracks/*. If a * comes before a key, give that place a table too."
-        raise ConfigError("CONFIG_INVALID", "'at' must be keys and then *", place, fix)
+        raise ConfigError("CONFIG_INVALID", "'at' must be keys, and then only *", place, fix)
     for other in outer.holds:
         if all(map(str.__eq__, other.lead, table.lead)):
             cause = f"its records are among those of {other.place}"

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from squashage.model.pointers import Steps
 from squashage.rdf.languages import has_two_letters, language_tag
 from squashage.survey import lexicon
-from squashage.survey.classes.naming import Name
+from squashage.survey.classes.naming import Name, Source
 from squashage.survey.classes.sampling import Sampled
 from squashage.survey.likeness import share, similarity, spread, usual_keys
 from squashage.survey.name_worth import Says, how_much_says
@@ -174,7 +174,10 @@ def _splits(one: Labelling, sample: Sequence[Sampled], name: Name, total: float)
         and (len(one.classes) > 1 or not says_the_class)
         and (is_a_type or 1 < len(one.classes) <= len(sample) / 2)
     )
-    is_one_type = len(one.classes) == 1 and name.says <= Says.LITTLE
+    # A file's name is the last resort, but `Feature` says less than `parks`.
+    is_a_last_resort = name.says is Says.SOMETHING and name.source in (Source.FILE, Source.FOLDER)
+    says_more = is_a_last_resort and how_much_says("".join(one.classes)) > Says.LITTLE
+    is_one_type = len(one.classes) == 1 and (name.says <= Says.LITTLE or says_more)
     are_few = len(one.classes) <= max(len(sample) / 5, 1)
     named = [group for label, group in groups.items() if label]
     return Answer(

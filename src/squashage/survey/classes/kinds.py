@@ -40,7 +40,8 @@ class Kind:
         """Where a field splits a table that has a name, both hold."""
         is_split = self.labelling is not None and len(self.labelling.classes) > 1
         is_a_noun = (
-            self.name.says is Says.THE_CLASS or self.name.text.lower() in lexicon.VAGUE_NOUNS
+            self.name.says is Says.THE_CLASS
+            or self.name.text.lower() in lexicon.VAGUE_NOUNS | {"entity"}
         )
         is_its_own = is_a_noun and self.name.source is not Source.DUMP
         return self.name.text if is_split and is_its_own else self.name.superclass

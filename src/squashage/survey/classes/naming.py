@@ -67,16 +67,16 @@ def names_of(tables: Sequence[Table], dump: str, *, is_alone: bool) -> dict[Tabl
         above, name = names[parent], _by_its_key(table)
         is_a_heading = parent.has_a_file_each and parent.place.count == 1
         is_a_table = above.says is Says.THE_CLASS or headings[parent.keys] > 1
+        is_a_table &= not table.is_grouped
         if name.says <= Says.LITTLE and is_a_heading and is_a_table and len(parent.holds) == 1:
             # `tools.json` has tools, whatever stands above them.
             name = above
         elif not name.says or name.text.lower() in lexicon.OF_ANYTHING:
-            is_idle = name.text.lower() in lexicon.ROWS - lexicon.OF_ANYTHING | {
+            is_idle = name.text.lower() in lexicon.ROWS - lexicon.OF_ANYTHING - {"value"} | {
                 "child",
-                "list",
                 "content",
             }
-            word = "Item" if is_idle or len(name.text) < 4 else name.text
+            word = "Item" if is_idle or len(name.text) < 3 else name.text
             whose = above.text if above.says else ""
             name = _by_its_fields(table) or name._replace(text=whose + word)
         if name.text == above.text and is_a_heading:

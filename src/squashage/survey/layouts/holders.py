@@ -1,5 +1,6 @@
 """The tables in the rows of a table, and whether those rows are only their envelopes."""
 
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 from itertools import starmap
 from typing import Any
@@ -13,7 +14,7 @@ from squashage.survey.layouts.places import Place, of_type
 from squashage.survey.layouts.rows import table_in
 from squashage.survey.layouts.tables import Table
 from squashage.survey.lexicon import plain
-from squashage.survey.likeness import are_kinds, id_key, ids_of
+from squashage.survey.likeness import are_kinds, id_key, ids_of, spread
 from squashage.survey.name_worth import how_much_says
 from squashage.survey.weights import Answer, OnlyCarries
 
@@ -31,8 +32,9 @@ class Holder:
         self.own: list[str] = []
         """The keys of those that say something, and not of the response."""
         self.about: list[str] = []
+        is_a_page = any(map(_is_a_page, spread(place.objects, 3)))
         for key, member in place.members.items():
-            is_about = _is_about_the_response(key, member) and not _has_the_data(member)
+            is_about = _is_about_the_response(key, member, is_a_page) and not _has_the_data(member)
             (self.about if is_about else self.own).append(key)
         is_alone = len(self.own) == 1
         for key, member in place.members.items() if len(place.steps) < _DEEPEST else ():
@@ -74,6 +76,22 @@ class Holder:
     @property
     def all_tables(self) -> list[Table]:
         return self.tables + [table for inner in self.objects for table in inner.all_tables]
+
+    def tables_held(self, wrappers: Collection[str]) -> list[Table]:
+        """If these objects are records. One inside with an id holds its tables itself."""
+        found = [
+            table
+            for table in self.tables
+            if table.steps[len(self.place.steps) :] not in [(key, ANY) for key in wrappers]
+        ]
+        for inner in self.objects:
+            key = inner.place.steps[-1]
+            is_a_part = key in wrappers or plain(key) in lexicon.ID_HOLDERS
+            if id_key(inner.place.objects) and not is_a_part:
+                found.append(Table.at(inner.place))
+            else:
+                found += inner.tables_held(())
+        return found
 
     @property
     def main_tables(self) -> list[Table]:
@@ -202,12 +220,19 @@ def _is_called_so(key: str) -> bool:
     name = plain(key)
     return (
         lexicon.is_paging(key)
-        or name in lexicon.ECHOES
+        or name in lexicon.ECHOES | lexicon.OF_A_RESPONSE_TOO
         or bool(lexicon.ABOUT_A_RESPONSE.fullmatch(name))
     )
 
 
-def _is_about_the_response(key: str, member: Place) -> bool:
+def _is_a_page(holder: dict[str, Any]) -> bool:
+    """Whether it is plainly a response, so that its `status` or `size` is the response's."""
+    nested = [key for key in holder if holder[key] is None or type(holder[key]) in (dict, list)]
+    has_rows = any(lexicon.joined(key) in lexicon.SAYS_NOTHING | lexicon.ROWS for key in nested)
+    return has_rows or any(map(lexicon.is_paging, holder)) or bool(collection_type(holder))
+
+
+def _is_about_the_response(key: str, member: Place, is_a_page: bool = True) -> bool:
     """Its name must say so, and its values must bear that out."""
     values, name = member.values, plain(key)
     first = values[0]
@@ -222,7 +247,11 @@ def _is_about_the_response(key: str, member: Place) -> bool:
                 or all(starmap(_is_about_the_response, member.members.items()))
             )
         )
-    if not _is_called_so(key):
+    says_ok = (
+        name in ("status", "statuscode", "code", "message")
+        and str(first).lower() in lexicon.ALL_IS_WELL
+    )
+    if not _is_called_so(key) or (name in lexicon.OF_A_RESPONSE_TOO and not (is_a_page or says_ok)):
         return False
     if type(first) is list:
         # A response's `links` or `errors` are no table, though a network's `links` are.

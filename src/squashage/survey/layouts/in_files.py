@@ -56,13 +56,12 @@ def table_at(steps: Steps, outlines: Sequence[list[Any]]) -> Table:
 
 def name_of(steps: Steps) -> str:
     """`posts` says more than the `nodes` inside it, and `log` no more than its `entries`."""
-    name = ""
-    for key in reversed([step for step in steps if step != ANY and not step.isdigit()]):
-        inner, outer = how_much_says(name), how_much_says(key)
-        if not name or (
-            outer > inner and (inner is Says.NOTHING or outer is Says.THE_CLASS > inner)
-        ):
-            name = key if not name or inner <= Says.LITTLE else name
+    keys = [step for step in steps if step != ANY and not step.isdigit()]
+    name = keys.pop() if keys else ""
+    while keys and lexicon.joined(name) in lexicon.SAYS_NOTHING | lexicon.VAGUE:
+        inner, outer = how_much_says(name), how_much_says(key := keys.pop())
+        if outer > inner and (inner is Says.NOTHING or outer is Says.THE_CLASS):
+            name = key
     return name
 
 
@@ -133,17 +132,22 @@ def _with_all_inside(rows: Rows, looks_inside: bool) -> Iterator[Rows]:
     table = rows.table
     if not looks_inside or not table.place.objects or table.lines.get("typedValues") == "dynamodb":
         return
-    holder, depth = Holder(table.place, but=table.tree_key), len(table.place.steps)
-    lead = pointers.spell(table.place.steps)
-    wrappers = [(*pointers.parse(one), ANY) for one in as_list(table.lines.get("unwrap"))]
-    for inner in (one for one in holder.all_tables if one.steps[depth:] not in wrappers):
+    place = table.place.without(rows.copies)
+    holder, depth, lead = (
+        Holder(place, table.tree_key),
+        len(place.steps),
+        pointers.spell(place.steps),
+    )
+    wrappers = [pointers.parse(one)[0] for one in as_list(table.lines.get("unwrap"))]
+    for inner in holder.tables_held(wrappers):
         inner.parent, inner.group, inner.way = table, table.group, inner.steps[depth:]
-        inner.name = "" if inner.is_grouped else name_of(inner.way)
         keys = [step for step in inner.way if step != ANY]
+        name = name_of(inner.way) if inner in holder.main_tables else keys[-1]
+        inner.name = "" if inner.is_grouped else name
         is_within = str(inner.lines.get("columns", lead + "/")).startswith((lead + "/", "["))
         if is_within and inner.way[: len(keys)] == tuple(keys):
             table.inner.append(inner)
-            if inner.name not in ("", keys[-1]) and inner in holder.main_tables:
+            if inner.name not in ("", keys[-1]):
                 inner.lines["edge"] = inner.name
     neighbours = {inner.name: inner.rows for inner in table.inner}
     for inner in table.inner:

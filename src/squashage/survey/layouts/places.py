@@ -1,7 +1,7 @@
 """The outline of some like files: a sample of what lies at each path through them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 from itertools import compress
 from types import NoneType
@@ -92,15 +92,25 @@ class Place:
         place.is_in_rows |= max(counts) > 1
         return place
 
+    def without(self, positions: Container[int]) -> "Place":
+        return self._some([number not in positions for number in range(len(self.values))])
+
     def only(self, kind: type, step: str | None = None) -> "Place":
         """Its objects, or its arrays. With `step` for its own last one."""
-        kept = [type(value) is kind for value in self.values]
-        if all(kept) and step is None:
+        place = self._some([type(value) is kind for value in self.values])
+        if step is not None:
+            place = Place((*self.steps[:-1], step), place.values, place.count, self.above)
+            place.is_in_rows = len(place.values) > 1
+        return place
+
+    def _some(self, kept: list[bool]) -> "Place":
+        if all(kept):
             return self
-        steps = self.steps if step is None else (*self.steps[:-1], step)
-        place = Place(steps, [*compress(self.values, kept)], self._scaled(sum(kept)), self.above)
+        place = Place(
+            self.steps, [*compress(self.values, kept)], self._scaled(sum(kept)), self.above
+        )
         place.keys, place.holders = [*compress(self.keys, kept)], [*compress(self.holders, kept)]
-        place.is_in_rows = self.is_in_rows if step is None else sum(kept) > 1
+        place.is_in_rows = self.is_in_rows
         return place
 
     def with_descendants(self, key: str) -> "Place":

@@ -65,7 +65,9 @@ def keys_are_data(place: Place, *, is_alone: bool) -> Answer:
         members = [of_type(dict, value) for value in each.values if type(value) is list]
     by_name = {name: rows for name, rows in zip(names, members, strict=False) if rows}
     shapes = [usual_keys(list(map(shape_of, spread(rows, 10)))) for rows in spread(members, 40)]
-    alike = likeness_of(shapes) if shapes[1:] else bool(place.steps)
+    alike = (
+        likeness_of(shapes) if shapes[1:] else bool(place.steps) and (is_alone or each.has(list))
+    )
     look_like_ids = are_data(names) or _name_groups(place, names)
     # With few keys, the same ones in every holder are fields. With many, they are a translation's.
     own = sum(map(len, holders)) / len(holders) / len({key for one in holders for key in one})
@@ -82,6 +84,9 @@ def keys_are_data(place: Place, *, is_alone: bool) -> Answer:
             KeysAreData.MANY: any(members) * max(log2(len(names) / (4 if alike > 0.5 else 12)), 0),
             KeysAreData.SHARED_PREFIX: len(names) > 1
             and os.path.commonprefix(names)[-1:] in ("-", "_", ":", ".", "/"),
+            KeysAreData.NAMED_AS_A_TABLE: each.has(dict)
+            * rising(alike, 0.5, 0.9)
+            * (how_much_says("".join(place.steps[-1:])) is Says.THE_CLASS),
             KeysAreData.ALL_THERE_IS: is_alone and not place.is_in_rows,
             KeysAreData.SAME_EVERYWHERE: is_repeated
             * max(rising(own, 0.5, 0.9), rising(len(keys) / len(names), 1.5, 4)),

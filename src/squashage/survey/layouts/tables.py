@@ -75,7 +75,7 @@ class Table:
     @property
     def has_a_file_each(self) -> bool:
         """Whether each row is all of its file, but for envelopes."""
-        return self.parent is None and not self.place.is_in_rows and ANY not in self.place.steps[1:]
+        return self.parent is None and not self.place.is_in_rows and ANY not in self.place.steps
 
     def with_all_held(self) -> Iterator["Table"]:
         yield self

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from squashage.model.pointers import ANY
 from squashage.model.values import encode, key_text
 from squashage.survey import lexicon
 from squashage.survey.layouts.holders import Holder
@@ -50,6 +51,13 @@ class Rows:
         labels = self._columns[self._texts[0]] if self._texts else [None] * len(keys)
         self.known = {key: label for key, label in zip(keys, labels, strict=False) if key}
         """Each key, with its row's first text."""
+        first: dict[str | None, int] = {}
+        self.copies = {
+            n
+            for n, key in enumerate(keys)
+            if key and first.setdefault(key, n) < n and records[first[key]] == records[n]
+        }
+        """The positions of the rows that equal an earlier one with their key."""
         self.is_guessable = self._kinds.get(table.own_key, ValueKind.WORD).is_guessable
         self.mentions = _texts_in(spread(records, 100), table.own_key)
         self.signs = self._signs(records)
@@ -81,25 +89,37 @@ class Rows:
                 )
             elif plain(key) in lexicon.IDS or (ending in lexicon.IDS and is_its_own):
                 ranks[key] = IsAThing.OWN_ID
-            elif key == self.table.key_field or (ending and is_its_own and plain(key) not in _REFS):
+            elif (
+                key == self.table.key_field
+                or (ending and is_its_own and plain(key) not in _REFS)
+                or (joined(key) == own and self._only_counts(texts))
+            ):
                 ranks[key] = IsAThing.OWN_CODE
             elif (
                 key == next(iter(self._columns)) and not ending and self._kinds[key] in _LIKE_CODES
             ):
                 fewest = 5 if self._kinds[key] is ValueKind.NUMBER else 2
                 is_unique = len(set(texts)) == len(texts) >= fewest and key not in self._texts
-                if is_unique and lexicon.AMOUNTS.isdisjoint(lexicon.nouns(key)):
+                is_an_amount = not lexicon.AMOUNTS.isdisjoint(lexicon.nouns(key))
+                if (is_unique and not is_an_amount) or (
+                    "2" in texts
+                    and self._only_counts(texts)
+                    and (not is_an_amount or last_noun(key) in _PLACES)
+                ):
                     ranks[key] = IsAThing.UNIQUE_FIELD
         best = max(ranks, key=lambda key: ranks[key].weight, default="")
         return best, ranks.get(best)
+
+    def _only_counts(self, texts: list[str | None]) -> bool:
+        """Whether they number the rows of each parent."""
+        positions = of_type(int, self.table.place.keys)
+        return any(texts == [str(n + start) for n in positions] for start in (0, 1))
 
     def _signs(self, records: list[dict[str, Any]]) -> dict[Question, float]:
         names = [key for key in self._texts if last_noun(key) in lexicon.LABELS]
         key = self.table.own_key or next(iter(names), "")
         keys = self._columns.get(key, [])
         shared, repeated = self._repeats(records, key)
-        positions = of_type(int, self.table.place.keys)
-        only_count = any(keys == [str(n + start) for n in positions] for start in (0, 1))
         lists = [value for one in spread(records, 30) for value in of_type(list, one.values())]
         has_lists = any(value and mostly(dict, value[:3]) for value in lists)
         said = [name for name in self.fields - {key} if last_noun(name) not in lexicon.TYPES]
@@ -116,8 +136,8 @@ class Rows:
         if self.table.parent and key and is_short and len(pairs) >= 0.95 * len(keys):
             self.table.key_in_parent = key
         if self._key_sign:
-            is_local = only_count or (repeated > 0.05 and shared < 1)
-            signs[IsAThing.KEY_IN_PARENT if is_local else self._key_sign] = 1
+            is_local = self._only_counts(keys) or (repeated > 0.05 and shared < 1)
+            signs[IsAThing.KEY_IN_PARENT if is_local and self.table.parent else self._key_sign] = 1
         return signs
 
     def _repeats(self, records: list[dict[str, Any]], key: str) -> tuple[float, float]:
@@ -144,8 +164,12 @@ class Rows:
         )
         tables = max(tables, self._key_sign is IsAThing.OWN_ID)
         has_an_id = IsAThing.OWN_ID in parent.signs and bool(holder.own)
-        is_thin = len(holder.own) <= 2 or place.count == 1
-        is_a_heading = parent.table.has_a_file_each and is_thin and not has_an_id
+        is_thin = len(holder.own) <= 2 or (parent.table.has_a_file_each and place.count == 1)
+        is_a_heading = is_thin and not has_an_id and not parent.table.parent
+        if not parent.table.has_a_file_each:
+            # One of many rows, such as a week with its matches. A bare list is a record's own.
+            is_wider = 0 < len(holder.own) < len(self.fields)
+            is_a_heading = is_a_heading and is_wider and not self.signs[IsAThing.SHARED]
         # A small list in some corner of the heading is a part of that.
         if table not in holder.main_tables:
             tables = rising(table.place.size / place.size, 0.02, 0.1)
@@ -163,6 +187,7 @@ class Rows:
             * (1 - self.signs[IsAThing.SHARED])
             * rising(len(self.fields) - len(holder.own), 1.5, 5),
             IsAThing.NAMED_COLUMNS: is_named or "byColumn" in table.lines,
+            IsAThing.ONE_FOR_EACH: ANY not in table.way and "byColumn" not in table.lines,
             IsAThing.TOO_LARGE: is_in_a_large_file and bulk > 0,
         }
 
@@ -173,6 +198,7 @@ class Rows:
         return len(numbers) > 2 and max(numbers) - min(numbers) >= 1.3 * self.table.place.count
 
 
+_PLACES = ("number", "num", "index", "position", "order", "seq", "sequence", "step", "rank")
 _REFS = ("ref", "reference", "fk")
 
 

@@ -9,7 +9,7 @@ from squashage.model import pointers
 from squashage.model.values import encode
 from squashage.sources.shaping.typed_values import plain_record
 from squashage.survey import formats, lexicon
-from squashage.survey.layouts.places import of_type
+from squashage.survey.layouts.places import mostly, of_type
 from squashage.survey.layouts.tables import Table
 from squashage.survey.likeness import are_data, id_key, ids_of, share, similarity, spread
 from squashage.survey.name_worth import Says, how_much_says
@@ -80,7 +80,12 @@ def _wrapper(rows: Sequence[dict[str, Any]]) -> str:
         if any(objects) and len(objects) >= max(0.9 * count, 0.3 * len(rows)):
             beside = [lexicon.last_noun(other) for other in usual if other != key]
             is_thin = not beside or share(word in lexicon.ABOUT_A_RECORD for word in beside) >= 0.7
-            if is_thin and not are_data([name for inner in objects[:20] for name in inner]):
+            is_a_table = are_data([name for inner in objects[:20] for name in inner]) or (
+                how_much_says(key) is Says.THE_CLASS
+                and lexicon.plain(key) not in lexicon.WRAPPERS
+                and mostly(dict, objects[0].values())
+            )
+            if is_thin and not is_a_table:
                 sizes[key] = len(encode(spread(objects, 20)))
     return max(sizes, key=sizes.__getitem__, default="")
 
@@ -96,7 +101,8 @@ def tree_key(table: Table) -> str:
         # Counties and parishes have the same fields too.
         is_of_another_kind = not is_open and how_much_says(table.name) is Says.THE_CLASS
         least = 0.8 if is_of_another_kind and key != table.name else 0.5
-        if alike >= least and (key in theirs or (is_open and alike >= 0.9)):
+        is_its_own_key = table.steps[-2:] == (key, "*") and is_open
+        if is_its_own_key or (alike >= least and (key in theirs or (is_open and alike >= 0.9))):
             nodes = table.place.with_descendants(key).objects
             ids = ids_of(nodes) if id_key(nodes) else []
             # Ids that come again are local to their parents, or stand for other records.
