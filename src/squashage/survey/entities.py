@@ -42,7 +42,7 @@ def reconsider(profile: Profile) -> bool:
             repeats = min(map(_repeats, (place, *names))) - by_table.get(table.parent, 0)
             signs[IsAThing.SHARED] = max(signs[IsAThing.SHARED], rising(repeats, 0.02, 0.1))
         if any(key.is_borrowed and key.summary in (place, *names) for key in profile.keys[owner]):
-            signs[IsAThing.STUB] = 1
+            signs[IsAThing.STUB] = signs[IsAThing.STUB] or 1
         has_changed |= not table.is_a_thing
     return has_changed
 
@@ -126,7 +126,7 @@ def _in_several_fields(
 
 def name_of(steps: Steps) -> str:
     """By the nearest key that says what they are: Topic for `/topics/children/*`."""
-    vague = lexicon.SAYS_NO_NOUN | lexicon.SAYS_NOTHING | {"child", "node", "edge"}
+    vague = lexicon.SAYS_NO_NOUN | lexicon.SAYS_NOTHING | {"child", "node", "edge", "attribute"}
     telling = [step for step in steps[:-1] if step != ANY and lexicon.joined(step) not in vague]
     whose = " ".join(lexicon.nouns(steps[-1])[:-1])
     if whose and (not telling or lexicon.last_noun(telling[-1]) in ("item", "line", "entry")):

@@ -142,9 +142,9 @@ VAGUE = VAGUE_NOUNS | OF_ANYTHING | _set("node collection edge")
 """Names that say little, and serve if nothing says more."""
 AFTER_A_NAME = _set(
     "export dump json all raw lookup list data min minified full latest final s v "
-    "gltf tfstate har topojson cityjson sarif"
+    "en de fr es pt ru zh ja gltf tfstate har topojson cityjson sarif"
 )
-BEFORE_A_NAME = _set("all raw json generated simplified minified full latest data")
+BEFORE_A_NAME = _set("has all raw json generated simplified minified full latest data")
 """A class is not named after these in `all_users_export`."""
 NO_CLASS = _set("first last full given family display short long common parent external unique")
 """In front of `name` or `id`, these do not say whose it is."""

@@ -178,7 +178,7 @@ def _splits(one: Labelling, sample: Sequence[Sampled], name: Name, total: float)
     is_a_last_resort = name.says is Says.SOMETHING and name.source in (Source.FILE, Source.FOLDER)
     says_more = is_a_last_resort and how_much_says("".join(one.classes)) > Says.LITTLE
     is_one_type = len(one.classes) == 1 and (name.says <= Says.LITTLE or says_more)
-    are_few = len(one.classes) <= max(len(sample) / 5, 1)
+    are_few = len(one.classes) <= max(len(sample) / 2, 1)
     named = [group for label, group in groups.items() if label]
     return Answer(
         {

@@ -79,7 +79,9 @@ def names_of(tables: Sequence[Table], dump: str, *, is_alone: bool) -> dict[Tabl
             word = "Item" if is_idle or len(name.text) < 3 else name.text
             whose = above.text if above.says else ""
             name = _by_its_fields(table) or name._replace(text=whose + word)
-        if name.text == above.text and is_a_heading:
+        if name.text == above.text and (
+            is_a_heading or (parent.has_a_file_each and parent.key_field)
+        ):
             whole = f"{name.text}Collection" if is_alone else "Collection"
             names[parent] = Name(whole, Says.SOMETHING, Source.TABLE)
         names[table] = name
@@ -123,7 +125,10 @@ def _of_an_outer_table(table: Table, dump: str, idle: set[str], *, is_alone: boo
             paths.append(name)
     paths.sort(key=lambda name: name.source is Source.FOLDER and name.text in idle)
     has_a_record_a_file = table.has_a_file_each and table.place.count > 1
-    if has_a_record_a_file and paths[1:] and paths[1].says is Says.THE_CLASS:
+    folder_says_more = (
+        paths[1:] and paths[0].source is Source.FILE and paths[1].says is Says.THE_CLASS
+    )
+    if has_a_record_a_file and folder_says_more:
         # Such a file is named after its record.
         del paths[0]
     if not paths and not is_alone and lexicon.is_plural(segments[-1].name):

@@ -83,7 +83,7 @@ def _of_group(
     outlines = list(map(reader.of, files))
     tables = [table_at(pointers.parse(pointer), outlines) for pointer in given if pointer]
     if not given and not group.is_listing:
-        tables = outer_tables(outlines, has_named_files=group.has_named_files)
+        tables = outer_tables(outlines, has_named_files=group.are_told_apart)
     if not tables or (given and not any(table.place.count for table in tables)):
         tables.append(table_at((), outlines))
     for table in tables:

@@ -39,6 +39,11 @@ class FileGroup:
     """The files' names tell them apart, and are more than a numbering."""
 
     @property
+    def are_told_apart(self) -> bool:
+        """By their own names, or by their folders'."""
+        return self.has_named_files or any(segment.tells_apart for segment in self.segments)
+
+    @property
     def globs(self) -> list[str]:
         """The leading slash keeps a glob from fitting files of that name in deeper folders."""
         choices = product(*(segment.globs for segment in self.segments))

@@ -59,6 +59,13 @@ class Rows:
         }
         """The positions of the rows that equal an earlier one with their key."""
         self.is_guessable = self._kinds.get(table.own_key, ValueKind.WORD).is_guessable
+        self.lists = {
+            key
+            for record in spread(records, 30)
+            for key, value in record.items()
+            if type(value) is list and mostly(dict, value[:3])
+        }
+        """The fields that hold lists of objects."""
         self.mentions = _texts_in(spread(records, 100), table.own_key)
         self.signs = self._signs(records)
         self.claim = table.place.size / max(table.place.count, 1) * (1 if table.parent else 2)
@@ -120,8 +127,7 @@ class Rows:
         key = self.table.own_key or next(iter(names), "")
         keys = self._columns.get(key, [])
         shared, repeated = self._repeats(records, key)
-        lists = [value for one in spread(records, 30) for value in of_type(list, one.values())]
-        has_lists = any(value and mostly(dict, value[:3]) for value in lists)
+        has_lists = bool(self.lists)
         said = [name for name in self.fields - {key} if last_noun(name) not in lexicon.TYPES]
         signs: dict[Question, float] = {
             IsAThing.AT_FIRST: 1,
@@ -272,4 +278,7 @@ def _stands_for(stub: Rows, whole: Rows, is_a_namesake: bool) -> float:
     agree = share(labels) > 0.5 if labels else has_its_name or has_its_gaps
     if not both or (stub.is_guessable and not agree):
         return 0
-    return rising(len(both) / min(len(stub.known), len(whole.known)), 0.1, 0.5)
+    # With lists of objects that the other lacks, it says more of the same things.
+    adds_much = not stub.lists <= whole.fields
+    overlap = rising(len(both) / min(len(stub.known), len(whole.known)), 0.1, 0.5)
+    return overlap * (0.4 if adds_much else 1)

@@ -46,7 +46,8 @@ def _identify_by_path(table: Table, files: list[InputFile]) -> None:
         if segments[level].exactness < Exactness.ONE_NAME:
             names = [stem_of(file.name.split("/")[level]) for file in files]
             if not repeating_field(table.rows, names):
-                table.key_field = table.add(["id"], source)
+                is_deep = source == FOLDER and any(one.tells_apart for one in segments[:-2])
+                table.key_field = table.add(["id"], FOLDERS if is_deep else source)
             return
 
 
