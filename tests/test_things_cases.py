@@ -1,10 +1,13 @@
 """With no config, things are found at every level, and classes get the names that users would give."""
 
+import shutil
 import uuid
 
 import pytest
 from databases import ID, VOCAB, build
 from graphs import RDF, RDFS, Graph, Iri, conforms, lines, run
+from hypothesis import given
+from hypothesis import strategies as st
 
 WORDS = "alder birch cedar elm fir hazel larch maple oak pine rowan yew".split()
 
@@ -316,3 +319,23 @@ def test_one_person_in_two_fields_is_one_node():
     graph = built({"issues.json": issues}, Issue=9)
     assert edges(graph, "Issue/0", "assignee") == edges(graph, "Issue/1", "user") == ["User/501"]
     assert edges(graph, "Issue/1", "team") == ["Team/501"]
+
+
+KEYS = "id name items data type status next total children results tracks u17 u18 en columns @id".split()
+json_values = st.recursive(
+    st.sampled_from([None, 0, 1, 2, 1.5, "", "a", "Ann Lee", "ok", "c-17"]),
+    lambda inner: (
+        st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4)
+    ),
+    max_leaves=25,
+)
+objects = st.dictionaries(st.sampled_from(KEYS), json_values, min_size=1, max_size=4)
+
+
+@given(st.lists(objects | st.lists(objects, min_size=1, max_size=3), min_size=1, max_size=3))
+def test_any_dump_of_objects_is_built_and_verified(contents):
+    shutil.rmtree("dump", ignore_errors=True)
+    files = {f"{word}.json": content for word, content in zip(WORDS, contents, strict=False)}
+    graph = build(files | {"anchor.json": named(2)})
+    assert graph.report["records"]["quarantined"] == 0
+    run("verify", "out.nq", "dump", "--base", "https://e.org/")

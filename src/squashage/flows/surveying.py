@@ -31,13 +31,13 @@ from squashage.sources.shaping.tables import Reading
 from squashage.survey.classes.choosing import Classes, guess_classes
 from squashage.survey.classes.namesakes import keep_apart, types_in
 from squashage.survey.classes.sampling import sample_tables
-from squashage.survey.entities import reconsider
 from squashage.survey.findings import Findings
 from squashage.survey.layouts.in_dump import after_reshaping, find_tables, with_all_held
 from squashage.survey.layouts.tables import Table
 from squashage.survey.links.choice import choose_links
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Store
+from squashage.survey.second_look import reconsider
 
 logger = logging.getLogger(__name__)
 

@@ -10,45 +10,15 @@ from squashage.model.pointers import ANY, Steps
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.labels import label_key
-from squashage.survey.layouts.tables import Table
 from squashage.survey.likeness import similarity
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.profile.keys import place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Column
 from squashage.survey.profile.value_kinds import ValueKind, usual_kind
-from squashage.survey.weights import IsAThing, rising
 from squashage.text.names import type_name
 
 _NUMBERED = re.compile(r"\D{0,12}?(\d{1,9})")
-
-
-def reconsider(profile: Profile) -> bool:
-    """All records may show that inner ones are shared, or stubs. True if that changes an answer."""
-    has_changed = False
-    by_table: dict[Table | None, float] = {
-        table: _repeats(profile.roots[owner].fields[table.own_key])
-        for owner, table in profile.tables.items()
-        if table.own_key in profile.roots[owner].fields and table.holds
-    }
-    for owner, table in profile.tables.items():
-        place, signs = profile.roots[owner].fields.get(table.own_key), table.is_a_thing.strengths
-        if not table.is_a_thing or place is None or IsAThing.KEY_IN_PARENT in signs:
-            continue
-        root = profile.roots[owner]
-        # An id that is local to its parent comes again with another name.
-        names = [root.fields[key] for key in [label_key(root)] if key]
-        if names or not usual_kind(map(str, place.sample)).is_guessable:
-            repeats = min(map(_repeats, (place, *names))) - by_table.get(table.parent, 0)
-            signs[IsAThing.SHARED] = max(signs[IsAThing.SHARED], rising(repeats, 0.02, 0.1))
-        if any(key.is_borrowed and key.summary in (place, *names) for key in profile.keys[owner]):
-            signs[IsAThing.STUB] = signs[IsAThing.STUB] or 1
-        has_changed |= not table.is_a_thing
-    return has_changed
-
-
-def _repeats(place: Summary) -> float:
-    return 1 - len(place.sample) / max(sum(place.sample.values()), 1)
 
 
 def find_entities(profile: Profile, links: Sequence[Candidate]) -> dict[str, dict[str, Any]]:

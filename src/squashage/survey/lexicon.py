@@ -217,6 +217,8 @@ AMOUNTS = _set(
     "index idx seq sequence offset page version max min limit value stock capacity population "
     "area distance budget salary unit lft rgt rght sort tier step round"
 )
+POSITIONS = _set("number num index idx position pos order seq sequence step rank")
+"""Those of them that may only say which row it is."""
 QUALITIES = _set(
     "language lang locale state currency color colour flavor flavour gender sex size unit grade"
 )

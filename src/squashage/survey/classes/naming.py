@@ -12,6 +12,7 @@ from squashage.survey.layouts.tables import Table
 from squashage.survey.name_worth import Says, how_much_says
 from squashage.text.names import ends_in_a_sign, singular, type_name, words
 
+_IDLE = {"child", "content", "data", "doc", "hit", "record", "result", "row"}
 _SHORTEST_WORD = 4
 _NUMBER = re.compile(r"[vV]?\d+s?")
 
@@ -72,11 +73,7 @@ def names_of(tables: Sequence[Table], dump: str, *, is_alone: bool) -> dict[Tabl
             # `tools.json` has tools, whatever stands above them.
             name = above
         elif not name.says or name.text.lower() in lexicon.OF_ANYTHING:
-            is_idle = name.text.lower() in lexicon.ROWS - lexicon.OF_ANYTHING - {"value"} | {
-                "child",
-                "content",
-            }
-            word = "Item" if is_idle or len(name.text) < 3 else name.text
+            word = name.text if len(name.text) > 2 and name.text.lower() not in _IDLE else "Item"
             whose = above.text if above.says else ""
             name = _by_its_fields(table) or name._replace(text=whose + word)
         if name.text == above.text and (
@@ -142,7 +139,11 @@ def _of_an_outer_table(table: Table, dump: str, idle: set[str], *, is_alone: boo
         around = whole
     if own.says >= Says.SOMETHING or (own.says and around.says < Says.THE_CLASS):
         return own
-    if (by_fields := _by_its_fields(table)) and by_fields.says + table.is_grouped > around.says:
+    # Beside other tables, the name of the whole dump is not this one's.
+    to_beat = Says.LITTLE if around.source is Source.DUMP and not is_alone else around.says
+    if (by_fields := _by_its_fields(table)) and by_fields.says + table.is_grouped > min(
+        to_beat, around.says
+    ):
         around = by_fields
     return around._replace(text=class_called(around.text) or "Record")
 

@@ -1,16 +1,18 @@
 """The tables in the rows of a table, and whether those rows are only their envelopes."""
 
 from collections.abc import Collection
-from functools import cached_property, lru_cache
-from itertools import starmap
-from typing import Any
+from functools import cached_property
 
 from squashage.model import pointers
 from squashage.model.pointers import ANY
-from squashage.model.values import encode
-from squashage.sources.shaping.credentials import is_credential
 from squashage.survey import lexicon
 from squashage.survey.layouts.places import Place, of_type
+from squashage.survey.layouts.responses import (
+    collection_type,
+    is_about_the_response,
+    looks_like_a_page,
+    tells_of_pages,
+)
 from squashage.survey.layouts.rows import table_in
 from squashage.survey.layouts.tables import Table
 from squashage.survey.lexicon import plain
@@ -32,9 +34,9 @@ class Holder:
         self.own: list[str] = []
         """The keys of those that say something, and not of the response."""
         self.about: list[str] = []
-        is_a_page = any(map(_is_a_page, spread(place.objects, 3)))
+        is_a_page = any(map(looks_like_a_page, spread(place.objects, 3)))
         for key, member in place.members.items():
-            is_about = _is_about_the_response(key, member, is_a_page) and not _has_the_data(member)
+            is_about = is_about_the_response(key, member, is_a_page) and not _has_the_data(member)
             (self.about if is_about else self.own).append(key)
         is_alone = len(self.own) == 1
         for key, member in place.members.items() if len(place.steps) < _DEEPEST else ():
@@ -103,7 +105,7 @@ class Holder:
     def paging(self) -> list[str]:
         """The pointers, from the file's top level, of what tells of other pages."""
         members = self.place.members
-        found = [key for key in self.about if _tells_of_pages(key, members[key].values)]
+        found = [key for key in self.about if tells_of_pages(key, members[key].values)]
         if found:
             found = [key for key in self.about if key in found or lexicon.is_paging(key)]
         inside = [pointer for inner in self.objects for pointer in inner.paging]
@@ -127,14 +129,16 @@ class Holder:
         own = {key for key in self.own if key != "type" and any(key in one for one in holders)}
         if not keys or len(self.tables) != 1 or own - {keys[0]}:
             return ""
-        key, (under,), table = keys[0], self._table_keys, self.tables[0]
+        key, under, table = keys[0], min(self._table_keys), self.tables[0]
         if lexicon.joined(under) not in lexicon.ROWS or not all(
             type(one.get(key)) is str for one in holders
         ):
             return ""
         if plain(key) != "name" or "columns" in table.lines or holders[0].get("type") == "table":
             return key
-        tables = {one[key]: of_type(dict, one[under]) for one in holders if one[under]}
+        tables = {
+            one[key]: of_type(dict, one[under]) for one in holders if type(one[under]) is list
+        }
         is_a_noun = all(" " not in name for name in tables)
         return key if is_a_noun and are_kinds(tables) else ""
 
@@ -145,7 +149,7 @@ class Holder:
     def only_carries(self, *, has_named_files: bool) -> Answer:
         tables, place = self.all_tables, self.place
         is_paged = bool(self.paging) or any(map(lexicon.is_paging, place.objects[0]))
-        is_a_response = is_paged or any(map(collection_type, place.objects))
+        is_a_response = bool(self.paging) or any(map(collection_type, place.objects))
         # A response's id names the response.
         own = [key for key in self.own if not (is_a_response and plain(key) in lexicon.IDS)]
         # A record in sections, such as `spec` and `status`, is no envelope of them.
@@ -178,12 +182,6 @@ class Holder:
         )
 
 
-def says_much(rows: list[dict[str, Any]]) -> bool:
-    """Such rows cannot be envelopes, whatever they hold. This spares the glance a closer look."""
-    own = [key for key, value in rows[-1].items() if type(value) in (str, int)]
-    return sum(not _is_called_so(key) and not is_credential(key, rows[-1][key]) for key in own) > 2
-
-
 def _has_the_data(member: Place) -> bool:
     """An object may be called `query` or `auth`, and hold the tables all the same."""
     if not member.objects or not member.above or member.size < 0.3 * member.above.size:
@@ -196,71 +194,3 @@ def _has_the_data(member: Place) -> bool:
 def _have_own_ids(table: Table) -> bool:
     ids = ids_of(table.rows)
     return len(set(ids)) >= 0.95 * len(ids) > 0
-
-
-def collection_type(holder: dict[str, Any]) -> str:
-    """Such as `FeatureCollection`, `Bundle` or `JobList`, if it calls itself so."""
-    types = [value for key, value in holder.items() if lexicon.last_noun(key) in lexicon.TYPES]
-    return next((t for t in of_type(str, types) if lexicon.COLLECTION.fullmatch(t.lower())), "")
-
-
-def _tells_of_pages(key: str, values: list[Any]) -> bool:
-    """A book's `pages` do not, nor does the `next` that names an episode."""
-    inside = [(name, [value]) for one in of_type(dict, values[:3]) for name, value in one.items()]
-    if any(starmap(_tells_of_pages, inside)):
-        return True
-    is_bare = plain(key) in ("next", "prev", "previous")
-    return bool(lexicon.OTHER_PAGES.fullmatch(plain(key))) and not (
-        is_bare and any(type(value) is not str or "=" not in value for value in values)
-    )
-
-
-@lru_cache(maxsize=4096)
-def _is_called_so(key: str) -> bool:
-    name = plain(key)
-    return (
-        lexicon.is_paging(key)
-        or name in lexicon.ECHOES | lexicon.OF_A_RESPONSE_TOO
-        or bool(lexicon.ABOUT_A_RESPONSE.fullmatch(name))
-    )
-
-
-def _is_a_page(holder: dict[str, Any]) -> bool:
-    """Whether it is plainly a response, so that its `status` or `size` is the response's."""
-    nested = [key for key in holder if holder[key] is None or type(holder[key]) in (dict, list)]
-    has_rows = any(lexicon.joined(key) in lexicon.SAYS_NOTHING | lexicon.ROWS for key in nested)
-    return has_rows or any(map(lexicon.is_paging, holder)) or bool(collection_type(holder))
-
-
-def _is_about_the_response(key: str, member: Place, is_a_page: bool = True) -> bool:
-    """Its name must say so, and its values must bear that out."""
-    values, name = member.values, plain(key)
-    first = values[0]
-    if is_credential(key, first) and not (type(first) is list and member.items.objects):
-        return True
-    if type(first) is dict and name not in lexicon.ECHOES:
-        is_all_secret = all(starmap(is_credential, first.items()))
-        return is_all_secret or (
-            _is_called_so(key)
-            and (
-                any(lexicon.is_paging(name) or plain(name) in lexicon.ECHOES for name in first)
-                or all(starmap(_is_about_the_response, member.members.items()))
-            )
-        )
-    says_ok = (
-        name in ("status", "statuscode", "code", "message")
-        and str(first).lower() in lexicon.ALL_IS_WELL
-    )
-    if not _is_called_so(key) or (name in lexicon.OF_A_RESPONSE_TOO and not (is_a_page or says_ok)):
-        return False
-    if type(first) is list:
-        # A response's `links` or `errors` are no table, though a network's `links` are.
-        rows = member.items.objects
-        is_large = member.items.count >= 5 and member.above and member.size > member.above.size / 10
-        if first == list(range(len(first))):
-            return True
-        return not (is_large or id_key(rows) or any("source" in row for row in rows[:1]))
-    if lexicon.last_noun(key) in lexicon.TYPES or name in ("status", "code", "message"):
-        return len(set(map(encode, values))) == 1
-    # An invoice's total has cents.
-    return type(first) in (str, bool, dict) or all(type(value) is int for value in values)

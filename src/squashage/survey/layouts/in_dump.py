@@ -16,8 +16,9 @@ from squashage.survey.layouts.file_groups import globs_of, group_files
 from squashage.survey.layouts.in_files import explore, outer_tables, table_at
 from squashage.survey.layouts.outlines import Outlines
 from squashage.survey.layouts.paths import FileGroup
+from squashage.survey.layouts.samples import RowSample
 from squashage.survey.layouts.tables import Table, shortest
-from squashage.survey.layouts.things import Rows, decide
+from squashage.survey.layouts.things import Weighing, decide
 from squashage.survey.likeness import spread
 
 _FEWEST_FILES, _MOST_FILES, _BYTES_OF_FILES = 8, 80, 2 << 20
@@ -30,9 +31,9 @@ def find_tables(files: Sequence[InputFile], given: Sequence[str]) -> list[Table]
     reader = Outlines()
     groups = group_files(files, reader)
     budget = _BYTES_OF_FILES // max(len(groups), 1)
-    every = [rows for group in groups for rows in _of_group(group, reader, given, budget)]
+    every = [one for group in groups for one in _of_group(group, reader, given, budget)]
     decide(every)
-    outer = [rows.table for rows in every if rows.table.parent is None]
+    outer = [one.table for one in every if one.table.parent is None]
     whereabouts.tell_folders_apart(outer)
     whereabouts.name_by_manifests(outer)
     for table in outer:
@@ -74,7 +75,7 @@ def groups_of(tables: Sequence[Table]) -> list[FileGroup]:
 
 def _of_group(
     group: FileGroup, reader: Outlines, given: Sequence[str], budget: int
-) -> Iterator[Rows]:
+) -> Iterator[Weighing]:
     # Most files may be empty pages, and a rare list shows in the largest record.
     largest = max(group.files, key=lambda file: file.size * (file.size < _BYTES_OF_FILES // 20))
     count = budget * len(group.files) // sum(file.size for file in group.files)
@@ -90,20 +91,20 @@ def _of_group(
         table.group, table.is_one_of_several = group, len(tables) > 1
     whereabouts.tell_namesakes_apart(tables)
     if group.is_listing:
-        every = list(map(Rows, tables))
+        every = [Weighing(RowSample(table, [])) for table in tables]
     else:
         every = list(explore(tables, looks_inside="" not in given))
-    for rows in every:
-        table = rows.table
+    for one in every:
+        table = one.table
         if table.format and table.format.refusal and not given:
             cause, fix = table.format.refusal
             raise InputError("INPUT_NOT_RECORDS", cause, files[0].name, fix)
         table.doubt = table.doubt and f"{files[0].name}: {table.doubt}"
         if table.parent is None:
             whereabouts.say_where_they_lay(table, files)
-    for rows in every:
-        rows.table.rows = rows.table.rows[:_FIRST_ROWS]
-        rows.table.place = rows.table.place.emptied()
+    for one in every:
+        one.table.rows = one.table.rows[:_FIRST_ROWS]
+        one.table.place = one.table.place.emptied()
     yield from every
 
 

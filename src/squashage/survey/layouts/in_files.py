@@ -9,12 +9,15 @@ from squashage.model.pointers import ANY, Steps
 from squashage.sources.shaping.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts import grids
-from squashage.survey.layouts.holders import Holder, collection_type, says_much
+from squashage.survey.layouts.holders import Holder
 from squashage.survey.layouts.places import Place
+from squashage.survey.layouts.responses import collection_type, says_much
 from squashage.survey.layouts.rows import by_key, table_in
+from squashage.survey.layouts.samples import RowSample
 from squashage.survey.layouts.tables import TABLE_FIELD, Table
-from squashage.survey.layouts.things import Rows
-from squashage.survey.layouts.wrappers import reshape, tree_key
+from squashage.survey.layouts.things import Weighing
+from squashage.survey.layouts.wrappers import as_records, reshape, tree_key
+from squashage.survey.literals import find_no_values
 from squashage.survey.name_worth import Says, how_much_says
 
 _MOST_POINTERS = 100
@@ -119,41 +122,42 @@ def _under_one_pointer(tables: list[Table]) -> list[Table]:
     return [every]
 
 
-def explore(tables: Sequence[Table], *, looks_inside: bool) -> Iterator[Rows]:
-    """Finds the tables in these, at any depth. Gives what the rows of each show, parents first."""
+def explore(
+    tables: Sequence[Table],
+    above: tuple[Weighing, Holder] | None = None,
+    *,
+    looks_inside: bool = True,
+) -> Iterator[Weighing]:
+    """These tables, and those in them at any depth. Parents come first."""
     neighbours = {table.name: table.rows for table in tables}
     for table in tables:
         reshape(table, neighbours, may_be_a_tree=looks_inside)
-        yield from _with_all_inside(Rows(table), looks_inside)
+        sample = RowSample(table, as_records(table))
+        if no_value := find_no_values(sample.records):
+            table.lines["noValue"] = no_value
+        weighing = Weighing(sample)
+        if above:
+            weighing.add_signs_of_its_parent(*above)
+        yield weighing
+        if looks_inside and table.place.objects and table.lines.get("typedValues") != "dynamodb":
+            holder = Holder(table.place.without(sample.copies()), but=table.tree_key)
+            _find_inner_tables(table, holder)
+            yield from explore(table.inner, (weighing, holder))
 
 
-def _with_all_inside(rows: Rows, looks_inside: bool) -> Iterator[Rows]:
-    yield rows
-    table = rows.table
-    if not looks_inside or not table.place.objects or table.lines.get("typedValues") == "dynamodb":
-        return
-    place = table.place.without(rows.copies)
-    holder, depth, lead = (
-        Holder(place, table.tree_key),
-        len(place.steps),
-        pointers.spell(place.steps),
-    )
+def _find_inner_tables(table: Table, holder: Holder) -> None:
+    depth, lead = len(table.place.steps), pointers.spell(table.place.steps)
     wrappers = [pointers.parse(one)[0] for one in as_list(table.lines.get("unwrap"))]
     for inner in holder.tables_held(wrappers):
         inner.parent, inner.group, inner.way = table, table.group, inner.steps[depth:]
         keys = [step for step in inner.way if step != ANY]
         name = name_of(inner.way) if inner in holder.main_tables else keys[-1]
         inner.name = "" if inner.is_grouped else name
-        is_within = str(inner.lines.get("columns", lead + "/")).startswith((lead + "/", "["))
-        if is_within and inner.way[: len(keys)] == tuple(keys):
+        columns = inner.lines.get("columns")
+        has_its_columns = type(columns) is not str or columns.startswith(lead + "/")
+        if has_its_columns and inner.way[: len(keys)] == tuple(keys):
             table.inner.append(inner)
             if inner.name not in ("", keys[-1]):
                 inner.lines["edge"] = inner.name
-    neighbours = {inner.name: inner.rows for inner in table.inner}
-    for inner in table.inner:
-        reshape(inner, neighbours)
-        inside = Rows(inner)
-        inside.weigh_in(rows, holder)
-        yield from _with_all_inside(inside, looks_inside)
     if table.parent is None and table.inner and holder.envelope is not None:
         table.lines["envelope"] = [pointer.removeprefix(lead) for pointer in holder.envelope]

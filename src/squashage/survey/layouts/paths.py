@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -37,6 +38,11 @@ class FileGroup:
     """An `index.json` or a log beside the real records."""
     has_named_files: bool
     """The files' names tell them apart, and are more than a numbering."""
+
+    @cached_property
+    def largest(self) -> int:
+        """The size of its largest file."""
+        return max(file.size for file in self.files)
 
     @property
     def are_told_apart(self) -> bool:
