@@ -24,6 +24,7 @@ class Weighing:
         self.fields, self.lists = sample.fields, sample.lists()
         self.labels, self.mentions = sample.labels(), sample.mentions()
         self.is_guessable = sample.is_guessable
+        self.has_ids = sample.key_signs.get(sample.key) is IsAThing.OWN_ID
         self.claim = table.place.size / max(table.place.count, 1) * (1 if table.parent else 2)
         """Of two tables with the same things, the one with the greater claim has them whole."""
         self.signs = _signs_of_its_rows(sample, has_lists=bool(self.lists))
@@ -56,14 +57,14 @@ class Weighing:
         else:
             # Such as a week with its matches. A bare list, such as a chat's, is a record's own.
             is_thin = 0 < own < min(len(self.fields), 3) and not self.signs[IsAThing.SHARED]
-        if not is_thin or parent.table.parent or (own and IsAThing.OWN_ID in parent.signs):
+        if not is_thin or parent.table.parent or (own and parent.has_ids):
             return 0
         if self.table not in holder.main_tables:
             # A small list in some corner of the heading is a part of that.
             return rising(self.table.place.size / place.size, 0.02, 0.1)
         held = sum(one.place.size for one in holder.all_tables)
         heading = sum(place.members[key].size for key in holder.own)
-        return max(rising(held / (held + heading), 0.2, 0.4), IsAThing.OWN_ID in self.signs)
+        return max(rising(held / (held + heading), 0.2, 0.4), self.has_ids)
 
     def stands_for(self, whole: "Weighing") -> float:
         is_a_namesake = joined(self.table.name) == joined(whole.table.name)
