@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -38,6 +39,8 @@ class Claims:
         self.left_out: Counter[str] = Counter()
         self.lost_order: Counter[str] = Counter()
         """By field, the arrays whose order the graph does not keep."""
+        self.respelt: Counter[str] = Counter()
+        """By field, the dates and numbers that the graph spells otherwise than the dump."""
         self.record = ""
 
     def claim(self, subject: str, predicate: str, term: str, field: str, values: int = 0) -> None:
@@ -52,9 +55,9 @@ class Claims:
     def leave_out(self, value: Any, reason: str) -> None:
         self.left_out[reason] += values_in(value)
 
-    def is_nothing(self, value: Any) -> bool:
-        """Counts it, if it is."""
-        if value is None:
+    def is_nothing(self, value: Any, no_values: Sequence[str] = ()) -> bool:
+        """Counts it, if it is. `no_values` are the texts that stand for `null` there."""
+        if value is None or value in no_values:
             self.left_out["null"] += 1
         elif not value and type(value) in (dict, list):
             self.left_out["empty"] += 1

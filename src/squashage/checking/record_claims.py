@@ -100,7 +100,7 @@ class RecordClaims(ValueClaims):
                 self.claims.claim(node, rule.iri, text(value), self.fields[rule], 1)
             elif rule.dropped:
                 self.claims.leave_out(value, "drop")
-            elif not self.claims.is_nothing(value):
+            elif not self.claims.is_nothing(value, rule.no_values):
                 self.holder = members
                 terms = self._field(at, node, value, rule)
                 self.holder = members
@@ -171,7 +171,7 @@ class RecordClaims(ValueClaims):
                 if name is not None and name not in names:
                     names.add(name)
                     step = f"{iris.escape_name(rule.item_key[-1])}={iris.escape_name(name)}"
-            if not self.claims.is_nothing(item):
+            if not self.claims.is_nothing(item, rule.item().no_values):
                 found[position] = self._term(f"{at}/{step}", node, item, rule.item())
         return found
 
@@ -217,6 +217,7 @@ class RecordClaims(ValueClaims):
                     said = {position: Found(one.term) for position, one in said.items()}
                 found += said.values()
             else:
+                self.link_of_key(f"<{_shortened(inside)}>", key, holder)
                 found.append(Found(self._entry(inside, key, value, rule)))
         self.key = outer
         return found
@@ -226,7 +227,7 @@ class RecordClaims(ValueClaims):
         node, field = f"<{at}>", self.fields[rule]
         self.claims.claim(node, f"{SQUASHAGE}key", text(key), field)
         is_its_own = type(value) is dict and not (rule.is_map or rule.entity or rule.href)
-        is_nothing = self.claims.is_nothing(value)
+        is_nothing = self.claims.is_nothing(value, rule.no_values)
         if is_its_own and not any(stub.key in value for stub in rule.stubs):
             if rule.node_type:
                 self.claims.claim(node, TYPE, f"<{rule.node_type}>", field)

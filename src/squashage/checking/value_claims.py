@@ -3,11 +3,14 @@
 from typing import Any
 
 from squashage.checking.claims import Claims, canonical, plain_literal, text
+from squashage.checking.written_values import says_the_same
 from squashage.linking.resolver import Link, Resolver
 from squashage.model import pointers
 from squashage.model.on_demand import OnDemand
 from squashage.model.record import Record, own_url
 from squashage.model.values import text_of
+from squashage.operations.datatype import Retyped
+from squashage.plan.nested_labels import is_a_label
 from squashage.plan.plan import Plan
 from squashage.plan.rule import Rule
 from squashage.rdf import temporal
@@ -48,7 +51,7 @@ class ValueClaims:
         if rule.conversion is not rule.language and rule.conversion is not None:
             # A conversion is a function of one value, which its own tests hold to the standard.
             if (made := rule.conversion.term(value, self.holder, self.key)) is not None:
-                return canonical(made)
+                return self._converted(value, canonical(made), rule)
         elif type(value) is str and (tag := self.language(rule)):
             return f"{text(value)}@{tag.lower()}"
         if type(value) is not str:
@@ -58,6 +61,16 @@ class ValueClaims:
             return f"<{iri}>" if iri else text(value)
         found = temporal.format_of(value) if rule.formats else None
         return f"{text(value)}^^<{XSD}{temporal.FORMATS[found]}>" if found else text(value)
+
+    def _converted(self, value: Any, term: str, rule: Rule) -> str:
+        """A value that was written otherwise is due as it was, unless the term says all of it."""
+        source = rule.conversion.source if isinstance(rule.conversion, Retyped) else None
+        if source is None or (type(value) is not str and source[0].isdigit()):
+            return term
+        if not says_the_same(text_of(value), term.split('"')[1], source):
+            return plain_literal(value)
+        self.claims.respelt[f"{rule.owner} {self.fields[rule]} ({source})"] += 1
+        return term
 
     def language(self, rule: Rule) -> str | None:
         if rule.language is None or rule.language.tag:
@@ -74,15 +87,18 @@ class ValueClaims:
                     edge = f"<{target.decode()}>"
                     self.claims.claim(node, text_link.edges.iri, edge, self.fields[rule])
 
+    def link_of_key(self, node: str, key: str, rule: Rule) -> None:
+        if rule.key_link and (target := self.link(rule.key_link.resolver, key, self.holder).term):
+            edge = rule.key_link.edges.iri
+            self.claims.claim(node, edge, f"<{target.decode()}>", self.fields[rule])
+
     def labels(self, node: str, value: Any, rule: Rule, terms: list[str]) -> None:
         """`terms` are what the field gave."""
         if any(map(has_a_tag, terms)):
             texts = [term for term in terms if has_a_tag(term) or term.endswith('"')]
         else:
             items = value if type(value) is list else [value]
-            texts = [
-                text(text_of(i)) for i in items if i is not None and type(i) not in (dict, list)
-            ]
+            texts = [text(text_of(item)) for item in items if is_a_label(item)]
         for predicate in rule.also:
             for one in texts:
                 self.claims.claim(node, predicate.decode(), one, self.fields[rule])

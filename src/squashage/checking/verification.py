@@ -46,6 +46,7 @@ class Verification:
     missing_values: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
     lost_order: Counter[str] = field(default_factory=Counter)
+    respelt: Counter[str] = field(default_factory=Counter)
     quarantined: Counter[str] = field(default_factory=Counter)
     """Whole `records`; and `texts` that did not decode, with their `bytes`."""
     cut_short: list[str] = field(default_factory=list)
@@ -86,6 +87,7 @@ def verify(run: RunState, graph: str) -> Verification:
         result.records += claimed.read
         result.left_out += claimed.left_out
         result.lost_order += claimed.lost_order
+        result.respelt += claimed.respelt
         result.quarantined += claimed.quarantined
     has_graph_names = bool(settings.config.graphs or settings.config.output.graph)
     for lines in chain.from_iterable(map(lines_in, files)):

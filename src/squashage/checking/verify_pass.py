@@ -24,6 +24,7 @@ class Claimed(NamedTuple):
     rows: Run
     left_out: Counter[str]
     lost_order: Counter[str]
+    respelt: Counter[str]
     quarantined: Counter[str]
     read: int
     filtered: int
@@ -58,7 +59,14 @@ def verify_batch(refused: frozenset[str], worker: Worker, task: Task) -> Claimed
     claims.left_out["envelope"] += reader.leftovers.members
     rows_in_order = sorted_run(claims.rows)
     return Claimed(
-        rows_in_order, claims.left_out, claims.lost_order, failed, read, reader.filtered, []
+        rows_in_order,
+        claims.left_out,
+        claims.lost_order,
+        claims.respelt,
+        failed,
+        read,
+        reader.filtered,
+        [],
     )
 
 

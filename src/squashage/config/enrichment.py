@@ -4,15 +4,15 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from squashage.config.section import NOT_EMPTY, Iri, Pointer, Section, Share, Text
+from squashage.config.section import NOT_EMPTY, Iri, Pointer, Pointers, Section, Share, Text
 
 
 class LinkRule(Section):
-    pointer: Pointer = msgspec.field(name="from")
+    pointer: Pointers = msgspec.field(name="from")
     within: str | list[str] | None = msgspec.field(name="in", default=None)
     match: str | None = None
     to: str | list[str] | None = None
-    by: Pointer | None = None
+    by: Pointers | None = None
     collapse: list[str] | None = None
     on_dangling: Literal["keep", "mint"] = "keep"
     class_from: Pointer | None = None
@@ -20,6 +20,9 @@ class LinkRule(Section):
     numeric: bool = False
     self_links: bool = True
     predicate: Text | None = None
+    keys: bool = False
+    scope: Literal["parent", "file", "folder", "path"] | None = None
+    look_up: Annotated[str, msgspec.Meta(pattern=r"\{key\}")] | None = None
 
 
 class ReferenceEngine(Section, tag_field="engine", tag="reference"):

@@ -7,7 +7,7 @@ import msgspec
 from squashage.config.classification import Classification
 from squashage.config.enrichment import Enrichment
 from squashage.config.output import Output
-from squashage.config.section import Iri, Pointer, Positive, Section, Text
+from squashage.config.section import Iri, Pointer, Pointers, Positive, Section, Text
 
 
 class Tree(Section):
@@ -26,7 +26,6 @@ class Rows(Section):
     unwrap: Pointer | list[Pointer] | None = None
     typed_values: Literal["mongodb", "dynamodb", "json-ld"] | None = None
     prefixes: dict[str, Text] = {}
-    no_value: dict[str, list[str]] = {}
     add: dict[str, Text] = {}
     holds: "list[Pointer | InnerTable]" = []
 
@@ -80,10 +79,10 @@ class Ontology(Section):
 
 
 class SubjectPolicy(Section):
-    pointer: Pointer | None = msgspec.field(name="from", default=None)
+    pointer: Pointers | None = msgspec.field(name="from", default=None)
     sanitize: Literal["verbatim", "url-tail", "url-host-path", "slug", "integer"] = "verbatim"
     fallback: Pointer | None = None
-    scope: Literal["run", "class", "parent"] = "run"
+    scope: Literal["run", "class", "parent", "file", "folder"] = "run"
 
 
 class SubjectIri(SubjectPolicy):

@@ -16,6 +16,7 @@ NOT_EMPTY = msgspec.Meta(min_length=1)
 
 # The loader checks each value whose type carries one of these formats.
 Pointer = Annotated[str, msgspec.Meta(extra_json_schema={"format": "json-pointer"})]
+Pointers = Pointer | Annotated[list[Pointer], NOT_EMPTY]
 Origin = Annotated[str, msgspec.Meta(extra_json_schema={"format": "table-pointer"})]
 """The pointer of a table. The empty one is that of the records at a file's top level."""
 Iri = Annotated[str, msgspec.Meta(extra_json_schema={"format": "iri"})]

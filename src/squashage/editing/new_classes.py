@@ -71,7 +71,7 @@ class NewClasses:
             said = f"{name} ({records:,}), with its identity from {pointer or 'its content'}"
             self._config.added.append(("class", said))
 
-    def _key_at(self, name: str, pointer: str | None) -> Key | None:
+    def _key_at(self, name: str, pointer: str | list[str] | None) -> Key | None:
         return next((key for key in self._profile.keys[name] if key.pointer == pointer), None)
 
     def _choose_identity(self, name: str, key: Key | None, *, by_tail: bool) -> str | None:

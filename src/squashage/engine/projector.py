@@ -21,7 +21,7 @@ from squashage.model.sizes import Size
 from squashage.model.tally import Note
 from squashage.model.values import is_number, key_text, text_of
 from squashage.operations.effects import KEY, EntityRule, SkolemRule, Statement
-from squashage.plan.nested_labels import nested_labels
+from squashage.plan.nested_labels import is_a_label, nested_labels
 from squashage.plan.plan import ClassPlan, Plan
 from squashage.plan.rule import UNDESCRIBED, Rule, Stub
 from squashage.rdf.iris import absolute, escape_name, escape_subject, without_dot_segments
@@ -121,7 +121,7 @@ class Projector(SingleValues):
                     )
 
     def refined_field(self, at: bytes, value: Any, rule: Rule, node: Node) -> None:
-        if rule.dropped or _says_nothing(value):
+        if rule.dropped or _says_nothing(value) or value in rule.no_values:
             return
         pairs: list[Pair] = node[1]
         if rule.unexpected is not None:
@@ -167,11 +167,11 @@ class Projector(SingleValues):
                 self._add_texts(predicate, value, pairs)
 
     def _add_texts(self, predicate: bytes, value: Any, pairs: list[Pair]) -> None:
-        if type(value) is str:
+        if type(value) is str and value.strip():
             pairs.append((predicate, value))
             return
         for item in value if type(value) is list else (value,):
-            if item is not None and type(item) not in (dict, list):
+            if is_a_label(item):
                 pairs.append((predicate, text_of(item)))
         self.drop_repeats(pairs)
 

@@ -119,6 +119,12 @@ class SingleValues(Walk):
             names.append(b"")
         return names
 
+    def link_key(self, key: str, key_link: TextLink, pairs: list[Pair]) -> None:
+        link: Link = self._resolve(key_link.resolver, key, self.holder)
+        self._count(link, key, key_link.edges)
+        if link.term:
+            pairs.append((key_link.edges.predicate, link.term))
+
     def _link_inside(self, value: Any, text_link: TextLink, pairs: list[Pair]) -> None:
         for text in pointers.find_all(value, (pointers.ANY_DEPTH,)):
             if type(text) is not str:

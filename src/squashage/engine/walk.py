@@ -11,7 +11,7 @@ from squashage.engine.notebook import Notebook
 from squashage.errors import RecordError
 from squashage.model.sizes import Size
 from squashage.model.tally import Note
-from squashage.plan.rule import Rule
+from squashage.plan.rule import Rule, TextLink
 from squashage.rdf.iris import LONGEST_TAIL, escape_name, shorten
 from squashage.rdf.namespaces import RDF, SQUASHAGE
 from squashage.rdf.triples import TYPE, Node, Pair, Term
@@ -96,7 +96,7 @@ class Walk:
     def _term(self, at: bytes, value: Any, rule: Rule, parent: list[Pair]) -> Term | None:
         kind = type(value)
         if kind is not dict and kind is not list:
-            return None if value is None else self.scalar(value, rule)
+            return None if value is None or value in rule.no_values else self.scalar(value, rule)
         if not value:
             return None
         if kind is list:
@@ -129,6 +129,8 @@ class Walk:
                 found.append(self._term(at + step, value, item, parent))
             elif (kind is str and item.plain_text) or value is None:
                 found.append(value)
+            elif value in item.no_values:
+                found.append(None)
             else:
                 found.append(self.scalar(value, item))
         self.depth -= 1
@@ -187,6 +189,8 @@ class Walk:
                 continue
             node: Node = self.open(inside, [(_KEY, key)])
             found.append((field.predicate, node[0]))
+            if rule.key_link is not None:
+                self.link_key(key, rule.key_link, node[1])
             if not _lies_in_its_entry(value, entry):
                 self.values(node[0] + b"/~value", value, entry, node[1])
                 continue
@@ -209,6 +213,9 @@ class Walk:
         raise NotImplementedError
 
     def tagged_by_key(self, value: Any, entry: Rule) -> list[Term | None] | None:
+        raise NotImplementedError
+
+    def link_key(self, key: str, key_link: TextLink, pairs: list[Pair]) -> None:
         raise NotImplementedError
 
     def refined_field(self, at: bytes, value: Any, rule: Rule, node: Node) -> None:

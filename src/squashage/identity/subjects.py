@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
 
 from squashage.config.model import SubjectPolicy
+from squashage.identity.scopes import joined_key, place_of
 from squashage.model.pointers import Steps, parse, resolve
 from squashage.model.record import Record
 from squashage.model.values import key_text, whole_key_text
@@ -45,13 +45,21 @@ class Subjects:
     """One class's policy."""
 
     def __init__(self, policy: SubjectPolicy, class_name: str, instances: str) -> None:
-        self.fields: list[Steps] = [parse(p) for p in (policy.pointer, policy.fallback) if p]
+        listed = policy.pointer if isinstance(policy.pointer, list) else []
+        self._parts: list[Steps] = [parse(pointer) for pointer in listed]
+        self.fields: list[Steps] = [
+            parse(one) for one in (policy.pointer, policy.fallback) if isinstance(one, str)
+        ]
+        """Those that are an identity alone, and so never become links."""
+        self.width: int = len(listed) or len(self.fields[:1])
+        """How many values its key has."""
         self.instances = instances
         self.prefix: str = instances + (
             without_dot_segments(f"{escape_name(class_name)}/") if policy.scope != "run" else ""
         )
         self.is_scoped: bool = policy.scope != "run"
-        self.is_within_parent: bool = policy.scope == "parent"
+        self._scope: str = policy.scope
+        self.is_local: bool = policy.scope not in ("run", "class")
         self._cuts_urls: bool = policy.sanitize.startswith("url-")
         self._sanitize = SANITIZERS[policy.sanitize]
         self._key_text = whole_key_text if policy.sanitize == "integer" else key_text
@@ -67,10 +75,16 @@ class Subjects:
             text = text.removeprefix("/")
         return self.prefix + escape_subject(text) if text else None
 
+    def minted(self, parts: list[str]) -> str | None:
+        """The subject of the record that has this key, if the key alone tells."""
+        if self.is_local or len(parts) != self.width:
+            return None
+        return self._within("", parts) if parts[1:] else self.iri(parts[0])
+
     def identify(self, record: Record) -> tuple[str, str] | None:
         """The record's identity, as links write it, and its subject."""
-        if self.is_within_parent and record.inside is not None:
-            return self._within(record.inside.parent.scope, record.data)
+        if self.is_local or self._parts:
+            return self._identify_by_several(record)
         for steps in self.fields:
             value = resolve(record.data, steps)
             if type(value) is int and 0 <= value < _MOST_PLAIN:
@@ -82,19 +96,35 @@ class Subjects:
                 return key, subject
         return None
 
-    def _within(self, scope: str, data: Any) -> tuple[str, str] | None:
-        for steps in self.fields if scope else ():
-            key = self._key_text(resolve(data, steps))
-            if key and (text := self._sanitize(key)):
-                tail = f"{scope}/{escape_name(text)}"
-                return key, without_dot_segments(self.prefix + shorten(tail))
+    def _identify_by_several(self, record: Record) -> tuple[str, str] | None:
+        """By several fields, or by fields and the record's place."""
+        scope: str = ""
+        if self._scope == "parent" and record.inside is not None:
+            scope = record.inside.parent.scope
+            if not scope:
+                return None
+        elif self._scope in ("file", "folder"):
+            scope = place_of(record.file, self._scope)
+        for fields in filter(None, [self._parts, *[[steps] for steps in self.fields]]):
+            parts = [self._key_text(resolve(record.data, steps)) or "" for steps in fields]
+            subject = self._within(scope, parts) if scope or parts[1:] else self.iri(parts[0])
+            if subject is not None:
+                return joined_key(parts), subject
         return None
+
+    def _within(self, scope: str, parts: list[str]) -> str | None:
+        texts = [self._sanitize(part) for part in parts]
+        if not all(texts):
+            return None
+        tail = "/".join(filter(None, [scope, *[escape_name(text) for text in texts]]))
+        return without_dot_segments(self.prefix + shorten(tail))
 
     def scope_of(self, record: Record, found: tuple[str, str] | None, digest: bytes) -> str:
         """What stands for a record in the IRIs of those that are identified within it."""
         if found is None:
             return digest.hex()
-        if self.is_within_parent and record.inside is not None:
+        has_a_place = self.is_local and (self._scope != "parent" or record.inside is not None)
+        if has_a_place or self.width > 1:
             return found[1].removeprefix(self.prefix)
         return escape_name(self._sanitize(found[0]))
 

@@ -5,7 +5,7 @@ from squashage.config.settings import Settings
 from squashage.linking.href import HrefReconciler
 from squashage.linking.prose import ProseLinker
 from squashage.linking.reference import Reference
-from squashage.model.pointers import Steps, parse, without_last_stars
+from squashage.model.pointers import Steps, without_last_stars
 from squashage.model.reachable import reachable
 from squashage.rdf.namespaces import expand
 
@@ -32,12 +32,12 @@ class Engines:
 
     def circles(self, class_name: str) -> list[Steps]:
         """Its fields from which rules lead back to them. As links, none would keep the value."""
-        onward = [rule for rule in self.references if rule.by[:1] == "/" and not rule.predicate]
+        onward = [rule for rule in self.references if rule.by and not rule.predicate]
 
         def led_to(field: tuple[str, Steps]) -> list[tuple[str, Steps]]:
             """A field of no class stands for that of any."""
             return [
-                (target, without_last_stars(parse(rule.by)))
+                (target, without_last_stars(rule.by[-1]))
                 for rule in onward
                 if without_last_stars(rule.steps) == field[1]
                 if not field[0] or not rule.within or field[0] in rule.within

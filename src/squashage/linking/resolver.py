@@ -6,12 +6,14 @@ from decimal import Decimal
 from typing import Any
 
 from squashage.identity.index import AMBIGUOUS, Index, Target
+from squashage.identity.scopes import joined_key
 from squashage.identity.subjects import Subjects
 from squashage.linking import outcomes
-from squashage.linking.reference import BY_FILE, Reference, classes_named, file_at
-from squashage.model.pointers import Steps, resolve
+from squashage.linking.reference import Reference, classes_named, file_at
+from squashage.model.pointers import Steps, resolve, step_of_fragment
 from squashage.model.record import Record
 from squashage.model.sizes import Size
+from squashage.rdf.iris import escape_name
 from squashage.rdf.triples import Node
 from squashage.text.names import name_key
 
@@ -88,14 +90,12 @@ class Targets:
         """`egg-groups` in a URL names the class EggGroup."""
         return [text] if text in self._classes else self._by_name_key.get(name_key(text), [])
 
-    def mint(self, classes: list[str], key: str) -> str | None:
+    def mint(self, classes: list[str], parts: list[str]) -> str | None:
         """The one IRI that a record of these classes would have."""
         policies = [self.subjects(name) for name in classes or sorted(self._classes)]
-        if not classes and "/" in key:
+        if not classes and "/" in parts[0]:
             policies = [policy for policy in policies if not policy.is_scoped]
-        iris = {policy.iri(key) for policy in policies if policy.fields}
-        if any([policy.is_within_parent for policy in policies]):
-            return None
+        iris = {policy.minted(parts) for policy in policies if policy.width}
         iri = iris.pop() if len(iris) == 1 else None
         return None if iri is None or self.index.has_subject(iri) else iri
 
@@ -113,7 +113,8 @@ class Resolver:
             (rule.class_from_place, rule.class_from) for rule in references if rule.class_from
         ]
         """Each `classFrom`, with its place in the config."""
-        self._reads_paths: bool = BY_FILE in [rule.by for rule in references]
+        self._reads_paths: bool = any([rule.by_file for rule in references])
+        self._with_context: list[Reference] = [rule for rule in references if rule.needs_context]
 
     def resolve(self, value: Any, holder: dict[str, Any], record: Record, subject: bytes) -> Link:
         """`holder` is the object that has the field. A tuple is one of `mentions`."""
@@ -128,6 +129,8 @@ class Resolver:
             question = (question, posixpath.dirname(record.file))
         for _, steps in self.type_fields:
             question = (question, repr(resolve(holder, steps)))
+        for rule in self._with_context:
+            question = (question, rule.context(holder, record))
         link: Link | None = self._known.get(question)
         if link is None:
             if len(self._known) == _TRIAL and self._repeats < _LEAST_REPEATS:
@@ -147,18 +150,27 @@ class Resolver:
         return list(dict.fromkeys([(one["key"], one["class"]) for one in groups if one["key"]]))
 
     def _look_up(self, value: Any, holder: dict[str, Any], record: Record) -> Link:
-        missed: list[tuple[Reference, list[str], str]] = []
+        missed: list[tuple[Reference, list[str], list[str]]] = []
         rule: Reference
         for rule in self._references:
-            key, classes = self._parse(rule, value)
-            if key and rule.by == BY_FILE:
+            key, classes, said_scope = self._parse(rule, value)
+            if key and rule.by_file:
                 key = file_at(key, record.file)
-            if not key:
+            others, scopes = rule.context(holder, record)
+            if not key or None in others:
                 continue
             if rule.class_from is not None:
                 said = resolve(holder, rule.class_from)
                 classes = _allowed(classes_named(said, self._targets.classes_called), rule)
-            target: Target | None = self._find(rule, classes, key)
+            if said_scope:
+                scopes = (escape_name(said_scope),)
+            parts: list[Any] = [
+                *others,
+                rule.look_up.replace("{key}", key) if rule.look_up else key,
+            ]
+            target: Target | None = self._find(rule, classes, scopes, joined_key(parts))
+            if target is None and type(value) is str and "#/" in value and key != value:
+                target = self._find(rule, classes, scopes, step_of_fragment(joined_key(parts)))
             if target is AMBIGUOUS:
                 return _AMBIGUOUS
             if target is not None:
@@ -167,42 +179,48 @@ class Resolver:
                 link.is_loop_free = not rule.links_to_itself
                 link.replaces_text = _is_prose_around(key, value)
                 return link
-            missed.append((rule, classes, key))
+            missed.append((rule, classes, parts))
         return self._mint(missed, value) if missed else _UNMATCHED
 
-    def _find(self, rule: Reference, classes: list[str], key: str) -> Target | None:
+    def _find(
+        self, rule: Reference, classes: list[str], scopes: tuple[str, ...], key: str
+    ) -> Target | None:
         first: Target | None = None
-        for name in classes if rule.is_scoped else [""]:
-            target: Target | None = self._targets.index.find(rule.index_key(name, key))
-            if first is None:
-                first = target
-            elif target is not None and target.subject != first.subject:
-                return AMBIGUOUS
+        for scope in scopes:
+            for name in classes if rule.is_scoped else [""]:
+                target: Target | None = self._targets.index.find(rule.index_key(name, scope, key))
+                if first is None:
+                    first = target
+                elif target is not None and target.subject != first.subject:
+                    return AMBIGUOUS
+            if first is not None:
+                break
         return first
 
-    def _mint(self, missed: Sequence[tuple[Reference, list[str], str]], value: Any) -> Link:
-        for rule, classes, key in missed:
+    def _mint(self, missed: Sequence[tuple[Reference, list[str], list[str]]], value: Any) -> Link:
+        for rule, classes, parts in missed:
             knows_class = bool(classes) or not rule.is_scoped
-            iri = self._targets.mint(classes, key) if rule.mints and knows_class else None
+            iri = self._targets.mint(classes, parts) if rule.mints and knows_class else None
             if iri:
                 link: Link = Link(outcomes.MINTED, iri.encode(), "")
                 link.collapse = rule.collapse
-                link.replaces_text = _is_prose_around(key, value)
+                link.replaces_text = _is_prose_around(parts[-1], value)
                 return link
         return _DANGLING
 
-    def _parse(self, rule: Reference, value: Any) -> tuple[str | None, list[str]]:
-        """The key in a value, and the classes that its target may have."""
+    def _parse(self, rule: Reference, value: Any) -> tuple[str | None, list[str], str | None]:
+        """The key in a value, the classes that its target may have, and the scope that it names."""
         if type(value) is tuple:
-            return rule.key_text(value[0]), self._classes_called(rule, value[1])
+            return rule.key_text(value[0]), self._classes_called(rule, value[1]), None
         text = rule.key_text(value)
         if rule.regex is None or not text:
-            return text, rule.to
+            return text, rule.to, None
         found = rule.regex.search(text)
         if found is None:
-            return None, []
+            return None, [], None
         key = rule.key_text(found["key"]) if "key" in rule.regex.groups else text
-        return key, self._classes_called(rule, found["class"] if rule.names_class else None)
+        classes = self._classes_called(rule, found["class"] if rule.names_class else None)
+        return key, classes, found["scope"] if rule.names_scope else None
 
     def _classes_called(self, rule: Reference, said: str | None) -> list[str]:
         return rule.to if said is None else _allowed(self._targets.classes_called(said), rule)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from typing import Any, Final
+from urllib.parse import unquote
 
 from squashage.errors import ConfigError
 
@@ -23,6 +24,11 @@ def parse(pointer: str, place: str = "") -> Steps:
         cause = f"{pointer!r} has a '~' that is not an escape"
         raise ConfigError("POINTER_INVALID", cause, place, "Write '~0' for '~' and '~1' for '/'.")
     return tuple(step.replace("~1", "/").replace("~0", "~") for step in pointer[1:].split("/"))
+
+
+def step_of_fragment(text: str) -> str:
+    """The key that one step of a pointer in a URL stands for: `~1pets` is `/pets`."""
+    return unquote(text).replace("~1", "/").replace("~0", "~")
 
 
 def parse_field(name: str, place: str = "") -> Steps:

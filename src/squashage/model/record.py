@@ -28,6 +28,8 @@ class Parent(msgspec.Struct, gc=False):
 
     contents: Any
     """All that it holds, or a hash of that."""
+    above: "Parent | None" = None
+    """Of the record that it lies in itself."""
     is_left_out: bool = False
     class_name: str = ""
     scope: str = ""

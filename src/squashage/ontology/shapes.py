@@ -159,11 +159,20 @@ class ShapeMaker:
                 if not merged and len(fields) == 1 and _is_single(fields[0][1]):
                     pairs.append(_sh("maxCount", _ONE))
                 pairs += self._value_constraints([field for _, field in fields], depth)
+                pairs += self._targets_of_keys(fields[0][1], depth) if len(fields) == 1 else []
             elif not mixed and iri not in self._open and len(fields) == 1:
                 pairs += self._foreign_constraints(rule, fields[0][1], depth)
             if pairs:
                 found[iri] = [_sh("path", f"<{iri}>"), *pairs]
         return found
+
+    def _targets_of_keys(self, field: Rule, depth: int) -> list[str]:
+        edges = field.key_link.edges if field.key_link and depth > 4 else None
+        if edges is None or not (targets := self._values.of_edges(edges)):
+            return []
+        edge = [_sh("path", f"<{edges.iri}>"), *self._one_of(targets, depth - 2)]
+        entry = [_sh("property", self._shared("key", edge, "PropertyShape"))]
+        return [_sh("node", self._shared("entry", entry))]
 
     def _foreign_constraints(self, holder: Rule, field: Rule, depth: int) -> list[str]:
         """Labels, types and sources are written under well-known predicates beside the field's."""
@@ -254,7 +263,7 @@ def _always_speaks(field: Rule) -> bool:
     """Whether a value that is there gives a triple: null, `[]` and `{}` give none."""
     types = field.view.types
     may_be_empty = "object" in types and (field.is_map or not field.view.required)
-    return not may_be_empty and types.isdisjoint(("null", "array"))
+    return not (may_be_empty or field.no_values) and types.isdisjoint(("null", "array"))
 
 
 def _is_single(field: Rule) -> bool:

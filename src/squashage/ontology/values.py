@@ -73,6 +73,11 @@ class Values:
             items += [ANY_IRI, Value(f"{RDF}JSON")]
         return list(dict.fromkeys(found + items))
 
+    def of_edges(self, edges: Rule) -> list[Value]:
+        """For those that a link rule adds beside a text or a key."""
+        endings = self._observed.endings(edges)
+        return [ANY_IRI] if self._observed.is_partial else list(self._targets(edges, endings))
+
     def _single(self, rule: Rule) -> list[Value] | None:
         types = rule.view.types
         if types == ALL_TYPES:

@@ -11,6 +11,7 @@ from squashage.operations.item_key import ItemKey
 from squashage.operations.labels import RdfsComment, RdfsLabel
 from squashage.operations.language import Language
 from squashage.operations.maps import Map, Record
+from squashage.operations.no_value import NoValue
 from squashage.operations.operation import Operation
 from squashage.operations.ordered import Ordered, Unordered
 from squashage.operations.parents import Parents, ParentsBase
@@ -48,6 +49,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Entities(),
     Tree(),
     ItemKey(),
+    NoValue(),
     Datatype(),
     Language(),
     Add(),

@@ -1,7 +1,7 @@
 """`datatype`: gives a field's values a datatype."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
@@ -16,7 +16,7 @@ class LongForm(Section):
     """For a value that must be worked out first."""
 
     type: Text
-    source: Literal["epoch-s", "epoch-ms"] | None = msgspec.field(name="from", default=None)
+    source: Text | None = msgspec.field(name="from", default=None)
 
 
 class Retyped(Conversion):
@@ -27,6 +27,7 @@ class Retyped(Conversion):
     def __init__(self, said: str | LongForm, expand: Callable[[str], str], place: str) -> None:
         said = LongForm(said) if isinstance(said, str) else said
         self.datatype = expand(said.type)
+        self.source = said.source
         self._retyping = Retyping(self.datatype, said.source, place)
 
     def term(self, value: Any, holder: dict[str, Any], key: str | None) -> Term | None:

@@ -28,8 +28,10 @@ class Effect(Enum):
     TREE = auto()  # an EntityRule
     ITEM_KEY = auto()  # the steps to what names an array's item
     TEXT_LINK = auto()  # a link rule of the config
+    KEY_LINK = auto()  # a link rule of the config, for the keys of the object there
     # On each of its values, inside arrays and maps too.
     CONVERSION = auto()  # a Conversion
+    NO_VALUE = auto()  # a text that stands for null
     PROMOTE = auto()  # True
     TERM = auto()  # a TermClass, whose terms the values become
     RANGE = auto()  # a TermClass, which objects get as their type too
@@ -38,7 +40,7 @@ class Effect(Enum):
 
 
 ON_VALUES = {Effect.CONVERSION, Effect.PROMOTE, Effect.TERM, Effect.RANGE, Effect.ENTITY}
-ON_VALUES |= {Effect.LINK}
+ON_VALUES |= {Effect.LINK, Effect.NO_VALUE}
 
 
 class Mark(NamedTuple):

@@ -3,6 +3,7 @@
 import msgspec
 
 from squashage.config.model import SubjectPolicy
+from squashage.config.section import as_list
 from squashage.operations.operation import Operation, Refiner
 from squashage.schemas import keywords
 
@@ -12,6 +13,6 @@ class SubjectIriPolicy(Operation):
     settings = SubjectPolicy
 
     def refine(self, refiner: Refiner, said: SubjectPolicy) -> None:
-        for pointer in filter(None, (said.pointer, said.fallback)):
+        for pointer in filter(None, (*as_list(said.pointer), said.fallback)):
             refiner.check_in_record(pointer)
         refiner.schema[keywords.SUBJECT] = msgspec.to_builtins(said)

@@ -75,7 +75,7 @@ def _identity(
         return digest
     hashed = hashed_subject(subjects.instances, digest, 1 if verdict.is_duplicate else copy)
     if not own:
-        if subjects.fields and not verdict.is_duplicate:
+        if subjects.width and not verdict.is_duplicate:
             notebook.warn("SUBJECT_MISSING", of.name, record, "")
         return hashed, hashed
     if verdict is Verdict.MIXED:

@@ -75,6 +75,7 @@ def _add_rows(rows: IndexRows, ordinal: Size, record: Record, of: ClassPlan) -> 
     version: str = "" if of.latest_by is None else version_of(record, of.latest_by)
     contents: str = ""
     if record.as_parent is not None:
+        record.as_parent.class_name = of.name
         record.as_parent.scope = subjects.scope_of(record, found, digest)
         contents = content_digest("", record.as_parent.contents).hex()
     has_standing: bool = had_a_slash or version != "" or contents != ""

@@ -8,7 +8,7 @@ from squashage.model.pointers import Steps
 from squashage.operations.effects import ON_VALUES, Effect, Mark
 
 Marks = tuple[Mark, ...]
-_OF_LINK_RULES = (Effect.LINK, Effect.TEXT_LINK)
+_OF_LINK_RULES = (Effect.LINK, Effect.TEXT_LINK, Effect.KEY_LINK)
 
 
 def _unique(marks: Iterable[Mark]) -> Marks:

@@ -15,6 +15,13 @@ def is_nested_label(mark: Mark) -> bool:
     return mark.effect is Effect.ALSO and len(mark.steps) > 1 and ANY_DEPTH not in mark.steps
 
 
+def is_a_label(value: Any) -> bool:
+    """An empty text calls a record nothing."""
+    if type(value) is str:
+        return bool(value.strip())
+    return value is not None and type(value) not in (dict, list)
+
+
 def nested_labels(record: dict[str, Any], rule: Rule, steps: Steps) -> Iterator[Term]:
     """From the record and not from its triples, since a link may take the object's place."""
     return _texts(record, rule, steps, record, None)
@@ -35,6 +42,6 @@ def _texts(
                 field = rule.member(name)
                 if steps[0] in (ANY, field.name) and not field.dropped:
                     yield from _texts(member, field, steps[1:], value, key)
-    elif value is not None and not steps:
+    elif is_a_label(value) and not steps and value not in rule.no_values:
         tag = rule.language.tag_for(holder, key) if rule.language else None
         yield tagged(value, tag) if tag and type(value) is str else text_of(value)

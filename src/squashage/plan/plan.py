@@ -71,7 +71,7 @@ class Plan:
 
     @cached_property
     def edges_from_text(self) -> list[str]:
-        """The predicates of the links that are found inside texts."""
+        """The predicates of the links that are found inside texts and keys."""
         named = [rule.predicate for rule in self.engines.references if rule.predicate]
         of_names = [engine.predicate for engine in self.engines.prose]
         return [*of_names, *map(self.vocabulary.named_predicate, named)]
@@ -100,6 +100,12 @@ class Plan:
             self._rules_made = 0
             for plan in self.classes.values():
                 vars(plan).pop("rule", None)
+
+
+def _effect_of(rule: Reference) -> Effect:
+    if rule.is_for_keys:
+        return Effect.KEY_LINK
+    return Effect.TEXT_LINK if rule.predicate else Effect.LINK
 
 
 class ClassPlan:
@@ -157,7 +163,7 @@ class ClassPlan:
                 self.marks += (mark,)
         circles = plan.engines.circles(self.name)
         self.marks += tuple(
-            Mark(rule.steps, Effect.TEXT_LINK if rule.predicate else Effect.LINK, rule)
+            Mark(rule.steps, _effect_of(rule), rule)
             for rule in plan.engines.references
             if not rule.within or self.name in rule.within
             if rule.predicate or pointers.without_last_stars(rule.steps) not in circles

@@ -29,7 +29,7 @@ class Stub:
 
 
 class TextLink:
-    """A link rule that looks for references inside a field's text."""
+    """A link rule that looks for references inside a field's text, or among a map's keys."""
 
     def __init__(self, edges: "Rule", resolver: Resolver) -> None:
         self.edges = edges
@@ -88,6 +88,8 @@ class Rule:
 
         # What is true of each value.
         self.is_map = False
+        self.key_link: TextLink | None = None
+        self.no_values: list[str] = []
         self.ordered: bool | None = None
         self.formats: Any = ()
         self.takes_fractions = False

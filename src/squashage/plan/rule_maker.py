@@ -27,6 +27,7 @@ from squashage.schemas.view import View
 from squashage.schemas.vocabulary import TermClass, Vocabulary
 
 _DEEP, _DEEP_WITHOUT_SCHEMA = 4, 5
+_LINKS = (Effect.LINK, Effect.TEXT_LINK, Effect.KEY_LINK)
 
 
 @dataclass
@@ -90,7 +91,10 @@ class RuleMaker:
         """With what is true of each value."""
         self.on_new_rule()
         rule = Rule(self, view, marks, path, iri, seq)
-        rule.is_map = bool(path) and view.is_map
+        for_keys = tuple(marking.arrived(marks, Effect.KEY_LINK))
+        rule.is_map = bool(path) and (view.is_map or bool(for_keys))
+        rule.key_link = self._text_link(for_keys, view, path) if for_keys else None
+        rule.no_values = marking.arrived(marks, Effect.NO_VALUE)
         rule.ordered = view.annotation(keywords.ORDERED, "array")
         rule.formats = view.formats
         rule.takes_fractions = "number" in view.types
@@ -112,7 +116,9 @@ class RuleMaker:
         if path and not rule.is_map:
             rule.stubs = self._stubs(view, marks)
         rule.plain_integer = not (rule.term_class or rule.resolver or conversions)
-        rule.plain_text = rule.plain_integer and not (rule.formats or rule.promoted)
+        rule.plain_text = rule.plain_integer and not (
+            rule.formats or rule.promoted or rule.no_values
+        )
         rule.plain_object = not (
             rule.is_map or rule.entity or rule.href or rule.node_type or conversions
         )
@@ -145,18 +151,18 @@ class RuleMaker:
         rule.inverse = _first(marks, Effect.INVERSE)
         rule.tree = _first(marks, Effect.TREE)
         rule.text_links = [
-            self._text_link(r, view, path) for r in marking.arrived(marks, Effect.TEXT_LINK)
+            self._text_link((r,), view, path) for r in marking.arrived(marks, Effect.TEXT_LINK)
         ]
         rule.unexpected = self._unexpected(holder, key, rule)
         is_refined = rule.dropped or rule.also or rule.inverse or rule.skolem or rule.run_wide
         is_special = rule.tree or rule.text_links or rule.unexpected or _reads_a_neighbour(marks)
-        if is_refined or is_special:
+        if is_refined or is_special or rule.no_values:
             rule.is_plain = rule.plain_text = rule.plain_integer = False
         return rule
 
-    def _text_link(self, reference: Reference, view: View, path: Steps) -> TextLink:
-        iri = self.vocabulary.named_predicate(reference.predicate or "")
-        return TextLink(Rule(self, view, (), path, iri, b""), self.resolver((reference,), ""))
+    def _text_link(self, references: tuple[Reference, ...], view: View, path: Steps) -> TextLink:
+        iri = self.vocabulary.named_predicate(references[0].predicate or "")
+        return TextLink(Rule(self, view, (), path, iri, b""), self.resolver(references, ""))
 
     def _unexpected(self, holder: Rule, key: str, rule: Rule) -> Note | None:
         if self.run_has_schemas and key not in holder.view.keys:
@@ -184,6 +190,6 @@ def _is_deep_in_a_tree(rule: Rule) -> bool:
 
 def _reads_a_neighbour(marks: Marks) -> bool:
     """Whether this field's values are linked or converted by what is in a field beside it."""
-    reading = [mark for mark in marks if mark.effect is Effect.LINK and mark.operand.class_from]
+    reading = [mark for mark in marks if mark.effect in _LINKS and mark.operand.reads_holder]
     reading += [m for m in marks if m.effect is Effect.CONVERSION and m.operand.reads_holder]
     return any(all(step in (ANY, ANY_DEPTH) for step in mark.steps) for mark in reading)

@@ -12,6 +12,7 @@ from squashage.model.values import text_of
 from squashage.rdf import temporal
 from squashage.rdf.namespaces import RDF, XSD
 from squashage.rdf.triples import Term, typed
+from squashage.text import written_dates, written_numbers
 from squashage.text.names import suggestion
 
 _Spelling = Callable[[str], str | None]
@@ -178,28 +179,52 @@ def _since_1970(digits_in_a_second: int, text: str) -> str | None:
     return moment.isoformat() + f".{rest:0{places}}".rstrip("0").rstrip(".") + "Z"
 
 
+_TIMES = ("dateTime", "dateTimeStamp")
+_NUMBERS = ("decimal", "integer", "double", "float")
+SOURCES: dict[str, tuple[_Spelling, tuple[str, ...]]] = {
+    "epoch-s": (partial(_since_1970, 0), _TIMES),
+    "epoch-ms": (partial(_since_1970, 3), _TIMES),
+    **{
+        order: (partial(written_dates.as_xsd, order=order), ("date", *_TIMES))
+        for order in written_dates.ORDERS
+    },
+    **{way: (partial(written_numbers.as_xsd, way=way), _NUMBERS) for way in written_numbers.WAYS},
+}
+"""How else a value may be written, with the datatypes that it can then have."""
+
+
+def _reader(source: str, datatype: str, place: str) -> _Spelling:
+    if source not in SOURCES:
+        cause = f"{source!r} is no way to write a date or a number"
+        raise ConfigError("DATATYPE_INVALID", cause, place, f"Choose from: {'; '.join(SOURCES)}.")
+    read, datatypes = SOURCES[source]
+    if datatype not in datatypes:
+        cause, fix = f"{source} gives no {datatype}", f"Make the type xsd:{datatypes[0]}."
+        raise ConfigError("DATATYPE_INVALID", cause, place, fix)
+    return read
+
+
 class Retyping:
     """Turns values into literals of one datatype."""
 
     def __init__(self, iri: str, source: str | None = None, place: str = "datatype") -> None:
         self.iri = iri
-        self._source = source
         name = iri.removeprefix(XSD)
         if iri == f"{RDF}langString":
             raise ConfigError("DATATYPE_INVALID", "a tag gives this type", place, "Use 'language'.")
         if iri.startswith(XSD) and name not in _XSD:
             cause, fix = f"xsd:{name} is not a datatype of RDF", suggestion(name, _XSD)
             raise ConfigError("DATATYPE_INVALID", cause, place, fix)
-        if source and iri not in (f"{XSD}dateTime", f"{XSD}dateTimeStamp"):
-            cause, fix = f"{source} gives a date with its time", "Make the type xsd:dateTime."
-            raise ConfigError("DATATYPE_INVALID", cause, place, fix)
+        self._reads_numbers = source not in written_numbers.WAYS
+        self._read = _reader(source, name, place) if source else None
         self._spell = _XSD[name] if iri.startswith(XSD) else str
 
     def term(self, value: Any) -> Term | None:
         """`None` if the datatype has no such value."""
         text: str | None = text_of(value)
-        if text and self._source:
-            text = _since_1970(3 if self._source == "epoch-ms" else 0, text)
+        # A number of JSON's own has a point, however the texts beside it are written.
+        if text and self._read and (type(value) is str or self._reads_numbers):
+            text = self._read(text)
         text = None if text is None else self._spell(text)
         # These two have one form as terms, so that a repeat shows.
         if text is None or self.iri == f"{XSD}string":

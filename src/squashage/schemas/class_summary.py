@@ -11,6 +11,7 @@ from typing import Any
 
 from squashage.model.values import TYPE_NAMES, is_whole
 from squashage.rdf import temporal
+from squashage.schemas import readings
 from squashage.schemas.columns import any_repeats, by_key, by_type
 from squashage.schemas.summary import (
     LONGEST_SAMPLED,
@@ -176,11 +177,22 @@ def _strings(summary: Summary, strings: list[str]) -> None:
     summary.web_addresses += sum(compress(counts.values(), is_address))
     if NOT_TEMPORAL not in summary.formats:
         summary.formats |= _formats(counts)
+    if summary.readings:
+        _narrow_readings(summary, counts)
     if max(map(len, counts)) > LONGEST_SAMPLED:
         summary.sample_is_whole = False
         summary.add_sample({s: n for s, n in counts.items() if len(s) <= LONGEST_SAMPLED})
     else:
         summary.add_sample(dict(counts))
+
+
+def _narrow_readings(summary: Summary, texts: Counter[str]) -> None:
+    formats = summary.formats - {WITHOUT_ZONE}
+    if len(formats) == 1 and (known := readings.OF_FORMATS.get(min(formats))):
+        summary.readings &= known
+    else:
+        summary.readings = readings.that_fit(texts, summary.readings)
+        summary.blanks.update(filter(texts.__contains__, readings.BLANKS))
 
 
 def _formats(strings: Iterable[str]) -> set[str]:

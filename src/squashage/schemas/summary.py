@@ -9,6 +9,7 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
+from squashage.schemas import readings
 from squashage.schemas.columns import hashes_of, merge_samples, up_to
 
 SAMPLE_SIZE = 256
@@ -34,6 +35,9 @@ class Summary:
         self.characters = 0
         self.web_addresses = 0
         self.formats: set[str] = set()
+        self.readings = readings.ALL
+        """Those that all of its texts allow, but for the blanks."""
+        self.blanks: set[str] = set()
         self.bounds: tuple[int | Decimal, int | Decimal] | None = None
         self.has_non_finite = False
         self.has_fractions = False
@@ -82,6 +86,8 @@ class Summary:
         self.characters += other.characters
         self.web_addresses += other.web_addresses
         self.formats |= other.formats
+        self.readings &= other.readings
+        self.blanks |= other.blanks
         if other.bounds:
             self.widen(*other.bounds)
         self.has_non_finite |= other.has_non_finite

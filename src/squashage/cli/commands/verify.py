@@ -1,5 +1,6 @@
 """`squashage verify`, and its summary."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -55,6 +56,7 @@ def _as_json(result: Verification) -> dict[str, Any]:
         "quarantined": {name: result.quarantined[name] for name in ("records", "texts", "bytes")},
         "cutOff": result.cut_short,
         "lostOrder": dict(result.lost_order.most_common()),
+        "respelt": dict(result.respelt.most_common()),
         "missing": {
             "triples": result.missing_triples,
             "examples": [one._asdict() for one in result.missing],
@@ -91,10 +93,9 @@ def _summary(graph: str, result: Verification) -> Iterator[str]:
     ]:
         yield f"  left out   {', '.join(reasons)}"
     if result.lost_order:
-        fields = [name for name, _ in result.lost_order.most_common(_FIELDS_SHOWN)]
-        more = ", ..." if len(result.lost_order) > _FIELDS_SHOWN else ""
-        arrays = count(result.lost_order.total(), "array")
-        yield f"  unordered  {arrays}: {', '.join(fields)}{more}"
+        yield f"  unordered  {_by_field(result.lost_order, 'array')}"
+    if result.respelt:
+        yield f"  respelt    {_by_field(result.respelt, 'value')}"
     if result.not_read:
         yield f"  not read   {result.not_read}"
     yield from _faults(result)
@@ -103,6 +104,12 @@ def _summary(graph: str, result: Verification) -> Iterator[str]:
     yield from (f"  {sha}  {without_secrets(name)}" for name, sha in files[:_FILES_SHOWN])
     if len(files) > _FILES_SHOWN:
         yield f"  and {len(files) - _FILES_SHOWN:,} more, which --json lists"
+
+
+def _by_field(counts: Counter[str], noun: str) -> str:
+    fields = [name for name, _ in counts.most_common(_FIELDS_SHOWN)]
+    more = ", ..." if len(counts) > _FIELDS_SHOWN else ""
+    return f"{count(counts.total(), noun)}: {', '.join(fields)}{more}"
 
 
 def _faults(result: Verification) -> Iterator[str]:

@@ -47,7 +47,7 @@ class Families:
         if not inner:
             yield record
             return
-        parent = record.as_parent = Parent([rows for _, rows in inner])
+        parent = record.as_parent = Parent([rows for _, rows in inner], _parent_of(record))
         yield record
         for (one, rows), beside in zip(inner, taken, strict=True):
             walk, routes = Unwrapping(), (route_into(one, parent)._replace(taken=beside),)
@@ -91,6 +91,10 @@ class Families:
             value = explain(error, text, skeleton.line)
         beside = {one.place: picked_up(value, one) for one in table.holds}
         record = self._record(file, None, skeleton.route, value, leftovers)
-        record.as_parent = Parent(skeleton.contents.hex(), is_elsewhere=True)
+        record.as_parent = Parent(skeleton.contents.hex(), _parent_of(record), is_elsewhere=True)
         self._known[skeleton] = record.as_parent, beside
         return record
+
+
+def _parent_of(record: Record) -> Parent | None:
+    return record.inside.parent if record.inside else None

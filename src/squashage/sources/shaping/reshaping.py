@@ -38,10 +38,6 @@ class Reshaper:
             typed, value = value, plain_record(value, table.typed_values, table.prefixes, file)
             if (place := f"{table.place}.typedValues") not in self.used and value != typed:
                 self.used.add(place)
-        for key, texts in table.no_value.items():
-            if type(value.get(key)) is str and value[key] in texts:
-                self.used.add(f"{table.place}.noValue.{key}")
-                value[key] = None
         for field, taken in route.taken:
             if field is not None:
                 self._add(value, field, taken, table)

@@ -59,7 +59,6 @@ class Table(NamedTuple):
     has_family: bool = False
     """Whether it has any of those three."""
     prefixes: Mapping[str, str] = {}
-    no_value: Mapping[str, list[str]] = {}
     """By field, the texts that stand for null."""
 
     @property
@@ -191,7 +190,6 @@ def _in_a_record(entry: model.InnerTable, place: str, outer: Table) -> Table:
         wrappers=outer.wrappers,
         typed_values=outer.typed_values,
         prefixes=outer.prefixes,
-        no_value=outer.no_value,
         reshapes=table.reshapes or outer.reshapes,
     )
 
@@ -234,12 +232,9 @@ def _compile(entry: model.Rows, place: str, origin: str) -> Table:
         entry.by_column,
         tuple(map(pointers.parse, as_list(entry.unwrap))),
         entry.typed_values,
-        reshapes=bool(
-            entry.add or has_rows or entry.unwrap or entry.typed_values or entry.no_value
-        ),
+        reshapes=bool(entry.add or has_rows or entry.unwrap or entry.typed_values),
         holds=holds,
         prefixes=entry.prefixes,
-        no_value=entry.no_value,
     )
     for inner, inner_place in _inner_entries(entry, place):
         holds.append(_in_a_record(inner, inner_place, table))
@@ -274,7 +269,6 @@ def _expectations(entry: model.Rows, place: str) -> list[str]:
     expected += [wrapper_place(place, pointers.parse(w)) for w in as_list(entry.unwrap)]
     if entry.typed_values:
         expected.append(f"{place}.typedValues")
-    expected += [f"{place}.noValue.{field}" for field in entry.no_value]
     if isinstance(entry, model.Table) and entry.tree:
         expected.append(f"{place}.tree")
     for inner in _inner_entries(entry, place):

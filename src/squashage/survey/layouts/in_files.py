@@ -17,7 +17,6 @@ from squashage.survey.layouts.samples import RowSample
 from squashage.survey.layouts.tables import TABLE_FIELD, Table
 from squashage.survey.layouts.things import Weighing
 from squashage.survey.layouts.wrappers import as_records, reshape, tree_key
-from squashage.survey.literals import find_no_values
 from squashage.survey.name_worth import Says, how_much_says
 
 _MOST_POINTERS = 100
@@ -133,8 +132,6 @@ def explore(
     for table in tables:
         reshape(table, neighbours, may_be_a_tree=looks_inside)
         sample = RowSample(table, as_records(table))
-        if no_value := find_no_values(sample.records):
-            table.lines["noValue"] = no_value
         weighing = Weighing(sample)
         if above:
             weighing.add_signs_of_its_parent(*above)

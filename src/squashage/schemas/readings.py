@@ -1,0 +1,34 @@
+"""The ways in which all of a field's texts can be read as dates or numbers."""
+
+from collections.abc import Collection
+
+from squashage.text import written_dates, written_numbers
+
+BLANKS = frozenset(
+    spelling
+    for text in ("", " ", "-", "--", "?", "null", "none", "n/a", "na", "nan", "nil", "\\n", "#n/a")
+    for spelling in (text, text.upper(), text.title())
+) | {"NaN", "0000-00-00", "0000-00-00 00:00:00"}
+"""Among dates or numbers, these stand for no value."""
+
+WITH_A_TIME = " with a time"
+DATES = frozenset(written_dates.ORDERS)
+TIMES = frozenset(order + WITH_A_TIME for order in DATES)
+ALL = frozenset({*DATES, *TIMES, *written_numbers.WAYS})
+OF_FORMATS = {"date": DATES, "date-time": TIMES}
+
+
+def that_fit(texts: Collection[str], readings: frozenset[str]) -> frozenset[str]:
+    """Most fields are prose or codes, and their first text rules out every reading."""
+    said = [text for text in texts if text not in BLANKS]
+    if written_numbers.WHOLE in readings and said and _all_fit(said, written_numbers.WHOLE):
+        return readings - DATES - TIMES
+    return frozenset(reading for reading in readings if _all_fit(said, reading))
+
+
+def _all_fit(texts: list[str], reading: str) -> bool:
+    if reading in written_numbers.WAYS:
+        return all(map(written_numbers.WAYS[reading].fullmatch, texts))
+    order, has_a_time = reading.removesuffix(WITH_A_TIME), reading in TIMES
+    spelt = (written_dates.as_xsd(text, order) for text in texts)
+    return all(date is not None and ("T" in date) == has_a_time for date in spelt)
