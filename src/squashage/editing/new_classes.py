@@ -18,7 +18,6 @@ from squashage.schemas.catalogue import Catalogue
 from squashage.survey.findings import Findings
 from squashage.survey.identities import choose_identities, policy_of, within_parents
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.links.readings import Form
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
@@ -39,7 +38,7 @@ class NewClasses:
         self._folder = folder
         self._profile = profile
         self._stems = induction.class_stems(sorted(profile.roots.keys() - earlier.classes))
-        self._policies: dict[str, dict[str, str]] = {}
+        self._policies: dict[str, dict[str, Any]] = {}
         """Of those that cannot go by the config's `subjectIri`."""
         self.identities: dict[str, Key | None] = {}
         """Of every class, old or new."""
@@ -56,7 +55,6 @@ class NewClasses:
             self.identities[name] = self._key_at(name, policy.pointer)
         guessed = choose_identities(self._profile, links)
         local = within_parents(self._profile, guessed)
-        by_tail = any(link.way.form is Form.TAIL and link.is_acted_on for link in links)
         for name, stem in self._stems.items():
             written = self._folder.read_refinement(stem + induction.DRAFT_ENDING)
             if written is not None:
@@ -66,15 +64,20 @@ class NewClasses:
                 self._policies[name], self.identities[name] = local[name], None
                 pointer = f"{local[name]['from']} in the parent"
             else:
-                pointer = self._choose_identity(name, guessed[name], by_tail=by_tail)
+                pointer = self._choose_identity(name, guessed[name], links)
             records = self._profile.roots[name].types["object"]
             said = f"{name} ({records:,}), with its identity from {pointer or 'its content'}"
             self._config.added.append(("class", said))
 
     def _key_at(self, name: str, pointer: str | list[str] | None) -> Key | None:
-        return next((key for key in self._profile.keys[name] if key.pointer == pointer), None)
+        return next(
+            (key for key in self._profile.keys[name] if key.pointer == pointer and key.is_whole),
+            None,
+        )
 
-    def _choose_identity(self, name: str, key: Key | None, *, by_tail: bool) -> str | None:
+    def _choose_identity(
+        self, name: str, key: Key | None, links: Sequence[Candidate]
+    ) -> str | None:
         """Returns its pointer. The config's own comes first: links may have minted IRIs by it."""
         shared = self._config.settings.config.subject_iri
         usual = self._key_at(name, shared.pointer)
@@ -93,7 +96,7 @@ class NewClasses:
         if key is None and shared.pointer:
             self._policies[name] = {}
         elif key is not None and key is not usual:
-            self._policies[name] = policy_of(key, has_relative_links=by_tail)
+            self._policies[name] = policy_of(key, links)
         return key.pointer if key else None
 
     def _can_keep_apart(self, key: Key) -> bool:
@@ -113,7 +116,7 @@ class NewClasses:
             return {}
         settings, folder = self._config.settings, self._folder
         found = Findings({})
-        found.note_refinements(self._profile, links)
+        found.note_refinements(self._profile, links, self.identities)
         for name, policy in self._policies.items():
             found.refinements[name]["subjectIriPolicy"] = policy
         taken = [path.name.partition(".")[0] for path in folder.earlier_files()]

@@ -35,6 +35,7 @@ from squashage.survey.findings import Findings
 from squashage.survey.layouts.in_dump import after_reshaping, find_tables, with_all_held
 from squashage.survey.layouts.tables import Table
 from squashage.survey.links.choice import choose_links
+from squashage.survey.positions import number_the_rows
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Store
 from squashage.survey.second_look import reconsider
@@ -103,7 +104,7 @@ def survey(
     with ExitStack() as stack:
         profile = stack.enter_context(profile_as_found())
         links = choose_links(profile)
-        if reconsider(profile):
+        if any([reconsider(profile), number_the_rows(profile)]):
             stack.close()
             found, classes = guess_records()
             profile = stack.enter_context(profile_as_found())

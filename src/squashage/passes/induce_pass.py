@@ -47,5 +47,5 @@ def summarise_batch(worker: Worker, task: Task) -> Summarised:
         summary = result.summaries[name] = ClassSummary()
         summary.observe([record.data for record in records])
         if worker.job.surveys:
-            result.extracts[name] = extract(name, records, summary.root)
+            result.extracts[name] = extract(name, records, summary.root, task.batch.number)
     return result

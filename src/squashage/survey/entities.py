@@ -12,7 +12,7 @@ from squashage.survey import lexicon
 from squashage.survey.labels import label_key
 from squashage.survey.likeness import similarity
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.profile.keys import place_at
+from squashage.survey.profile.places import place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Column
 from squashage.survey.profile.value_kinds import ValueKind, usual_kind

@@ -1,7 +1,8 @@
 """The survey's result: a config, starter refinements, and what to tell the user of them."""
 
+import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,23 +13,25 @@ from squashage.operations.effects import KEY
 from squashage.refining.refinement import SCHEMA_ID
 from squashage.sources.shaping.credentials import has_secret_parameter, is_credential
 from squashage.survey.classes.choosing import Classes
+from squashage.survey.datatypes import Typed, find_datatypes
 from squashage.survey.entities import find_entities
 from squashage.survey.identities import (
     choose_identities,
     given_identities,
+    in_words,
     policy_of,
     within_parents,
 )
-from squashage.survey.labels import label_of
+from squashage.survey.label_lines import label_lines
+from squashage.survey.languages import find_language_maps
 from squashage.survey.layouts.in_dump import records_config, with_all_held
 from squashage.survey.layouts.tables import Table
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.in_text import rules_for_texts
-from squashage.survey.links.readings import Form
 from squashage.survey.links.rules import RuleWriter
-from squashage.survey.literals import find_language_maps, find_numbers, find_timestamps, places
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
+from squashage.survey.profile.places import places
 from squashage.survey.profile.profile import Profile
 from squashage.survey.trees import find_trees
 from squashage.text.templates import pointers_in
@@ -83,13 +86,12 @@ class Findings:
 
     def conclude(self, profile: Profile, links: Sequence[Candidate], id_from: str | None) -> None:
         self._start_refinements(profile)
-        identities = (
-            given_identities(profile, id_from) if id_from else choose_identities(profile, links)
-        )
-        self._note_identities(profile, identities, links, id_from)
+        given = given_identities(profile, id_from) if id_from else {}
+        identities = choose_identities(profile, links) | given
+        self._note_identities(profile, identities, links, given)
         in_texts = rules_for_texts(profile, identities)
         self._note_links(RuleWriter(profile, identities, links).rules() + in_texts, links, in_texts)
-        self._describe_classes(profile, links)
+        self._describe_classes(profile, links, identities)
         self._note_credentials(profile)
 
     def note_superclasses(self, profile: Profile, above: Mapping[Table, str]) -> None:
@@ -114,45 +116,51 @@ class Findings:
                 "them out, list them under 'drop' in their class's refinement"
             )
 
-    def note_refinements(self, profile: Profile, links: Sequence[Candidate]) -> None:
-        """Those alone, with no identities, for a dump that has its config already."""
+    def note_refinements(
+        self, profile: Profile, links: Sequence[Candidate], identities: Mapping[str, Key | None]
+    ) -> None:
+        """Those alone, with no subject policies, for a dump that has its config already."""
         self._start_refinements(profile)
-        self._describe_classes(profile, links)
+        self._describe_classes(profile, links, identities)
 
     def _start_refinements(self, profile: Profile) -> None:
         self.refinements = {
             owner: {"$schema": SCHEMA_ID, "appliesTo": owner} for owner in sorted(profile.roots)
         }
 
-    def _describe_classes(self, profile: Profile, links: Sequence[Candidate]) -> None:
-        self._note_labels(profile)
+    def _describe_classes(
+        self, profile: Profile, links: Sequence[Candidate], identities: Mapping[str, Key | None]
+    ) -> None:
+        sure = [link for link in links if link.is_acted_on]
+        for link in sure:
+            if link.field.is_of_keys:
+                maps = self.refinements[link.field.owner].setdefault("map", [])
+                maps.append(pointers.spell(link.field.steps))
+        self._note_labels(profile, sure)
         self._note_entities(profile, links)
-        self._note_literals(profile, links)
+        self._note_datatypes(profile, sure, identities)
+        self._note_languages(profile)
 
     def _note_identities(
         self,
         profile: Profile,
         chosen: Mapping[str, Key | None],
         links: Sequence[Candidate],
-        id_from: str | None,
+        given: Container[str],
     ) -> None:
-        by_tail = any(link.way.form is Form.TAIL and link.is_acted_on for link in links)
-        policies = {
-            owner: key and policy_of(key, has_relative_links=by_tail)
-            for owner, key in chosen.items()
-        }
-        policies |= {} if id_from else within_parents(profile, chosen)
+        policies = {owner: policy_of(key, links) if key else None for owner, key in chosen.items()}
+        policies |= within_parents(profile, chosen)
         by_pointer: dict[str, list[str]] = defaultdict(list)
         for owner, policy in policies.items():
-            within = " in the parent" if policy and policy.get("scope") == "parent" else ""
-            by_pointer[policy["from"] + within if policy else "content"].append(owner)
+            by_pointer[in_words(policy)].append(owner)
         distinct = list(policies.values())
         shared = distinct[0] if all(policy == distinct[0] for policy in distinct) else None
         for owner, policy in policies.items():
             if policy and not shared:
                 self.refinements[owner]["subjectIriPolicy"] = policy
         lines = [
-            _identity_sentence(pointer, owners, id_from) for pointer, owners in by_pointer.items()
+            _identity_sentence(pointer, owners, owners[0] in given)
+            for pointer, owners in by_pointer.items()
         ]
         keys = list(filter(None, chosen.values()))
         clashes = _clashes(keys, profile)
@@ -181,13 +189,19 @@ class Findings:
             )
         self.summary.append(Guess("links", said))
 
-    def _note_labels(self, profile: Profile) -> None:
+    def _note_labels(self, profile: Profile, links: Sequence[Candidate]) -> None:
         sources = []
+        linked = {link.field.column for link in links}
         for owner, root in sorted(profile.roots.items()):
-            examples = (record.data for record in profile.examples(owner))
-            label = label_of(
-                owner, root, examples, find_language_maps(root, profile.tables.get(owner))
+            # A text that names another record is not this one's name.
+            own = (
+                one
+                for one in profile.labels[owner]
+                if (owner, one.steps) not in linked or one.is_called_so
             )
+            best = next((one for one in own if one.answer), None)
+            examples = (record.data for record in profile.examples(owner))
+            label = label_lines(best, examples, find_language_maps(root, profile.tables.get(owner)))
             self.refinements[owner] |= label
             if label:
                 sources.append(
@@ -214,29 +228,49 @@ class Findings:
         if names:
             self.summary.append(Guess("entities", _few(sorted(names), 4)))
 
-    def _note_literals(self, profile: Profile, links: Sequence[Candidate]) -> None:
-        times: list[str] = []
-        amounts: list[str] = []
-        languages = []
+    def _note_datatypes(
+        self, profile: Profile, links: Sequence[Candidate], identities: Mapping[str, Key | None]
+    ) -> None:
         keys = {link.field.summary for link in links}
         keys |= {key.summary for link in links for key in link.targets}
+        keys |= {key.summary for key in identities.values() if key}
+        fields: dict[str, list[str]] = {"numbers": [], "times": []}
         for owner, root in sorted(profile.roots.items()):
-            timestamps, numbers = find_timestamps(root), find_numbers(root, keys)
-            if timestamps or numbers:
-                self.refinements[owner]["datatype"] = timestamps | numbers
-            times += timestamps
-            amounts += numbers
+            refinement = self.refinements[owner]
+            in_maps = tuple(f"{pointer}/" for pointer in refinement.get("map", ()))
+            for typed in find_datatypes(root, keys):
+                pointer = pointers.spell(typed.steps)
+                if pointer.startswith(in_maps) and typed.steps[-1] != ANY:
+                    continue
+                if typed.choices[1:]:
+                    self.doubts.append(_two_readings(f"{owner} {pointer}", pointer, typed))
+                    continue
+                refinement.setdefault("datatype", {})[pointer] = typed.choices[0]
+                if typed.no_values:
+                    refinement.setdefault("noValue", {})[pointer] = typed.no_values
+                fields["times" if typed.is_a_time else "numbers"].append(pointer)
+        for topic, found in fields.items():
+            if found:
+                self.summary.append(Guess(topic, f"in {_few(list(dict.fromkeys(found)), 4)}"))
+
+    def _note_languages(self, profile: Profile) -> None:
+        languages = []
+        for owner, root in sorted(profile.roots.items()):
             for steps in find_language_maps(root, profile.tables.get(owner)):
                 pointer = pointers.spell(steps)
                 self.refinements[owner].setdefault("language", {})[f"{pointer}/*"] = KEY
                 languages.append(pointer)
-        if amounts:
-            self.summary.append(Guess("numbers", f"in {_few(list(dict.fromkeys(amounts)), 4)}"))
-        if times:
-            self.summary.append(Guess("times", f"in {_few(list(dict.fromkeys(times)), 4)}"))
         if languages:
             said = f"from the keys of {_few(list(dict.fromkeys(languages)), 3)}"
             self.summary.append(Guess("languages", said))
+
+
+def _two_readings(field: str, pointer: str, typed: Typed) -> str:
+    lines = " or ".join(json.dumps({pointer: one}, ensure_ascii=False) for one in typed.choices[:2])
+    return (
+        f"{field} stays text, as values such as {typed.example!r} can be read in two ways. To type "
+        f"it, give its refinement the datatype {lines}"
+    )
 
 
 def _holds_credentials(name: str, values: list[Any]) -> bool:
@@ -253,8 +287,8 @@ def _clashes(keys: Sequence[Key], profile: Profile) -> int:
     return scoped + profile.store.clashes(key.column for key in addresses)
 
 
-def _identity_sentence(pointer: str, owners: list[str], id_from: str | None) -> str:
-    if id_from:
+def _identity_sentence(pointer: str, owners: list[str], is_given: bool) -> str:
+    if is_given:
         return f"Identity: {pointer}, as --id-from says."
     if pointer == "content":
         return f"Identity: by content in {_few(owners, 6)}, as no key is present and unique."

@@ -2,33 +2,47 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from squashage.config.section import as_list
 from squashage.model import pointers
 from squashage.schemas.summary import Summary
 from squashage.sources.shaping.credentials import is_credential
 from squashage.survey import lexicon
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.profile.key_names import KeyKind
-from squashage.survey.profile.keys import Key, place_at
+from squashage.survey.links.readings import Form
+from squashage.survey.profile.extracts import PARENT
+from squashage.survey.profile.key_names import KeyKind, is_a_page
+from squashage.survey.profile.keys import Key
+from squashage.survey.profile.places import given, place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import ValueKind, is_address
-from squashage.survey.weights import IsAThing
+from squashage.survey.weights import Answer, Identifies, IsAThing, rising
 
-_LONGEST_NAME = 60
-_FEWEST_TO_SHOW = 5
-"""Among fewer records than this, a field that is not called an id is unique by accident."""
+_NO_KEYS = lexicon.OF_AN_ADDRESS | lexicon.GIVEN_NAMES | lexicon.FAMILY_NAMES | lexicon.TIMES
+_NO_KEYS |= (lexicon.AMOUNTS - lexicon.CODES) | lexicon.QUALITIES | {"icon", "image", "photo"}
+_LIKE_CODES = ValueKind.LETTERS, ValueKind.RANDOM, ValueKind.CODE
+
+
+class Identity(NamedTuple):
+    """A key that may be the identity."""
+
+    key: Key
+    answer: Answer
 
 
 def given_identities(profile: Profile, pointer: str) -> dict[str, Key | None]:
-    """As `--id-from` says, whatever the evidence."""
+    """As `--id-from` says, whatever the evidence, for the classes that have that field."""
     steps = pointers.parse(pointer)
+    having = {owner: place_at(root, steps) for owner, root in profile.roots.items()}
     chosen: dict[str, Key | None] = {}
-    for owner, keys in profile.keys.items():
-        root = profile.roots[owner]
-        place = place_at(root, steps) or Summary()
-        key = next((key for key in keys if key.steps == steps), None)
-        key = chosen[owner] = key or Key(
-            owner, steps, KeyKind.ID, place, root.types["object"], profile.store
+    for owner, found in having.items():
+        if found is None and any(having.values()):
+            continue
+        place, records = found or Summary(), profile.roots[owner].types["object"]
+        keys = (key for key in profile.keys[owner] if key.steps == steps and key.is_whole)
+        key = chosen[owner] = next(keys, None) or Key(
+            owner, steps, KeyKind.ID, place, records, profile.store
         )
         are_addresses = bool(place.sample) and all(map(is_address, place.sample))
         key.kind = KeyKind.ADDRESS if are_addresses else KeyKind.ID
@@ -36,18 +50,114 @@ def given_identities(profile: Profile, pointer: str) -> dict[str, Key | None]:
 
 
 def choose_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str, Key | None]:
-    uses: Counter[Key] = Counter()
-    referring = set()
-    for link in links:
-        if link.is_acted_on:
-            uses.update(dict.fromkeys(link.targets, len(link.hits)))
-            referring.add(link.field.column)
     chosen = {}
-    for owner, keys in profile.keys.items():
-        own = [key for key in keys if key.column not in referring and _may_name(key, profile)]
-        best = next(_identities(owner, own, uses, profile), None)
+    for owner, ranked in weigh_identities(profile, links).items():
+        best = next((one.key for one in ranked if one.answer and one.key.is_unique), None)
         chosen[owner] = best and (None if _loses_to_a_local_key(best, profile) else best)
     return chosen
+
+
+def weigh_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str, list[Identity]]:
+    """For each class, the likeliest first."""
+    sure = [link for link in links if link.is_acted_on]
+    uses = Counter(key.column for link in sure for key in link.targets for _ in link.hits)
+    referring = {link.field.column for link in sure}
+    found = {}
+    for owner in profile.keys:
+        own = [key for key in profile.keys[owner] if _may_name(key, profile)]
+        # A field that is a link may still be the record's id, or a part of its key.
+        own = [k for k in own if k.column not in referring or k.within or k.kind is KeyKind.ID]
+        most = max((uses[key.column] for key in own), default=0) or 1
+        ranked = [Identity(key, _weigh(key, uses[key.column] / most, profile)) for key in own]
+        ranked += _joining(owner, sure, profile)
+        found[owner] = sorted(ranked, key=lambda one: -round(one.answer.margin, 1))
+    return found
+
+
+def _may_name(key: Key, profile: Profile) -> bool:
+    table = profile.tables.get(key.owner)
+    is_in_a_parent = key.within == (PARENT,) and table is not None and table.parent is not None
+    if key.kind is KeyKind.FILE or any(key.around) or key.is_in_rows or is_in_a_parent:
+        return False
+    # An IRI goes into every output, and stays when its field is dropped.
+    if key.kind > KeyKind.ID and is_credential(key.name, list(key.summary.sample)):
+        return False
+    # A `sku` or a `url` that equal rows share is what was sold or seen, and names no sale or visit.
+    is_called_an_id = key.kind is KeyKind.ID or lexicon.plain(key.name) in lexicon.IDS
+    has_label = any(lexicon.plain(one) in lexicon.LABELS for one in profile.roots[key.owner].fields)
+    if key.within and not is_called_an_id:
+        return not key.copies
+    return is_called_an_id or has_label or key.copies <= key.records // 50
+
+
+def _weigh(key: Key, used: float, profile: Profile) -> Answer:
+    root, table = profile.roots[key.owner], profile.tables.get(key.owner)
+    words, is_a_number = lexicon.nouns(key.name), key.value_kind is ValueKind.NUMBER
+    is_a_code = key.kind is KeyKind.CODE and not key.is_first_column
+    is_a_code |= key.kind is KeyKind.ATTRIBUTE and lexicon.plain(key.name) in ("href", "permalink")
+    label = next((one for one in profile.labels[key.owner] if one.steps == key.steps), None)
+    has_pages = key.value_kind is ValueKind.ADDRESS and is_a_page(key.summary)
+    looks_so = key.value_kind in _LIKE_CODES or has_pages
+    missing, clashes = 1 - key.present / key.records, key.clashes / key.records
+    has_an_id = any(
+        lexicon.plain(name) in lexicon.IDS and given(place) for name, place in root.fields.items()
+    )
+    is_plain = key.kind > KeyKind.CODE
+    # A record's own `id` goes before the key that it lies under.
+    lies_under = table is not None and key.name == table.key_field and key.name not in table.keys
+    return Answer(
+        {
+            Identifies.AT_FIRST: 1,
+            Identifies.OWN_ADDRESS: key.kind is KeyKind.ADDRESS,
+            Identifies.CALLED_AN_ID: (key.kind is KeyKind.ID) * (0.98 if lies_under else 1),
+            Identifies.CALLED_A_CODE: is_a_code,
+            Identifies.REFERRED_TO: bool(used) * (0.9 + used / 10) * (0.6 if is_plain else 1),
+            Identifies.ITS_NAME: (key.kind is KeyKind.LABEL)
+            * (1 if label and label.answer and label.is_called_so else 0.6),
+            Identifies.FIRST_COLUMN: key.is_first_column or (is_plain and bool(key.within)) * 2,
+            Identifies.LOOKS_LIKE_A_KEY: is_plain and looks_so and not is_a_code,
+            Identifies.MANY_RECORDS: (key.kind > KeyKind.ID) * rising(key.records, 3, 6),
+            Identifies.ONLY_IN_PART: bool(key.within),
+            Identifies.MAY_BE_ANOTHERS: is_a_code
+            and (is_a_number or (len(words) > 1 and words[-1] in lexicon.IDS)),
+            Identifies.CLASHES: bool(clashes) * (0.4 + 0.6 * rising(clashes, 0, 0.02)),
+            Identifies.MISSING: bool(missing) * (0.2 + 0.8 * rising(missing, 0.02, 0.2)),
+            Identifies.LONG: (key.kind > KeyKind.ID and not has_pages)
+            * rising(key.summary.characters / max(key.present, 1), 50, 90),
+            Identifies.NESTED: (not key.is_the_records_own) * (len(key.steps) - 1),
+            Identifies.ID_REPEATS: is_plain and has_an_id,
+            Identifies.SAYS_WHAT_ELSE: _says_what_else(key),
+        }
+    )
+
+
+def _says_what_else(key: Key) -> bool:
+    words, is_a_number = lexicon.nouns(key.name), key.value_kind is ValueKind.NUMBER
+    if key.kind is KeyKind.CODE and not key.is_first_column:
+        return is_a_number and words[-1:] == ("index",)
+    if key.kind <= KeyKind.ID or key.within:
+        return False
+    if key.value_kind is ValueKind.ADDRESS:
+        return not is_a_page(key.summary)
+    has_mail = any("@" in str(value) for value in key.summary.sample)
+    is_first_amount = key.is_first_column and not lexicon.AMOUNTS.isdisjoint(words)
+    return has_mail or is_first_amount or not _NO_KEYS.isdisjoint((*words, lexicon.plain(key.name)))
+
+
+def _joining(owner: str, links: Sequence[Candidate], profile: Profile) -> Iterator[Identity]:
+    """A row that is little more than two or three links is known by them."""
+    root, order = profile.roots[owner], profile.order(owner)
+    linked = {link.field.steps for link in links if link.field.owner == owner}
+    records = root.types["object"]
+    names = [name for name in order if (name,) in linked and given(root.fields[name]) == records]
+    if not 2 <= len(names) <= 3 or len(root.fields) > len(names) + 2:
+        return
+    if all(profile.store.has_whole(owner, (name,)) for name in names):
+        *within, last = [(name,) for name in names]
+        key = Key(owner, last, KeyKind.CODE, root.fields[last[0]], records, profile.store)
+        key.within = tuple(within)
+        if not key.clashes and not key.copies:
+            yield Identity(key, Answer({Identifies.AT_FIRST: 1, Identifies.JOINS: 1}))
 
 
 def _loses_to_a_local_key(key: Key, profile: Profile) -> bool:
@@ -55,14 +165,14 @@ def _loses_to_a_local_key(key: Key, profile: Profile) -> bool:
     table = profile.tables.get(key.owner)
     if table is None or not table.key_in_parent:
         return False
-    if key.name != table.key_in_parent:
-        return key.kind > KeyKind.CODE
+    if key.name != table.key_in_parent or key.within:
+        return key.kind > KeyKind.CODE or bool(key.within)
     is_local = IsAThing.KEY_IN_PARENT in table.is_a_thing.strengths
     is_local |= key.value_kind in (ValueKind.WORD, ValueKind.PHRASE)
     return key.value_kind.is_guessable and bool(key.clashes or (is_local and key.copies))
 
 
-def within_parents(profile: Profile, chosen: Mapping[str, Key | None]) -> dict[str, dict[str, str]]:
+def within_parents(profile: Profile, chosen: Mapping[str, Key | None]) -> dict[str, dict[str, Any]]:
     """The policies of the classes whose key holds only in the record that they lie in."""
     policies = {}
     for owner, table in profile.tables.items():
@@ -72,77 +182,25 @@ def within_parents(profile: Profile, chosen: Mapping[str, Key | None]) -> dict[s
     return policies
 
 
-def _may_name(key: Key, profile: Profile) -> bool:
-    values = list(key.summary.sample)
-    # An IRI goes into every output, and stays when its field is dropped.
-    if key.kind is KeyKind.FILE or (key.kind > KeyKind.ID and is_credential(key.name, values)):
-        return False
-    # A `sku` or a `url` that equal rows share is what was sold or seen, and names no sale or visit.
-    is_called_an_id = key.kind is KeyKind.ID or lexicon.plain(key.name) in lexicon.IDS
-    has_label = any(lexicon.plain(one) in lexicon.LABELS for one in profile.roots[key.owner].fields)
-    return is_called_an_id or has_label or key.copies <= key.records // 50
-
-
-def _identities(owner: str, keys: list[Key], uses: Counter[Key], profile: Profile) -> Iterator[Key]:
-    """The best first."""
-    usable = [
-        key
-        for key in keys
-        if key.records - key.present <= max(key.records // 50, min(3, key.records // 10))
-    ]
-    used = [key for key in usable if uses[key] and _is_like_a_key(key)]
-    used.sort(key=lambda key: (key.kind > KeyKind.CODE, -uses[key]))
-    yield from (key for key in used if key.is_unique)
-
-    # A record's own `id` goes before the key that it lies under.
-    lies_under = profile.tables[owner].key_field if owner in profile.tables else ""
-    called_so = [key for key in usable if key.kind <= KeyKind.ID or _is_its_own_code(key)]
-    called_so.sort(key=lambda key: (key.present < key.records, key.kind, key.name == lies_under))
-    yield from (key for key in called_so if not key.clashes)
-    yield from (key for key in called_so if key.is_unique)
-    # An id that only most records have is still theirs.
-    yield from (key for key in keys if key.kind is KeyKind.ID and key.is_unique)
-
-    # Where an `id` repeats, the records are rows or versions of something, and have no name.
-    if lexicon.IDS.isdisjoint(map(lexicon.plain, profile.roots[owner].fields)):
-        yield from (key for key in usable if _may_stand_in(key, is_used=bool(uses[key])))
-
-
-def _is_like_a_key(key: Key) -> bool:
-    is_like_a_code = key.value_kind is ValueKind.LETTERS or not key.value_kind.is_guessable
-    return key.kind <= KeyKind.CODE or is_like_a_code
-
-
-def _is_its_own_code(key: Key) -> bool:
-    """`session_id` may be unique in a few log lines, and a first column may be an amount."""
-    if key.kind is not KeyKind.CODE or key.copies > key.records // 50:
-        return False
-    words, is_a_number = lexicon.nouns(key.name), key.value_kind is ValueKind.NUMBER
-    if (key.is_first_column and not lexicon.AMOUNTS.isdisjoint(words)) or (
-        is_a_number and words[-1:] == ("index",)
-    ):
-        return False
-    may_be_anothers = len(words) > 1 and words[-1] in lexicon.IDS
-    return key.records >= _FEWEST_TO_SHOW or not (
-        is_a_number or key.is_first_column or may_be_anothers
-    )
-
-
-def _may_stand_in(key: Key, *, is_used: bool) -> bool:
-    """With no id at all, a short name or code that is unique makes a stable IRI."""
-    if key.summary.characters > _LONGEST_NAME * key.present:
-        return False
-    if is_used:
-        return key.is_unique
-    is_a_code = key.value_kind in (ValueKind.LETTERS, ValueKind.RANDOM) and len(key.steps) == 1
-    is_everywhere = key.present == key.records >= _FEWEST_TO_SHOW
-    return (
-        (key.kind is KeyKind.LABEL or is_a_code) and is_everywhere and not key.clashes + key.copies
-    )
-
-
-def policy_of(key: Key, *, has_relative_links: bool) -> dict[str, str]:
+def policy_of(key: Key, links: Sequence[Candidate]) -> dict[str, Any]:
     sanitize = "integer" if "number" in key.summary.types else "verbatim"
-    if key.kind is not KeyKind.ADDRESS:
-        return {"from": key.pointer, "sanitize": sanitize, "scope": "class"}
-    return {"from": key.pointer, "sanitize": "url-tail" if has_relative_links else sanitize}
+    if key.kind is KeyKind.ADDRESS and not key.within:
+        by_tail = any(link.way.form is Form.TAIL and link.is_acted_on for link in links)
+        return {"from": key.pointer, "sanitize": "url-tail" if by_tail else sanitize}
+    if key.within == (PARENT,):
+        return {"from": key.pointer, "sanitize": sanitize, "scope": "file"}
+    fields = [pointers.spell(steps) for steps in (*key.within, key.steps)]
+    # Only the fields of a list may be links too.
+    is_a_link = any(link.field.column == key.column and link.is_acted_on for link in links)
+    return {
+        "from": fields if key.within or is_a_link else key.pointer,
+        "sanitize": sanitize,
+        "scope": "class",
+    }
+
+
+def in_words(policy: Mapping[str, Any] | None) -> str:
+    if not policy:
+        return "content"
+    within = f" in the {policy['scope']}" if policy.get("scope") in ("parent", "file") else ""
+    return " + ".join(as_list(policy["from"])) + within

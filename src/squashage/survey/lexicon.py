@@ -1,4 +1,4 @@
-"""The English words that the survey knows. A word is evidence, and never decides alone.
+"""The words that the survey knows. A word is evidence, and never decides alone.
 
 Entries are in lower case, with nothing between the words of a compound: `has_more` is `hasmore`.
 """
@@ -6,11 +6,12 @@ Entries are in lower case, with nothing between the words of a compound: `has_mo
 import re
 from functools import lru_cache
 
+from squashage.survey import other_languages
 from squashage.text.names import singular, words
 
 
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+def _set(text: str, *more: str) -> frozenset[str]:
+    return frozenset((*text.split(), *more))
 
 
 @lru_cache(maxsize=65536)
@@ -53,18 +54,41 @@ IDS = _set("id uuid guid uid oid pk gid objectid")
 ADDRESSES = _set("url uri href iri self link permalink canonicalurl fullurl")
 CODES = _set(
     "key code slug index sku isbn doi identifier ref reference fk no nr num number symbol "
-    "shortname handle abbreviation abbr accession"
+    "shortname handle abbreviation abbr accession",
+    *other_languages.CODES,
 )
 LABELS = (
     *("name", "title", "label", "displayname", "fullname", "preflabel", "rdfslabel", "lbl"),
-    *("longname", "commonname", "knownname", "headline", "caption", "login", "username"),
+    *("longname", "commonname", "knownname", "headline", "caption"),
+    *other_languages.NAMES,
+    *other_languages.TITLES,
+    *("login", "username"),
 )
 """The best first."""
-PROSE = _set("text description desc body message summary comment note content password")
+NAME_WORDS = ("name", "title", "label", *other_languages.NAMES, *other_languages.TITLES)
+"""Those of them that may be a part of a key, as in `product_name` and `nome_completo`."""
+NEARLY_LABELS = _set("summary subject alias topic term heading nickname display value designation")
+PROSE = _set(
+    "text description desc body message summary comment note content password",
+    *other_languages.PROSE,
+)
+OF_AN_ADDRESS = _set(
+    "address street city town postal post zip phone telephone tel mobile fax email mail",
+    *other_languages.OF_AN_ADDRESS,
+)
+"""They say where someone is, and not who."""
+TIMES = _set(
+    "date time timestamp datetime ts at on utc epoch unix since until created updated modified "
+    "published edited deleted started ended finished expires expiry expiration added posted seen "
+    "mtime ctime atime start end",
+    *other_languages.TIMES,
+)
+VERSIONS = _set("version ver release revision rev build section chapter")
 LABEL_FORMS = ("common", "full", "text", "display", "rendered", "value", "default", "en", "enus")
 """Inside a name that is an object, the member that says it best."""
-GIVEN_NAMES = _set("given first firstname givenname forename")
-FAMILY_NAMES = _set("family last lastname familyname surname")
+GIVEN_NAMES = _set("given first firstname givenname forename fname", *other_languages.GIVEN_NAMES)
+FAMILY_NAMES = _set("family last lastname familyname surname lname", *other_languages.FAMILY_NAMES)
+OF_A_PERSON = _set("email phone mobile mobilephone company employer department gender birthdate")
 OF_A_REQUEST = _set("method clientip remoteaddr remoteip useragent")
 
 # What lies around records.
@@ -115,7 +139,7 @@ ABOUT_A_RECORD = (
     )
 )
 """The last words of the keys that stand beside a wrapper."""
-ID_HOLDERS = _set("source id properties sys meta metadata links system header")
+ID_HOLDERS = _set("source id ids properties attributes sys meta metadata links system header")
 """Objects in which a record keeps its own id."""
 
 # What classes are called.
@@ -215,7 +239,8 @@ AMOUNTS = _set(
     "year month day week hour minute second time duration rank ranking rating score point star "
     "vote like view order position pos level priority percent percentage rate speed number num "
     "index idx seq sequence offset page version max min limit value stock capacity population "
-    "area distance budget salary unit lft rgt rght sort tier step round"
+    "area distance budget salary unit lft rgt rght sort tier step round",
+    *other_languages.AMOUNTS,
 )
 POSITIONS = _set("number num index idx position pos order seq sequence step rank")
 """Those of them that may only say which row it is."""
@@ -223,7 +248,11 @@ QUALITIES = _set(
     "language lang locale state currency color colour flavor flavour gender sex size unit grade"
 )
 """Their words and codes are spelt like those of other things: `de`, `CA`, `orange`."""
-ADDRESS_CODES = _set("postal post zip area phone")
+SCOPES = _set("tenant org organization organisation account workspace site shop store namespace")
+"""Ids may start again for each of these."""
+TAGS = _set("label matchlabel tag selector annotation")
+"""In an object of such a name, people write what they like."""
+ADDRESS_CODES = _set("postal post zip area phone telephone", *other_languages.OF_AN_ADDRESS)
 """Their codes are shared by many, however unique in one dump."""
 REFERENCE_TYPES = _set("reference ref link pointer")
 """As the type of an object with a key, these say that it refers, and not to what."""

@@ -10,7 +10,7 @@ from squashage.schemas.summary import Summary
 from squashage.survey.entities import name_of
 from squashage.survey.labels import label_key
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.profile.keys import place_at
+from squashage.survey.profile.places import place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Column
 

@@ -4,7 +4,7 @@ A point is about one bit of surprise. A negative weight speaks against.
 """
 
 from collections.abc import Mapping
-from enum import Enum, IntEnum
+from enum import Enum
 from typing import NamedTuple
 
 
@@ -94,6 +94,71 @@ class SplitsAClass(Question):
     OTHER_TYPE_FIELD = -20, "another field says that all are of one type"
 
 
+class IsItsLabel(Question):
+    """Is a text what its record is called?"""
+
+    AT_FIRST = -10, ""
+    CALLED_A_NAME = 16, "it is called a name or a title"
+    ITS_CLASS_NAME = 14, "it is called the name of its class"
+    CALLED_AS_ITS_CLASS = 9, "it is called as its class is"
+    SOME_NAME = 5, "it is called a name of some kind"
+    NEARLY_A_NAME = 4, "it is called as headings often are"
+    WORDS = 4, "its values are words"
+    NEARLY_UNIQUE = 5, "few records share a value"
+    FIRST_TEXT = 3, "it is the record's first text"
+    NO_WORDS = -4, "its values are codes or addresses"
+    LONG = -7, "its values are long"
+    MISSING = -10, "many records lack it"
+    NESTED = -6, "it lies in an object that may be about something else"
+    SAYS_WHAT_ELSE = -9, "its name says that it is something else"
+    OF_ANOTHER_CLASS = -9, "it is called after another class"
+    JOB_TITLE = -20, "a person's title is a job"
+
+
+class Identifies(Question):
+    """Is a unique key what its records' IRIs should be made from?"""
+
+    AT_FIRST = -8, ""
+    OWN_ADDRESS = 21, "it is the record's own URL"
+    CALLED_AN_ID = 20, "it is called an id"
+    CALLED_A_CODE = 12, "it is called a code or a key"
+    REFERRED_TO = 10, "links use it"
+    JOINS = 12, "the record joins what these fields name"
+    ITS_NAME = 9, "it is the record's name"
+    FIRST_COLUMN = 7, "it comes first"
+    LOOKS_LIKE_A_KEY = 6, "its values look like codes or pages"
+    MANY_RECORDS = 4, "so many values are seldom unique by chance"
+    ONLY_IN_PART = -7, "it takes more than one value"
+    MAY_BE_ANOTHERS = -6, "it may be the key of something else"
+    CLASHES = -6, "some records share a value"
+    MISSING = -8, "some records lack it"
+    LONG = -8, "its values are long"
+    NESTED = -3, "it lies in an object that may be about something else"
+    ID_REPEATS = -9, "the id repeats, so the records are rows or versions of something"
+    SAYS_WHAT_ELSE = -16, "it is an amount, a part of an address or of a name, or a picture"
+
+
+class IsAnAmount(Question):
+    """Are texts that all read as numbers meant as numbers, and not as codes?"""
+
+    AT_FIRST = 3, ""
+    CALLED_AN_AMOUNT = 6, "it is named like an amount"
+    FRACTIONS = 3, "the values have fractions"
+    CALLED_A_CODE = -12, "it is named like a code, a version or a telephone number"
+    ONE_WIDTH = -5, "all values have the same, large number of digits"
+    LIKE_SECTIONS = -8, "it has both 1.9 and 1.10"
+
+
+class IsATime(Question):
+    """Are numbers in the range of recent years the seconds, or milliseconds, since 1970?"""
+
+    AT_FIRST = -5, ""
+    CALLED_A_TIME = 7, "it is named like a time"
+    WHOLE_HOURS = 6, "all are at full hours"
+    CLOSE_TOGETHER = 6, "they have 13 digits, and all lie within a few recent years"
+    CALLED_OTHERWISE = -10, "it is named like a key or an amount"
+
+
 class Answer:
     """`strengths` say how far each sign shows: 0 for not at all, 1 for plainly."""
 
@@ -120,16 +185,75 @@ def rising(value: float, low: float, high: float) -> float:
     return min(max((value - low) / (high - low), 0), 1)
 
 
-class Weight(IntEnum):
-    """For the signs in `evidence/`, which ask whether a field names a key."""
+class NamesAKey(Question):
+    """Does a field name a key? `benchmarks/fit_weights.py` sets these, and shows their worth."""
 
-    SLIGHT = 1
-    SOME = 2
-    FAIR = 3
-    GOOD = 6
-    STRONG = 8
-    ENOUGH = 10
-    CONCLUSIVE = 12
+    # evidence/containment.py
+    SURPRISE = 10, "{found}, which such {values} seldom do by chance"
+    SAYS_WHERE = 12, "{found}, and say which {place} it is in"
+    LONG_NUMBERS = 6, "numbers so long seldom meet by accident"
+    SOME_MISS = -3, "{share} of its values name none"
+    MOST_MISS = -9, "it names a record less often than not"
+    # evidence/spread.py
+    SPREADS = 9, "its values spread over the keys of {target}, up to the last"
+    USES_ALL = 2, "it uses nearly every {target}"
+    ONE_VALUE = -2, "it has only one value"
+    CROWDS = -1, "its values count up, or crowd among the first keys of {target}"
+    # evidence/names.py
+    CALLED_AS_KEY = 10, "it is named as the key of {target} is"
+    ENDS_AS_KEY = 7, "its name has that of the key of {target} in it"
+    CALLED_AS_CLASS = 10, "its name says {target}"
+    CALLED_AS_RELATIVE = 12, "in {owner}, its name says {target}"
+    HAS_CLASS = 8, "its name has {target} in it"
+    MAY_HAVE_CLASS = 6, "its name may have {target} in it"
+    NEARLY_CLASS = 8, "its name is nearly {target}, or short for it"
+    SHARES_A_ROOT = 7, "its name has a root in common with {target}"
+    CALLED_AS_TABLE = 8, "its name says where {target} lies"
+    ROLE = 8, "its name is of a part that a {target} may play"
+    LIKE_A_KEY = 2, "it is named like a key"
+    CALLED_AS_OTHER = -6, "its name says {other}"
+    QUALITY = -8, "it is named like a quality, with words of its own"
+    NOT_CALLED = -3, "its name does not say {target}"
+    OTHER_SYSTEM = -6, "it is named like another system's id"
+    AMOUNT = -8, "it is named like an amount"
+    FREE_TAG = -4, "it lies among free tags"
+    # evidence/target.py
+    TO_A_KEY = 1, "{key} is a key of {target}"
+    TO_A_POSITION = 3, "a {target} has no id, and these are positions among them"
+    TO_A_TEXT = -2, "{key} is not named like a key"
+    TO_A_NUMBER = -8, "{key} is a number that is not named like a key"
+    BORROWED = -12, "{target} {key} only repeats another key"
+    FEW_RECORDS = -8, "among so few records any field may be unique"
+    OWN_ATTRIBUTE = -3, "two of its own attributes may well have like values"
+    SECOND_NUMBERING = -2, "{target} is numbered by {key}"
+    BOTH_HAVE = -8, "both classes merely have a {key}"
+    OWN_NAME = -8, "it is the record's own name"
+    OWN_ID = -4, "it is the record's own id"
+    PROSE = -8, "it is named like a text"
+    LISTS_NUMBERS = 2, "it lists numbers, and none twice"
+    # evidence/stub.py
+    STUB_AGREES = 10, "the values beside it are the target's"
+    STUB_DIFFERS = -16, "no {target} has the values that stand beside it"
+    OWN_ENTITY = -8, "it has a {key} beside it, which no {target} has"
+    NUMBERS_ITEMS = -6, "it only numbers the items of its array"
+    # evidence/tree.py
+    NAMED_BACK = 10, "the records that it names name it back"
+    TREE = 3, "it leads up a tree, with no cycle"
+    CIRCLES = -8, "it leads round in circles, which its name says it should not"
+    # A file of evidence for each of these, or for two.
+    TYPE_BESIDE = 12, "{key} beside it names the class"
+    OTHER_TYPE_BESIDE = -12, "{key} beside it says other classes"
+    FORMAT_SAYS = 6, "the format says that it is a reference"
+    BARE_IN_FORMAT = 2, "in {format} a foreign key is a bare number"
+    KNOWN_PATTERN = 6, "values of this pattern are links in other fields"
+    KNOWN_NAME = 3, "a field of this name leads to {target} elsewhere"
+    OTHER_SITE = -8, "{site} may be another site, with ids of its own"
+    OTHER_THING = -10, "the text around its values says nothing of {target}"
+    IN_SCOPE = 4, "its values name records {where}"
+    NAMES_ITSELF = -30, "it mostly names its own record"
+
+    def shown(self, strength: float = 1, **words: object) -> "Sign":
+        return Sign(self, strength, words)
 
 
 ACT = 10
@@ -143,7 +267,15 @@ MARGIN = 1
 class Sign(NamedTuple):
     """One piece of evidence on a link."""
 
-    weight: float
-    reason: str
-    names_the_class: bool = False
-    """It says what class a value is of even if no record has that key."""
+    kind: NamesAKey
+    strength: float
+    words: Mapping[str, object]
+    """For the gaps in its reason."""
+
+    @property
+    def weight(self) -> float:
+        return self.kind.weight * self.strength
+
+    @property
+    def reason(self) -> str:
+        return self.kind.reason.format_map(self.words)

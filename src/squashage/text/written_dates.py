@@ -51,7 +51,7 @@ def _plain(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def as_xsd(text: str, order: str) -> str | None:
-    """As `xsd:date` or `xsd:dateTime` spells it. A year in front, or a month's name, beats `order`."""
+    """As `xsd:date` or `xsd:dateTime` spells it. A leading year or a month's name beats `order`."""
     if len(text) > _LONGEST:
         return None
     text, time = _plain(text), ""

@@ -11,7 +11,7 @@ from squashage.config.classification import Discriminator
 from squashage.model import pointers
 from squashage.schemas.summary import Summary
 from squashage.survey.layouts.places import of_type
-from squashage.survey.profile.keys import place_at
+from squashage.survey.profile.places import place_at
 from squashage.text.names import class_name, ends_in_a_sign, singular, type_name
 
 _SCHEME = re.compile(r"\Ahttps?://(www\.)?")

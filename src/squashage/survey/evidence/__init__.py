@@ -1,6 +1,7 @@
 """Kinds of evidence for "this field refers to that key". Each file here is one.
 
-To add one, add a file with `weigh(candidate: Candidate, case: Case) -> Iterator[Sign]`.
+To add one, give `NamesAKey` its signs, and add a file with
+`weigh(candidate: Candidate, case: Case) -> Iterator[Sign]`.
 """
 
 import pkgutil
@@ -31,4 +32,4 @@ def _kinds() -> list[Callable[[Candidate, Case], Iterator[Sign]]]:
 
 
 def signs_of(candidate: Candidate, case: Case) -> list[Sign]:
-    return [sign for weigh in _kinds() for sign in weigh(candidate, case) if sign.weight]
+    return [sign for weigh in _kinds() for sign in weigh(candidate, case) if sign.strength]

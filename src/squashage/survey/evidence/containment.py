@@ -13,7 +13,7 @@ from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.key_index import neighbours_of
 from squashage.survey.links.readings import Form
 from squashage.survey.profile.value_kinds import ValueKind, numbers_in
-from squashage.survey.weights import Sign, Weight
+from squashage.survey.weights import NamesAKey, Sign, rising
 
 _CHANCE = {
     ValueKind.ADDRESS: 1e-6,
@@ -23,6 +23,7 @@ _CHANCE = {
     ValueKind.WORD: 0.25,
     ValueKind.LETTERS: 0.4,
 }
+_ENOUGH_BITS, _MOST_BITS = 10, 12
 _SINGLE_LETTERS, _LONG_CODES = 0.9, 0.001
 
 
@@ -31,21 +32,26 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     tried = hits + len(candidate.misses)
     found = f"{hits:,} of {tried:,} sampled values name a record"
     if candidate.way.form in (Form.CLASS_AND_KEY, Form.PATH):
-        said = "file" if candidate.way.form is Form.PATH else "class"
-        yield Sign(Weight.CONCLUSIVE, f"{found}, and say which {said} it is in")
-        return
-    chance = _chance(candidate)
-    most = Weight.ENOUGH if kind.is_guessable else Weight.CONCLUSIVE
-    bits = min(most, tried * _surprise(candidate.share, chance))
-    if bits >= Weight.FAIR:
-        yield Sign(bits, f"{found}, which such {kind.value} seldom do by chance")
+        place = "file" if candidate.way.form is Form.PATH else "class"
+        yield NamesAKey.SAYS_WHERE.shown(found=found, place=place)
+        if candidate.way.between == "/":
+            return
     else:
-        yield Sign(max(bits, 0.01), f"{found}, as such {kind.value} may by chance")
+        bits = tried * _surprise(candidate.share, _chance(candidate))
+        most = _ENOUGH_BITS if kind.is_guessable else _MOST_BITS
+        yield NamesAKey.SURPRISE.shown(
+            min(bits, most) / _ENOUGH_BITS, found=found, values=kind.value
+        )
     if _are_far_from_amounts(candidate):
-        yield Sign(Weight.GOOD, "numbers so long seldom meet by accident")
+        yield NamesAKey.LONG_NUMBERS.shown()
         kind = ValueKind.RANDOM
-    cost = _cost_of_misses(candidate.share, kind)
-    yield Sign(-cost, f"{1 - candidate.share:.0%} of its values name none")
+    # A dump may be a part of its database. The easier a hit, the less that excuses.
+    missed = 1 - candidate.share
+    if kind.is_guessable:
+        yield NamesAKey.SOME_MISS.shown(rising(missed, 0.08, 0.3), share=f"{missed:.0%}")
+        yield NamesAKey.MOST_MISS.shown(rising(missed, 0.45, 0.8))
+    else:
+        yield NamesAKey.MOST_MISS.shown(0.7 * (missed > (0.7 if kind is ValueKind.CODE else 0.95)))
 
 
 def _are_far_from_amounts(candidate: Candidate) -> bool:
@@ -82,15 +88,3 @@ def _surprise(found: float, chance: float) -> float:
         return 0
     missed = (1 - found) * log2((1 - found) / (1 - chance)) if found < 1 else 0
     return found * log2(found / chance) + missed
-
-
-def _cost_of_misses(found: float, kind: ValueKind) -> float:
-    """A dump may be a part of its database. The easier a hit, the less that excuses."""
-    if not kind.is_guessable:
-        least = 0.3 if kind is ValueKind.CODE else 0.05
-        return 0 if found >= least else Weight.GOOD
-    if found >= 0.9:
-        return 0
-    if found >= 0.5:
-        return Weight.SOME if found >= 0.75 else Weight.FAIR
-    return Weight.STRONG if found >= 0.25 else Weight.CONCLUSIVE

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.weights import Sign, Weight
+from squashage.survey.weights import NamesAKey, Sign
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     owner = candidate.target.owner
     if candidate.way.lead and candidate.way in case.settled:
-        yield Sign(Weight.GOOD, "URLs of this pattern are links in other fields")
+        yield NamesAKey.KNOWN_PATTERN.shown()
     elif candidate.field.nouns and owner in case.settled.get(candidate.field.nouns, ()):
-        yield Sign(Weight.FAIR, f"a field of this name leads to {owner} elsewhere")
+        yield NamesAKey.KNOWN_NAME.shown(target=owner)

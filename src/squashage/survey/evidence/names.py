@@ -1,7 +1,9 @@
 """What a field's name says: its target's name, a part that a record plays, or an amount."""
 
+import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from unicodedata import combining, normalize
 
 from squashage.survey import lexicon
 from squashage.survey.evidence import Case
@@ -13,17 +15,17 @@ from squashage.survey.profile.key_names import KeyKind, split_key_name
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import ValueKind
-from squashage.survey.weights import Sign, Weight
+from squashage.survey.weights import NamesAKey, Sign
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     field = candidate.field
     signs = [_sign_for(field, key, case.profile) for key in candidate.targets]
-    best = max(filter(None, signs), default=None)
+    best = max(filter(None, signs), key=lambda sign: sign.weight, default=None)
     if best is not None:
-        yield best._replace(names_the_class=best.weight >= Weight.STRONG)
+        yield best
     if field.says_key:
-        yield Sign(Weight.SOME, "it is named like a key")
+        yield NamesAKey.LIKE_A_KEY.shown()
     if candidate.value_kind.is_guessable and not candidate.type_field:
         yield from _against(candidate, case.profile, says_its_class=best is not None)
 
@@ -32,16 +34,18 @@ def _against(candidate: Candidate, profile: Profile, *, says_its_class: bool) ->
     field, key = candidate.field, candidate.target
     if not says_its_class and field.nouns and not field.is_a_stubs_key:
         if others := profile.names.called(" ".join(field.nouns)):
-            yield Sign(-Weight.GOOD, f"its name says {others[0]}")
+            yield NamesAKey.CALLED_AS_OTHER.shown(other=others[0])
         elif field.nouns[-1] in lexicon.QUALITIES:
-            yield Sign(-Weight.STRONG, "it is named like a quality, with words of its own")
-        elif field.says_key:
-            yield Sign(-Weight.FAIR, f"its name does not say {key.owner}")
+            yield NamesAKey.QUALITY.shown()
+        elif field.says_key and field.keys[-1].lstrip("$") != "ref":
+            yield NamesAKey.NOT_CALLED.shown(target=key.owner)
+    if not says_its_class and not lexicon.TAGS.isdisjoint(map(joined, field.keys[:-1])):
+        yield NamesAKey.FREE_TAG.shown()
     foreign_words = lexicon.OTHER_SYSTEMS.intersection(field.nouns) - set(nouns(key.owner))
     if foreign_words and plain(field.keys[-1]) != plain(key.name):
-        yield Sign(-Weight.GOOD, "it is named like another system's id")
+        yield NamesAKey.OTHER_SYSTEM.shown()
     if candidate.value_kind is ValueKind.NUMBER and _is_an_amount(field, key):
-        yield Sign(-Weight.STRONG, "it is named like an amount")
+        yield NamesAKey.AMOUNT.shown()
 
 
 def _is_an_amount(field: Field, key: Key) -> bool:
@@ -62,28 +66,57 @@ def _sign_for(field: Field, key: Key, profile: Profile) -> Sign | None:
         and len(field.steps) == 1
         and "".join(field.nouns) == joined(key.owner)
     )
-    if not is_its_own and digits_of(key.owner) in digits_of(field.name):
-        words = field.nouns
-        if words[1:] and words[-1] in ("name", "title", *nouns(key.name)[-1:]):
-            words = words[:-1]
-        sign = (
-            _as_its_key(field, key)
-            or _as_its_class(field, words, key)
-            or _nearly(field, words, key)
-        )
-        if sign is not None:
-            return sign
-    return _as_its_table(field, key, profile) or _as_a_role(field, key, profile)
+    may_say_it = not is_its_own and digits_of(key.owner) in digits_of(field.name)
+    words = field.nouns
+    if words[1:] and words[-1] in (*lexicon.NAME_WORDS, "list", *nouns(key.name)[-1:]):
+        words = words[:-1]
+    kind = may_say_it and (
+        _as_its_key(field, key) or _as_its_class(field, words, key) or _nearly(field, words, key)
+    )
+    kind = kind or _as_its_table(field, key, profile) or _as_a_role(field, key, profile)
+    kind = kind or (may_say_it and _by_a_root(field, key))
+    return kind.shown(owner=field.owner, target=key.owner) if kind else None
 
 
-def _as_its_key(field: Field, key: Key) -> Sign | None:
-    """`o_custkey` for `c_custkey`."""
+def _as_its_key(field: Field, key: Key) -> NamesAKey | None:
+    """`o_custkey` for `c_custkey`, and `rID` for `rID`."""
     stem, ending = split_key_name(field.keys[-1])
     if key.kind <= KeyKind.CODE and stem and ending and (stem, ending) == split_key_name(key.name):
-        return Sign(Weight.ENOUGH, f"it is named as the key of {key.owner} is")
-    if key.is_first_column and key.owner != field.owner and field.keys[-1] == key.name:
-        return Sign(Weight.STRONG, f"it is named as the first column of {key.owner} is")
+        return NamesAKey.CALLED_AS_KEY
+    name = plain(key.name)
+    is_its_main_key = key.kind <= KeyKind.CODE or key.comes_first or key.within
+    is_telling = name not in lexicon.SAYS_NO_NOUN and name not in lexicon.LABELS
+    if (
+        is_its_main_key
+        and is_telling
+        and key.owner != field.owner
+        and name == plain(field.keys[-1])
+    ):
+        return NamesAKey.CALLED_AS_KEY
     return None
+
+
+def _by_a_root(field: Field, key: Key) -> NamesAKey | None:
+    """Other languages join words, and change their ends: `lieferantenfirma_id`, `drittfirmen`."""
+    if key.owner == field.owner:
+        return None
+    own, theirs = nouns(field.keys[-1]), nouns(key.name)
+    stem = _root(split_key_name(key.name)[0])
+    has_stem = len(stem) > 3 and stem in _bare(joined(field.keys[-1])) and field.says_key
+    if key.kind <= KeyKind.CODE and (has_stem or (theirs[1:] and own[-len(theirs) :] == theirs)):
+        return NamesAKey.ENDS_AS_KEY
+    name, target = _bare(split_key_name(field.name)[0]), _bare(joined(key.owner))
+    is_in_name = len(_root(target)) > 3 and _root(target) in name
+    is_in_target = len(_root(name)) > 3 and _root(name) in target[-len(name) - 3 :]
+    return NamesAKey.SHARES_A_ROOT if is_in_name or is_in_target else None
+
+
+def _bare(word: str) -> str:
+    return "".join(one for one in normalize("NFD", word) if not combining(one))
+
+
+def _root(word: str) -> str:
+    return re.sub(r"(?<=...)(?:e[nrs]?|[aios])$", "", _bare(word))
 
 
 def _spellings(field: Field, words: tuple[str, ...]) -> list[str]:
@@ -92,39 +125,37 @@ def _spellings(field: Field, words: tuple[str, ...]) -> list[str]:
     return list(filter(None, ["".join(words), stem if ending and not field.says_key else ""]))
 
 
-def _as_its_class(field: Field, words: tuple[str, ...], key: Key) -> Sign | None:
+def _as_its_class(field: Field, words: tuple[str, ...], key: Key) -> NamesAKey | None:
     target, own = joined(key.owner), nouns(field.owner)
     for name in _spellings(field, words):
         if name == target:
-            return Sign(Weight.ENOUGH, f"its name says {key.owner}")
+            return NamesAKey.CALLED_AS_CLASS
         # A site's `group` is a SiteGroup, and a port template's `port` may be a PortTemplate.
         for cut in range(len(own)) if key.owner != field.owner else ():
             if target == "".join(own[: cut + 1]) + name:
-                return Sign(Weight.CONCLUSIVE, f"in {field.owner}, its name says {key.owner}")
+                return NamesAKey.CALLED_AS_RELATIVE
             if target == name + "".join(own[cut:]):
-                return Sign(Weight.ENOUGH, f"in {field.owner}, its name may say {key.owner}")
+                return NamesAKey.CALLED_AS_CLASS
     for cut in range(1, len(words)):
         if "".join(words[cut:]) == target:
             # `billing_address_id` is an address's. `acme_user_id` may be a user's at Acme.
             is_clear = not field.says_key or lexicon.QUALIFIERS.issuperset(words[:cut])
-            return Sign(Weight.STRONG if is_clear else Weight.GOOD, f"its name ends in {key.owner}")
+            return NamesAKey.HAS_CLASS if is_clear else NamesAKey.MAY_HAVE_CLASS
         if "".join(words[:cut]) == target and lexicon.QUALIFIERS.issuperset(words[cut:]):
-            return Sign(Weight.STRONG, f"its name starts with {key.owner}")
+            return NamesAKey.HAS_CLASS
     return None
 
 
-def _nearly(field: Field, words: tuple[str, ...], key: Key) -> Sign | None:
+def _nearly(field: Field, words: tuple[str, ...], key: Key) -> NamesAKey | None:
     target, theirs = joined(key.owner), nouns(key.owner)
     if words and theirs[1:] and words[-1] == theirs[-1]:
-        weight = Weight.STRONG if theirs[-len(words) :] == words else Weight.GOOD
-        return Sign(weight, f"{key.owner} ends as its name does")
+        is_clear = theirs[-len(words) :] == words
+        return NamesAKey.NEARLY_CLASS if is_clear else NamesAKey.MAY_HAVE_CLASS
     if words[1:] and words[-1] in ("via", "by", "to"):
         words = words[:-1]
     for name in _spellings(field, words):
-        if _is_misspelt(name, target):
-            return Sign(Weight.STRONG, f"its name is nearly {key.owner}")
-        if _is_short_for(name, target) and name not in theirs:
-            return Sign(Weight.STRONG, f"its name is short for {key.owner}")
+        if _is_misspelt(name, target) or (_is_short_for(name, target) and name not in theirs):
+            return NamesAKey.NEARLY_CLASS
     return None
 
 
@@ -145,7 +176,7 @@ def _is_short_for(name: str, target: str) -> bool:
     )
 
 
-def _as_its_table(field: Field, key: Key, profile: Profile) -> Sign | None:
+def _as_its_table(field: Field, key: Key, profile: Profile) -> NamesAKey | None:
     """Records of the type `attachment` may lie in `media/`, and be referred to as that."""
     table, own = profile.tables.get(key.owner), profile.tables.get(field.owner)
     if table and own and table is not own and field.nouns:
@@ -153,15 +184,15 @@ def _as_its_table(field: Field, key: Key, profile: Profile) -> Sign | None:
             segment.name for segment in table.group.segments if segment not in own.group.segments
         ]
         if field.nouns[-1] in map(joined, (table.name, *path)):
-            return Sign(Weight.STRONG, f"its name says where {key.owner} lies")
+            return NamesAKey.CALLED_AS_TABLE
     # `/sessions/items` are sessions.
     outer = "".join(field.keys[: field.keys.index(field.name)][-1:])
     if "".join(field.nouns) in lexicon.VAGUE and joined(outer) == joined(key.owner):
-        return Sign(Weight.STRONG, f"it lies in {outer}")
+        return NamesAKey.CALLED_AS_TABLE
     return None
 
 
-def _as_a_role(field: Field, key: Key, profile: Profile) -> Sign | None:
+def _as_a_role(field: Field, key: Key, profile: Profile) -> NamesAKey | None:
     words, people = set(field.nouns), profile.names.people
     if not words or field.nouns[-1] not in lexicon.QUALIFIERS:
         return None
@@ -176,10 +207,8 @@ def _as_a_role(field: Field, key: Key, profile: Profile) -> Sign | None:
     elif words & (lexicon.KIN | lexicon.AGENTS):
         fits = key.owner in people
     else:
-        fits = words <= lexicon.ENDS and not is_own
-    return (
-        Sign(Weight.STRONG, f"its name is of a part that a {key.owner} may play") if fits else None
-    )
+        fits = field.is_an_end and (not is_own or field.is_nested)
+    return NamesAKey.ROLE if fits else None
 
 
 def _lies_in_another_record(field: Field) -> bool:

@@ -9,13 +9,16 @@ from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form, Way, readings, tail_of
 from squashage.survey.profile.keys import Key
+from squashage.survey.profile.partial_keys import inside
 from squashage.survey.profile.profile import Profile, Sighting
-from squashage.survey.weights import Sign, Weight
+from squashage.survey.weights import NamesAKey, Sign
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
-    if share_of_its_own(candidate, case.profile) >= 0.5 and not candidate.type_field:
-        yield Sign(-3 * Weight.ENOUGH, "it mostly names its own record")
+    # An edge that lies in a record starts there.
+    is_an_end = candidate.field.is_nested and candidate.field.is_an_end
+    if not (candidate.type_field or is_an_end) and share_of_its_own(candidate, case.profile) >= 0.5:
+        yield NamesAKey.NAMES_ITSELF.shown()
 
 
 def share_of_its_own(candidate: Candidate, profile: Profile) -> float:
@@ -34,6 +37,7 @@ def _names_its_record(seen: Sighting, way: Way, key: Key, profile: Profile) -> b
     if way.form is Form.PATH:
         return file_at(seen.text, seen.record.file) == seen.record.file
     own = whole_key_text(pointers.resolve(seen.record.data, key.steps)) or ""
+    own = inside(own, key.around) or own
     return any(
         reading.way == way
         and reading.key in (own, tail_of(own))

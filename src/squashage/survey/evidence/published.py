@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.profile.value_kinds import ValueKind
-from squashage.survey.weights import Sign, Weight
+from squashage.survey.weights import NamesAKey, Sign
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
@@ -14,8 +14,8 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     if table is None:
         return
     if table.holds_references(field.steps):
-        yield Sign(Weight.GOOD, "the format says that it is a reference")
+        yield NamesAKey.FORMAT_SAYS.shown()
     elif table.format and table.format.has_bare_keys:
         is_bare = candidate.value_kind is ValueKind.NUMBER and not field.says_key
         if is_bare and not field.is_nested:
-            yield Sign(Weight.SOME, f"in {table.format.name} a foreign key is a bare number")
+            yield NamesAKey.BARE_IN_FORMAT.shown(format=table.format.name)

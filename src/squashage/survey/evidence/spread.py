@@ -12,54 +12,34 @@ from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form
 from squashage.survey.profile.value_kinds import ValueKind, numbers_in
-from squashage.survey.weights import Sign, Weight
+from squashage.survey.weights import NamesAKey, Sign
 
-_FEWEST = 4
-_COMMON_LIMITS = {
-    5,
-    7,
-    10,
-    12,
-    20,
-    24,
-    31,
-    50,
-    52,
-    59,
-    60,
-    99,
-    100,
-    255,
-    360,
-    365,
-    500,
-    1000,
-    10_000,
-}
+_FEWEST, _MOST_BITS = 4, 9
+_COMMON_LIMITS = {5, 7, 10, 12, 20, 24, 31, 50, 52, 59, 60, 99, 100, 255, 360, 365, 500, 1000}
 """Percentages, ratings and months end here whether or not some table does."""
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     key, summary = candidate.target, candidate.field.summary
-    if len(candidate.targets) > 1 or candidate.way.form is not Form.WHOLE:
+    if len(candidate.targets) > 1 or candidate.way.form is not Form.WHOLE or key.within:
         return
     repeats = sum(summary.sample.values()) > 1.2 * len(summary.sample)
     covered = len(candidate.hits) / min(key.present, len(key.summary.sample) or 1)
     if candidate.value_kind is not ValueKind.NUMBER:
         if repeats and covered >= 0.8 and key.present >= 8 and summary.sample_is_whole:
-            yield Sign(Weight.SOME, f"it uses nearly every {key.owner}, many times over")
+            yield NamesAKey.USES_ALL.shown(target=key.owner)
         return
     values = sorted(numbers_in(candidate.hits.values()))
     keys = key.sampled_numbers
     if len(values) == 1 and not candidate.field.says_key:
-        yield Sign(-Weight.SOME, "it has only one value")
+        yield NamesAKey.ONE_VALUE.shown()
     if 1 < len(values) == key.present < _FEWEST and repeats:
-        yield Sign(Weight.SLIGHT, f"it uses every {key.owner}")
+        yield NamesAKey.USES_ALL.shown(0.5, target=key.owner)
     if len(values) < _FEWEST or not keys:
         return
     is_everywhere = summary.types.total() - summary.types["null"] >= 0.9 * key.present
     if is_everywhere and not repeats and candidate.field.array is None and candidate.share >= 0.9:
-        yield Sign(-Weight.SLIGHT, "it numbers the records, as a rank does")
+        yield NamesAKey.CROWDS.shown(target=key.owner)
         return
     ranks = [bisect_right(keys, value) / len(keys) for value in values]
     # Kolmogorov and Smirnov's distance from an even spread.
@@ -68,12 +48,11 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     largest = int(summary.bounds[1]) if summary.bounds else values[-1]
     gap = max(abs(last - largest) / max(last - keys[0], 1), 1 / key.present)
     if ranks[-1] < 0.5:
-        yield Sign(-Weight.SLIGHT, f"its values crowd among the first keys of {key.owner}")
+        yield NamesAKey.CROWDS.shown(target=key.owner)
     elif distance <= max(0.25, 1.2 / sqrt(len(values))) and gap <= 4 / len(values):
-        bits = min(log2(1 / gap) + Weight.SLIGHT, 1.8 * log2(len(values)), Weight.STRONG + 1)
-        most = Weight.FAIR if last in _COMMON_LIMITS else bits
-        yield Sign(
-            min(bits, most), f"its values spread over the keys of {key.owner}, up to the last"
+        bits = min(
+            log2(1 / gap) + 1, 1.8 * log2(len(values)), 3 if last in _COMMON_LIMITS else _MOST_BITS
         )
+        yield NamesAKey.SPREADS.shown(bits / _MOST_BITS, target=key.owner)
     elif distance <= 0.5 and gap <= 0.1:
-        yield Sign(Weight.SOME, f"its values reach nearly to the last key of {key.owner}")
+        yield NamesAKey.SPREADS.shown(2 / _MOST_BITS, target=key.owner)

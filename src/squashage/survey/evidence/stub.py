@@ -14,10 +14,10 @@ from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import readings
 from squashage.survey.profile.key_names import KeyKind
-from squashage.survey.profile.keys import place_at
+from squashage.survey.profile.places import place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import ValueKind
-from squashage.survey.weights import Sign, Weight
+from squashage.survey.weights import NamesAKey, Sign
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
@@ -26,13 +26,11 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         return
     agreement = agreement_of(candidate, case.profile)
     if agreement is not None and agreement >= 0.7:
-        yield Sign(Weight.ENOUGH, "the values beside it are the target's")
+        yield NamesAKey.STUB_AGREES.shown()
     elif not candidate.value_kind.is_guessable:
         return
     elif agreement is not None and agreement < 0.3:
-        yield Sign(
-            -2 * Weight.STRONG, f"no {candidate.target.owner} has the values that stand beside it"
-        )
+        yield NamesAKey.STUB_DIFFERS.shown(target=candidate.target.owner)
     elif agreement is None:
         yield from _signs_of_an_entity(candidate, case.profile)
 
@@ -51,7 +49,8 @@ def agreement_of(candidate: Candidate, profile: Profile) -> float | None:
         others = [
             other
             for other in profile.keys[key.owner]
-            if other is not key
+            if other.steps != key.steps
+            and other.is_whole
             and other.kind is not KeyKind.FILE
             and other.name in beside
             and "string" in other.summary.types
@@ -82,10 +81,10 @@ def _signs_of_an_entity(candidate: Candidate, profile: Profile) -> Iterator[Sign
         if (lexicon.AMOUNTS | lexicon.TYPES).isdisjoint(lexicon.nouns(name)[-1:])
     ]
     if names or others:
-        weight = Weight.STRONG if names or len(others) > 2 else Weight.FAIR
-        yield Sign(-weight, f"it has a {(names or others)[0]} beside it, which no {owner} has")
+        strength = 1 if names or len(others) > 2 else 0.4
+        yield NamesAKey.OWN_ENTITY.shown(strength, key=(names or others)[0], target=owner)
     array = (
         place_at(profile.roots[field.owner], field.steps[:-2]) if field.steps[-2] == ANY else None
     )
     if own and array and field.summary.bounds and field.summary.bounds[1] <= array.longest_array:
-        yield Sign(-Weight.GOOD, "it only numbers the items of its array")
+        yield NamesAKey.NUMBERS_ITEMS.shown()

@@ -8,7 +8,7 @@ from squashage.survey.evidence import Case
 from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.profile.value_kinds import ValueKind
-from squashage.survey.weights import Sign, Weight
+from squashage.survey.weights import NamesAKey, Sign
 
 _MOST_RECORDS = 100_000
 
@@ -18,6 +18,7 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     if (
         key.owner != field.owner
         or len(field.steps) > 1
+        or not key.is_whole
         or candidate.value_kind is not ValueKind.NUMBER
     ):
         return
@@ -32,15 +33,13 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     if not edges:
         return
     if share(edges.get(other) == own != other for own, other in edges.items()) >= 0.7:
-        yield Sign(min(Weight.ENOUGH, len(edges)), "the records that it names name it back")
+        yield NamesAKey.NAMED_BACK.shown(min(1, len(edges) / 10))
     elif not _has_a_cycle(edges):
         # Random numbers make no cycle about as often as a record has none.
         roots = 1 - len(edges) / len(leads_to)
-        yield Sign(
-            min(max(-log2(roots), Weight.SOME), Weight.FAIR), "it leads up a tree, with no cycle"
-        )
+        yield NamesAKey.TREE.shown(min(max(-log2(roots), 2), 3) / 3)
     elif lexicon.ONE_WAY.intersection(field.nouns) and _mostly_goes_round(edges, len(leads_to)):
-        yield Sign(-Weight.STRONG, "it leads round in circles, which its name says it should not")
+        yield NamesAKey.CIRCLES.shown()
 
 
 def _mostly_goes_round(edges: dict[str | None, str], records: int) -> bool:

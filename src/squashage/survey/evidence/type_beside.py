@@ -6,7 +6,7 @@ from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.neighbours import type_field_of
 from squashage.survey.links.readings import Form
-from squashage.survey.weights import Sign, Weight
+from squashage.survey.weights import NamesAKey, Sign
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
@@ -15,8 +15,6 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         return
     is_named = candidate.target.owner in beside.classes
     if candidate.type_field or (is_named and not beside.varies):
-        yield Sign(
-            Weight.CONCLUSIVE, f"{beside.key} beside it names the class", names_the_class=True
-        )
+        yield NamesAKey.TYPE_BESIDE.shown(key=beside.key)
     elif candidate.value_kind.is_guessable and (beside.classes or beside.is_only_for_that):
-        yield Sign(-Weight.CONCLUSIVE, f"{beside.key} beside it says other classes")
+        yield NamesAKey.OTHER_TYPE_BESIDE.shown(key=beside.key)

@@ -25,10 +25,11 @@ def say_where_they_lay(table: Table, files: list[InputFile]) -> None:
         return
     if not table.place.steps and not table.place.is_in_rows and "byColumn" not in table.lines:
         _identify_by_path(table, files)
+        if table.lines.get("add", {}).get(table.key_field) != FILE:
+            return
+    elif not table.place.count:
         return
-    if not table.place.count:
-        return
-    if group.has_named_files and not _say_it_themselves(rows, files, FILE):
+    elif group.has_named_files and not _say_it_themselves(rows, files, FILE):
         table.add(["file"], FILE)
     telling = [segment.tells_apart for segment in group.segments[:-1]]
     source = FOLDERS if any(telling[:-1]) else FOLDER

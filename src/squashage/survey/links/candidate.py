@@ -4,13 +4,20 @@ import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
 
+from squashage.model.pointers import Steps
 from squashage.survey import lexicon
 from squashage.survey.links.readings import WHOLE, Form, Way
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.value_kinds import ValueKind, usual_kind
-from squashage.survey.weights import ACT, OFFER, Sign
+from squashage.survey.weights import ACT, OFFER, NamesAKey, Sign
+
+_NAME_THE_CLASS = {
+    *(NamesAKey.CALLED_AS_KEY, NamesAKey.CALLED_AS_CLASS, NamesAKey.CALLED_AS_RELATIVE),
+    *(NamesAKey.HAS_CLASS, NamesAKey.NEARLY_CLASS, NamesAKey.CALLED_AS_TABLE),
+    *(NamesAKey.ROLE, NamesAKey.TYPE_BESIDE),
+}
 
 
 @dataclass(eq=False)
@@ -24,6 +31,10 @@ class Candidate:
     way: Way = WHOLE
     type_field: str = ""
     """The key beside the field that says which class each value is of."""
+    others: tuple[Steps, ...] = ()
+    """The fields that name the target together with this one."""
+    names_parents: bool = False
+    """Some values say whose child they name, as `Members.Key` does."""
     signs: list[Sign] = dataclasses.field(default_factory=list)
     doubt: str = ""
     """Why the joint choice holds it back, whatever its score."""
@@ -56,11 +67,11 @@ class Candidate:
     @property
     def is_named(self) -> bool:
         """Whether the field's name, or a type beside it, says the class."""
-        return any(sign.names_the_class for sign in self.signs)
+        return any(sign.kind in _NAME_THE_CLASS for sign in self.signs)
 
     @property
     def score(self) -> float:
-        return sum(sign.weight for sign in self.signs)
+        return round(sum(sign.weight for sign in self.signs), 1)
 
     @property
     def is_acted_on(self) -> bool:

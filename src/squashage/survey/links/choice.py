@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from squashage.model.pointers import ANY
 from squashage.model.reachable import reachable
 from squashage.schemas.summary import Summary
 from squashage.survey.evidence import Case, signs_of
 from squashage.survey.lexicon import ADDRESSES, plain
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.patterns import by_known_patterns
+from squashage.survey.links.scopes import sign_of_scope
 from squashage.survey.links.search import Search
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
@@ -35,12 +37,34 @@ def choose_links(profile: Profile) -> list[Candidate]:
     ]
     chosen |= {link.field: link for link in by_known_patterns(unsettled, _sure(chosen), profile)}
     links = _without_copies([chosen[field] for field in search.fields if field in chosen])
-    for link in links:
-        table = profile.tables.get(link.field.owner)
-        if table is not None and table.only_says_where_it_lay(link.field.steps[0]):
-            link.doubt = "the field only says where the record lay in the dump"
+    maps = {link.field.column for link in links if link.field.is_of_keys and link.is_acted_on}
+    links = [link for link in links if not _lies_under_a_key(link.field, maps)]
+    _doubt_places_that_repeat_a_link(links, profile)
     _break_circles(links)
     return links
+
+
+def _lies_under_a_key(field: Field, maps: set[Column]) -> bool:
+    """A map's keys are data, so no rule can name one."""
+    named = (n for n, step in enumerate(field.steps) if step != ANY)
+    return any((field.owner, field.column.steps[:n]) in maps for n in named)
+
+
+def _doubt_places_that_repeat_a_link(links: Sequence[Candidate], profile: Profile) -> None:
+    """A folder may be named after what its records name themselves."""
+
+    def is_added(link: Candidate) -> bool:
+        table = profile.tables.get(link.field.owner)
+        return table is not None and table.only_says_where_it_lay(link.field.steps[0])
+
+    own = {
+        (one.field.owner, one.target.owner)
+        for one in links
+        if one.is_acted_on and not is_added(one)
+    }
+    for link in filter(is_added, links):
+        if (link.field.owner, link.target.owner) in own or link.field.owner == link.target.owner:
+            link.doubt = "the field only says where the record lay in the dump"
 
 
 def _break_circles(links: Sequence[Candidate]) -> None:
@@ -78,6 +102,9 @@ def _first_round(search: Search, case: Case) -> dict[Field, Candidate]:
 def _best(candidates: list[Candidate], case: Case) -> Candidate | None:
     for candidate in candidates:
         candidate.signs = signs_of(candidate, case)
+        if candidate.target.within and candidate.is_worth_offering:
+            in_scope = sign_of_scope(candidate, case.profile)
+            candidate.signs = [*candidate.signs, in_scope] if in_scope else []
     ranked = sorted(
         (one for one in candidates if one.is_worth_offering),
         key=lambda one: (-one.score, -len(one.hits), one.target.kind, len(one.way.lead)),
@@ -129,11 +156,14 @@ def _is_a_copy(link: Candidate, other: Candidate) -> bool:
     """An order's `customer_id` is the link. The customer's address beside it is a copy."""
     if link.field.summary is other.field.summary:
         return False
-    if link.field.is_a_stubs_key:
-        return other.field.is_a_stubs_key and _precedence(other) < _precedence(link)
+    if link.field.is_a_stubs_key and other.field.is_a_stubs_key:
+        return _precedence(other) < _precedence(link)
     if link.target.owner != other.target.owner:
         return False
-    if other.field.is_a_stubs_key:
+    # Where an object names its target by id and by name, the id is the link.
+    if link.field.is_a_stubs_key:
+        return other.target.kind <= KeyKind.CODE < link.target.kind
+    if other.field.is_a_stubs_key and not link.target.kind <= KeyKind.CODE < other.target.kind:
         # The stub's `username` and `id_str` repeat its `id`. Its `parent_id` does not.
         return link.target is not other.target or (link.hits == other.hits and not link.is_named)
     if link.target.kind <= max(other.target.kind, KeyKind.ID):

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from squashage.config.jsonc import Noted
 from squashage.model import pointers
 from squashage.model.pointers import Steps
-from squashage.survey.literals import places
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
+from squashage.survey.profile.places import places
 from squashage.survey.profile.profile import Profile
 from squashage.text import regexes
 

@@ -12,6 +12,7 @@ from squashage.survey.links.readings import is_a_tail_key, readings, tail_of
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
+from squashage.survey.profile.partial_keys import inside
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import ValueKind
 
@@ -41,6 +42,8 @@ def index_keys(profile: Profile) -> dict[str, list[Key]]:
     keys_with: dict[str, list[Key]] = defaultdict(list)
     for key in keys:
         for (texts,) in profile.store.rows(key.owner, key.steps):
+            if any(key.around):
+                texts = [inside(text, key.around) for text in texts]
             key.found |= wanted.intersection(texts)
             if wants_tails and key.kind is KeyKind.ADDRESS:
                 key.found |= wanted.intersection(map(tail_of, filter(None, texts)))
@@ -51,8 +54,9 @@ def index_keys(profile: Profile) -> dict[str, list[Key]]:
         others = {
             other for value in values[:3] for other in keys_with[value][:MOST_KEYS_OF_A_VALUE]
         }
-        key.is_borrowed = any(
-            _has_more_right(other, key, profile)
+        key.is_borrowed = key.is_whole and any(
+            other.is_whole
+            and _has_more_right(other, key, profile)
             and share(value in other.found for value in values) >= 0.9
             for other in others
         )
@@ -79,7 +83,8 @@ def _has_more_right(other: Key, key: Key, profile: Profile) -> bool:
     if other.owner == key.owner:
         return other.kind < key.kind
 
-    def claim(one: Key) -> tuple[int, int, int]:
-        return -max(one.kind, KeyKind.ID), one.present, len(profile.roots[one.owner].fields)
+    def claim(one: Key) -> tuple[int, ...]:
+        fields = len(profile.roots[one.owner].fields)
+        return -max(one.kind, KeyKind.ID), one.present, one.comes_first, fields
 
     return claim(other) > claim(key)

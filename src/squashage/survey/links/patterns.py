@@ -9,9 +9,9 @@ from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import is_address
-from squashage.survey.weights import Sign, Weight
+from squashage.survey.weights import NamesAKey
 
-_KNOWN = Sign(Weight.CONCLUSIVE, "its values have a pattern that names records in other fields")
+_KNOWN = NamesAKey.KNOWN_PATTERN.shown(2)
 
 
 def _folder(url: str) -> str:

@@ -14,6 +14,7 @@ from squashage.survey.evidence.own_record import share_of_its_own
 from squashage.survey.evidence.stub import agreement_of
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form, Way
+from squashage.survey.profile.extracts import PARENT
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
@@ -23,6 +24,7 @@ from squashage.text.regexes import Regex, literal
 
 _WORTH_ONE_RULE = 4
 _REASONS_GIVEN = 4
+_IN_A_PARENT = "^(?:(?<scope>[^.]+)\\.)?(?<key>.+)$"
 _NUMBERS = frozenset({"integer", "number"})
 
 
@@ -31,7 +33,7 @@ class _Terms(NamedTuple):
 
     match: str | None
     to: tuple[str, ...]
-    by: str | None
+    by: str | tuple[str, ...] | None
     type_field: str
     by_file: bool
     is_numeric: bool
@@ -39,6 +41,10 @@ class _Terms(NamedTuple):
     collapses: bool
     mints: bool
     is_doubtful: bool
+    others: tuple[Steps, ...]
+    of_keys: bool
+    scope: str
+    look_up: str
 
 
 class RuleWriter:
@@ -78,10 +84,10 @@ class RuleWriter:
         return rules
 
     def _terms(self, link: Candidate) -> Iterator[_Terms]:
-        by_key: dict[str | None, list[Key]] = defaultdict(list)
+        by_key: dict[str | tuple[str, ...] | None, list[Key]] = defaultdict(list)
         for key in link.targets:
-            is_identity = self._identities[key.owner] is key or key.kind is KeyKind.FILE
-            by_key[None if is_identity else key.pointer].append(key)
+            by_key[self._by(key)].append(key)
+        lead, tail = link.target.around
         for by, keys in by_key.items():
             # The sample may have missed a class that a few of the values lead to.
             is_open = link.says_its_class or (len(keys) > 1 and self._may_lead_anywhere(link))
@@ -90,7 +96,11 @@ class RuleWriter:
             is_typed = bool(type_field) and len(by_key) == 1
             has_a_pattern = link.says_its_class or link.way.lead
             yield _Terms(
-                match=self._patterns.get(link.way) if has_a_pattern else None,
+                match=_IN_A_PARENT
+                if link.names_parents
+                else self._patterns.get(link.way)
+                if has_a_pattern
+                else None,
                 to=() if is_open or is_typed else tuple(sorted(key.owner for key in keys)),
                 by=by,
                 type_field=type_field,
@@ -100,7 +110,22 @@ class RuleWriter:
                 collapses=self._is_a_stub(link),
                 mints=by is None and self._may_mint(link),
                 is_doubtful=not link.is_acted_on,
+                others=link.others,
+                of_keys=link.field.is_of_keys,
+                scope=_scope_of(link),
+                look_up=f"{lead}{{key}}{tail}" if lead else "",
             )
+
+    def _by(self, key: Key) -> str | tuple[str, ...] | None:
+        is_identity = self._identities[key.owner] is key and key.within != (PARENT,)
+        if is_identity or key.kind is KeyKind.FILE:
+            return None
+        if key.within not in ((), (PARENT,)):
+            return tuple(map(pointers.spell, (*key.within, key.steps)))
+        *way, last = key.steps
+        return pointers.spell(
+            [*(ANY if key.is_in_rows and step == "0" else step for step in way), last]
+        )
 
     def _may_lead_anywhere(self, link: Candidate) -> bool:
         is_sampled = not link.field.summary.sample_is_whole and not link.value_kind.is_guessable
@@ -139,7 +164,7 @@ class RuleWriter:
     def _may_mint(self, link: Candidate) -> bool:
         """Only where the class is certain, and a value such as 0 or `none` would get no IRI."""
         if link.way.form is Form.CLASS_AND_KEY:
-            return True
+            return link.way.between == "/"
         if link.target.kind is KeyKind.ADDRESS:
             return link.way.form is Form.WHOLE and self._patterns.get(link.way) is not None
         misses = [value for value in link.tried if value not in link.hits]
@@ -157,8 +182,7 @@ class RuleWriter:
         if link.type_field:
             return link.is_named
         # An edge may end in any class, so the class of a missing end is not known.
-        is_an_end = bool(link.field.nouns) and lexicon.ENDS.issuperset(link.field.nouns)
-        return link.is_named and len(link.targets) == 1 and not is_an_end
+        return link.is_named and len(link.targets) == 1 and not link.field.is_an_end
 
     def _by_place(self, terms: _Terms, links: Sequence[Candidate]) -> Iterator[Noted]:
         by_steps: dict[Steps, list[Candidate]] = defaultdict(list)
@@ -171,12 +195,17 @@ class RuleWriter:
         self, steps: Steps, within: list[str], terms: _Terms, links: Sequence[Candidate]
     ) -> Noted:
         rule: dict[str, Any] = {
-            "from": pointers.spell(steps),
+            "from": [*map(pointers.spell, (*terms.others, steps))]
+            if terms.others
+            else pointers.spell(steps),
+            "keys": terms.of_keys,
             "in": within,
             "match": terms.match,
             "to": list(terms.to),
             "classFrom": terms.type_field and pointers.spell([terms.type_field]),
-            "by": terms.by,
+            "by": list(terms.by) if isinstance(terms.by, tuple) else terms.by,
+            "lookUp": terms.look_up,
+            "scope": terms.scope,
             "byFile": terms.by_file,
             "numeric": terms.is_numeric,
         }
@@ -198,7 +227,7 @@ class RuleWriter:
 
     def _holds_everywhere(self, key: str, terms: _Terms) -> bool:
         """Whether a rule for this key at any depth would take only links for links."""
-        if terms.is_doubtful or terms.match is None or key in (ANY, ANY_DEPTH):
+        if terms.is_doubtful or terms.match is None or key in (ANY, ANY_DEPTH) or terms.others:
             return False
         regex = Regex(terms.match)
         return not any(
@@ -224,6 +253,16 @@ def in_words(links: Sequence[Candidate]) -> str:
     return "\n".join(lines)
 
 
+def _scope_of(link: Candidate) -> str:
+    key = link.target
+    if key.within == (PARENT,):
+        return "parent"
+    # `lib/a/lib/b` is the `b` that `lib/a` means.
+    nested = f"/{key.around[0]}"
+    has_nested = key.around[0] and any(nested in str(value) for value in key.summary.sample)
+    return "path" if has_nested and key.owner == link.field.owner else ""
+
+
 def _mixes_numbers(link: Candidate) -> bool:
     places = [link.field.summary, *(key.summary for key in link.targets)]
     has_points = link.way.form is Form.WHOLE and any(
@@ -242,10 +281,12 @@ def _patterns(links: Sequence[Candidate]) -> dict[Way, str | None]:
 
 
 def _pattern(way: Way, hits: dict[str, str]) -> str | None:
+    if way.form is Form.CLASS_AND_KEY and way.between != "/":
+        return f"^(?<class>[^.:/]+){literal(way.between)}(?<key>[^.:/]+)$"
     if way.form is Form.CLASS_AND_KEY:
         return f"^{literal(way.lead)}(?<class>[^/?#:]+)/(?<key>[^/?#]+)/?$"
     if way.form is Form.PREFIXED:
-        return f"^{literal(way.lead)}(?<key>.+)$"
+        return f"^{literal(way.lead)}(?<key>.+){literal(way.tail)}$"
     if way.form is Form.TAIL:
         return "^(?!\\w+:|//)(?<key>[^#]+)(?:#.*)?$"
     if way.form is Form.PATH or not all(map(is_address, hits)):

@@ -8,11 +8,12 @@ from collections import defaultdict
 
 from squashage.linking.reference import classes_named
 from squashage.model.pointers import Steps
-from squashage.survey.layouts.tables import Table
+from squashage.survey.lexicon import SAYS_NO_NOUN, plain
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.key_index import MOST_KEYS_OF_A_VALUE, index_keys, paths_in
 from squashage.survey.links.neighbours import TypeField, type_field_of
 from squashage.survey.links.readings import WHOLE, Form, Reading, Way, readings
+from squashage.survey.profile.extracts import PARENT
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
@@ -31,8 +32,13 @@ class Search:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
         self._keys_with = index_keys(profile)
+        # A `student_id` may be a person's id too. A bare `id` is the record's alone.
         own_ids = {
-            key.column for keys in profile.keys.values() for key in keys if key.kind <= KeyKind.ID
+            key.column
+            for keys in profile.keys.values()
+            for key in keys
+            if key.kind <= KeyKind.ID
+            and (plain(key.name) in SAYS_NO_NOUN or key.pointer in profile.own_ids(key.owner))
         }
         self.fields = [
             field
@@ -53,14 +59,17 @@ class Search:
         for value, path in paths_in(field, self._profile).items():
             by_way[Way(Form.PATH)].append((value, Reading(Way(Form.PATH), path)))
         found = []
-        for way, read in by_way.items():
+        for way, read in list(by_way.items()):
             if way.form is Form.CLASS_AND_KEY:
                 found += self._with_class_in_value(field, way, read)
-            else:
+            elif way.form is not Form.PREFIXED or 10 * len(read) >= len(field.values):
                 singles = self._in_one_key(field, way, read)
                 found += [one for one in singles if not _is_hopeless(one)]
                 found += _joined(list(filter(self._tells_classes_apart, singles)))
-                found += self._in_one_table(singles)
+                found += self._in_one_space(singles)
+        for one in found:
+            if one.way == WHOLE and one.target.within == (PARENT,):
+                _add_those_of_other_parents(one, by_way[Way(Form.CLASS_AND_KEY, between=".")])
         beside = type_field_of(field, self._profile.names)
         if beside is not None and beside.classes and beside.varies:
             found += self._with_class_beside(field, beside)
@@ -73,7 +82,9 @@ class Search:
         counts = {
             key: len(texts & key.found)
             for key in self._suggested(field, texts)
-            if key.summary is not field.summary and (key.kind is KeyKind.FILE) == is_a_path
+            if key.column != field.column
+            and key.summary is not field.summary
+            and (key.kind is KeyKind.FILE) == is_a_path
         }
         ranked = sorted(
             filter(counts.__getitem__, counts), key=lambda key: (-counts[key], key.kind)
@@ -101,24 +112,27 @@ class Search:
                 keys += profile.keys[name]
         return dict.fromkeys(keys)
 
-    def _in_one_table(self, singles: list[Candidate]) -> list[Candidate]:
-        """The admins and guests of a `users` table are numbered together."""
-        by_table: dict[Table | None, list[Candidate]] = defaultdict(list)
+    def _in_one_space(self, singles: list[Candidate]) -> list[Candidate]:
+        """The admins and guests of a `users` table are numbered together, and so may tables be."""
+        together: list[Candidate] = []
+        taken: set[str] = set()
         for one in singles:
-            if one.target.kind is KeyKind.ID and one.value_kind.is_guessable:
-                by_table[self._profile.tables.get(one.target.owner)].append(one)
-        by_table.pop(None, None)
-        return [
-            joined
-            for siblings in by_table.values()
-            for joined in _joined(siblings)
-            if len(joined.targets) == len(siblings)
-        ]
+            key = one.target
+            is_an_id = key.kind is KeyKind.ID and key.is_whole and one.value_kind.is_guessable
+            if is_an_id and taken.isdisjoint(key.found):
+                together.append(one)
+                taken |= key.found
+        tables = {self._profile.tables.get(one.target.owner) for one in together}
+        return [one for one in _joined(together) if len(tables) == 1 or one.share >= 0.9]
 
     def _tells_classes_apart(self, candidate: Candidate) -> bool:
         if candidate.way.form is Form.PATH:
             return True
-        if candidate.target.kind > KeyKind.CODE or candidate.target.is_borrowed:
+        if (
+            candidate.target.kind > KeyKind.CODE
+            or candidate.target.is_borrowed
+            or not candidate.target.is_whole
+        ):
             return False
         table = self._profile.tables.get(candidate.field.owner)
         is_vouched_for = table is not None and table.holds_references(candidate.field.steps)
@@ -131,7 +145,7 @@ class Search:
         for value, reading in read:
             for name in self._profile.names.called(reading.class_text):
                 for key in self._profile.keys[name]:
-                    if reading.key in key.found and key.kind is not KeyKind.FILE:
+                    if reading.key in key.found and key.kind is not KeyKind.FILE and key.is_whole:
                         hits[key.steps][value] = reading.key
                         targets[key.steps][key] = None
         return [Candidate(field, tuple(targets[by]), hits[by], field.values, way) for by in hits]
@@ -145,7 +159,7 @@ class Search:
         hits: set[str] = set()
         targets = []
         for name in beside.classes:
-            ids = [key for key in profile.keys[name] if key.kind <= KeyKind.CODE]
+            ids = [key for key in profile.keys[name] if key.kind <= KeyKind.CODE and key.is_whole]
             ranks = [(len(key.found & by_class[name]), key.kind is KeyKind.ID) for key in ids]
             if ids:
                 targets.append(ids[ranks.index(max(ranks))])
@@ -156,6 +170,12 @@ class Search:
         return [
             Candidate(field, tuple(targets), {t: t for t in sorted(hits)}, tried, WHOLE, beside.key)
         ]
+
+
+def _add_those_of_other_parents(candidate: Candidate, dotted: _Read) -> None:
+    more = {value: one.key for value, one in dotted if one.key in candidate.target.found}
+    candidate.names_parents = bool(more.keys() - candidate.hits.keys())
+    candidate.hits = more | candidate.hits
 
 
 def _joined(singles: list[Candidate]) -> list[Candidate]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from squashage.identity.content import content_digest
 from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
-from squashage.model.record import Record
+from squashage.model.record import Parent, Record
 from squashage.model.values import encode, encode_sorted, key_text, whole_key_text
 from squashage.schemas.summary import LONGEST_SAMPLED, Summary
 from squashage.survey import lexicon
@@ -18,10 +18,14 @@ from squashage.survey.profile.value_kinds import ValueKind, usual_kind
 
 FILE_NAME: Steps = ("$file",)
 """Stands for a record's file, which is a key like any other if each record has its own."""
+PARENT: Steps = ("$parent",)
+"""Stands for what a record lies in: another record, or else its file."""
 EXAMPLES = 200
+_FIRST_COLUMNS = 4
 _LARGEST_EXAMPLE, _BYTES_OF_EXAMPLES = 256 << 10, 512 << 10
 _NO_PARENT = {spelling for text in lexicon.STAND_INS for spelling in (text, text.upper())}
 _LARGEST_EMBEDDED = 8 << 10
+_OF_KEYS = lexicon.IDS | lexicon.CODES | lexicon.SCOPES | {"name", "file", "folder", "group"}
 _MOST_COLUMNS, _MOST_EMBEDDED = 300, 60
 
 
@@ -31,6 +35,8 @@ class Example(NamedTuple):
     digest: bytes
     file: str
     origin: str
+    scopes: tuple[str, ...]
+    """Its own mark as a parent, and those of all that it lies in."""
     text: bytes
 
 
@@ -47,20 +53,49 @@ class Extract(NamedTuple):
     examples: list[Example]
 
 
-def extract(owner: str, records: Sequence[Record], root: Summary) -> Extract:
+def extract(owner: str, records: Sequence[Record], root: Summary, batch: int) -> Extract:
     by_digest = {content_digest(owner, record.data): record for record in records}
     data = [record.data for record in by_digest.values()]
-    found = Extract(b"".join(by_digest), {}, set(), {}, _examples(by_digest))
-    _add_column(found, FILE_NAME, [record.file for record in by_digest.values()], False)
-    for steps, place in list(_single_valued(root, (), len(records)))[:_MOST_COLUMNS]:
+    found = Extract(b"".join(by_digest), {}, set(), {}, _examples(by_digest, batch))
+    files = [record.file for record in by_digest.values()]
+    _add_column(found, FILE_NAME, files, False)
+    if any(record.inside for record in records):
+        files = [_marks(_parent_of(one), one.file, batch)[0] for one in by_digest.values()]
+    found.columns[PARENT] = encode(files)
+    has_an_id = not lexicon.IDS.isdisjoint(map(lexicon.plain, root.fields))
+    leading = list(islice(data[0], _FIRST_COLUMNS))
+    for steps, place in islice(_single_valued(root, (), len(records), has_an_id), _MOST_COLUMNS):
         may_lead_up = len(steps) == 1 and _holds_numbers(place)
-        if _may_be_unique(place, len(records) - len(data)) or may_lead_up:
+        if not steps[1:] and _may_be_part_of_a_key(steps[0], place, steps[0] in leading):
+            texts = _texts(data, steps)
+            _add_column(found, steps, texts, False)
+            found.columns[steps] = found.columns.get(steps) or encode(texts)
+        elif _may_be_unique(place, len(records) - len(data)) or may_lead_up:
             _add_column(found, steps, _texts(data, steps), may_lead_up)
         else:
             found.repeating.add(steps)
     for steps in list(_paths_of_ids(root, ()))[:_MOST_EMBEDDED]:
         found.embedded[steps] = list(_embedded(steps, by_digest))
     return found
+
+
+def _parent_of(record: Record) -> Parent | None:
+    return record.inside.parent if record.inside else None
+
+
+def _marks(parent: Parent | None, file: str, batch: int) -> tuple[str, ...]:
+    """Texts that are equal for one parent and different for two, the nearest first."""
+    if parent is None:
+        return (file,)
+    mark = parent.contents if parent.is_elsewhere else f"{batch} {id(parent)}"
+    return (mark, *_marks(parent.above, file, batch))
+
+
+def _may_be_part_of_a_key(key: str, place: Summary, comes_early: bool) -> bool:
+    """Such a field repeats, and is unique only with another, or within a parent."""
+    if place.characters > 60 * place.types["string"]:
+        return False
+    return comes_early or lexicon.last_noun(key) in _OF_KEYS
 
 
 def _embedded(steps: Steps, records: dict[bytes, Record]) -> Iterator[tuple[str, bytes, bytes]]:
@@ -77,29 +112,40 @@ def _embedded(steps: Steps, records: dict[bytes, Record]) -> Iterator[tuple[str,
     return ((*embedded, digest) for embedded, seen in holders.items() for digest in sorted(seen))
 
 
-def _examples(by_digest: dict[bytes, Record]) -> list[Example]:
+def _examples(by_digest: dict[bytes, Record], batch: int) -> list[Example]:
     examples, size = [], 0
     for digest in heapq.nsmallest(EXAMPLES, by_digest):
         record = by_digest[digest]
         text = encode(record.data)
         text = text if len(text) <= _LARGEST_EXAMPLE else b"{}"
-        examples.append(Example(digest, record.file, record.origin, text))
+        scopes = _marks(record.as_parent or _parent_of(record), record.file, batch)
+        examples.append(Example(digest, record.file, record.origin, scopes, text))
         size += len(text)
         if size > _BYTES_OF_EXAMPLES:
             break
     return examples
 
 
-def _single_valued(holder: Summary, path: Steps, records: int) -> Iterator[tuple[Steps, Summary]]:
-    """A record's own fields, and those of an object such as `meta` or `name`."""
+def _single_valued(
+    holder: Summary, path: Steps, records: int, has_an_id: bool
+) -> Iterator[tuple[Steps, Summary]]:
+    """A record's own fields, and those of an object such as `meta` or `name`.
+
+    With no id at the top, one may lie in any object that most records have just one of.
+    """
+    inner = []
     for key, place in holder.fields.items():
         if place.sample and not place.has_fractions:
             yield (*path, key), place
         elif place.longest_array == 1 and place.items and place.items.sample:
             yield (*path, key, "0"), place.items
-        is_the_records = lexicon.plain(key) in (*lexicon.ID_HOLDERS, *lexicon.LABELS)
-        if is_the_records and len(path) < 2 and 2 * place.types["object"] >= records:
-            yield from _single_valued(place, (*path, key), records)
+        if lexicon.plain(key) in (*lexicon.ID_HOLDERS, *lexicon.LABELS) or not has_an_id:
+            inner.append(((*path, key), place))
+        if not has_an_id and place.items and place.items.types["object"] <= 2 * records:
+            inner.append(((*path, key, "0"), place.items))
+    for steps, place in inner if len(path) - path.count("0") < 2 else ():
+        if 2 * place.types["object"] >= records and len(place.fields) <= _MOST_COLUMNS:
+            yield from _single_valued(place, steps, records, has_an_id)
 
 
 def _holds_numbers(place: Summary) -> bool:

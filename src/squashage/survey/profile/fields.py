@@ -11,8 +11,9 @@ from squashage.model.pointers import ANY, ANY_DEPTH, Steps
 from squashage.schemas import evidence
 from squashage.schemas.structure import reachable
 from squashage.schemas.summary import Summary
-from squashage.survey import lexicon
+from squashage.survey import lexicon, other_languages
 from squashage.survey.lexicon import nouns, plain
+from squashage.survey.profile.key_names import split_key_name
 from squashage.survey.profile.store import Column
 from squashage.survey.profile.value_kinds import is_address, numbers_in
 
@@ -30,6 +31,8 @@ class Field:
     holder: Summary
     """The object that has the field, or has the array or map that it is an item of."""
     array: Summary | None = None
+    is_of_keys: bool = False
+    """Its values are the keys of the objects at its place."""
 
     @cached_property
     def keys(self) -> list[str]:
@@ -54,7 +57,7 @@ class Field:
     @property
     def is_nested(self) -> bool:
         """Whether it is a member of an object inside the record."""
-        return len(self.steps) > 1 and self.steps[-1] != ANY
+        return len(self.steps) > 1 and self.steps[-1] != ANY and not self.is_of_keys
 
     @cached_property
     def is_a_stubs_key(self) -> bool:
@@ -73,7 +76,11 @@ class Field:
     def says_key(self) -> bool:
         """Whether it is named as `user_id`, `dest-uuid` and `idBoard` are."""
         words = nouns(self.keys[-1])
-        return bool(words) and (words[-1] in _SAYS_KEY - _MOSTLY_AMOUNTS or words[0] == "id")
+        if not words or words[-1] in _MOSTLY_AMOUNTS:
+            return False
+        ending = split_key_name(self.keys[-1])[1]
+        is_a_word = ending in words or ending in other_languages.ENDINGS_OF_CODES
+        return words[-1] in _SAYS_KEY or is_a_word
 
     @cached_property
     def nouns(self) -> tuple[str, ...]:
@@ -81,7 +88,13 @@ class Field:
         found = nouns(self.name)
         while found and found[-1] in _SAYS_KEY and (found[-1] not in _MOSTLY_AMOUNTS or found[1:]):
             found = found[:-1]
+        found = found[1:] if found[1:] and found[0] in other_languages.CODES else found
         return tuple(word for word in found if len(word) > 1 and word not in ("fk", "id"))
+
+    @property
+    def is_an_end(self) -> bool:
+        """Whether it is named like the end of an edge."""
+        return bool(self.nouns) and lexicon.ENDS.issuperset(self.nouns)
 
     @property
     def is_own_address(self) -> bool:

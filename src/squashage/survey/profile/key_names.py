@@ -6,12 +6,17 @@ from enum import IntEnum
 
 from squashage.model.pointers import Steps
 from squashage.schemas.summary import Summary
-from squashage.survey import lexicon
+from squashage.survey import lexicon, other_languages
 from squashage.survey.lexicon import joined, last_noun, nouns, plain
 from squashage.survey.profile.class_names import ClassNames
 from squashage.survey.profile.value_kinds import is_address, site_of
 
 _NOT_A_PAGE = re.compile(r"^urn:uuid:|\.(jpe?g|png|gif|svg|webp|mp[34])(\?|$)", re.IGNORECASE)
+
+
+_STARTS = {"id", *other_languages.CODES}
+_OF = {"de", "del", "do", "da", "di", "du", "der"}
+_ENDINGS = ("uuid", "id", "key", "code", "ref", *other_languages.ENDINGS_OF_CODES)
 
 
 class KeyKind(IntEnum):
@@ -33,10 +38,10 @@ def split_key_name(name: str) -> tuple[str, str]:
     words = [word for word in nouns(name) if len(word) > 1] or list(nouns(name))
     if words and words[-1] in lexicon.IDS | lexicon.CODES:
         return "".join(words[:-1]), words[-1]
-    if words[1:] and words[0] == "id":
-        return "".join(words[1:]), "id"
+    if words[1:] and words[0] in _STARTS:
+        return "".join(word for word in words[1:] if word not in _OF), words[0]
     whole = "".join(words)
-    for ending in ("uuid", "id", "key", "code", "ref"):
+    for ending in _ENDINGS:
         if whole.endswith(ending) and len(whole.encode()) >= len(ending) + 3:
             return whole.removesuffix(ending), ending
     return whole, ""
@@ -56,6 +61,8 @@ def kind_by_name(name: str, steps: Steps, owner: str, names: ClassNames) -> KeyK
         return KeyKind.LABEL
     if last_noun(name) in ("", *lexicon.PROSE):
         return None
+    if steps[1:] and joined(steps[-2]) in ("id", "identifier"):
+        return KeyKind.CODE
     stem, ending = split_key_name(name)
     if not ending:
         whose = re.sub("(name|title)$", "", stem)
@@ -69,8 +76,9 @@ def kind_by_name(name: str, steps: Steps, owner: str, names: ClassNames) -> KeyK
     if _spells(stem, owner):
         return KeyKind.ID
     # `valid` only looks as if it ended in `id`.
-    is_a_word = ending in nouns(name)
-    return KeyKind.CODE if is_a_word and stem not in lexicon.ADDRESS_CODES else KeyKind.ATTRIBUTE
+    is_a_word = ending in nouns(name) or ending in other_languages.ENDINGS_OF_CODES
+    is_shared = not lexicon.ADDRESS_CODES.isdisjoint((stem, *nouns(name)))
+    return KeyKind.CODE if is_a_word and not is_shared else KeyKind.ATTRIBUTE
 
 
 def _spells(stem: str, owner: str) -> bool:
@@ -84,7 +92,11 @@ def _is_elsewhere(place: Summary, root: Summary) -> bool:
     beside = set(map(plain, root.fields))
     if beside & lexicon.OF_A_REQUEST and beside.isdisjoint(lexicon.LABELS):
         return True
+    return not is_a_page(place) and bool(beside & lexicon.IDS)
+
+
+def is_a_page(place: Summary) -> bool:
+    """Whether its URLs are mostly of one site, and are no pictures."""
     sites = Counter(map(site_of, place.sample))
     is_scattered = 2 * max(sites.values()) <= sites.total()
-    is_no_page = all(_NOT_A_PAGE.search(str(value)) for value in place.sample)
-    return (is_scattered or is_no_page) and bool(beside & lexicon.IDS)
+    return not is_scattered and not all(_NOT_A_PAGE.search(str(value)) for value in place.sample)

@@ -4,16 +4,18 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from squashage.model import pointers
 from squashage.model.pointers import Steps
-from squashage.schemas import evidence
+from squashage.schemas import evidence, readings
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.lexicon import last_noun, nouns, plain
 from squashage.survey.profile.class_names import ClassNames
 from squashage.survey.profile.extracts import FILE_NAME
 from squashage.survey.profile.key_names import KeyKind, kind_by_name, kind_of_id
+from squashage.survey.profile.places import given, place_at
 from squashage.survey.profile.store import Column, Store
 from squashage.survey.profile.value_kinds import ValueKind, is_address, numbers_in, usual_kind
 
@@ -36,8 +38,13 @@ class Key:
     """Of the values that other fields might look for, those that it has."""
     is_first_column: bool = False
     """It counts as a code for its place alone."""
+    comes_first: bool = False
     is_borrowed: bool = False
     """Its values are those of a better key, which it repeats or refers to."""
+    within: tuple[Steps, ...] = ()
+    """It is unique only together with these fields, or with `PARENT`."""
+    around: tuple[str, str] = ("", "")
+    """The text before and after the part of its values that other fields would use."""
 
     @property
     def column(self) -> Column:
@@ -48,6 +55,22 @@ class Key:
         return self.steps[-2] if self.steps[-1] == "0" and self.steps[1:] else self.steps[-1]
 
     @property
+    def is_whole(self) -> bool:
+        """Whether one value, as it is, names a record."""
+        return not self.within and not any(self.around)
+
+    @property
+    def is_in_rows(self) -> bool:
+        """Whether it lies in an array's objects, of which the survey has seen the first."""
+        return "0" in self.steps[1:-1]
+
+    @property
+    def is_the_records_own(self) -> bool:
+        """Whether no object on the way to it may be about something else."""
+        way = [plain(step) for step in self.steps[:-1] if step not in ("0", self.name)]
+        return all(step in lexicon.ID_HOLDERS or step in lexicon.LABELS for step in way)
+
+    @property
     def pointer(self) -> str:
         return pointers.spell(self.steps)
 
@@ -55,12 +78,11 @@ class Key:
     def present(self) -> int:
         if self.kind is KeyKind.FILE:
             return self.records
-        given = sum(self.summary.types[kind] for kind in ("string", "integer", "number"))
-        return given - self.summary.sample.get("", 0)
+        return given(self.summary)
 
     @cached_property
     def _distinct(self) -> tuple[int, int]:
-        return self.store.distinct([self.column])
+        return self.store.distinct([self.column], self.within)
 
     @property
     def clashes(self) -> int:
@@ -90,44 +112,61 @@ class Key:
         return usual_kind(map(str, self.summary.sample))
 
 
-def place_at(root: Summary, steps: Steps) -> Summary | None:
-    place: Summary | None = root
-    for step in steps:
-        if place is not None:
-            is_item = step in (pointers.ANY, "0") and place.items is not None
-            place = place.items if is_item else place.fields.get(step)
-    return place
-
-
 def keys_of(
-    owner: str, root: Summary, store: Store, names: ClassNames, own_ids: Collection[str]
+    owner: str,
+    root: Summary,
+    store: Store,
+    names: ClassNames,
+    own_ids: Collection[str],
+    label: Steps | None,
 ) -> list[Key]:
     """The best first. `own_ids` are pointers that the layout or the format vouches for."""
     records, keys = root.types["object"], []
     for steps in store.unique_looking(owner):
-        place = place_at(root, steps)
-        if place and place.sample and (pointers.spell(steps) in own_ids or _may_identify(place)):
-            key = Key(owner, steps, KeyKind.ATTRIBUTE, place, records, store)
-            kind = _kind_of(key, root, names, is_vouched_for=key.pointer in own_ids)
-            if kind is not None and 2 * key.present >= records:
-                key.kind = kind
-                keys.append(key)
+        if key := key_at(Column(owner, steps), root, store, names, own_ids):
+            is_its_label = steps == label and key.kind is KeyKind.ATTRIBUTE
+            key.kind = KeyKind.LABEL if is_its_label else key.kind
+            keys.append(key)
+    example = next(store.examples(owner)).data
     if all(key.kind > KeyKind.ID for key in keys):
-        _trust_the_first_column(keys, next(store.examples(owner)).data)
-    keys.sort(key=_rank)
+        _trust_the_first_column(keys, example)
+    keys.sort(key=lambda key: _rank(key, example))
     del keys[_MOST_OF_A_CLASS:]
     if FILE_NAME in store.unique_looking(owner):
         keys.append(Key(owner, FILE_NAME, KeyKind.FILE, Summary(), records, store))
     return keys
 
 
-def _may_identify(place: Summary) -> bool:
+def key_at(
+    column: Column, root: Summary, store: Store, names: ClassNames, own_ids: Collection[str]
+) -> Key | None:
+    """`None` if that field is no key, however unique."""
+    place, is_vouched_for = place_at(root, column.steps), pointers.spell(column.steps) in own_ids
+    if not (place and place.sample and (is_vouched_for or may_identify(place))):
+        return None
+    key = Key(*column, KeyKind.ATTRIBUTE, place, root.types["object"], store)
+    kind = _kind_of(key, root, names, is_vouched_for=is_vouched_for)
+    if kind is None or 2 * key.present < key.records:
+        return None
+    key.kind = kind if key.is_the_records_own or is_vouched_for else max(kind, KeyKind.CODE)
+    if kind is KeyKind.LABEL and not key.is_the_records_own:
+        key.kind = KeyKind.ATTRIBUTE
+    return key
+
+
+def may_identify(place: Summary) -> bool:
     """Measurements and times are unique by accident."""
-    return not place.has_fractions and not evidence.temporal_formats(place)
+    is_a_time = evidence.temporal_formats(place) or (
+        place.readings & (readings.DATES | readings.TIMES) and place.readings is not readings.ALL
+    )
+    return not place.has_fractions and not (is_a_time and not place.types["integer"])
 
 
-def _rank(key: Key) -> tuple[object, ...]:
-    plainness = len(key.steps), len(nouns(key.name))
+def _rank(key: Key, example: dict[str, Any]) -> tuple[object, ...]:
+    holder = pointers.resolve(example, key.steps[:-1])
+    beside = list(holder) if type(holder) is dict else []
+    position = beside.index(key.steps[-1]) if key.steps[-1] in beside else len(beside)
+    plainness = len(key.steps), len(nouns(key.name)) > 1, position
     return key.kind, not key.is_first_column, key.present < key.records, plainness, key.steps
 
 
@@ -138,6 +177,7 @@ def _trust_the_first_column(keys: list[Key], example: dict[str, object]) -> None
         is_like_a_key = key.value_kind in _LIKE_KEYS and not _are_decimals(key.summary)
         if is_first and key.kind is KeyKind.ATTRIBUTE and is_like_a_key:
             key.kind, key.is_first_column = KeyKind.CODE, True
+        key.comes_first = is_first
 
 
 def _are_decimals(place: Summary) -> bool:

@@ -9,11 +9,15 @@ from typing import Any, NamedTuple
 from squashage.model.pointers import ANY_DEPTH, Steps
 from squashage.model.values import whole_key_text
 from squashage.schemas.summary import Summary
+from squashage.survey.labels import Label, labels_of
+from squashage.survey.languages import find_language_maps
 from squashage.survey.layouts.in_dump import groups_of
 from squashage.survey.layouts.tables import Table
 from squashage.survey.profile.class_names import ClassNames
 from squashage.survey.profile.fields import Field, fields_of, values_at
 from squashage.survey.profile.keys import Key, keys_of
+from squashage.survey.profile.map_keys import keys_at, keys_of_maps
+from squashage.survey.profile.partial_keys import PartialKeys, without_fixed_text
 from squashage.survey.profile.store import Store, StoredRecord
 from squashage.survey.profile.value_kinds import site_of
 
@@ -44,13 +48,14 @@ class Profile:
         self.class_fields = class_fields
         """Those that say what class a record has."""
         self.tables = _tables_by_class(roots, store, tables)
-        self.fields = list(fields_of(roots))
-        self.keys = {
-            owner: keys_of(owner, roots[owner], store, self.names, self.own_ids(owner))
-            for owner in sorted(roots)
-        }
         # Fields come class by class, so one class's examples are in memory at a time.
         self.examples = lru_cache(maxsize=2)(lambda owner: list(store.examples(owner)))
+        self.fields = list(fields_of(roots))
+        self.labels: dict[str, list[Label]] = {}
+        self.keys: dict[str, list[Key]] = {}
+        for owner in sorted(roots):
+            self._look_at(owner)
+        self.fields.sort(key=lambda field: field.owner)
         self.sightings = lru_cache(maxsize=8)(self._sightings)
         self._objects_by_key = lru_cache(maxsize=1)(self._index_objects)
         self.values_by_key = lru_cache(maxsize=256)(self._values_by_key)
@@ -60,6 +65,22 @@ class Profile:
             if field.is_own_address
             for value in field.values
         }
+
+    def _look_at(self, owner: str) -> None:
+        root, table, order = self.roots[owner], self.tables.get(owner), self.order(owner)
+        self.labels[owner] = labels_of(root, owner, order, self.names)
+        label = next((one.steps for one in self.labels[owner][:1] if one.answer), None)
+        keys = keys_of(owner, root, self.store, self.names, self.own_ids(owner), label)
+        partial = PartialKeys(owner, root, self.store, table, order)
+        keys += [*partial.within_something(keys, self.names), *without_fixed_text(keys)]
+        self.keys[owner] = keys
+        in_languages = find_language_maps(root, table)
+        self.fields += keys_of_maps(owner, root, lambda: self.examples(owner), in_languages)
+
+    def order(self, owner: str) -> list[str]:
+        """Of the class's fields, as its records have them."""
+        records = islice(self.store.examples(owner), 3)
+        return list(dict.fromkeys(key for record in records for key in record.data))
 
     def own_ids(self, owner: str) -> list[str]:
         """The pointers that the layout or the format says are ids."""
@@ -87,7 +108,10 @@ class Profile:
         found: list[Sighting] = []
         for record, start in starts:
             if steps[0] in start:
-                for holder, value in islice(values_at(start, steps, start), _SIGHTINGS_IN_A_RECORD):
+                values = (
+                    keys_at(start, steps) if field.is_of_keys else values_at(start, steps, start)
+                )
+                for holder, value in islice(values, _SIGHTINGS_IN_A_RECORD):
                     if text := whole_key_text(value):
                         found.append(Sighting(record, holder, text))
             if len(found) >= _SIGHTINGS:

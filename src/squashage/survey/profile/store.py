@@ -1,7 +1,7 @@
 """The workers' extracts, kept on disk, and the questions that need every record's answer."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, groupby, islice
@@ -17,7 +17,7 @@ from squashage.model.pointers import Steps
 from squashage.model.values import encode
 from squashage.output.staging import output_errors
 from squashage.sources.json_text.decoding import decode
-from squashage.survey.profile.extracts import EXAMPLES, Extract
+from squashage.survey.profile.extracts import EXAMPLES, PARENT, Extract
 from squashage.workers.external_sort import ExternalSort, sorted_run
 
 _without_digest = itemgetter(slice(-DIGEST_BYTES))
@@ -47,6 +47,7 @@ class StoredRecord:
 
     file: str
     origin: str
+    scopes: tuple[str, ...]
     text: bytes
 
     @cached_property
@@ -66,7 +67,7 @@ class _OfClass:
     """Each one's digests and columns."""
     repeating: set[Steps] = field(default_factory=set)
     embedded: dict[Steps, list[_Span]] = field(default_factory=lambda: defaultdict(list))
-    examples: list[tuple[bytes, str, str, _Span]] = field(default_factory=list)
+    examples: list[tuple[bytes, str, str, tuple[str, ...], _Span]] = field(default_factory=list)
 
 
 class Store:
@@ -95,8 +96,8 @@ class Store:
         for steps, rows in extract.embedded.items():
             known.embedded[steps].append(self._write(msgspec.msgpack.encode(rows)))
         worst = known.examples[-1][0] if len(known.examples) == EXAMPLES else b"\xff" * 99
-        new = [(*e[:3], self._write(e.text)) for e in extract.examples if e.digest < worst]
-        known.examples = sorted(known.examples + new)[:EXAMPLES]
+        new = [(*e[:4], self._write(e.text)) for e in extract.examples if e.digest < worst]
+        known.examples = sorted(known.examples + new, key=itemgetter(0))[:EXAMPLES]
 
     def _write(self, content: bytes) -> _Span:
         return _Span(self._file.tell(), self._file.write(content))
@@ -107,8 +108,8 @@ class Store:
 
     def examples(self, owner: str) -> Iterator[StoredRecord]:
         size = 0
-        for _, file, origin, span in self._classes[owner].examples:
-            yield StoredRecord(file, origin, self._read(span))
+        for _, file, origin, scopes, span in self._classes[owner].examples:
+            yield StoredRecord(file, origin, scopes, self._read(span))
             size += span.size
             if size > _BYTES_OF_EXAMPLES:
                 return
@@ -117,7 +118,11 @@ class Store:
         """The fields that seldom repeat within a batch."""
         known = self._classes[owner]
         stored = dict.fromkeys(steps for _, columns in known.batches for steps in columns)
-        return [steps for steps in stored if steps not in known.repeating]
+        return [steps for steps in stored if steps not in known.repeating and steps != PARENT]
+
+    def has_whole(self, owner: str, steps: Steps) -> bool:
+        """Whether it has that field of every record."""
+        return all(steps in columns for _, columns in self._classes[owner].batches)
 
     def embedded_paths(self, owner: str) -> list[Steps]:
         return sorted(self._classes[owner].embedded)
@@ -133,13 +138,19 @@ class Store:
         records, values = self.distinct(columns)
         return records - values
 
-    def distinct(self, columns: Iterable[Column]) -> tuple[int, int]:
-        """How many different records have a value there, and how many different values."""
+    def distinct(self, columns: Iterable[Column], within: Sequence[Steps] = ()) -> tuple[int, int]:
+        """How many different records have a value there, and how many different values.
+
+        With fields `within`, a value is different wherever one of those is.
+        """
         sort = ExternalSort(self._folder / "survey.runs")
         for owner, steps in columns:
             for digest_span, stored in self._classes[owner].batches:
                 if steps in stored:
                     digests, texts = self._read(digest_span), decode(self._read(stored[steps]))
+                    for other in within:
+                        pairs = zip(decode(self._read(stored[other])), texts, strict=True)
+                        texts = [a and b and f"{len(a)} {a}{b}" for a, b in pairs]
                     sort.add(sorted_run(_rows_of(texts, digests)))
         records, values, last = 0, 0, b""
         for block in sort.blocks():
