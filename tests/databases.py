@@ -610,14 +610,14 @@ def score(graph, tables):
 def has_right_identity(graph, table, tables):
     """Each IRI ends in its row's key, or in the column that other tables refer to it by.
 
-    In a join table, no one column may be the identity.
+    In a join table, it ends in the keys of both sides.
     """
     subjects = records_by_table(graph, tables)[table.noun]
     if len(subjects) != len(table.rows):
         return False
     if table.key is None:
-        tails = set(map(tail, subjects))
-        return all(tails != {str(row[column]) for row in table.rows} for column in table.columns)
+        pairs = {"/".join(map(str, row.values())) for row in table.rows}
+        return {"/".join(map(unquote, one.split("/")[-2:])) for one in subjects} == pairs
 
     # The name tells which row a record is: a rank has the same values as a dense key.
     name = table.columns[1]

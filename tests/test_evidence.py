@@ -158,11 +158,11 @@ def add_module(tmp_path, monkeypatch):
 
 
 NEW_EVIDENCE = """
-from squashage.survey.weights import Sign, Weight
+from squashage.survey.weights import NamesAKey
 
 def weigh(candidate, case):
     if candidate.field.name == "zork" and candidate.target.owner == "User":
-        yield Sign(2 * Weight.CONCLUSIVE, "a zork is a user")
+        yield NamesAKey.FORMAT_SAYS.shown(4)
 """
 
 NEW_FORMAT = """

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from databases import ID, VOCAB, build, class_of, leaves, tail, token
+from databases import ID, VOCAB, build, class_of, leaves, token
 from graphs import RDF, RDFS, Iri, conforms, lines
 
 DOZEN = range(1, 13)
@@ -366,7 +366,7 @@ def test_a_join_table(name, role, user, rows):
     assert sorted((*targets(graph, s, role), *targets(graph, s, user)) for s in joins) == sorted(
         (f"{ID}Role/{r}", f"{ID}User/{u}") for r, u in pairs
     )
-    assert [s for s in joins if tail(s) in map(str, range(1, 31))] == []
+    assert sorted(s.split("/", 5)[5] for s in joins) == sorted(f"{r}/{u}" for r, u in pairs)
     assert linked_fields(graph) == {f"{class_of(graph, joins[0])}.{key}" for key in (role, user)}
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from graphs import CATALOGUE, ROOT, build, config, lines, run, write
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from squashage.plugins import squash
@@ -47,6 +47,8 @@ with_values = st.dictionaries(keys, values, min_size=1, max_size=3)
 
 @given(st.lists(with_values, min_size=1, max_size=4), st.sampled_from(["nq", "ttl", "jsonld"]))
 def test_every_value_is_found_or_left_out_by_a_rule(records, ending):
+    # An empty object may be taken for a wrapper, which is opened and is then no value.
+    assume(all({} not in record.values() for record in records))
     write("dump.jsonl", lines(records))
     run("build", "dump.jsonl", "--records", "", "-o", f"g.{ending}")
     result = verified(f"g.{ending}", "dump.jsonl", "--records", "")

@@ -1,7 +1,10 @@
 """The ways in which all of a field's texts can be read as dates or numbers."""
 
+import re
 from collections.abc import Collection
 
+from squashage.rdf import temporal
+from squashage.rdf.datatypes import date_time
 from squashage.text import written_dates, written_numbers
 
 BLANKS = frozenset(
@@ -14,15 +17,26 @@ BLANKS = frozenset(
 WITH_A_TIME = " with a time"
 DATES = frozenset(written_dates.ORDERS)
 TIMES = frozenset(order + WITH_A_TIME for order in DATES)
-ALL = frozenset({*DATES, *TIMES, *written_numbers.WAYS})
-OF_FORMATS = {"date": DATES, "date-time": TIMES}
+PLAIN_DATE, PLAIN_TIME = "xsd:date", "xsd:dateTime"
+"""As XSD has them, or so nearly that the datatype is all that there is to say."""
+OF_FORMATS = {"date": DATES | {PLAIN_DATE}, "date-time": TIMES | {PLAIN_TIME}}
+OF_DAYS = OF_FORMATS["date"] | OF_FORMATS["date-time"]
+ALL = OF_DAYS.union(written_numbers.WAYS)
+_TIMESTAMP = re.compile(r"-?\d{4,}-\d\d-\d\d[T ]\d\d:\d\d")
 
 
 def that_fit(texts: Collection[str], readings: frozenset[str]) -> frozenset[str]:
     """Most fields are prose or codes, and their first text rules out every reading."""
     said = [text for text in texts if text not in BLANKS]
-    if written_numbers.WHOLE in readings and said and _all_fit(said, written_numbers.WHOLE):
-        return readings - DATES - TIMES
+    if not said:
+        return readings
+    if _all_fit(said, written_numbers.WHOLE):
+        return readings - OF_DAYS
+    if all(temporal.format_of(text) == "date" for text in said):
+        return readings & OF_FORMATS["date"]
+    if all(_TIMESTAMP.match(text) and date_time(text) for text in said):
+        return readings & OF_FORMATS["date-time"]
+    readings -= {PLAIN_DATE, PLAIN_TIME}
     return frozenset(reading for reading in readings if _all_fit(said, reading))
 
 

@@ -7,7 +7,6 @@ from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
 from squashage.model.pointers import ANY, Steps
-from squashage.rdf.datatypes import date_time
 from squashage.schemas import evidence, readings
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
@@ -76,16 +75,14 @@ def _has_numbers(place: Summary) -> bool:
 def _as_dates(place: Summary, texts: list[str]) -> list[Datatype]:
     if not texts or _has_numbers(place) or evidence.temporal_formats(place):
         return []
+    if plain := sorted(place.readings & {readings.PLAIN_DATE, readings.PLAIN_TIME}):
+        return [plain[0]]
     has_times = not place.readings.isdisjoint(readings.TIMES)
     datatype = "xsd:dateTime" if has_times else "xsd:date"
     fitting = {reading.removesuffix(readings.WITH_A_TIME) for reading in place.readings}
     by_result: dict[tuple[str | None, ...], str] = {}
     for order in filter(fitting.__contains__, written_dates.ORDERS):
         by_result.setdefault(tuple(written_dates.as_xsd(text, order) for text in texts), order)
-    if len(by_result) == 1 and place.sample_is_whole:
-        plain = [date_time(text) if has_times else text for text in texts]
-        if tuple(plain) in by_result:
-            return [datatype]
     return [{"type": datatype, "from": order} for order in by_result.values()]
 
 

@@ -9,6 +9,7 @@ from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
+from squashage.survey.classes.singulars import Singulars
 from squashage.survey.labels import label_key
 from squashage.survey.likeness import similarity
 from squashage.survey.links.candidate import Candidate
@@ -29,7 +30,7 @@ def find_entities(profile: Profile, links: Sequence[Candidate]) -> dict[str, dic
     by_name: dict[str, dict[Column, Summary]] = defaultdict(dict)
     for owner, root in sorted(profile.roots.items()):
         for steps in profile.store.embedded_paths(owner):
-            holder, name = place_at(root, steps[:-1]), name_of(steps)
+            holder, name = place_at(root, steps[:-1]), name_of(steps, profile.singulars)
             is_new = name and name not in profile.roots and not _is_local(profile, owner, steps)
             if holder and is_new and holder not in stubs and place_at(root, steps) not in keys:
                 # The upper levels of a tree differ in their children, and its leaves may agree.
@@ -94,7 +95,7 @@ def _in_several_fields(
     return classes
 
 
-def name_of(steps: Steps) -> str:
+def name_of(steps: Steps, singulars: Singulars) -> str:
     """By the nearest key that says what they are: Topic for `/topics/children/*`."""
     vague = lexicon.SAYS_NO_NOUN | lexicon.SAYS_NOTHING | {"child", "node", "edge", "attribute"}
     telling = [step for step in steps[:-1] if step != ANY and lexicon.joined(step) not in vague]
@@ -102,7 +103,7 @@ def name_of(steps: Steps) -> str:
     if whose and (not telling or lexicon.last_noun(telling[-1]) in ("item", "line", "entry")):
         return type_name(whose)
     is_own_id = all(lexicon.plain(step) in lexicon.ID_HOLDERS for step in steps[:-1])
-    return "" if is_own_id or not telling else type_name(telling[-1])
+    return "" if is_own_id or not telling else singulars.class_name(telling[-1])
 
 
 def _is_local(profile: Profile, owner: str, steps: Steps) -> bool:

@@ -21,6 +21,7 @@ from squashage.survey.weights import Answer, Identifies, IsAThing, rising
 
 _NO_KEYS = lexicon.OF_AN_ADDRESS | lexicon.GIVEN_NAMES | lexicon.FAMILY_NAMES | lexicon.TIMES
 _NO_KEYS |= (lexicon.AMOUNTS - lexicon.CODES) | lexicon.QUALITIES | {"icon", "image", "photo"}
+_PAGES = ("href", "permalink")
 _LIKE_CODES = ValueKind.LETTERS, ValueKind.RANDOM, ValueKind.CODE
 
 
@@ -67,6 +68,7 @@ def weigh_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str, 
         own = [key for key in profile.keys[owner] if _may_name(key, profile)]
         # A field that is a link may still be the record's id, or a part of its key.
         own = [k for k in own if k.column not in referring or k.within or k.kind is KeyKind.ID]
+        own = [key for key in own if uses[key.column] or not _may_hide_repeats(key)]
         most = max((uses[key.column] for key in own), default=0) or 1
         ranked = [Identity(key, _weigh(key, uses[key.column] / most, profile)) for key in own]
         ranked += _joining(owner, sure, profile)
@@ -90,14 +92,19 @@ def _may_name(key: Key, profile: Profile) -> bool:
     return is_called_an_id or has_label or key.copies <= key.records // 50
 
 
+def _may_hide_repeats(key: Key) -> bool:
+    """Equal records with an identity count once, so a mere name must be in no two."""
+    return key.kind > KeyKind.CODE and lexicon.plain(key.name) not in _PAGES and key.copies > 0
+
+
 def _weigh(key: Key, used: float, profile: Profile) -> Answer:
     root, table = profile.roots[key.owner], profile.tables.get(key.owner)
     words, is_a_number = lexicon.nouns(key.name), key.value_kind is ValueKind.NUMBER
     is_a_code = key.kind is KeyKind.CODE and not key.is_first_column
-    is_a_code |= key.kind is KeyKind.ATTRIBUTE and lexicon.plain(key.name) in ("href", "permalink")
+    is_a_code |= key.kind is KeyKind.ATTRIBUTE and lexicon.plain(key.name) in _PAGES
     label = next((one for one in profile.labels[key.owner] if one.steps == key.steps), None)
     has_pages = key.value_kind is ValueKind.ADDRESS and is_a_page(key.summary)
-    looks_so = key.value_kind in _LIKE_CODES or has_pages
+    looks_so = (key.value_kind in _LIKE_CODES and not key.summary.readings) or has_pages
     missing, clashes = 1 - key.present / key.records, key.clashes / key.records
     has_an_id = any(
         lexicon.plain(name) in lexicon.IDS and given(place) for name, place in root.fields.items()
@@ -113,7 +120,11 @@ def _weigh(key: Key, used: float, profile: Profile) -> Answer:
             Identifies.CALLED_A_CODE: is_a_code,
             Identifies.REFERRED_TO: bool(used) * (0.9 + used / 10) * (0.6 if is_plain else 1),
             Identifies.ITS_NAME: (key.kind is KeyKind.LABEL)
-            * (1 if label and label.answer and label.is_called_so else 0.6),
+            * (
+                1
+                if label and label.answer and label.is_called_so
+                else 0.6 * rising(key.records, 10, 40)
+            ),
             Identifies.FIRST_COLUMN: key.is_first_column or (is_plain and bool(key.within)) * 2,
             Identifies.LOOKS_LIKE_A_KEY: is_plain and looks_so and not is_a_code,
             Identifies.MANY_RECORDS: (key.kind > KeyKind.ID) * rising(key.records, 3, 6),
@@ -138,7 +149,8 @@ def _says_what_else(key: Key) -> bool:
     if key.kind <= KeyKind.ID or key.within:
         return False
     if key.value_kind is ValueKind.ADDRESS:
-        return not is_a_page(key.summary)
+        # One that is called `url`, and still is no address of the record, was only told of.
+        return not is_a_page(key.summary) or lexicon.plain(key.name) == "url"
     has_mail = any("@" in str(value) for value in key.summary.sample)
     is_first_amount = key.is_first_column and not lexicon.AMOUNTS.isdisjoint(words)
     return has_mail or is_first_amount or not _NO_KEYS.isdisjoint((*words, lexicon.plain(key.name)))

@@ -105,7 +105,8 @@ def _signs_of_its_values(place: Summary, root: Summary, wordy: float) -> dict[Qu
     return {
         IsItsLabel.WORDS: rising(wordy, 0.3, 0.7),
         IsItsLabel.NO_WORDS: rising(1 - wordy, 0.7, 1),
-        IsItsLabel.NEARLY_UNIQUE: rising(uniqueness(place), 0.3, 0.9),
+        IsItsLabel.NEARLY_UNIQUE: rising(uniqueness(place), 0.3, 0.9) * rising(given(place), 0, 3),
+        IsItsLabel.REPEATS: rising(1 - uniqueness(place), 0.7, 0.95),
         IsItsLabel.LONG: rising(place.characters / place.types["string"], 80, 250),
         IsItsLabel.MISSING: rising(1 - given(place) / root.types["object"], 0.05, 0.6),
     }
@@ -124,7 +125,7 @@ def whose_name(key: str) -> str | None:
 
 def _signs_of_its_name(steps: Steps, owner: str, names: ClassNames) -> dict[Question, float]:
     key, word = steps[-1], plain(steps[-1])
-    is_its_own = all(plain(step) in lexicon.ID_HOLDERS | lexicon.WRAPPERS for step in steps[:-1])
+    is_its_own = all(plain(step) in lexicon.OWN_OBJECTS | lexicon.WRAPPERS for step in steps[:-1])
     signs: dict[Question, float] = {IsItsLabel.NESTED: 0 if is_its_own else len(steps) - 1}
     whose = whose_name(key)
     if word in lexicon.LABELS:
@@ -163,9 +164,11 @@ def _is_a_persons_title(key: str, place: Summary, owner: str, root: Summary) -> 
     """`Dr` or `Sales Manager`. A book's title, beside its author's names, does not repeat."""
     if lexicon.last_noun(key) != "title":
         return False
-    if lexicon.last_noun(owner) in lexicon.PEOPLE:
-        return True
     keys = set(map(plain, root.fields))
+    if lexicon.last_noun(owner) in lexicon.PEOPLE:
+        return any(
+            whose_name(one) is not None and lexicon.last_noun(one) != "title" for one in root.fields
+        )
     if not (keys & lexicon.GIVEN_NAMES and keys & lexicon.FAMILY_NAMES):
         return False
     return uniqueness(place) <= 0.5 or not keys.isdisjoint(lexicon.OF_A_PERSON)

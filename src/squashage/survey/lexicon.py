@@ -69,7 +69,7 @@ NAME_WORDS = ("name", "title", "label", *other_languages.NAMES, *other_languages
 """Those of them that may be a part of a key, as in `product_name` and `nome_completo`."""
 NEARLY_LABELS = _set("summary subject alias topic term heading nickname display value designation")
 PROSE = _set(
-    "text description desc body message summary comment note content password",
+    "text description desc body message summary comment note content password detail remark",
     *other_languages.PROSE,
 )
 OF_AN_ADDRESS = _set(
@@ -139,8 +139,10 @@ ABOUT_A_RECORD = (
     )
 )
 """The last words of the keys that stand beside a wrapper."""
-ID_HOLDERS = _set("source id ids properties attributes sys meta metadata links system header")
+ID_HOLDERS = _set("source id properties sys meta metadata links system header")
 """Objects in which a record keeps its own id."""
+OWN_OBJECTS = ID_HOLDERS | _set("ids attributes")
+"""What these hold is about the record itself."""
 
 # What classes are called.
 
@@ -183,7 +185,9 @@ LISTINGS = _set("index list listing manifest meta metadata log package summary s
 
 # What a field's name says of a link.
 
-SAYS_NO_NOUN = IDS | ADDRESSES | CODES | _set("data value sys name en enus to")
+SAYS_NO_NOUN = (
+    IDS | ADDRESSES | CODES | _set("data value sys name en enus to", *other_languages.NAMES)
+)
 """Steps that do not say what is pointed at, as `data` and `id` in `/author/data/id`."""
 RELATIVES = _set(
     "parent child ancestor descendant root previous prev next successor predecessor preceded "

@@ -48,6 +48,10 @@ def number_the_rows(profile: Profile) -> bool:
 def _has_no_id(owner: str, table: Table, profile: Profile) -> bool:
     is_an_array = table.steps[-1:] == (ANY,) and all(type(key) is int for key in table.place.keys)
     is_one_class = sum(other is table for other in profile.tables.values()) == 1
-    keys = (key for key in profile.keys[owner] if not key.is_first_column and not key.within)
+    keys = (
+        key
+        for key in profile.keys[owner]
+        if key.is_the_records_own and not key.is_first_column and not key.within
+    )
     has_an_id = table.key_field or any(key.kind <= KeyKind.CODE for key in keys)
     return is_an_array and is_one_class and not has_an_id and "columns" not in table.lines

@@ -22,7 +22,7 @@ def find_trees(profile: Profile, owner: str, links: Sequence[Candidate]) -> dict
     found: dict[Steps, dict[str, Any]] = {}
     for steps in sorted(profile.store.embedded_paths(owner), key=len):
         field, id_key = pointers.without_last_stars(steps[:-1]), steps[-1]
-        node, name = place_at(root, steps[:-1]), name_of(steps)
+        node, name = place_at(root, steps[:-1]), name_of(steps, profile.singulars)
         is_inside_one = any(field[: len(tree)] == tree for tree in found)
         if node is None or node in linked or not name or name in profile.roots or is_inside_one:
             continue

@@ -65,7 +65,7 @@ def _rank_of(steps: Steps, keys: Collection[str]) -> Rank:
     if (
         last not in lexicon.TYPES
         or is_anothers
-        or (named[1:] and lexicon.plain(named[0]) not in lexicon.ID_HOLDERS)
+        or (named[1:] and lexicon.plain(named[0]) not in lexicon.OWN_OBJECTS)
     ):
         return Rank.OTHER_FIELD
     if len(steps) == 1 and lexicon.plain(steps[0]) in lexicon.MARKER_WORDS:

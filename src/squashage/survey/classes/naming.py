@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
 from squashage.survey import lexicon
+from squashage.survey.classes.singulars import Singulars
 from squashage.survey.layouts.in_dump import groups_of
 from squashage.survey.layouts.tables import Table
 from squashage.survey.name_worth import Says, how_much_says
@@ -39,7 +40,7 @@ class Name(NamedTuple):
     superclass: str = ""
 
 
-def class_called(text: str) -> str:
+def class_called(text: str, as_a_class: Callable[[str], str] = type_name) -> str:
     """`users_export_2` is User, and so is `UserDetailList`."""
     if ends_in_a_sign(text):
         return text
@@ -49,7 +50,7 @@ def class_called(text: str) -> str:
     for end, idle in ((-1, lexicon.AFTER_A_NAME), (0, lexicon.BEFORE_A_NAME)):
         while len(parts) > 1 and parts[end].lower() in idle:
             del parts[end]
-    return type_name(" ".join(parts))
+    return as_a_class(" ".join(parts))
 
 
 def names_of(tables: Sequence[Table], dump: str, *, is_alone: bool) -> dict[Table, Name]:
@@ -60,12 +61,13 @@ def names_of(tables: Sequence[Table], dump: str, *, is_alone: bool) -> dict[Tabl
     everywhere = {name for name in everywhere if how_much_says(name) < Says.THE_CLASS}
     headings = Counter(one.keys for one in tables if one.holds and one.place.count == 1)
     names: dict[Table, Name] = {}
+    singulars = Singulars({key for table in tables for key in table.keys})
     for table in tables:
         parent = table.parent
         if parent is None or parent not in names:
-            names[table] = _of_an_outer_table(table, dump, everywhere, is_alone=is_alone)
+            names[table] = _of_an_outer_table(table, dump, everywhere, singulars, is_alone=is_alone)
             continue
-        above, name = names[parent], _by_its_key(table)
+        above, name = names[parent], _by_its_key(table, singulars)
         is_a_heading = parent.has_a_file_each and parent.place.count == 1
         is_a_table = above.says is Says.THE_CLASS or headings[parent.keys] > 1
         is_a_table &= not table.is_grouped
@@ -85,14 +87,14 @@ def names_of(tables: Sequence[Table], dump: str, *, is_alone: bool) -> dict[Tabl
     return names
 
 
-def _by_its_key(table: Table) -> Name:
+def _by_its_key(table: Table, singulars: Singulars) -> Name:
     """`lessons/guided` has guided lessons."""
     key, says, steps = table.name, how_much_says(table.name), table.way or table.steps
     outer = steps[steps.index(key) - 1] if key in steps[1:] else ""
     if says is Says.SOMETHING and how_much_says(outer) is Says.THE_CLASS:
         both = class_called(f"{key} {outer}")
         return Name(both, Says.THE_CLASS, Source.TABLE, superclass=class_called(outer))
-    return Name(class_called(key) or type_name(key), says, Source.TABLE)
+    return Name(class_called(key, singulars.class_name) or type_name(key), says, Source.TABLE)
 
 
 def _by_its_fields(table: Table) -> Name | None:
@@ -108,9 +110,11 @@ def _by_its_fields(table: Table) -> Name | None:
     return next((Name(name, Says.LITTLE, Source.FIELDS) for name in names), None)
 
 
-def _of_an_outer_table(table: Table, dump: str, idle: set[str], *, is_alone: bool) -> Name:
+def _of_an_outer_table(
+    table: Table, dump: str, idle: set[str], singulars: Singulars, *, is_alone: bool
+) -> Name:
     """The nearest name that says most. Tables that share a file can only go by their keys."""
-    own, segments = _by_its_key(table), table.group.segments
+    own, segments = _by_its_key(table, singulars), table.group.segments
     if table.is_one_of_several and own.text and lexicon.plain(table.name) != "data":
         return own._replace(says=max(own.says, Says.LITTLE))
     paths = []
@@ -145,7 +149,7 @@ def _of_an_outer_table(table: Table, dump: str, idle: set[str], *, is_alone: boo
         to_beat, around.says
     ):
         around = by_fields
-    return around._replace(text=class_called(around.text) or "Record")
+    return around._replace(text=class_called(around.text, singulars.class_name) or "Record")
 
 
 class Compounds:

@@ -13,6 +13,7 @@ from importlib import import_module
 
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.profile.profile import Profile
+from squashage.survey.profile.store import Column
 from squashage.survey.weights import Sign
 
 
@@ -23,6 +24,8 @@ class Case:
     profile: Profile
     settled: dict[object, set[str]] = field(default_factory=lambda: defaultdict(set))
     """The classes that sure links lead to, by their fields' nouns and by their URLs' patterns."""
+    linked: set[Column] = field(default_factory=set)
+    """The fields that are sure links, and so are others' keys."""
 
 
 @cache

@@ -11,7 +11,7 @@ from squashage.survey.evidence import Case
 from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.key_index import neighbours_of
-from squashage.survey.links.readings import Form
+from squashage.survey.links.readings import Form, readings
 from squashage.survey.profile.value_kinds import ValueKind, numbers_in
 from squashage.survey.weights import NamesAKey, Sign, rising
 
@@ -34,7 +34,8 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     if candidate.way.form in (Form.CLASS_AND_KEY, Form.PATH):
         place = "file" if candidate.way.form is Form.PATH else "class"
         yield NamesAKey.SAYS_WHERE.shown(found=found, place=place)
-        if candidate.way.between == "/":
+        alike = share(any(one.way == candidate.way for one in readings(v)) for v in candidate.tried)
+        if candidate.way.between == "/" and (alike > 0.1 or candidate.way.form is Form.PATH):
             return
     else:
         bits = tried * _surprise(candidate.share, _chance(candidate))
@@ -42,6 +43,8 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         yield NamesAKey.SURPRISE.shown(
             min(bits, most) / _ENOUGH_BITS, found=found, values=kind.value
         )
+        if kind is ValueKind.PHRASE:
+            yield NamesAKey.MANY_NAMES.shown(rising(hits, 8, 25))
     if _are_far_from_amounts(candidate):
         yield NamesAKey.LONG_NUMBERS.shown()
         kind = ValueKind.RANDOM

@@ -25,19 +25,22 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     if best is not None:
         yield best
     if field.says_key:
-        yield NamesAKey.LIKE_A_KEY.shown()
+        yield NamesAKey.LIKE_A_KEY.shown(2 if plain(field.keys[-1]) == "ref" else 1)
     if candidate.value_kind.is_guessable and not candidate.type_field:
         yield from _against(candidate, case.profile, says_its_class=best is not None)
 
 
 def _against(candidate: Candidate, profile: Profile, *, says_its_class: bool) -> Iterator[Sign]:
     field, key = candidate.field, candidate.target
-    if not says_its_class and field.nouns and not field.is_a_stubs_key:
+    is_its_own_id = (
+        _is_called_as_its_own_class(field) and field.says_key and key.owner != field.owner
+    )
+    if not (says_its_class or is_its_own_id or field.is_a_stubs_key) and field.nouns:
         if others := profile.names.called(" ".join(field.nouns)):
             yield NamesAKey.CALLED_AS_OTHER.shown(other=others[0])
         elif field.nouns[-1] in lexicon.QUALITIES:
             yield NamesAKey.QUALITY.shown()
-        elif field.says_key and field.keys[-1].lstrip("$") != "ref":
+        elif field.says_key and plain(field.keys[-1]) != "ref":
             yield NamesAKey.NOT_CALLED.shown(target=key.owner)
     if not says_its_class and not lexicon.TAGS.isdisjoint(map(joined, field.keys[:-1])):
         yield NamesAKey.FREE_TAG.shown()
@@ -53,28 +56,37 @@ def _is_an_amount(field: Field, key: Key) -> bool:
     ends_as_the_key_does = key.kind <= KeyKind.CODE and words[-1:] == nouns(key.name)[-1:]
     if field.says_key or (ends_as_the_key_does and words[-1:] in (("number",), ("num",))):
         return False
-    if lexicon.is_plural(field.name) and field.array is None and not field.is_a_stubs_key:
+    # `likes` counts them, even beside a class of likes.
+    is_a_count = lexicon.is_plural(field.name) and field.array is None and not field.is_a_stubs_key
+    if is_a_count and _root(joined(key.owner)) not in "".join(words[:-1]):
         return True
     return not lexicon.AMOUNTS.isdisjoint({*words[:1], *words[-1:]} - set(nouns(key.owner)))
+
+
+def _is_called_as_its_own_class(field: Field) -> bool:
+    return len(field.steps) == 1 and _root("".join(field.nouns)) == _root(joined(field.owner))
 
 
 def _sign_for(field: Field, key: Key, profile: Profile) -> Sign | None:
     """The first that holds, from the plainest on."""
     # A film's `film_code` is another name for itself.
-    is_its_own = (
-        key.owner == field.owner
-        and len(field.steps) == 1
-        and "".join(field.nouns) == joined(key.owner)
+    is_its_own = _is_called_as_its_own_class(field)
+    # Numbers count where they tell classes apart.
+    has_namesakes = len(profile.names.called(joined(key.owner))) > 1
+    may_say_it = not is_its_own and (
+        digits_of(key.owner) in digits_of(field.name) or not has_namesakes
     )
-    may_say_it = not is_its_own and digits_of(key.owner) in digits_of(field.name)
     words = field.nouns
     if words[1:] and words[-1] in (*lexicon.NAME_WORDS, "list", *nouns(key.name)[-1:]):
         words = words[:-1]
     kind = may_say_it and (
         _as_its_key(field, key) or _as_its_class(field, words, key) or _nearly(field, words, key)
     )
-    kind = kind or _as_its_table(field, key, profile) or _as_a_role(field, key, profile)
-    kind = kind or (may_say_it and _by_a_root(field, key))
+    kind = kind or _as_its_table(field, key, profile)
+    if not kind:
+        by_a_root = _by_a_root(field, key) if may_say_it else None
+        kinds = [one for one in (_as_a_role(field, key, profile), by_a_root) if one]
+        kind = max(kinds, key=lambda one: one.weight, default=None)
     return kind.shown(owner=field.owner, target=key.owner) if kind else None
 
 
@@ -84,7 +96,9 @@ def _as_its_key(field: Field, key: Key) -> NamesAKey | None:
     if key.kind <= KeyKind.CODE and stem and ending and (stem, ending) == split_key_name(key.name):
         return NamesAKey.CALLED_AS_KEY
     name = plain(key.name)
-    is_its_main_key = key.kind <= KeyKind.CODE or key.comes_first or key.within
+    is_its_main_key = (
+        key.kind <= KeyKind.CODE or key.within or (key.comes_first and key.records > 1)
+    )
     is_telling = name not in lexicon.SAYS_NO_NOUN and name not in lexicon.LABELS
     if (
         is_its_main_key
@@ -102,7 +116,9 @@ def _by_a_root(field: Field, key: Key) -> NamesAKey | None:
         return None
     own, theirs = nouns(field.keys[-1]), nouns(key.name)
     stem = _root(split_key_name(key.name)[0])
-    has_stem = len(stem) > 3 and stem in _bare(joined(field.keys[-1])) and field.says_key
+    has_stem = (
+        len(stem) > 3 and _root(split_key_name(field.keys[-1])[0]).endswith(stem) and field.says_key
+    )
     if key.kind <= KeyKind.CODE and (has_stem or (theirs[1:] and own[-len(theirs) :] == theirs)):
         return NamesAKey.ENDS_AS_KEY
     name, target = _bare(split_key_name(field.name)[0]), _bare(joined(key.owner))
@@ -139,7 +155,8 @@ def _as_its_class(field: Field, words: tuple[str, ...], key: Key) -> NamesAKey |
     for cut in range(1, len(words)):
         if "".join(words[cut:]) == target:
             # `billing_address_id` is an address's. `acme_user_id` may be a user's at Acme.
-            is_clear = not field.says_key or lexicon.QUALIFIERS.issuperset(words[:cut])
+            may_be_a_role = not field.says_key and key.owner != field.owner
+            is_clear = may_be_a_role or lexicon.QUALIFIERS.issuperset(words[:cut])
             return NamesAKey.HAS_CLASS if is_clear else NamesAKey.MAY_HAVE_CLASS
         if "".join(words[:cut]) == target and lexicon.QUALIFIERS.issuperset(words[cut:]):
             return NamesAKey.HAS_CLASS
@@ -195,6 +212,9 @@ def _as_its_table(field: Field, key: Key, profile: Profile) -> NamesAKey | None:
 def _as_a_role(field: Field, key: Key, profile: Profile) -> NamesAKey | None:
     words, people = set(field.nouns), profile.names.people
     if not words or field.nouns[-1] not in lexicon.QUALIFIERS:
+        return None
+    if len(field.steps) == 1 and words < set(nouns(field.owner)):
+        # The `author_id` of a CourseAuthor is its own.
         return None
     is_own = key.owner == field.owner
     if words & lexicon.RELATIVES:

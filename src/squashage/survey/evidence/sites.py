@@ -28,5 +28,5 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     if way.form is Form.PREFIXED or is_guessable:
         keeps_to_it = all(site_of(miss) in (site, None) for miss in candidate.misses)
         is_one_of_many = not keeps_to_it and candidate.share < 0.5
-        if way.form is Form.CLASS_AND_KEY or is_one_of_many:
+        if is_guessable or is_one_of_many:
             yield NamesAKey.OTHER_SITE.shown(1.5 if is_one_of_many else 1, site=site)

@@ -31,7 +31,7 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         return
     elif agreement is not None and agreement < 0.3:
         yield NamesAKey.STUB_DIFFERS.shown(target=candidate.target.owner)
-    elif agreement is None:
+    elif agreement is None and plain(field.steps[-1]) not in lexicon.REFERENCE_TYPES:
         yield from _signs_of_an_entity(candidate, case.profile)
 
 
@@ -78,9 +78,9 @@ def _signs_of_an_entity(candidate: Candidate, profile: Profile) -> Iterator[Sign
     others = [
         name
         for name in own
-        if (lexicon.AMOUNTS | lexicon.TYPES).isdisjoint(lexicon.nouns(name)[-1:])
+        if (lexicon.AMOUNTS | lexicon.TYPES).isdisjoint(lexicon.nouns(name)[-1:]) and name[1:]
     ]
-    if names or others:
+    if names or (others and candidate.value_kind is not ValueKind.PHRASE):
         strength = 1 if names or len(others) > 2 else 0.4
         yield NamesAKey.OWN_ENTITY.shown(strength, key=(names or others)[0], target=owner)
     array = (

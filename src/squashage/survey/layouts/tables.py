@@ -79,6 +79,11 @@ class Table:
         """Whether each row is all of its file, but for envelopes."""
         return self.parent is None and not self.place.is_in_rows and ANY not in self.place.steps
 
+    def tables_above(self) -> Iterator["Table"]:
+        if self.parent is not None:
+            yield self.parent
+            yield from self.parent.tables_above()
+
     def with_all_held(self) -> Iterator["Table"]:
         yield self
         for table in self.holds:

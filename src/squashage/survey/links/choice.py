@@ -29,8 +29,10 @@ def choose_links(profile: Profile) -> list[Candidate]:
     for link in _sure(chosen):
         for clue in (link.field.nouns, link.way):
             case.settled[clue].update(key.owner for key in link.targets)
+    by_column = {link.field.column: link for link in _sure(chosen)}
+    case.linked = {column for column, link in by_column.items() if _leads_onward(link, by_column)}
     for field, first in chosen.items():
-        if not first.is_acted_on:
+        if not first.is_acted_on or first.target.column in case.linked:
             chosen[field] = _best(search.candidates(field), case) or first
     unsettled = [
         field for field in search.fields if field not in chosen or not chosen[field].is_acted_on
@@ -42,6 +44,12 @@ def choose_links(profile: Profile) -> list[Candidate]:
     _doubt_places_that_repeat_a_link(links, profile)
     _break_circles(links)
     return links
+
+
+def _leads_onward(link: Candidate, links: dict[Column, Candidate]) -> bool:
+    """Of two keys that name each other, only the surer is taken for a link."""
+    back = links.get(link.target.column)
+    return not (back and back.target.column == link.field.column and back.score >= link.score)
 
 
 def _lies_under_a_key(field: Field, maps: set[Column]) -> bool:

@@ -6,6 +6,7 @@ from math import gcd
 
 from squashage.linking.reference import file_at
 from squashage.sources.formats import ENDINGS
+from squashage.survey.lexicon import IDS, OWN_OBJECTS, plain
 from squashage.survey.likeness import share
 from squashage.survey.links.neighbours import type_field_of
 from squashage.survey.links.readings import is_a_tail_key, readings, tail_of
@@ -38,7 +39,7 @@ def index_keys(profile: Profile) -> dict[str, list[Key]]:
     """The keys that have each value. It fills in their `found` and `is_borrowed`."""
     wanted = {text for field in profile.fields for text in _wanted_by(field, profile)}
     wants_tails = any(map(is_a_tail_key, wanted))
-    keys = [key for own in profile.keys.values() for key in own]
+    keys = [key for own in profile.keys.values() for key in own if _may_be_named(key)]
     keys_with: dict[str, list[Key]] = defaultdict(list)
     for key in keys:
         for (texts,) in profile.store.rows(key.owner, key.steps):
@@ -56,11 +57,17 @@ def index_keys(profile: Profile) -> dict[str, list[Key]]:
         }
         key.is_borrowed = key.is_whole and any(
             other.is_whole
-            and _has_more_right(other, key, profile)
             and share(value in other.found for value in values) >= 0.9
+            and _has_more_right(other, key)
             for other in others
         )
     return keys_with
+
+
+def _may_be_named(key: Key) -> bool:
+    """The `id` in a post's `user` is no key of posts, however unique."""
+    is_an_id = plain(key.name) in IDS and plain("".join(key.steps[-2:-1])) in OWN_OBJECTS
+    return key.is_the_records_own or is_an_id
 
 
 def _wanted_by(field: Field, profile: Profile) -> Iterator[str]:
@@ -72,19 +79,20 @@ def _wanted_by(field: Field, profile: Profile) -> Iterator[str]:
         yield from (seen.text for seen in profile.sightings(field))
 
 
-def _has_more_right(other: Key, key: Key, profile: Profile) -> bool:
+def _are_scattered(key: Key) -> bool:
+    numbers = key.sampled_numbers
+    return len(numbers) > 3 and numbers[-1] - numbers[0] > 10 * key.present
+
+
+def _has_more_right(other: Key, key: Key) -> bool:
     """Of two classes with the same keys, the one that says more of its records owns them.
 
     Within a class, `url` does, and not a `replaces` that happens to be unique.
     """
     # All tables count from 1, so numbers are shared only under one telling name.
-    if key.value_kind is ValueKind.NUMBER and (key.kind <= KeyKind.ID or key.name != other.name):
+    is_namesake = key.kind > KeyKind.ID and key.name == other.name
+    if key.value_kind is ValueKind.NUMBER and not (is_namesake or _are_scattered(other)):
         return False
     if other.owner == key.owner:
         return other.kind < key.kind
-
-    def claim(one: Key) -> tuple[int, ...]:
-        fields = len(profile.roots[one.owner].fields)
-        return -max(one.kind, KeyKind.ID), one.present, one.comes_first, fields
-
-    return claim(other) > claim(key)
+    return other.claim > key.claim and other.is_unique

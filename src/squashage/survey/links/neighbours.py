@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from squashage.linking.reference import classes_named
+from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.lexicon import nouns
 from squashage.survey.profile.class_names import ClassNames
@@ -26,10 +27,15 @@ def type_field_of(field: Field, names: ClassNames) -> TypeField | None:
         place = field.holder.fields[key]
         said = [value for value in (place.items or place).sample if type(value) is str]
         classes = sorted({name for text in said for name in classes_named(text, names.called)})
-        is_only_for_that = (bool(stem) and nouns(key)[:-1] == stem) or len(field.holder.fields) == 2
+        are_a_pair = len(field.holder.fields) == 2 and _come_together(field.holder)
+        is_only_for_that = (bool(stem) and nouns(key)[:-1] == stem) or are_a_pair
         if not lexicon.REFERENCE_TYPES.issuperset(text.lower() for text in said):
             found.append(TypeField(key, classes, len(said) > 1, is_only_for_that))
     return max(found, key=lambda one: (bool(one.classes), one.is_only_for_that), default=None)
+
+
+def _come_together(holder: Summary) -> bool:
+    return holder.presence.total() > 1.5 * holder.types["object"]
 
 
 def _type_keys(field: Field, stem: tuple[str, ...]) -> list[str]:

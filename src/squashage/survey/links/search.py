@@ -8,6 +8,7 @@ from collections import defaultdict
 
 from squashage.linking.reference import classes_named
 from squashage.model.pointers import Steps
+from squashage.survey.layouts.tables import Table
 from squashage.survey.lexicon import SAYS_NO_NOUN, plain
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.key_index import MOST_KEYS_OF_A_VALUE, index_keys, paths_in
@@ -114,16 +115,24 @@ class Search:
 
     def _in_one_space(self, singles: list[Candidate]) -> list[Candidate]:
         """The admins and guests of a `users` table are numbered together, and so may tables be."""
-        together: list[Candidate] = []
+        ids = [one for one in singles if one.target.kind is KeyKind.ID and one.target.is_whole]
+        ids = [one for one in ids if one.value_kind.is_guessable]
+        by_table: dict[Table | None, list[Candidate]] = defaultdict(list)
+        apart: list[Candidate] = []
         taken: set[str] = set()
-        for one in singles:
-            key = one.target
-            is_an_id = key.kind is KeyKind.ID and key.is_whole and one.value_kind.is_guessable
-            if is_an_id and taken.isdisjoint(key.found):
-                together.append(one)
-                taken |= key.found
-        tables = {self._profile.tables.get(one.target.owner) for one in together}
-        return [one for one in _joined(together) if len(tables) == 1 or one.share >= 0.9]
+        for one in ids:
+            by_table[self._profile.tables.get(one.target.owner)].append(one)
+            if taken.isdisjoint(one.target.found):
+                apart.append(one)
+                taken |= one.target.found
+        by_table.pop(None, None)
+        siblings = [
+            joined
+            for some in by_table.values()
+            for joined in _joined(some)
+            if len(joined.targets) == len(some)
+        ]
+        return siblings or [joined for joined in _joined(apart) if joined.share >= 0.9]
 
     def _tells_classes_apart(self, candidate: Candidate) -> bool:
         if candidate.way.form is Form.PATH:

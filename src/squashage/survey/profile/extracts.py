@@ -139,7 +139,7 @@ def _single_valued(
             yield (*path, key), place
         elif place.longest_array == 1 and place.items and place.items.sample:
             yield (*path, key, "0"), place.items
-        if lexicon.plain(key) in (*lexicon.ID_HOLDERS, *lexicon.LABELS) or not has_an_id:
+        if lexicon.plain(key) in (*lexicon.OWN_OBJECTS, *lexicon.LABELS) or not has_an_id:
             inner.append(((*path, key), place))
         if not has_an_id and place.items and place.items.types["object"] <= 2 * records:
             inner.append(((*path, key, "0"), place.items))

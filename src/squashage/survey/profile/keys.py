@@ -11,15 +11,16 @@ from squashage.model.pointers import Steps
 from squashage.schemas import evidence, readings
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
-from squashage.survey.lexicon import last_noun, nouns, plain
+from squashage.survey.lexicon import joined, last_noun, nouns, plain
 from squashage.survey.profile.class_names import ClassNames
 from squashage.survey.profile.extracts import FILE_NAME
-from squashage.survey.profile.key_names import KeyKind, kind_by_name, kind_of_id
+from squashage.survey.profile.key_names import KeyKind, kind_by_name, kind_of_id, split_key_name
 from squashage.survey.profile.places import given, place_at
 from squashage.survey.profile.store import Column, Store
 from squashage.survey.profile.value_kinds import ValueKind, is_address, numbers_in, usual_kind
 
 _MOST_OF_A_CLASS = 10
+_OF_OTHERS = lexicon.AGENTS | lexicon.PEOPLE | lexicon.RELATIVES | lexicon.OF_AN_ADDRESS
 _LIKE_KEYS = (ValueKind.NUMBER, ValueKind.RANDOM, ValueKind.CODE, ValueKind.LETTERS)
 
 
@@ -39,6 +40,8 @@ class Key:
     is_first_column: bool = False
     """It counts as a code for its place alone."""
     comes_first: bool = False
+    described_by: int = 0
+    """How many fields of its class are neither keys nor times. A label counts thrice."""
     is_borrowed: bool = False
     """Its values are those of a better key, which it repeats or refers to."""
     within: tuple[Steps, ...] = ()
@@ -68,7 +71,7 @@ class Key:
     def is_the_records_own(self) -> bool:
         """Whether no object on the way to it may be about something else."""
         way = [plain(step) for step in self.steps[:-1] if step not in ("0", self.name)]
-        return all(step in lexicon.ID_HOLDERS or step in lexicon.LABELS for step in way)
+        return all(step in lexicon.OWN_OBJECTS or step in lexicon.LABELS for step in way)
 
     @property
     def pointer(self) -> str:
@@ -93,6 +96,17 @@ class Key:
     def copies(self) -> int:
         """The records that equal an earlier one. With this identity they would count once."""
         return self.present - self._distinct[0]
+
+    @property
+    def claim(self) -> tuple[int, ...]:
+        """Of two classes with the same keys, the one with the greater claim owns them."""
+        standing = 2 if self.kind <= KeyKind.ID else int(self.kind <= KeyKind.LABEL)
+        return (
+            standing,
+            self._distinct[1],
+            self.comes_first and self.described_by > 1,
+            self.described_by,
+        )
 
     @property
     def is_unique(self) -> bool:
@@ -128,8 +142,16 @@ def keys_of(
             key.kind = KeyKind.LABEL if is_its_label else key.kind
             keys.append(key)
     example = next(store.examples(owner)).data
+    described_by = 2 * bool(label) + sum(
+        not split_key_name(name)[1] and not evidence.temporal_formats(place)
+        for name, place in root.fields.items()
+    )
+    for key in keys:
+        key.comes_first, key.described_by = key.steps == tuple(example)[:1], described_by
+        if key.kind is KeyKind.ID and key.pointer not in own_ids and _may_be_anothers(key, root):
+            key.kind = KeyKind.CODE
     if all(key.kind > KeyKind.ID for key in keys):
-        _trust_the_first_column(keys, example)
+        _trust_the_first_column(keys)
     keys.sort(key=lambda key: _rank(key, example))
     del keys[_MOST_OF_A_CLASS:]
     if FILE_NAME in store.unique_looking(owner):
@@ -146,7 +168,12 @@ def key_at(
         return None
     key = Key(*column, KeyKind.ATTRIBUTE, place, root.types["object"], store)
     kind = _kind_of(key, root, names, is_vouched_for=is_vouched_for)
-    if kind is None or 2 * key.present < key.records:
+    if kind is None or 2 * key.present < key.records or key.name == "$schema":
+        return None
+    whose = [step for step in key.steps[:-1] if not key.is_the_records_own]
+    if any(names.called(step) or last_noun(step) in _OF_OTHERS for step in whose):
+        return None
+    if key.is_in_rows and plain(key.name) not in lexicon.IDS:
         return None
     key.kind = kind if key.is_the_records_own or is_vouched_for else max(kind, KeyKind.CODE)
     if kind is KeyKind.LABEL and not key.is_the_records_own:
@@ -157,7 +184,7 @@ def key_at(
 def may_identify(place: Summary) -> bool:
     """Measurements and times are unique by accident."""
     is_a_time = evidence.temporal_formats(place) or (
-        place.readings & (readings.DATES | readings.TIMES) and place.readings is not readings.ALL
+        place.readings & readings.OF_DAYS and place.readings is not readings.ALL
     )
     return not place.has_fractions and not (is_a_time and not place.types["integer"])
 
@@ -170,14 +197,25 @@ def _rank(key: Key, example: dict[str, Any]) -> tuple[object, ...]:
     return key.kind, not key.is_first_column, key.present < key.records, plainness, key.steps
 
 
-def _trust_the_first_column(keys: list[Key], example: dict[str, object]) -> None:
+def _may_be_anothers(key: Key, root: Summary) -> bool:
+    """`game_id` in PlaysGame only ends as its class does. It is its id if nothing else is."""
+    stem = split_key_name(key.name)[0]
+    if not stem or plain(key.name) in lexicon.IDS | lexicon.ADDRESSES or stem == joined(key.owner):
+        return False
+    others = [name for name, place in root.fields.items() if name != key.name and place.sample]
+    if any(plain(name) == "id" for name in others):
+        return True
+    return any(split_key_name(name)[1] for name in others) and (
+        not key.comes_first or key.clashes > 0
+    )
+
+
+def _trust_the_first_column(keys: list[Key]) -> None:
     """In any language, a table's key tends to come first."""
     for key in keys:
-        is_first = key.steps == tuple(example)[:1]
         is_like_a_key = key.value_kind in _LIKE_KEYS and not _are_decimals(key.summary)
-        if is_first and key.kind is KeyKind.ATTRIBUTE and is_like_a_key:
+        if key.comes_first and key.kind is KeyKind.ATTRIBUTE and is_like_a_key:
             key.kind, key.is_first_column = KeyKind.CODE, True
-        key.comes_first = is_first
 
 
 def _are_decimals(place: Summary) -> bool:

@@ -41,6 +41,9 @@ class PartialKeys:
             column = Column(self._owner, (name,))
             key = key_at(column, self._root, self._store, names, own_ids)
             if key and key.clashes:
+                stem = split_key_name(name)[0]
+                if key.kind is KeyKind.ID and stem not in ("", lexicon.joined(self._owner)):
+                    key.kind = KeyKind.CODE
                 possible += [replace(key, found=set(), within=w) for w in self._scopes(key, local)]
         possible.sort(key=lambda key: (key.name != local, min(key.kind, KeyKind.CODE)))
         for key in possible[:_MOST_TRIED]:

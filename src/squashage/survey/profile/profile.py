@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from squashage.model.pointers import ANY_DEPTH, Steps
 from squashage.model.values import whole_key_text
 from squashage.schemas.summary import Summary
+from squashage.survey.classes.singulars import Singulars
 from squashage.survey.labels import Label, labels_of
 from squashage.survey.languages import find_language_maps
 from squashage.survey.layouts.in_dump import groups_of
@@ -45,6 +46,7 @@ class Profile:
         self.roots = roots
         self.store = store
         self.names = ClassNames(roots, {n for n in roots if roots[n].types["object"] == 1})
+        self.singulars = Singulars({key for root in roots.values() for key in root.fields})
         self.class_fields = class_fields
         """Those that say what class a record has."""
         self.tables = _tables_by_class(roots, store, tables)

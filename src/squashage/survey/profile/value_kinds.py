@@ -42,7 +42,8 @@ def kind_of(text: str) -> ValueKind:
         return ValueKind.NUMBER
     if is_address(text):
         return ValueKind.ADDRESS
-    if " " in text:
+    # Three Chinese characters say as much as two words.
+    if " " in text or (len(text) > 2 and min(text) > "\u2e7f"):
         return ValueKind.PHRASE
     if text.isalpha() and len(text) <= 3:
         return ValueKind.LETTERS if text.isascii() else ValueKind.WORD
