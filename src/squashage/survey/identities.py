@@ -14,10 +14,11 @@ from squashage.survey.links.readings import Form
 from squashage.survey.profile.extracts import PARENT
 from squashage.survey.profile.key_names import KeyKind, is_a_page
 from squashage.survey.profile.keys import Key
+from squashage.survey.profile.partial_keys import repeats_in_parents
 from squashage.survey.profile.places import given, place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import ValueKind, is_address
-from squashage.survey.weights import Answer, Identifies, IsAThing, rising
+from squashage.survey.weights import Answer, Identifies, rising
 
 _NO_KEYS = lexicon.OF_AN_ADDRESS | lexicon.GIVEN_NAMES | lexicon.FAMILY_NAMES | lexicon.TIMES
 _NO_KEYS |= (lexicon.AMOUNTS - lexicon.CODES) | lexicon.QUALITIES | {"icon", "image", "photo"}
@@ -179,9 +180,7 @@ def _loses_to_a_local_key(key: Key, profile: Profile) -> bool:
         return False
     if key.name != table.key_in_parent or key.within:
         return key.kind > KeyKind.CODE or bool(key.within)
-    is_local = IsAThing.KEY_IN_PARENT in table.is_a_thing.strengths
-    is_local |= key.value_kind in (ValueKind.WORD, ValueKind.PHRASE)
-    return key.value_kind.is_guessable and bool(key.clashes or (is_local and key.copies))
+    return repeats_in_parents(key, table)
 
 
 def within_parents(profile: Profile, chosen: Mapping[str, Key | None]) -> dict[str, dict[str, Any]]:

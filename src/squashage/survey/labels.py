@@ -87,6 +87,8 @@ def _share_of_words(place: Summary) -> float:
     if place.readings and place.readings is not readings.ALL:
         return 0
     texts = [text for text in list(place.sample)[:30] if type(text) is str and text]
+    if all(len(text) <= 3 and text.isupper() for text in texts):
+        return 0
     no_words = ValueKind.ADDRESS, ValueKind.RANDOM, ValueKind.NUMBER, ValueKind.CODE
     return share(
         not _NOT_WORDS.fullmatch(text) and (not text.isascii() or kind_of(text) not in no_words)
@@ -108,7 +110,7 @@ def _signs_of_its_values(place: Summary, root: Summary, wordy: float) -> dict[Qu
         IsItsLabel.NEARLY_UNIQUE: rising(uniqueness(place), 0.3, 0.9) * rising(given(place), 0, 3),
         IsItsLabel.REPEATS: rising(1 - uniqueness(place), 0.7, 0.95),
         IsItsLabel.LONG: rising(place.characters / place.types["string"], 80, 250),
-        IsItsLabel.MISSING: rising(1 - given(place) / root.types["object"], 0.05, 0.6),
+        IsItsLabel.MISSING: rising(1 - given(place) / root.types["object"], 0.05, 0.9),
     }
 
 

@@ -87,7 +87,9 @@ VERSIONS = _set("version ver release revision rev build section chapter")
 LABEL_FORMS = ("common", "full", "text", "display", "rendered", "value", "default", "en", "enus")
 """Inside a name that is an object, the member that says it best."""
 GIVEN_NAMES = _set("given first firstname givenname forename fname", *other_languages.GIVEN_NAMES)
-FAMILY_NAMES = _set("family last lastname familyname surname lname", *other_languages.FAMILY_NAMES)
+FAMILY_NAMES = _set(
+    "family last lastname familyname surname lname secondname", *other_languages.FAMILY_NAMES
+)
 OF_A_PERSON = _set("email phone mobile mobilephone company employer department gender birthdate")
 OF_A_REQUEST = _set("method clientip remoteaddr remoteip useragent")
 
@@ -141,7 +143,8 @@ ABOUT_A_RECORD = (
 """The last words of the keys that stand beside a wrapper."""
 ID_HOLDERS = _set("source id properties sys meta metadata links system header")
 """Objects in which a record keeps its own id."""
-OWN_OBJECTS = ID_HOLDERS | _set("ids attributes")
+IDENTIFIERS = _set("ids identifier identifiers externalids")
+OWN_OBJECTS = ID_HOLDERS | IDENTIFIERS | {"attributes"}
 """What these hold is about the record itself."""
 
 # What classes are called.

@@ -10,6 +10,7 @@ from squashage.model.pointers import ANY, Steps
 from squashage.model.values import key_text
 from squashage.survey import lexicon
 from squashage.survey.weights import Answer, AreKinds, rising
+from squashage.text.names import words
 
 T = TypeVar("T")
 Shape = frozenset[Steps]
@@ -98,6 +99,7 @@ def are_kinds(
     differ = share(steady[a] - seen[b] and steady[b] - seen[a] for a, b in pairs)
     plurals = rising(share(map(lexicon.is_plural, tables)), 0.4, 0.7)
     clash = rising(share(ids[a] & ids[b] for a, b in pairs), 0.3, 0.7)
+    starts = {"".join(words(name)[:1]).lower() for name in tables}
     is_one_schema = len(set(steady)) == 1 and sum(len(key) == 1 for key in steady[0]) > 5
     return Answer(
         {
@@ -107,6 +109,7 @@ def are_kinds(
             AreKinds.IDS_CLASH: clash,
             AreKinds.FIELD_AGREES: share(starmap(_is_their_type, tables.items()))
             * (len(tables) > 1),
+            AreKinds.NAMED_ALIKE: len(starts) == 1 and all(map(lexicon.is_plural, starts)),
             # Its ids start again in each part.
             AreKinds.ONE_SCHEMA: is_one_schema * clash,
             AreKinds.ALL_OF_ONE_THING: are_of_one_thing * plurals,

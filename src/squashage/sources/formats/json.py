@@ -3,7 +3,10 @@
 from squashage.sources.files import InputFile
 from squashage.sources.formats.format import Format, Source
 
-IN_JSON = (".gltf", ".tfstate", ".har", ".topojson", ".cityjson", ".sarif")
+IN_JSON = (
+    *(".gltf", ".tfstate", ".har", ".topojson", ".cityjson", ".sarif"),
+    *("composer.lock", "pipfile.lock", "flake.lock"),
+)
 """Other formats that are written in JSON. The survey looks for these too."""
 
 

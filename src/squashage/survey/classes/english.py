@@ -28,10 +28,10 @@ journal judge kind label lake lamp language layer league lecture length lesson l
 license line link list loan location log machine maker manager manufacturer map market match
 material meal media medicine member menu merchant mesh message metric mineral mission model module
 monster mountain move movie museum name nature network node note notice novel number nurse object
-offer office operator option order organ organisation outcome owner pack package page paint paper
-paragraph parameter parcel parent park part partner passage patient pattern period permission person
-pet picture piece pilot pin place plan plane planet plant platform player playlist plugin pod poem
-point poll port position post price printer prize problem procedure process product professor
+offer office operator option order organ organisation outcome owner pack package page paint painter
+paper paragraph parameter parcel parent park part partner passage patient pattern period permission
+person pet picture piece pilot pin place plan plane planet plant platform player playlist plugin pod
+poem point poll port position post price printer prize problem procedure process product professor
 profile program project prompt protein protocol provider publisher purchase quantity quest quiz
 quote race rack range rank recipe record reference region release report repository request
 reservation resource response restaurant result review reward ride river road robot role route

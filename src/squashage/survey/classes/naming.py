@@ -76,7 +76,8 @@ def names_of(tables: Sequence[Table], dump: str, *, is_alone: bool) -> dict[Tabl
             name = above
         elif not name.says or name.text.lower() in lexicon.OF_ANYTHING:
             word = name.text if len(name.text) > 2 and name.text.lower() not in _IDLE else "Item"
-            whose = above.text if above.says else ""
+            is_one_of_several = is_a_heading and len(parent.holds) > 1 and word != "Item"
+            whose = above.text if above.says and not is_one_of_several else ""
             name = _by_its_fields(table) or name._replace(text=whose + word)
         if name.text == above.text and (
             is_a_heading or (parent.has_a_file_each and parent.key_field)

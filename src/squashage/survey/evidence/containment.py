@@ -21,10 +21,10 @@ _CHANCE = {
     ValueKind.CODE: 0.03,
     ValueKind.PHRASE: 0.1,
     ValueKind.WORD: 0.25,
-    ValueKind.LETTERS: 0.4,
 }
 _ENOUGH_BITS, _MOST_BITS = 10, 12
-_SINGLE_LETTERS, _LONG_CODES = 0.9, 0.001
+_BY_LETTERS = {1: 0.9, 2: 0.4, 3: 0.25}
+_LONG_CODES = 0.001
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
@@ -44,15 +44,22 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
             min(bits, most) / _ENOUGH_BITS, found=found, values=kind.value
         )
         if kind is ValueKind.PHRASE:
-            yield NamesAKey.MANY_NAMES.shown(rising(hits, 8, 25))
+            yield NamesAKey.MANY_NAMES.shown(
+                rising(hits, 8, 25) * rising(candidate.share, 0.2, 0.6)
+            )
     if _are_far_from_amounts(candidate):
         yield NamesAKey.LONG_NUMBERS.shown()
         kind = ValueKind.RANDOM
     # A dump may be a part of its database. The easier a hit, the less that excuses.
     missed = 1 - candidate.share
+    if kind is not ValueKind.NUMBER:
+        # A list of the main parties leaves out many small ones, and few of the votes.
+        missed = min(missed, (missed + 3 * candidate.share_of_uses_missed) / 4)
     if kind.is_guessable:
         yield NamesAKey.SOME_MISS.shown(rising(missed, 0.08, 0.3), share=f"{missed:.0%}")
-        yield NamesAKey.MOST_MISS.shown(rising(missed, 0.45, 0.8))
+        yield NamesAKey.MOST_MISS.shown(
+            rising(missed, 0.45, 0.8) * rising(len(candidate.misses), 0, 4)
+        )
     else:
         yield NamesAKey.MOST_MISS.shown(0.7 * (missed > (0.7 if kind is ValueKind.CODE else 0.95)))
 
@@ -68,8 +75,9 @@ def _chance(candidate: Candidate) -> float:
     if candidate.value_kind is ValueKind.CODE and all(map(_is_long_code, candidate.hits.values())):
         return _LONG_CODES
     if candidate.value_kind is not ValueKind.NUMBER:
-        are_single = all(len(key) == 1 for key in candidate.hits.values())
-        return _SINGLE_LETTERS if are_single else _CHANCE[candidate.value_kind]
+        if candidate.value_kind is ValueKind.LETTERS:
+            return _BY_LETTERS.get(max(map(len, candidate.hits.values())), _BY_LETTERS[3])
+        return _CHANCE[candidate.value_kind]
     numbers = candidate.field.numbers
     hit = set(candidate.hits.values())
     beside = neighbours_of(numbers)

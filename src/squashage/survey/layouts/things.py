@@ -7,6 +7,7 @@ from squashage.model.pointers import ANY
 from squashage.survey import lexicon
 from squashage.survey.layouts.holders import Holder
 from squashage.survey.layouts.samples import RowSample
+from squashage.survey.layouts.tables import Table
 from squashage.survey.lexicon import joined, last_noun
 from squashage.survey.likeness import share, similarity
 from squashage.survey.profile.value_kinds import numbers_in
@@ -123,6 +124,17 @@ def decide(every: Sequence[Weighing]) -> None:
             for held in table.holds
         ]
         table.is_a_thing = Answer({**signs, IsAThing.HOLDS_THINGS: max(sure, default=0)})
+    for one in inner:
+        _add_sign_of_its_neighbours(one.table)
+
+
+def _add_sign_of_its_neighbours(table: Table) -> None:
+    """A graph has edges beside its nodes. Lying in no array of graphs, they would be records."""
+    parent = table.parent
+    if parent and parent.parent is None and parent.place.count == 1 and not parent.has_a_file_each:
+        is_a_list = table.way[1:] == (ANY,) and len(parent.holds) > 1
+        strength = is_a_list * rising(table.place.size / parent.place.size, 0.005, 0.02)
+        table.is_a_thing.strengths[IsAThing.BESIDE_THINGS] = strength
 
 
 def _add_signs_of_other_tables(

@@ -1,6 +1,6 @@
 """A file, a folder or a key that says something of the records in it becomes their field."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +15,7 @@ from squashage.survey.layouts.paths import Exactness
 from squashage.survey.layouts.tables import Table, repeating_field
 from squashage.survey.likeness import id_key
 from squashage.survey.name_worth import Says, how_much_says
+from squashage.survey.profile.value_kinds import site_of
 from squashage.text.names import type_name
 
 
@@ -40,7 +41,10 @@ def say_where_they_lay(table: Table, files: list[InputFile]) -> None:
 def _identify_by_path(table: Table, files: list[InputFile]) -> None:
     """A record that has a file to itself, and no id, is known by the file's name or folder."""
     segments = table.group.segments
-    has_an_id = any(lexicon.plain(key) in (*lexicon.IDS, "url") for key in table.keys)
+    has_an_id = any(lexicon.plain(key) in lexicon.IDS for key in table.keys)
+    # Downloads and home pages lie on many sites, and a scrape's own pages on one.
+    sites = Counter(site_of(str(row.get("url"))) if "url" in row else "" for row in table.rows)
+    has_an_id |= any(site != "" and count >= 0.9 * len(table.rows) for site, count in sites.items())
     if len(files) < 2 or has_an_id or table.lines.keys() - {"envelope"} or table.group.is_listing:
         return
     for level, source in ((-1, FILE), (-2, FOLDER))[: len(segments)]:

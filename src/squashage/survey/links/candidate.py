@@ -49,6 +49,12 @@ class Candidate:
         return len(self.hits) / max(len(self.hits) + len(self.misses), 1)
 
     @property
+    def share_of_uses_missed(self) -> float:
+        sample = self.field.summary.sample
+        missed = sum(sample.get(value, 1) for value in self.misses)
+        return missed / max(missed + sum(sample.get(value, 1) for value in self.hits), 1)
+
+    @property
     def target(self) -> Key:
         """The one with the most hits."""
         return self.targets[0]
@@ -68,6 +74,17 @@ class Candidate:
     def is_named(self) -> bool:
         """Whether the field's name, or a type beside it, says the class."""
         return any(sign.kind in _NAME_THE_CLASS for sign in self.signs)
+
+    @property
+    def is_an_own_address(self) -> bool:
+        """Whether the values are their own records' keys, wrapped in text: `arn:s3:::NAME`."""
+        return self.way != WHOLE and any(
+            sign.kind is NamesAKey.NAMES_ITSELF and sign.strength == 1 for sign in self.signs
+        )
+
+    def adds_nothing(self, other: "Candidate") -> bool:
+        """Whether the other reads each of these hits in the same way."""
+        return self.hits.items() <= other.hits.items()
 
     @property
     def score(self) -> float:

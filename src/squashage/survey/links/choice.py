@@ -8,6 +8,7 @@ from squashage.model.reachable import reachable
 from squashage.schemas.summary import Summary
 from squashage.survey.evidence import Case, signs_of
 from squashage.survey.lexicon import ADDRESSES, plain
+from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.patterns import by_known_patterns
 from squashage.survey.links.scopes import sign_of_scope
@@ -42,6 +43,7 @@ def choose_links(profile: Profile) -> list[Candidate]:
     maps = {link.field.column for link in links if link.field.is_of_keys and link.is_acted_on}
     links = [link for link in links if not _lies_under_a_key(link.field, maps)]
     _doubt_places_that_repeat_a_link(links, profile)
+    _doubt_echoes(links, profile)
     _break_circles(links)
     return links
 
@@ -68,11 +70,30 @@ def _doubt_places_that_repeat_a_link(links: Sequence[Candidate], profile: Profil
     own = {
         (one.field.owner, one.target.owner)
         for one in links
-        if one.is_acted_on and not is_added(one)
+        if one.is_acted_on and not is_added(one) and _is_usual(one.field, profile)
     }
     for link in filter(is_added, links):
         if (link.field.owner, link.target.owner) in own or link.field.owner == link.target.owner:
             link.doubt = "the field only says where the record lay in the dump"
+
+
+def _doubt_echoes(links: Sequence[Candidate], profile: Profile) -> None:
+    """A field whose few hits equal the link beside it is about something else."""
+    sure: dict[tuple[Summary, Column], list[Candidate]] = defaultdict(list)
+    for link in links:
+        if link.is_acted_on:
+            sure[link.field.holder, link.target.column].append(link)
+    for beside in sure.values():
+        whole = [one.field.steps[-1] for one in beside if not one.misses]
+        for link in beside:
+            if link.misses and not link.is_named and whole:
+                hits = [seen for seen in profile.sightings(link.field) if seen.text in link.hits]
+                if share(seen.text in map(seen.holder.get, whole) for seen in hits) > 0.8:
+                    link.doubt = "where it names a record, it only repeats the field beside it"
+
+
+def _is_usual(field: Field, profile: Profile) -> bool:
+    return 2 * field.summary.types.total() >= profile.roots[field.owner].types["object"]
 
 
 def _break_circles(links: Sequence[Candidate]) -> None:
@@ -113,8 +134,13 @@ def _best(candidates: list[Candidate], case: Case) -> Candidate | None:
         if candidate.target.within and candidate.is_worth_offering:
             in_scope = sign_of_scope(candidate, case.profile)
             candidate.signs = [*candidate.signs, in_scope] if in_scope else []
+    own = [one for one in candidates if one.is_an_own_address]
     ranked = sorted(
-        (one for one in candidates if one.is_worth_offering),
+        (
+            one
+            for one in candidates
+            if one.is_worth_offering and not any(map(one.adds_nothing, own))
+        ),
         key=lambda one: (-one.score, -len(one.hits), one.target.kind, len(one.way.lead)),
     )
     best = None

@@ -13,6 +13,7 @@ from squashage.model.values import whole_key_text
 _PUNCTUATION = re.compile(r"[/?.#:@$]")
 _CLASS_AND_KEY = re.compile(r"(|\S*/)([^/\s?#:]+)/([^/\s?#]+)(/?)")
 _DOTTED = re.compile(r"([^\W\d][\w-]*)([.:])([^\s.:/]+)")
+_SEARCH = re.compile(r"(\w+)\?\S*[=|]([^\s=|&]+)")
 _WRAPPED = re.compile(r"(\S*[/:#@=$])([^\s/:#@=$?]+?)(/|\.json|\.html?|)")
 _PREFIXED = re.compile(r"(urn:uuid:|#)(\S+)")
 _ABSOLUTE = re.compile(r"(https?://[^/\s]+)(/\S+)")
@@ -22,7 +23,7 @@ _WITH_FRAGMENT = re.compile(r"([^#\s]*/[^#\s]*|[^#\s]+\?[^#\s]*)#\S*")
 class Form(StrEnum):
     WHOLE = "the value is the key"
     TAIL = "a relative URL, for a record that has an absolute one"
-    CLASS_AND_KEY = "it ends as `users/7` does, or is like `user.7`"
+    CLASS_AND_KEY = "it ends as `users/7` does, or is like `user.7` or `User?id=7`"
     PREFIXED = "the key has fixed text around it, such as `#`, `@` or a host"
     PATH = "the path of the target's file"
 
@@ -72,6 +73,8 @@ def _of_punctuated(text: str) -> tuple[Reading, ...]:
         found.append(Reading(_way(Form.PREFIXED, parts[1]), parts[2]))
     if (wrapped := _WRAPPED.fullmatch(text)) and not (parts and parts[2] == wrapped[2]):
         found.append(Reading(_way(Form.PREFIXED, wrapped[1], wrapped[3]), wrapped[2]))
+    if parts := _SEARCH.fullmatch(text):
+        found.append(Reading(_way(Form.CLASS_AND_KEY, "", "", "?"), parts[2], parts[1]))
     if parts := _DOTTED.fullmatch(text):
         found.append(Reading(_way(Form.CLASS_AND_KEY, "", "", parts[2]), parts[3], parts[1]))
     return tuple(found)

@@ -281,6 +281,8 @@ def _patterns(links: Sequence[Candidate]) -> dict[Way, str | None]:
 
 
 def _pattern(way: Way, hits: dict[str, str]) -> str | None:
+    if way.form is Form.CLASS_AND_KEY and way.between == "?":
+        return "^(?<class>\\w+)\\?.*[=|](?<key>[^=|&]+)$"
     if way.form is Form.CLASS_AND_KEY and way.between != "/":
         return f"^(?<class>[^.:/]+){literal(way.between)}(?<key>[^.:/]+)$"
     if way.form is Form.CLASS_AND_KEY:

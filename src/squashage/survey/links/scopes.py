@@ -1,5 +1,7 @@
 """A key that is unique only within something. Does the field name it there?"""
 
+from collections import Counter
+
 from squashage.model import pointers
 from squashage.model.pointers import Steps
 from squashage.model.values import whole_key_text
@@ -32,13 +34,15 @@ def sign_of_scope(candidate: Candidate, profile: Profile) -> Sign | None:
     pairs: set[tuple[str | None, str | None]] = set()
     for scopes, texts in profile.store.rows(key.owner, within, key.steps):
         pairs.update(pair for pair in zip(scopes, texts, strict=True) if pair[1] in wanted)
-    known = {text for _, text in pairs}
-    if (
-        share(
-            any((one, text) in pairs for one in scopes) for scopes, text in asked if text in known
-        )
-        < 0.9
-    ):
+    known = Counter(text for _, text in pairs)
+    # The store has one of several equal records, so it cannot tell where the others lie.
+    copied = {text for text in known if key.summary.sample.get(text or "", 0) > known[text]}
+    found = (
+        (within == PARENT and text in copied) or any((one, text) in pairs for one in scopes)
+        for scopes, text in asked
+        if text in known
+    )
+    if share(found) < 0.9:
         return None
     # If every parent has every key, it says little that a value is found in its own.
     everywhere = len(pairs) / (len(known) * len({scope for scope, _ in pairs}))

@@ -214,6 +214,8 @@ def _without_detours(found: list[Candidate]) -> list[Candidate]:
 
 def _is_hopeless(candidate: Candidate) -> bool:
     """A stray word or small number in common is worth no weighing."""
-    are_few = len(candidate.hits) < 0.1 * len(candidate.tried)
+    are_few = (
+        len(candidate.hits) < 0.1 * len(candidate.tried) and candidate.share_of_uses_missed > 0.5
+    )
     are_short = all(len(key) < 7 for key in candidate.hits.values())
     return are_few and are_short and candidate.value_kind.is_guessable

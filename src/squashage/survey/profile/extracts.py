@@ -141,7 +141,8 @@ def _single_valued(
             yield (*path, key, "0"), place.items
         if lexicon.plain(key) in (*lexicon.OWN_OBJECTS, *lexicon.LABELS) or not has_an_id:
             inner.append(((*path, key), place))
-        if not has_an_id and place.items and place.items.types["object"] <= 2 * records:
+        are_few = not has_an_id and place.items and place.items.types["object"] <= 2 * records
+        if place.items and (are_few or lexicon.plain(key) in lexicon.IDENTIFIERS):
             inner.append(((*path, key, "0"), place.items))
     for steps, place in inner if len(path) - path.count("0") < 2 else ():
         if 2 * place.types["object"] >= records and len(place.fields) <= _MOST_COLUMNS:

@@ -61,7 +61,7 @@ def kind_by_name(name: str, steps: Steps, owner: str, names: ClassNames) -> KeyK
         return KeyKind.LABEL
     if last_noun(name) in ("", *lexicon.PROSE):
         return None
-    if steps[1:] and joined(steps[-2]) in ("id", "identifier"):
+    if any(plain(step) in ("id", *lexicon.IDENTIFIERS) for step in steps[:-1]):
         return KeyKind.CODE
     stem, ending = split_key_name(name)
     if not ending:

@@ -142,12 +142,14 @@ def keys_of(
             key.kind = KeyKind.LABEL if is_its_label else key.kind
             keys.append(key)
     example = next(store.examples(owner)).data
+    # A frame's `index` only counts its rows.
+    first = tuple(name for name in example if name != "index" or type(example[name]) is not int)[:1]
     described_by = 2 * bool(label) + sum(
         not split_key_name(name)[1] and not evidence.temporal_formats(place)
         for name, place in root.fields.items()
     )
     for key in keys:
-        key.comes_first, key.described_by = key.steps == tuple(example)[:1], described_by
+        key.comes_first, key.described_by = key.steps == first, described_by
         if key.kind is KeyKind.ID and key.pointer not in own_ids and _may_be_anothers(key, root):
             key.kind = KeyKind.CODE
     if all(key.kind > KeyKind.ID for key in keys):
@@ -173,7 +175,7 @@ def key_at(
     whose = [step for step in key.steps[:-1] if not key.is_the_records_own]
     if any(names.called(step) or last_noun(step) in _OF_OTHERS for step in whose):
         return None
-    if key.is_in_rows and plain(key.name) not in lexicon.IDS:
+    if key.is_in_rows and plain(key.name) not in (*lexicon.IDS, "value"):
         return None
     key.kind = kind if key.is_the_records_own or is_vouched_for else max(kind, KeyKind.CODE)
     if kind is KeyKind.LABEL and not key.is_the_records_own:

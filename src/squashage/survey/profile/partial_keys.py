@@ -15,6 +15,8 @@ from squashage.survey.profile.key_names import KeyKind, split_key_name
 from squashage.survey.profile.keys import Key, key_at, may_identify
 from squashage.survey.profile.places import given, uniqueness
 from squashage.survey.profile.store import Column, Store
+from squashage.survey.profile.value_kinds import ValueKind
+from squashage.survey.weights import IsAThing
 
 _MOST_TRIED = 6
 _LEAD = re.compile(r".*[/:#]", re.DOTALL)
@@ -31,7 +33,7 @@ class PartialKeys:
 
     def within_something(self, keys: Sequence[Key], names: ClassNames) -> Iterator[Key]:
         """At most one: an id that starts again in each parent, file or tenant, or two columns."""
-        if any(key.kind <= KeyKind.ID and not key.clashes for key in keys):
+        if any(key.kind <= KeyKind.ID and not self._repeats(key) for key in keys):
             return
         table = self._table
         local = table.key_in_parent if table else ""
@@ -40,7 +42,7 @@ class PartialKeys:
         for name in self._order:
             column = Column(self._owner, (name,))
             key = key_at(column, self._root, self._store, names, own_ids)
-            if key and key.clashes:
+            if key and self._repeats(key):
                 stem = split_key_name(name)[0]
                 if key.kind is KeyKind.ID and stem not in ("", lexicon.joined(self._owner)):
                     key.kind = KeyKind.CODE
@@ -50,6 +52,9 @@ class PartialKeys:
             if not key.clashes:
                 yield key
                 return
+
+    def _repeats(self, key: Key) -> bool:
+        return bool(key.clashes or repeats_in_parents(key, self._table))
 
     def _scopes(self, key: Key, local: str) -> Iterator[tuple[Steps, ...]]:
         is_inside = bool(self._table and self._table.parent)
@@ -84,6 +89,15 @@ class PartialKeys:
             return False
         pairs = uniqueness(place) * uniqueness(key.summary)
         return key.records >= 4 and pairs <= 0.3
+
+
+def repeats_in_parents(key: Key, table: Table | None) -> bool:
+    """Two chapters may each have a verse 1 of the same words. Those are two verses."""
+    if table is None or key.name != table.key_in_parent or key.within:
+        return False
+    is_local = IsAThing.KEY_IN_PARENT in table.is_a_thing.strengths
+    is_local |= key.value_kind in (ValueKind.WORD, ValueKind.PHRASE)
+    return key.value_kind.is_guessable and bool(key.clashes or (is_local and key.copies))
 
 
 def without_fixed_text(keys: Sequence[Key]) -> Iterator[Key]:
