@@ -56,11 +56,11 @@ def test_containment_is_for_values_that_are_keys_and_against_those_that_mostly_a
     assert says("containment", blog("ref", by_accident, users), "Post /ref") == AGAINST
 
 
-def test_spread_is_for_a_sample_of_the_keys_and_against_numbers_that_stay_small():
+def test_spread_is_for_a_sample_of_the_keys_and_not_for_numbers_that_stay_small():
     users = [{"id": number, "name": f"User {number}"} for number in range(1, 44)]
     everywhere, small = [3, 9, 14, 22, 27, 31, 38, 43], [1, 2, 3, 4, 5]
     assert says("spread", blog("ref", everywhere * 2, users), "Post /ref") == FOR
-    assert says("spread", blog("ref", small * 3, users), "Post /ref") == AGAINST
+    assert says("spread", blog("ref", small * 3, users), "Post /ref") == SILENT
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_published_is_for_a_bare_number_in_a_django_fixture_and_not_in_plain_tab
 @pytest.mark.parametrize(("key", "expected"), [("about", FOR), ("regarding", SILENT)])
 def test_elsewhere_is_for_a_name_that_surely_leads_to_the_class_in_another_table(key, expected):
     sure = rows_with(key, [f"/users/{number}" for number in SOME_USERS], first=901)
-    doubtful = blog("about", [[7, 2], [12, 5], [2, 9], [7, 4]])
+    doubtful = blog("about", [[7, 2], [12, 5], [2, 9], [7, 4], [11, 3], [1, 8], [10, 6]])
     assert says("elsewhere", doubtful | {"notes": sure}, "Post /about/*") == expected
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from squashage.model.values import TYPE_NAMES, is_whole
 from squashage.rdf import temporal
 from squashage.schemas import readings
-from squashage.schemas.columns import any_repeats, by_key, by_type
+from squashage.schemas.columns import by_key, by_type
 from squashage.schemas.summary import (
     LONGEST_SAMPLED,
     MOST_KEYS,
@@ -119,7 +119,6 @@ class ClassSummary:
     def _arrays(self, summary: Summary, arrays: list[list[Any]], depth: int) -> None:
         summary.longest_array = max(summary.longest_array, *map(len, arrays))
         if summary.longest_array:
-            summary.has_repeats = summary.has_repeats or any_repeats(arrays)
             summary.items = summary.items or Summary()
             self._column(summary.items, list(chain.from_iterable(arrays)), depth)
 

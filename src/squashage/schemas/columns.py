@@ -32,31 +32,6 @@ def by_type(values: list[Any]) -> dict[type, list[Any]]:
     return columns
 
 
-def any_repeats(arrays: list[list[Any]]) -> bool:
-    """Whether some array has a value, or a flat object, twice."""
-    array: list[Any]
-    for array in arrays:
-        if len(array) > 1 and _repeats(array):
-            return True
-    return False
-
-
-def _repeats(array: list[Any]) -> bool:
-    count: Size = len(array)
-    try:
-        if type(array[0]) is not dict:
-            return len(set(array)) < count
-        if len(by_type(array)) > 1:
-            return False
-        # One key that tells the objects apart settles it, at a fraction of the cost.
-        key = next(iter(array[0]), "")
-        if len({item.get(key) for item in array}) == count:
-            return False
-        return len({frozenset(item.items()) for item in array}) < count
-    except TypeError:
-        return False
-
-
 def hashes_of(counts: dict[Any, int]) -> list[int]:
     return [crc32(str(value).encode()) for value in counts]
 

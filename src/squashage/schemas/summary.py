@@ -44,7 +44,6 @@ class Summary:
         """If it has none, numbers such as `1.0` are in the sample, as integers."""
         self.items: Summary | None = None
         self.longest_array = 0
-        self.has_repeats = False
         self.fields: dict[str, Summary] = {}
         self.presence: Counter[str] = Counter()
         self.entry: Summary | None = None
@@ -93,7 +92,6 @@ class Summary:
         self.has_non_finite |= other.has_non_finite
         self.has_fractions |= other.has_fractions
         self.longest_array = max(self.longest_array, other.longest_array)
-        self.has_repeats |= other.has_repeats
         self.pools |= other.pools
 
 

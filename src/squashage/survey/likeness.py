@@ -109,7 +109,8 @@ def are_kinds(
             AreKinds.IDS_CLASH: clash,
             AreKinds.FIELD_AGREES: share(starmap(_is_their_type, tables.items()))
             * (len(tables) > 1),
-            AreKinds.NAMED_ALIKE: len(starts) == 1 and all(map(lexicon.is_plural, starts)),
+            AreKinds.NAMED_ALIKE: len(starts) == 1 < len(tables)
+            and all(map(lexicon.is_plural, starts)),
             # Its ids start again in each part.
             AreKinds.ONE_SCHEMA: is_one_schema * clash,
             AreKinds.ALL_OF_ONE_THING: are_of_one_thing * plurals,

@@ -40,7 +40,7 @@ def number_the_rows(profile: Profile) -> bool:
     if 0 not in lowest:
         return False
     for table in tables:
-        table.key_field = table.position_field = table.add(["index", "position"], KEY)
+        table.key_field = table.add(["index", "position"], KEY)
         table.key_in_parent = table.key_field if table.parent else ""
     return True
 

@@ -39,7 +39,7 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         return
     is_everywhere = summary.types.total() - summary.types["null"] >= 0.9 * key.present
     if is_everywhere and not repeats and candidate.field.array is None and candidate.share >= 0.9:
-        yield NamesAKey.CROWDS.shown(target=key.owner)
+        # It counts up, as any numbering of its own would.
         return
     ranks = [bisect_right(keys, value) / len(keys) for value in values]
     # Kolmogorov and Smirnov's distance from an even spread.
@@ -48,8 +48,8 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     largest = int(summary.bounds[1]) if summary.bounds else values[-1]
     gap = max(abs(last - largest) / max(last - keys[0], 1), 1 / key.present)
     if ranks[-1] < 0.5:
-        yield NamesAKey.CROWDS.shown(target=key.owner)
-    elif distance <= max(0.25, 1.2 / sqrt(len(values))) and gap <= 4 / len(values):
+        return
+    if distance <= max(0.25, 1.2 / sqrt(len(values))) and gap <= 4 / len(values):
         bits = min(
             log2(1 / gap) + 1, 1.8 * log2(len(values)), 3 if last in _COMMON_LIMITS else _MOST_BITS
         )

@@ -38,21 +38,13 @@ def _of_the_target(candidate: Candidate, profile: Profile) -> Iterator[Sign]:
             field.nouns[-1:]
         )
         yield NamesAKey.ONE_SPACE.shown(2.5 if is_of_anything else 1)
-    table = profile.tables.get(key.owner)
-    if table and key.name == table.position_field and field.nouns == nouns(key.owner):
-        yield NamesAKey.TO_A_POSITION.shown(1, **said)
     first = profile.keys[key.owner][0]
     is_spare = (
         (key is not first or not key.comes_first) and key.is_whole and key.kind in _MAY_BE_SPARE
     )
     if is_spare and key.records < _ENOUGH_TO_SHOW_A_KEY and _may_be_anothers(key):
         yield NamesAKey.FEW_RECORDS.shown()
-    if is_plain and key.owner == field.owner:
-        yield NamesAKey.OWN_ATTRIBUTE.shown(1 if len(field.steps) == 1 else 0.5)
     own_words, theirs = nouns(field.keys[-1]), nouns(key.name)
-    is_second = is_number and first.steps != key.steps and first.value_kind is ValueKind.NUMBER
-    if is_second and own_words[-1:] != theirs[-1:]:
-        yield NamesAKey.SECOND_NUMBERING.shown(target=key.owner, key=first.pointer)
     if key.within or key.comes_first:
         return
     is_no_key = is_plain or (
@@ -75,8 +67,6 @@ def _of_the_source(candidate: Candidate, profile: Profile) -> Iterator[Sign]:
     )
     if is_its_own and any(plain(step) in lexicon.LABELS for step in field.keys):
         yield NamesAKey.OWN_NAME.shown()
-    elif lexicon.last_noun(field.keys[-1]) in lexicon.PROSE and not field.says_key:
-        yield NamesAKey.PROSE.shown()
     own = next(
         (key for key in profile.keys[field.owner] if key.steps == field.steps and key.is_whole),
         None,
@@ -88,6 +78,3 @@ def _of_the_source(candidate: Candidate, profile: Profile) -> Iterator[Sign]:
             yield NamesAKey.OWN_KEY.shown()
         elif own.kind <= KeyKind.ID or own.comes_first:
             yield NamesAKey.OWN_ID.shown(1 + 10 * (1 - candidate.share))
-    is_a_list = field.array is not None and field.array.longest_array > 1
-    if is_a_list and field.array and not field.array.has_repeats:
-        yield NamesAKey.LISTS_NUMBERS.shown(candidate.value_kind is ValueKind.NUMBER)

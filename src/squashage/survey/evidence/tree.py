@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from math import log2
 
-from squashage.survey import lexicon
 from squashage.survey.evidence import Case
 from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
@@ -38,19 +37,6 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         # Random numbers make no cycle about as often as a record has none.
         roots = 1 - len(edges) / len(leads_to)
         yield NamesAKey.TREE.shown(min(max(-log2(roots), 2), 3) / 3)
-    elif lexicon.ONE_WAY.intersection(field.nouns) and _mostly_goes_round(edges, len(leads_to)):
-        yield NamesAKey.CIRCLES.shown()
-
-
-def _mostly_goes_round(edges: dict[str | None, str], records: int) -> bool:
-    """A root may name itself, and one wrong row may make a cycle. Neither counts for much."""
-    onward = {own: other for own, other in edges.items() if own != other}
-    if len(edges) == records:
-        return _has_a_cycle(onward)
-    for _ in range(records.bit_length()):
-        # Each round doubles the steps taken, and drops the records that have come to an end.
-        onward = {own: onward[other] for own, other in onward.items() if other in onward}
-    return 2 * len(onward) > records
 
 
 def _has_a_cycle(edges: dict[str | None, str]) -> bool:

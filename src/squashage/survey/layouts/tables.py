@@ -35,8 +35,6 @@ class Table:
     is_one_of_several: bool = False
     key_field: str = ""
     """The field that gets the key that each row lies under."""
-    position_field: str = ""
-    """That field, if it was added because other records name these rows by their positions."""
     class_field: str = ""
     """The field that gets the name of each row's table, where one pointer finds several."""
     tree_key: str = ""
