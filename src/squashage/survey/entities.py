@@ -9,6 +9,7 @@ from squashage.model import pointers
 from squashage.model.pointers import ANY, Steps
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
+from squashage.survey.classes.naming import class_called
 from squashage.survey.classes.singulars import Singulars
 from squashage.survey.labels import label_key
 from squashage.survey.likeness import similarity
@@ -103,7 +104,7 @@ def name_of(steps: Steps, singulars: Singulars) -> str:
     if whose and (not telling or lexicon.last_noun(telling[-1]) in ("item", "line", "entry")):
         return type_name(whose)
     is_own_id = all(lexicon.plain(step) in lexicon.ID_HOLDERS for step in steps[:-1])
-    return "" if is_own_id or not telling else singulars.class_name(telling[-1])
+    return "" if is_own_id or not telling else class_called(telling[-1], singulars.class_name)
 
 
 def _is_local(profile: Profile, owner: str, steps: Steps) -> bool:
@@ -115,6 +116,6 @@ def _is_local(profile: Profile, owner: str, steps: Steps) -> bool:
     if steps[-2] != ANY or array is None:
         return False
     if usual_kind(map(str, ids.sample)) in (ValueKind.WORD, ValueKind.PHRASE):
-        return True
+        return lexicon.plain(steps[-1]) not in lexicon.CODES_OF_THINGS
     numbers = [_NUMBERED.fullmatch(str(value)) for value in ids.sample]
     return all(found and int(found[1]) <= array.longest_array for found in numbers)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from squashage.model.pointers import ANY, ANY_DEPTH, Steps
@@ -24,6 +25,7 @@ _SOMETHING_ELSE = lexicon.OF_AN_ADDRESS | lexicon.QUALITIES | lexicon.IDS | lexi
 _SOMETHING_ELSE |= lexicon.ADDRESSES | lexicon.TYPES | lexicon.TIMES | lexicon.AGENTS
 _SOMETHING_ELSE |= {"status", "category", "icon", "image", "file", "path", "password", "token"}
 _SOMETHING_ELSE -= {"label", "model", "event"}
+_KINDS = lexicon.QUALITIES | {"status", "category", "type", "kind", "class", "city", "town"}
 _OF_ITSELF = frozenset(
     "public display full official short long common primary preferred canonical real en english "
     "completo complet completa".split()
@@ -62,6 +64,9 @@ def labels_of(
         if steps in wordy or any(signs.values()):
             signs |= _signs_of_its_values(place, root, wordy.get(steps, 1))
             signs[IsItsLabel.FIRST_TEXT] = steps == first
+            signs[IsItsLabel.ONLY_TEXT] = steps == first and len(texts) == 1
+            if _names_its_rows(steps[-1], place):
+                signs[IsItsLabel.SAYS_WHAT_ELSE] = 0
             signs[IsItsLabel.JOB_TITLE] = _is_a_persons_title(steps[-1], place, owner, root)
             labels.append(Label(steps, Answer({IsItsLabel.AT_FIRST: 1, **signs})))
     return sorted(labels, key=lambda label: -round(label.answer.margin, 1))
@@ -103,8 +108,16 @@ def _may_come_first(steps: Steps, wordy: dict[Steps, float], root: Summary) -> b
     return wordy[steps] > 0.5 and uniqueness(place) > 0.5 and not (is_long or is_a_key)
 
 
+def _names_its_rows(key: str, place: Summary) -> bool:
+    """A `status` that no two rows share makes a table of statuses."""
+    return plain(key) in _KINDS and given(place) > 4 and uniqueness(place) == 1
+
+
 def _signs_of_its_values(place: Summary, root: Summary, wordy: float) -> dict[Question, float]:
+    texts = [text for text in islice(place.sample, 30) if type(text) is str]
+    sentences = share(text.endswith((".", "。")) and len(text.encode()) > 40 for text in texts)
     return {
+        IsItsLabel.SENTENCES: rising(sentences, 0.5, 0.9),
         IsItsLabel.WORDS: rising(wordy, 0.3, 0.7),
         IsItsLabel.NO_WORDS: rising(1 - wordy, 0.7, 1),
         IsItsLabel.NEARLY_UNIQUE: rising(uniqueness(place), 0.3, 0.9) * rising(given(place), 0, 3),

@@ -57,6 +57,8 @@ CODES = _set(
     "shortname handle abbreviation abbr accession",
     *other_languages.CODES,
 )
+CODES_OF_THINGS = _set("code slug abbreviation codigo código codice cod kod kode sigla sigle")
+"""Those of them that name a thing wherever they stand, as a `key` or a `number` need not."""
 LABELS = (
     *("name", "title", "label", "displayname", "fullname", "preflabel", "rdfslabel", "lbl"),
     *("longname", "commonname", "knownname", "headline", "caption"),
@@ -173,7 +175,7 @@ AFTER_A_NAME = _set(
     "export dump json all raw lookup list data min minified full latest final s v "
     "en de fr es pt ru zh ja gltf tfstate har topojson cityjson sarif"
 )
-BEFORE_A_NAME = _set("has all raw json generated simplified minified full latest data")
+BEFORE_A_NAME = _set("has get list all raw json generated simplified minified full latest data")
 """A class is not named after these in `all_users_export`."""
 NO_CLASS = _set("first last full given family display short long common parent external unique")
 """In front of `name` or `id`, these do not say whose it is."""

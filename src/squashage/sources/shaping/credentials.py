@@ -20,7 +20,7 @@ _AS_A_WORD = frozenset("auth authentication pw pwd jwt bearer hmac csrf xsrf otp
 _IF_ONE_WORD = frozenset("pass sig signature".split())
 _ONLY_ABOUT_ONE = frozenset("count type method".split())
 # A project has a `key`, a conference a `session`, and a language model counts `tokens`.
-_IF_RANDOM = re.compile(r"(keys?|tokens?\w*|session|sid|appid)$")
+_IF_RANDOM = re.compile(r"(keys?|tokens?\w*|session|appid)$")
 _RANDOM, _ONE_WORD = re.compile(r"(?=.*\d)\S{16,}|\S{28,}"), re.compile(r"\S+")
 _NAMES_A_PAIR = re.compile(r"(header|param(eter)?)_?(name)?|name|key", re.IGNORECASE)
 _VALUE_OF_A_PAIR = re.compile(r"(header|param(eter)?)?_?value", re.IGNORECASE)
@@ -61,7 +61,7 @@ def _looks_of_a_secret(name: str) -> bool | re.Pattern[str]:
         return True
     if _IF_ONE_WORD & {*parts}:
         return _ONE_WORD
-    return _RANDOM if _IF_RANDOM.search(whole) else False
+    return _RANDOM if _IF_RANDOM.search(whole) or parts[-1] == "sid" else False
 
 
 def is_an_error(response: Any) -> bool:

@@ -52,6 +52,10 @@ _KNOWN = frozenset(_NOUNS.split()).union(
 _IN_EVERY_LANGUAGE = {"id", "name", "url", "type", "data", "code", "status", "email", "link"}
 
 
+def is_a_known_noun(word: str) -> bool:
+    return word.lower() in _KNOWN
+
+
 def is_english(singular: str) -> bool:
     return singular in _KNOWN or (singular.isascii() and bool(_ONLY_IN_ENGLISH.search(singular)))
 

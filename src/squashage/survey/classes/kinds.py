@@ -1,5 +1,6 @@
 """The tables that go by one name, and what their records say of themselves."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ from squashage.survey.classes.class_fields import Labelling
 from squashage.survey.classes.naming import Name, Source, class_called, names_of
 from squashage.survey.classes.sampling import Sampled
 from squashage.survey.layouts.families import NUMBERING
+from squashage.survey.layouts.paths import FileGroup
 from squashage.survey.layouts.tables import Table
 from squashage.survey.likeness import share, similarity, usual_keys
 from squashage.survey.name_worth import Says, how_much_says
@@ -107,7 +109,36 @@ def _names(tables: list[Table], dump: str) -> dict[Table, Name]:
             names[table] = name._replace(says=Says.THE_CLASS)
         elif name.says < Says.THE_CLASS and how_much_says(table.tree_key) is Says.THE_CLASS:
             names[table] = Name(type_name(table.tree_key), Says.THE_CLASS, Source.TREE)
+    _name_by_twins(names)
+    _name_after_their_file(outer, names)
     return names
+
+
+def _name_by_twins(names: dict[Table, Name]) -> None:
+    """A response's `data` are tweets if they have the fields of its `includes/tweets`."""
+    named = [
+        one for one in names if how_much_says(one.name) is Says.THE_CLASS and len(one.keys) > 4
+    ]
+    for table in names:
+        if table.name and not how_much_says(table.name):
+            beside = (one for one in named if one.group is table.group)
+            if twin := next(
+                (one for one in beside if similarity(one.keys, table.keys) > 0.7), None
+            ):
+                names[table] = names[twin]
+
+
+def _name_after_their_file(outer: list[Table], names: dict[Table, Name]) -> None:
+    """`players.json` has players, if its `men` and `women` have the same fields."""
+    by_group: dict[FileGroup, list[Table]] = defaultdict(list)
+    for table in outer:
+        by_group[table.group].append(table)
+    for group, tables in by_group.items():
+        file = group.segments[-1].name
+        are_alike = tables[1:] and len({frozenset(table.keys) for table in tables}) == 1
+        if are_alike and len(tables[0].keys) > 2 and how_much_says(file) >= Says.SOMETHING:
+            for table in tables:
+                names[table] = names[table]._replace(superclass=class_called(file))
 
 
 def _known_class_field(table: Table) -> str:

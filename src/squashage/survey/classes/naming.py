@@ -7,6 +7,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from squashage.survey import lexicon
+from squashage.survey.classes.english import is_a_known_noun
 from squashage.survey.classes.singulars import Singulars
 from squashage.survey.layouts.in_dump import groups_of
 from squashage.survey.layouts.tables import Table
@@ -123,6 +124,9 @@ def _of_an_outer_table(
         source = Source.FILE if depth == len(segments) - 1 else Source.FOLDER
         name = Name(segment.name, how_much_says(segment.name), source, depth)
         # The folders on the way to a dump's only files say where it was put, and no more.
+        has_the_records = table.has_a_file_each and depth == len(segments) - 2
+        if has_the_records and name.says is Says.SOMETHING and is_a_known_noun(segment.name):
+            name = name._replace(says=Says.THE_CLASS) if is_alone else name
         if name.says and (not is_alone or source is Source.FILE or name.says is Says.THE_CLASS):
             paths.append(name)
     paths.sort(key=lambda name: name.source is Source.FOLDER and name.text in idle)

@@ -8,7 +8,7 @@ from squashage.survey.lexicon import nouns
 from squashage.text.names import pascal_case, singular, type_name, words
 
 _PLURAL_ENDINGS = [("s", ""), ("es", ""), ("n", ""), ("en", ""), ("e", ""), ("er", "")]
-_PLURAL_ENDINGS += [("i", "o"), ("i", "e"), ("e", "a"), ("x", "")]
+_PLURAL_ENDINGS += [("i", "o"), ("i", "e"), ("e", "a"), ("x", ""), ("oes", "ao"), ("ões", "ão")]
 _ONLY_AN_S = re.compile(r"([bdgklmnt\d]|[bcfgkmptuv]e)s$")
 """Every language that has such a plural makes it as English does."""
 

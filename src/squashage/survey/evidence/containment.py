@@ -12,6 +12,7 @@ from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.key_index import neighbours_of
 from squashage.survey.links.readings import Form, readings
+from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.value_kinds import ValueKind, numbers_in
 from squashage.survey.weights import NamesAKey, Sign, rising
 
@@ -52,10 +53,10 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         kind = ValueKind.RANDOM
     # A dump may be a part of its database. The easier a hit, the less that excuses.
     missed = 1 - candidate.share
-    if kind is not ValueKind.NUMBER:
+    if kind is not ValueKind.NUMBER or all(len(key) > 3 for key in candidate.hits.values()):
         # A list of the main parties leaves out many small ones, and few of the votes.
         missed = min(missed, (missed + 3 * candidate.share_of_uses_missed) / 4)
-    if kind.is_guessable:
+    if kind.is_guessable or candidate.target.kind is KeyKind.ATTRIBUTE:
         yield NamesAKey.SOME_MISS.shown(rising(missed, 0.08, 0.3), share=f"{missed:.0%}")
         yield NamesAKey.MOST_MISS.shown(
             rising(missed, 0.45, 0.8) * rising(len(candidate.misses), 0, 4)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from os.path import commonprefix
 from unicodedata import combining, normalize
 
 from squashage.survey import lexicon
@@ -124,7 +125,8 @@ def _by_a_root(field: Field, key: Key) -> NamesAKey | None:
     name, target = _bare(split_key_name(field.name)[0]), _bare(joined(key.owner))
     is_in_name = len(_root(target)) > 3 and _root(target) in name
     is_in_target = len(_root(name)) > 3 and _root(name) in target[-len(name) - 3 :]
-    return NamesAKey.SHARES_A_ROOT if is_in_name or is_in_target else None
+    differ_in_ending = len(commonprefix([name, target])) >= max(5, len(name) - 3, len(target) - 3)
+    return NamesAKey.SHARES_A_ROOT if is_in_name or is_in_target or differ_in_ending else None
 
 
 def _bare(word: str) -> str:

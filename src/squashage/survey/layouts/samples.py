@@ -78,6 +78,12 @@ class RowSample:
             5 if kind is ValueKind.NUMBER else 2
         )
 
+    @property
+    def longest_text(self) -> float:
+        """The mean length of the field with the longest texts, in bytes."""
+        sizes = (len("".join(filter(None, self.columns[key])).encode()) for key in self.texts)
+        return max(sizes, default=0) / max(len(self.records), 1)
+
     def count_up(self, texts: list[str | None]) -> bool:
         """Whether they only number the rows of each parent."""
         positions = of_type(int, self.table.place.keys)

@@ -81,8 +81,11 @@ class Weighing:
         agree = share(labels) > 0.5 if labels else has_its_name or (has_gaps and overlap > 0.8)
         if self.is_guessable and not agree:
             return 0
-        # With lists of objects that the other lacks, it says more of the same things.
-        return rising(overlap, 0.1, 0.5) * (1 if self.lists <= whole.fields else 0.4)
+        # With lists of objects, or many fields, that the other lacks, it is no mere stub.
+        says_more = rising(len(self.fields - whole.fields) - len(whole.fields), 1, 5)
+        return rising(overlap, 0.1, 0.5) * (
+            1 - 0.6 * max(says_more, bool(self.lists - whole.fields))
+        )
 
 
 def _signs_of_its_rows(sample: RowSample, *, has_lists: bool) -> dict[Question, float]:
@@ -91,6 +94,7 @@ def _signs_of_its_rows(sample: RowSample, *, has_lists: bool) -> dict[Question, 
     signs: dict[Question, float] = {
         IsAThing.AT_FIRST: 1,
         IsAThing.OWN_TEXT: (1 + min(len(texts), 2)) / 2 if texts else 0,
+        IsAThing.PASSAGE: rising(sample.longest_text, 60, 120),
         IsAThing.HOLDS_LISTS: has_lists * (1 - shared) * (1 if sample.key_or_name else 0.5),
         IsAThing.ONLY_AMOUNTS: bool(sample.records) and not texts and len(sample.fields) < 8,
         IsAThing.BARE: bool(sample.key) and not said and not has_lists,

@@ -15,6 +15,7 @@ from squashage.survey.links.scopes import sign_of_scope
 from squashage.survey.links.search import Search
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
+from squashage.survey.profile.places import place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Column
 from squashage.survey.weights import MARGIN
@@ -42,6 +43,8 @@ def choose_links(profile: Profile) -> list[Candidate]:
     links = _without_copies([chosen[field] for field in search.fields if field in chosen])
     maps = {link.field.column for link in links if link.field.is_of_keys and link.is_acted_on}
     links = [link for link in links if not _lies_under_a_key(link.field, maps)]
+    stubs = [link for link in links if link.is_acted_on and link.field.is_a_stubs_key]
+    links = _without_fields_of_targets(links, stubs, profile)
     _doubt_places_that_repeat_a_link(links, profile)
     _doubt_echoes(links, profile)
     _break_circles(links)
@@ -58,6 +61,23 @@ def _lies_under_a_key(field: Field, maps: set[Column]) -> bool:
     """A map's keys are data, so no rule can name one."""
     named = (n for n, step in enumerate(field.steps) if step != ANY)
     return any((field.owner, field.column.steps[:n]) in maps for n in named)
+
+
+def _without_fields_of_targets(
+    links: Sequence[Candidate], stubs: Sequence[Candidate], profile: Profile
+) -> list[Candidate]:
+    """A stub may copy a whole record. What is no link in that record is none in the copy."""
+    linked = {link.field.summary for link in links}
+    targets = {(stub.field.owner, stub.field.steps[:-1]): stub.target.owner for stub in stubs}
+
+    def is_a_plain_copy(field: Field) -> bool:
+        for cut in range(1, len(field.steps) - 1):
+            if owner := targets.get((field.owner, field.steps[:cut])):
+                original = place_at(profile.roots[owner], field.steps[cut:])
+                return original is not None and original not in linked
+        return False
+
+    return [link for link in links if not is_a_plain_copy(link.field)]
 
 
 def _doubt_places_that_repeat_a_link(links: Sequence[Candidate], profile: Profile) -> None:

@@ -115,17 +115,17 @@ class Search:
 
     def _in_one_space(self, singles: list[Candidate]) -> list[Candidate]:
         """The admins and guests of a `users` table are numbered together, and so may tables be."""
-        ids = [one for one in singles if one.target.kind is KeyKind.ID and one.target.is_whole]
-        ids = [one for one in ids if one.value_kind.is_guessable]
-        by_table: dict[Table | None, list[Candidate]] = defaultdict(list)
+        whole = [one for one in singles if one.target.is_whole and one.value_kind.is_guessable]
+        by_table: dict[tuple[Table, Steps], list[Candidate]] = defaultdict(list)
         apart: list[Candidate] = []
         taken: set[str] = set()
-        for one in ids:
-            by_table[self._profile.tables.get(one.target.owner)].append(one)
-            if taken.isdisjoint(one.target.found):
+        for one in whole:
+            key, table = one.target, self._profile.tables.get(one.target.owner)
+            if table and key.kind <= KeyKind.LABEL:
+                by_table[table, key.steps].append(one)
+            if key.kind is KeyKind.ID and taken.isdisjoint(key.found):
                 apart.append(one)
-                taken |= one.target.found
-        by_table.pop(None, None)
+                taken |= key.found
         siblings = [
             joined
             for some in by_table.values()

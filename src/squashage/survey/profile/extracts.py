@@ -187,13 +187,16 @@ def _add_column(found: Extract, steps: Steps, texts: list[Any], may_lead_up: boo
 
 
 def _id_of(holder: Summary) -> str | None:
-    """`id`; or a lone `artist_id`; or a `name` that is a code, such as a package's."""
+    """`id`; a lone `artist_id`; a `code` beside a name; or a `name` that is a code."""
     by_plain = {lexicon.plain(key): key for key in reversed(holder.fields)}
     if ids := [key for key in holder.fields if lexicon.plain(key) in lexicon.IDS]:
         return ids[0]
     words = list(map(lexicon.last_noun, holder.fields))
     if words.count("id") == 1 and {"name", "title"}.intersection(words):
         return list(holder.fields)[words.index("id")]
+    codes = [key for word, key in by_plain.items() if word in lexicon.CODES_OF_THINGS]
+    if codes and not by_plain.keys().isdisjoint(lexicon.LABELS):
+        return codes[-1]
     if "name" not in by_plain or not lexicon.ADDRESSES.isdisjoint(by_plain):
         return None
     names = list(map(str, islice(holder.fields[by_plain["name"]].sample, 20)))
