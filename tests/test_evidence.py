@@ -135,8 +135,9 @@ def test_published_is_for_a_bare_number_in_a_django_fixture_and_not_in_plain_tab
 @pytest.mark.parametrize(("key", "expected"), [("about", FOR), ("regarding", SILENT)])
 def test_elsewhere_is_for_a_name_that_surely_leads_to_the_class_in_another_table(key, expected):
     sure = rows_with(key, [f"/users/{number}" for number in SOME_USERS], first=901)
-    doubtful = blog("about", [[7, 2], [12, 5], [2, 9], [7, 4], [11, 3], [1, 8], [10, 6]])
-    assert says("elsewhere", doubtful | {"notes": sure}, "Post /about/*") == expected
+    many = [{"id": number, "name": f"User {number}"} for number in range(1, 44)]
+    doubtful = blog("about", [43, 3, 9, 14, 22, 27, 31, 38] * 2, many)
+    assert says("elsewhere", doubtful | {"notes": sure}, "Post /about") == expected
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ from squashage.survey.links.in_text import rules_for_texts
 from squashage.survey.links.rules import RuleWriter
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
-from squashage.survey.profile.places import places
+from squashage.survey.profile.places import place_at, places
 from squashage.survey.profile.profile import Profile
 from squashage.survey.trees import find_trees
 from squashage.text.templates import pointers_in
@@ -232,6 +232,8 @@ class Findings:
         self, profile: Profile, links: Sequence[Candidate], identities: Mapping[str, Key | None]
     ) -> None:
         keys = {link.field.summary for link in links}
+        lists = (link.field for link in links if link.field.separator)
+        keys.update(filter(None, (place_at(profile.roots[one.owner], one.steps) for one in lists)))
         keys |= {key.summary for link in links for key in link.targets}
         keys |= {key.summary for key in identities.values() if key}
         fields: dict[str, list[str]] = {"numbers": [], "times": []}

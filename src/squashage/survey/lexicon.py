@@ -158,12 +158,12 @@ SAYS_NOTHING = _set(
     "page part data chunk export batch dump file result response output row value record hit doc "
     "list included graph content payload all db database json dataset src dist api raw index "
     "main stdin fixture seed backup sample example test latest static public body out in "
-    "input table schema config"
+    "input table schema config include"
 )
 """Names of files, folders and arrays that could hold anything."""
 CONTAINERS = _set(
     "row record result value hit doc list chunk dump export output response fixture seed backup "
-    "table database dataset graph content example"
+    "table database dataset graph content example include"
 )
 """Those of them that say nothing in the plural either."""
 VAGUE_NOUNS = _set("item feature member resource document")

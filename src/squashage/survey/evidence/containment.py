@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from math import log2
 
 from squashage.survey.evidence import Case
+from squashage.survey.lexicon import nouns
 from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.key_index import neighbours_of
@@ -44,7 +45,7 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         yield NamesAKey.SURPRISE.shown(
             min(bits, most) / _ENOUGH_BITS, found=found, values=kind.value
         )
-        if kind is ValueKind.PHRASE:
+        if kind in (ValueKind.PHRASE, ValueKind.WORD):
             yield NamesAKey.MANY_NAMES.shown(
                 rising(hits, 8, 25) * rising(candidate.share, 0.2, 0.6)
             )
@@ -56,13 +57,24 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     if kind is not ValueKind.NUMBER or all(len(key) > 3 for key in candidate.hits.values()):
         # A list of the main parties leaves out many small ones, and few of the votes.
         missed = min(missed, (missed + 3 * candidate.share_of_uses_missed) / 4)
-    if kind.is_guessable or candidate.target.kind is KeyKind.ATTRIBUTE:
+    if kind is ValueKind.NUMBER and _are_of_other_pages(candidate):
+        missed /= 2
+    key = candidate.target
+    is_a_like_attribute = key.kind is KeyKind.ATTRIBUTE and key.name == candidate.field.keys[-1]
+    if kind.is_guessable or is_a_like_attribute:
         yield NamesAKey.SOME_MISS.shown(rising(missed, 0.08, 0.3), share=f"{missed:.0%}")
-        yield NamesAKey.MOST_MISS.shown(
-            rising(missed, 0.45, 0.8) * rising(len(candidate.misses), 0, 4)
-        )
+        yield NamesAKey.MOST_MISS.shown(rising(missed, 0.45, 0.8))
     else:
         yield NamesAKey.MOST_MISS.shown(0.7 * (missed > (0.7 if kind is ValueKind.CODE else 0.95)))
+
+
+def _are_of_other_pages(candidate: Candidate) -> bool:
+    """Whether no miss lies among the keys, as when a dump has one page of a table."""
+    bounds = candidate.target.summary.bounds
+    if not bounds or candidate.field.nouns != nouns(candidate.target.owner):
+        return False
+    outside = [one for one in numbers_in(candidate.misses) if not bounds[0] <= one <= bounds[1]]
+    return len(outside) == len(candidate.misses)
 
 
 def _are_far_from_amounts(candidate: Candidate) -> bool:

@@ -58,7 +58,8 @@ def _is_an_amount(field: Field, key: Key) -> bool:
     if field.says_key or (ends_as_the_key_does and words[-1:] in (("number",), ("num",))):
         return False
     # `likes` counts them, even beside a class of likes.
-    is_a_count = lexicon.is_plural(field.name) and field.array is None and not field.is_a_stubs_key
+    is_one_value = field.array is None and field.has_single_values and not field.is_a_stubs_key
+    is_a_count = lexicon.is_plural(field.name) and is_one_value
     if is_a_count and _root(joined(key.owner)) not in "".join(words[:-1]):
         return True
     return not lexicon.AMOUNTS.isdisjoint({*words[:1], *words[-1:]} - set(nouns(key.owner)))

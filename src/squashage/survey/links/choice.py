@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
-from squashage.model.pointers import ANY
+from squashage.model.pointers import ANY, Steps
 from squashage.model.reachable import reachable
 from squashage.schemas.summary import Summary
 from squashage.survey.evidence import Case, signs_of
@@ -11,6 +12,7 @@ from squashage.survey.lexicon import ADDRESSES, plain
 from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.patterns import by_known_patterns
+from squashage.survey.links.readings import WHOLE
 from squashage.survey.links.scopes import sign_of_scope
 from squashage.survey.links.search import Search
 from squashage.survey.profile.fields import Field
@@ -40,15 +42,27 @@ def choose_links(profile: Profile) -> list[Candidate]:
         field for field in search.fields if field not in chosen or not chosen[field].is_acted_on
     ]
     chosen |= {link.field: link for link in by_known_patterns(unsettled, _sure(chosen), profile)}
-    links = _without_copies([chosen[field] for field in search.fields if field in chosen])
-    maps = {link.field.column for link in links if link.field.is_of_keys and link.is_acted_on}
-    links = [link for link in links if not _lies_under_a_key(link.field, maps)]
-    stubs = [link for link in links if link.is_acted_on and link.field.is_a_stubs_key]
-    links = _without_fields_of_targets(links, stubs, profile)
+    links = _whole_or_in_parts([chosen[field] for field in search.fields if field in chosen])
+    links = _without_copies(links)
+    links = _under_any_key(links)
+    links = _without_fields_of_targets(links, profile)
     _doubt_places_that_repeat_a_link(links, profile)
     _doubt_echoes(links, profile)
     _break_circles(links)
     return links
+
+
+def _whole_or_in_parts(links: Sequence[Candidate]) -> list[Candidate]:
+    """A text is taken for a list only if nearly all its parts name records, and it does not."""
+    whole = {link.field.column: link.share for link in links if not link.field.separator}
+    lists = {
+        link.field.column
+        for link in links
+        if link.field.separator
+        and link.way == WHOLE
+        and link.share >= max(0.8, whole.get(link.field.column, 0) + 0.1)
+    }
+    return [link for link in links if bool(link.field.separator) == (link.field.column in lists)]
 
 
 def _leads_onward(link: Candidate, links: dict[Column, Candidate]) -> bool:
@@ -57,17 +71,28 @@ def _leads_onward(link: Candidate, links: dict[Column, Candidate]) -> bool:
     return not (back and back.target.column == link.field.column and back.score >= link.score)
 
 
-def _lies_under_a_key(field: Field, maps: set[Column]) -> bool:
-    """A map's keys are data, so no rule can name one."""
-    named = (n for n, step in enumerate(field.steps) if step != ANY)
-    return any((field.owner, field.column.steps[:n]) in maps for n in named)
+def _under_any_key(links: Sequence[Candidate]) -> list[Candidate]:
+    """A map's keys are data, so no rule can name one. The surest link speaks for all entries."""
+    maps = {link.field.column for link in links if link.field.is_of_keys and link.is_acted_on}
+    kept, in_entries = [], dict[tuple[str, Steps], Candidate]()
+    for link in links:
+        field = link.field
+        steps = tuple(
+            ANY if (field.owner, field.column.steps[:n]) in maps else step
+            for n, step in enumerate(field.steps)
+        )
+        if steps == field.steps:
+            kept.append(link)
+        elif link.is_acted_on and link.score > in_entries.get((field.owner, steps), link).score - 1:
+            link.field = replace(field, steps=steps)
+            in_entries[field.owner, steps] = link
+    return [*kept, *in_entries.values()]
 
 
-def _without_fields_of_targets(
-    links: Sequence[Candidate], stubs: Sequence[Candidate], profile: Profile
-) -> list[Candidate]:
+def _without_fields_of_targets(links: Sequence[Candidate], profile: Profile) -> list[Candidate]:
     """A stub may copy a whole record. What is no link in that record is none in the copy."""
     linked = {link.field.summary for link in links}
+    stubs = [link for link in links if link.is_acted_on and link.field.is_a_stubs_key]
     targets = {(stub.field.owner, stub.field.steps[:-1]): stub.target.owner for stub in stubs}
 
     def is_a_plain_copy(field: Field) -> bool:

@@ -13,11 +13,13 @@ from squashage.survey import lexicon
 from squashage.survey.evidence.own_record import share_of_its_own
 from squashage.survey.evidence.stub import agreement_of
 from squashage.survey.links.candidate import Candidate
+from squashage.survey.links.in_text import PREDICATE
 from squashage.survey.links.readings import Form, Way
 from squashage.survey.profile.extracts import PARENT
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
+from squashage.survey.profile.lists_in_texts import regex_of_a_part
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import ValueKind, is_address, kind_of
 from squashage.text.regexes import Regex, literal
@@ -45,6 +47,7 @@ class _Terms(NamedTuple):
     of_keys: bool
     scope: str
     look_up: str
+    predicate: str
 
 
 class RuleWriter:
@@ -94,13 +97,8 @@ class RuleWriter:
             # A URL leads to one record, so a type beside it adds only work.
             type_field = "" if link.says_its_class else link.type_field
             is_typed = bool(type_field) and len(by_key) == 1
-            has_a_pattern = link.says_its_class or link.way.lead
             yield _Terms(
-                match=_IN_A_PARENT
-                if link.names_parents
-                else self._patterns.get(link.way)
-                if has_a_pattern
-                else None,
+                match=self._match(link),
                 to=() if is_open or is_typed else tuple(sorted(key.owner for key in keys)),
                 by=by,
                 type_field=type_field,
@@ -114,7 +112,15 @@ class RuleWriter:
                 of_keys=link.field.is_of_keys,
                 scope=_scope_of(link),
                 look_up=f"{lead}{{key}}{tail}" if lead else "",
+                predicate=_predicate(link.field),
             )
+
+    def _match(self, link: Candidate) -> str | None:
+        if link.field.separator:
+            return regex_of_a_part(link.field.separator)
+        if link.names_parents:
+            return _IN_A_PARENT
+        return self._patterns.get(link.way) if link.says_its_class or link.way.lead else None
 
     def _by(self, key: Key) -> str | tuple[str, ...] | None:
         is_identity = self._identities[key.owner] is key and key.within != (PARENT,)
@@ -208,6 +214,7 @@ class RuleWriter:
             "scope": terms.scope,
             "byFile": terms.by_file,
             "numeric": terms.is_numeric,
+            "predicate": terms.predicate,
         }
         rule = {key: value for key, value in rule.items() if value}
         if terms.shuns_itself:
@@ -251,6 +258,13 @@ def in_words(links: Sequence[Candidate]) -> str:
     if against or not link.is_acted_on:
         lines.append(f"  Against: {'; '.join(against) or 'that is too little to be sure'}.")
     return "\n".join(lines)
+
+
+def _predicate(field: Field) -> str:
+    """The edges of a list in a text lie beside the text, under its key."""
+    if not field.separator:
+        return ""
+    return field.keys[-1] if field.keys[-1].isidentifier() else PREDICATE
 
 
 def _scope_of(link: Candidate) -> str:

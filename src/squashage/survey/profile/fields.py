@@ -33,6 +33,8 @@ class Field:
     array: Summary | None = None
     is_of_keys: bool = False
     """Its values are the keys of the objects at its place."""
+    separator: str = ""
+    """If it has one, its values are the parts of the texts at its place."""
 
     @cached_property
     def keys(self) -> list[str]:
@@ -57,7 +59,12 @@ class Field:
     @property
     def is_nested(self) -> bool:
         """Whether it is a member of an object inside the record."""
-        return len(self.steps) > 1 and self.steps[-1] != ANY and not self.is_of_keys
+        return len(self.steps) > 1 and self.steps[-1] != ANY and self.has_single_values
+
+    @property
+    def has_single_values(self) -> bool:
+        """Whether a link can take the place of each."""
+        return not (self.is_of_keys or self.separator)
 
     @cached_property
     def is_a_stubs_key(self) -> bool:

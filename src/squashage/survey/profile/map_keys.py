@@ -12,7 +12,7 @@ from squashage.survey.profile.fields import Field
 from squashage.survey.profile.places import places
 from squashage.survey.profile.store import StoredRecord
 
-_MOST_MAPS, _MOST_KEYS = 30, 2000
+_MOST_MAPS, _MOST_KEYS, _MANY_KEYS = 30, 2000, 8
 
 
 def keys_of_maps(
@@ -33,12 +33,13 @@ def keys_of_maps(
 
 
 def _may_be_a_map(place: Summary) -> bool:
-    """Its members are of one type, and its keys differ from one record to the next."""
+    """Its members are of one type, and its keys are many or differ from record to record."""
     if place.entry is not None or not place.fields:
         return place.entry is not None
     kinds = {kind for field in place.fields.values() for kind in field.types} - {"null", "integer"}
     objects = place.types["object"]
     vary = place.presence.total() < 0.8 * objects * len(place.fields) or objects == 1
+    vary |= len(place.fields) >= _MANY_KEYS
     return len(place.fields) > 1 and len(kinds) <= 1 and vary
 
 

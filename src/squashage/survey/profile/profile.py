@@ -17,6 +17,7 @@ from squashage.survey.layouts.tables import Table
 from squashage.survey.profile.class_names import ClassNames
 from squashage.survey.profile.fields import Field, fields_of, values_at
 from squashage.survey.profile.keys import Key, keys_of
+from squashage.survey.profile.lists_in_texts import lists_in_texts, parts_of
 from squashage.survey.profile.map_keys import keys_at, keys_of_maps
 from squashage.survey.profile.partial_keys import PartialKeys, without_fixed_text
 from squashage.survey.profile.store import Store, StoredRecord
@@ -53,6 +54,7 @@ class Profile:
         # Fields come class by class, so one class's examples are in memory at a time.
         self.examples = lru_cache(maxsize=2)(lambda owner: list(store.examples(owner)))
         self.fields = list(fields_of(roots))
+        self.fields += list(lists_in_texts(self.fields))
         self.labels: dict[str, list[Label]] = {}
         self.keys: dict[str, list[Key]] = {}
         for owner in sorted(roots):
@@ -115,7 +117,8 @@ class Profile:
                 )
                 for holder, value in islice(values, _SIGHTINGS_IN_A_RECORD):
                     if text := whole_key_text(value):
-                        found.append(Sighting(record, holder, text))
+                        texts = parts_of(text, field.separator) if field.separator else [text]
+                        found += [Sighting(record, holder, one) for one in texts]
             if len(found) >= _SIGHTINGS:
                 break
         return found
