@@ -84,6 +84,8 @@ def _texts(holder: Summary, path: Steps) -> Iterator[tuple[Steps, Summary]]:
             continue
         if is_text and not evidence.temporal_formats(place):
             yield (*path, key), place
+        elif place.items and place.items.types["string"] and plain(key) in ("name", "title"):
+            yield (*path, key), place.items
         elif len(path) < 2 and len(holder.fields) <= 5 * _MOST_TEXTS:
             yield from _texts(place, (*path, key))
 

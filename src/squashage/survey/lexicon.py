@@ -172,7 +172,7 @@ OF_ANYTHING = _set("item element entry object thing entity child")
 VAGUE = VAGUE_NOUNS | OF_ANYTHING | _set("node collection edge")
 """Names that say little, and serve if nothing says more."""
 AFTER_A_NAME = _set(
-    "export dump json all raw lookup list data min minified full latest final s v "
+    "export dump json all raw lookup list arr array data min minified full latest final s v "
     "en de fr es pt ru zh ja gltf tfstate har topojson cityjson sarif"
 )
 BEFORE_A_NAME = _set("has get list all raw json generated simplified minified full latest data")
@@ -248,7 +248,7 @@ AMOUNTS = _set(
     "year month day week hour minute second time duration rank ranking rating score point star "
     "vote like view order position pos level priority percent percentage rate speed number num "
     "index idx seq sequence offset page version max min limit value stock capacity population "
-    "area distance budget salary unit lft rgt rght sort tier step round",
+    "area distance budget salary unit lft rgt rght sort ordering tier step round",
     *other_languages.AMOUNTS,
 )
 POSITIONS = _set("number num index idx position pos order seq sequence step rank")

@@ -25,9 +25,7 @@ def reconsider(profile: Profile) -> bool:
             with_its_parent = _repeats(ids[table.parent]) if table.parent in ids else 0
             repeats = min(map(_repeats, places)) - with_its_parent
             signs[IsAThing.SHARED] = max(signs[IsAThing.SHARED], rising(repeats, 0.02, 0.1))
-        keys = profile.keys[owner]
-        its_own = [key.summary.sample.keys() for key in keys if not key.is_borrowed]
-        borrowed = [key.summary for key in keys if key.summary.sample.keys() not in its_own]
+        borrowed = [key.summary for key in profile.keys[owner] if key.lenders - {owner}]
         if any(place in borrowed for place in places):
             signs[IsAThing.STUB] = signs[IsAThing.STUB] or 1
         has_changed |= not table.is_a_thing

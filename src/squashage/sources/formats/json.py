@@ -5,6 +5,7 @@ from squashage.sources.formats.format import Format, Source
 
 IN_JSON = (
     *(".gltf", ".tfstate", ".har", ".topojson", ".cityjson", ".sarif"),
+    *(".ijson", ".ldjson", ".jsons", ".jsonlines"),
     *("composer.lock", "pipfile.lock", "flake.lock"),
 )
 """Other formats that are written in JSON. The survey looks for these too."""

@@ -46,8 +46,10 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
             min(bits, most) / _ENOUGH_BITS, found=found, values=kind.value
         )
         if kind in (ValueKind.PHRASE, ValueKind.WORD):
+            # A long name says as much as two short ones.
+            names = sum(1 + (len(key.encode()) > 15) for key in candidate.hits.values())
             yield NamesAKey.MANY_NAMES.shown(
-                rising(hits, 8, 25) * rising(candidate.share, 0.2, 0.6)
+                rising(names, 8, 25) * rising(candidate.share, 0.2, 0.6)
             )
     if _are_far_from_amounts(candidate):
         yield NamesAKey.LONG_NUMBERS.shown()

@@ -49,7 +49,12 @@ def _against(candidate: Candidate, profile: Profile, *, says_its_class: bool) ->
     if foreign_words and plain(field.keys[-1]) != plain(key.name):
         yield NamesAKey.OTHER_SYSTEM.shown()
     if candidate.value_kind is ValueKind.NUMBER and _is_an_amount(field, key):
-        yield NamesAKey.AMOUNT.shown()
+        yield NamesAKey.AMOUNT.shown(1.5 if _stays_small(field, key) else 1)
+
+
+def _stays_small(field: Field, key: Key) -> bool:
+    """Beside a table of days, a `day` that ends at 31 is still the month's."""
+    return len(field.numbers) > 9 and 10 * max(field.numbers) < key.present
 
 
 def _is_an_amount(field: Field, key: Key) -> bool:
@@ -62,7 +67,8 @@ def _is_an_amount(field: Field, key: Key) -> bool:
     is_a_count = lexicon.is_plural(field.name) and is_one_value
     if is_a_count and _root(joined(key.owner)) not in "".join(words[:-1]):
         return True
-    return not lexicon.AMOUNTS.isdisjoint({*words[:1], *words[-1:]} - set(nouns(key.owner)))
+    of_the_class = () if _stays_small(field, key) else nouns(key.owner)
+    return not lexicon.AMOUNTS.isdisjoint({*words[:1], *words[-1:]}.difference(of_the_class))
 
 
 def _is_called_as_its_own_class(field: Field) -> bool:
@@ -87,7 +93,7 @@ def _sign_for(field: Field, key: Key, profile: Profile) -> Sign | None:
     kind = kind or _as_its_table(field, key, profile)
     if not kind:
         by_a_root = _by_a_root(field, key) if may_say_it else None
-        kinds = [one for one in (_as_a_role(field, key, profile), by_a_root) if one]
+        kinds = [one for one in (_as_a_role(field, words, key, profile), by_a_root) if one]
         kind = max(kinds, key=lambda one: one.weight, default=None)
     return kind.shown(owner=field.owner, target=key.owner) if kind else None
 
@@ -212,9 +218,9 @@ def _as_its_table(field: Field, key: Key, profile: Profile) -> NamesAKey | None:
     return None
 
 
-def _as_a_role(field: Field, key: Key, profile: Profile) -> NamesAKey | None:
-    words, people = set(field.nouns), profile.names.people
-    if not words or field.nouns[-1] not in lexicon.QUALIFIERS:
+def _as_a_role(field: Field, said: tuple[str, ...], key: Key, profile: Profile) -> NamesAKey | None:
+    words, people = set(said), profile.names.people
+    if not words or said[-1] not in lexicon.QUALIFIERS:
         return None
     if len(field.steps) == 1 and words < set(nouns(field.owner)):
         # The `author_id` of a CourseAuthor is its own.

@@ -22,12 +22,15 @@ from squashage.survey.weights import NamesAKey, Sign
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     field = candidate.field
-    if not field.is_a_stubs_key or candidate.value_kind is ValueKind.ADDRESS:
+    # A vote may have its voter's number under any name, and the voter's name beside it.
+    may_be_one = field.is_nested and candidate.value_kind is ValueKind.NUMBER
+    may_be_one &= candidate.target.kind is KeyKind.ID and candidate.share > 0.8
+    if not (field.is_a_stubs_key or may_be_one) or candidate.value_kind is ValueKind.ADDRESS:
         return
     agreement = agreement_of(candidate, case.profile)
     if agreement is not None and agreement >= 0.7:
         yield NamesAKey.STUB_AGREES.shown()
-    elif not candidate.value_kind.is_guessable:
+    elif not (candidate.value_kind.is_guessable and field.is_a_stubs_key):
         return
     elif agreement is not None and agreement < 0.3:
         yield NamesAKey.STUB_DIFFERS.shown(target=candidate.target.owner)

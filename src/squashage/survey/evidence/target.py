@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from squashage.survey import lexicon
 from squashage.survey.evidence import Case
+from squashage.survey.labels import whose_name
 from squashage.survey.lexicon import nouns, plain
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.profile.key_names import KeyKind, split_key_name
@@ -65,7 +66,8 @@ def _of_the_source(candidate: Candidate, profile: Profile) -> Iterator[Sign]:
     is_its_own = all(
         plain(step) in (*lexicon.OWN_OBJECTS, *lexicon.LABELS) for step in field.keys[:-1]
     )
-    if is_its_own and any(plain(step) in lexicon.LABELS for step in field.keys):
+    is_a_name = any(plain(step) in lexicon.LABELS for step in field.keys)
+    if is_its_own and (is_a_name or whose_name(field.keys[-1]) in lexicon.VAGUE):
         yield NamesAKey.OWN_NAME.shown()
     own = next(
         (key for key in profile.keys[field.owner] if key.steps == field.steps and key.is_whole),

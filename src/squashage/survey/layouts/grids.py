@@ -59,6 +59,17 @@ def rows_at(each: Place, rows: list[Any]) -> Table | None:
     return None if any(how_much_says(step) for step in steps[-2:-1]) else table
 
 
+def pairs_at(each: Place) -> Table | None:
+    """`[["a1", {...}], ...]`, as a map is saved by languages that have no other way."""
+    pairs = of_type(list, each.values)
+    if len(pairs) < len(each.values) or not all(
+        len(pair) == 2 and _is_single(pair[0]) and type(pair[1]) is dict for pair in pairs
+    ):
+        return None
+    rows = [{"key": key, "value": value} for key, value in pairs]
+    return Table(each.steps, each, rows, {"columns": ["key", "value"], "unwrap": "/value"})
+
+
 def _lists_of_names(value: Any, path: Steps, width: int, skip: Steps) -> Iterator[str]:
     if type(value) is dict and len(path) < len(skip) + 3:
         # `columns` before `index`, if the table is square.

@@ -45,8 +45,11 @@ def _in_arrays(place: Place) -> Table | None:
     arrays, objects = each.only(list), each.only(dict)
     if arrays.size <= objects.size or not arrays.values:
         return Table.at(objects) if each.has(dict, 0.5) else None
+    if pairs := grids.pairs_at(each):
+        return pairs
     if not arrays.items.has(dict):
-        return grids.rows_at(each, next(filter(None, place.values)))
+        rows = next(filter(None, place.values))
+        return grids.rows_at(each, rows) if each.has(list, 0.5) else None
     if objects.values and len(arrays.values) == len(place.values):
         # In `[{"page": 1}, [records]]` a `*` would make a record of the first element too.
         arrays = each.only(list, str(arrays.keys[0]))

@@ -91,10 +91,11 @@ class Weighing:
 def _signs_of_its_rows(sample: RowSample, *, has_lists: bool) -> dict[Question, float]:
     (shared, again), texts = sample.repeats, sample.texts
     said = [name for name in sample.fields - {sample.key} if last_noun(name) not in lexicon.TYPES]
+    is_a_translation = not {"language", "lang", "locale"}.isdisjoint(map(joined, sample.fields))
     signs: dict[Question, float] = {
         IsAThing.AT_FIRST: 1,
         IsAThing.OWN_TEXT: (1 + min(len(texts), 2)) / 2 if texts else 0,
-        IsAThing.PASSAGE: rising(sample.longest_text, 60, 120),
+        IsAThing.PASSAGE: rising(sample.longest_text, 60, 120) * (not is_a_translation),
         IsAThing.HOLDS_LISTS: has_lists * (1 - shared) * (1 if sample.key_or_name else 0.5),
         IsAThing.ONLY_AMOUNTS: bool(sample.records) and not texts and len(sample.fields) < 8,
         IsAThing.BARE: bool(sample.key) and not said and not has_lists,
@@ -150,11 +151,20 @@ def _add_signs_of_other_tables(
             with_key[key].append(one)
     mentions = Counter(text for one in every for text in one.mentions)
     rank = {one: (one.claim, -number) for number, one in enumerate(every)}
+    is_lost: set[Table] = set()
+
+    def weigh_as_a_stub(one: Weighing) -> float:
+        rivals = {other for key in list(one.labels)[:30] for other in with_key[key][:_MOST_RIVALS]}
+        fuller = (other for other in rivals.union(inner[one]) if rank[other] > rank[one])
+        return max((one.stands_for(it) for it in fuller if it.table not in is_lost), default=0)
+
+    # What lies in a stub, or is alone in its parent, gives no records to stand for.
+    stubs = {one.table for one in inner if weigh_as_a_stub(one) > 0.5}
+    is_lost.update(one.table for one in inner if not stubs.isdisjoint(one.table.tables_above()))
+    is_lost.update(one.table for one in inner if one.signs[IsAThing.ONE_FOR_EACH])
     for one, namesakes in inner.items():
         keys = list(one.labels)
-        rivals = {other for key in keys[:30] for other in with_key[key][:_MOST_RIVALS]}
-        fuller = [other for other in rivals.union(namesakes) if rank[other] > rank[one]]
-        one.signs[IsAThing.STUB] = max(map(one.stands_for, fuller), default=0)
+        one.signs[IsAThing.STUB] = weigh_as_a_stub(one)
         if not all(map(str.isdigit, keys)):
             used = share(
                 mentions[key] > sum(key in its.mentions for its in namesakes) for key in keys

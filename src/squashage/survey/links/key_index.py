@@ -36,7 +36,7 @@ def paths_in(field: Field, profile: Profile) -> dict[str, str]:
 
 
 def index_keys(profile: Profile) -> dict[str, list[Key]]:
-    """The keys that have each value. It fills in their `found` and `is_borrowed`."""
+    """The keys that have each value. It fills in their `found` and `lenders`."""
     wanted = {text for field in profile.fields for text in _wanted_by(field, profile)}
     wants_tails = any(map(is_a_tail_key, wanted))
     keys = [key for own in profile.keys.values() for key in own if _may_be_named(key)]
@@ -55,11 +55,13 @@ def index_keys(profile: Profile) -> dict[str, list[Key]]:
         others = {
             other for value in values[:3] for other in keys_with[value][:MOST_KEYS_OF_A_VALUE]
         }
-        key.is_borrowed = key.is_whole and any(
-            other.is_whole
+        key.lenders = frozenset(
+            other.owner
+            for other in others
+            if key.is_whole
+            and other.is_whole
             and share(value in other.found for value in values) >= 0.9
             and _has_more_right(other, key)
-            for other in others
         )
     return keys_with
 

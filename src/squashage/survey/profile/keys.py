@@ -42,8 +42,8 @@ class Key:
     comes_first: bool = False
     described_by: int = 0
     """How many fields of its class are neither keys nor times. A label counts thrice."""
-    is_borrowed: bool = False
-    """Its values are those of a better key, which it repeats or refers to."""
+    lenders: frozenset[str] = frozenset()
+    """The classes that have a better key with its values, which it repeats or refers to."""
     within: tuple[Steps, ...] = ()
     """It is unique only together with these fields, or with `PARENT`."""
     around: tuple[str, str] = ("", "")
@@ -56,6 +56,10 @@ class Key:
     @property
     def name(self) -> str:
         return self.steps[-2] if self.steps[-1] == "0" and self.steps[1:] else self.steps[-1]
+
+    @property
+    def is_borrowed(self) -> bool:
+        return bool(self.lenders)
 
     @property
     def is_whole(self) -> bool:
@@ -112,6 +116,9 @@ class Key:
     def is_unique(self) -> bool:
         """But for a handful of records. Among few, only a field called an id has that credit."""
         handful = max(3 if self.kind <= KeyKind.ID else 0, self.records // 50)
+        if self.kind is KeyKind.ID and _are_long_codes(self.summary):
+            # Such ids do not meet by chance: a scrape has taken some records twice.
+            return self.clashes <= 0.6 * self.present
         if self.kind is KeyKind.LABEL:
             # Namesakes are common. A reference to one of them is ambiguous, and stays as it is.
             handful = self.records // 12
@@ -136,7 +143,10 @@ def keys_of(
 ) -> list[Key]:
     """The best first. `own_ids` are pointers that the layout or the format vouches for."""
     records, keys = root.types["object"], []
-    for steps in store.unique_looking(owner):
+    ids = [(name,) for name in root.fields if plain(name) in lexicon.IDS]
+    repeating = [steps for steps in ids if _are_long_codes(root.fields[steps[0]])]
+    repeating = [steps for steps in repeating if store.has_whole(owner, steps)]
+    for steps in dict.fromkeys([*store.unique_looking(owner), *repeating]):
         if key := key_at(Column(owner, steps), root, store, names, own_ids):
             is_its_label = steps == label and key.kind is KeyKind.ATTRIBUTE
             key.kind = KeyKind.LABEL if is_its_label else key.kind
@@ -218,6 +228,11 @@ def _trust_the_first_column(keys: list[Key]) -> None:
         is_like_a_key = key.value_kind in _LIKE_KEYS and not _are_decimals(key.summary)
         if key.comes_first and key.kind is KeyKind.ATTRIBUTE and is_like_a_key:
             key.kind, key.is_first_column = KeyKind.CODE, True
+
+
+def _are_long_codes(place: Summary) -> bool:
+    texts = list(map(str, place.sample))
+    return all(len(text) > 5 for text in texts) and not usual_kind(texts).is_guessable
 
 
 def _are_decimals(place: Summary) -> bool:

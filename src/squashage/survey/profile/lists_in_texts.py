@@ -36,7 +36,10 @@ def _parts_values(separator: str, field: Field) -> bool:
     lists = [parts_of(text, separator) for text in some]
     parts = [part for one in lists for part in one]
     are_short = all(len(part) <= _LONGEST_PART for part in parts)
-    return are_short and len(set(map(len, lists))) > 1 and len(set(parts)) < len(parts)
+    lengths = set(map(len, lists))
+    # `may-aug` is a range.
+    is_a_range = separator == "-" and max(lengths) < 3
+    return are_short and len(lengths) > 1 and not is_a_range and len(set(parts)) < len(parts)
 
 
 def _summary(field: Field, separator: str) -> Summary:
