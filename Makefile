@@ -33,6 +33,7 @@ bench: .venv/test
 scorecard: .venv/product
 	mkdir -p out/scorecard
 	tar -xf $(SCORECARD)/dumps.tar.xz -C out/scorecard
+	tar -xf $(SCORECARD)/databases.tar.xz -C out/scorecard
 	$(BIN)/python $(SCORECARD)/score.py $(BIN)/squashage out/scorecard/dumps $(SCORECARD)/truth $(ARGS)
 
 $(BIN)/pip:

@@ -207,7 +207,7 @@ def test_a_new_table_in_an_old_file_is_offered_and_then_classed():
 
 def test_an_old_object_that_now_leads_to_a_record_keeps_its_node():
     teams = [team | {"url": f"https://club.example/teams/{team['id']}"} for team in TEAMS]
-    stubs = [{"title": team["name"], "url": team["url"]} for team in teams]
+    stubs = [{"name": team["name"], "url": team["url"]} for team in teams]
     before = started(users=[user | {"team": stubs[user["id"] % 12]} for user in USERS], posts=POSTS)
     dump(teams=teams)
     graph = updated(before)

@@ -1,35 +1,13 @@
 """With no config, things are found at every level, and classes get the names that users would give."""
 
 import shutil
-import uuid
 
 import pytest
 from databases import ID, VOCAB, build
-from graphs import RDF, RDFS, Graph, Iri, conforms, lines, run
+from graphs import RDF, RDFS, Graph, Iri, lines, run
+from guesses import WORDS, built, edges, named, random_id
 from hypothesis import assume, given
 from hypothesis import strategies as st
-
-WORDS = "alder birch cedar elm fir hazel larch maple oak pine rowan yew".split()
-
-
-def built(files, **classes):
-    graph = build(files)
-    assert graph.report["classes"] == classes
-    run("verify", "out.nq", "dump", "--base", "https://e.org/")
-    assert len(graph.quads) > 2000 or conforms()
-    return graph
-
-
-def edges(graph, subject, key):
-    return [str(value).removeprefix(ID) for value in graph.values(ID + subject, key)]
-
-
-def random_id(number):
-    return str(uuid.uuid5(uuid.NAMESPACE_OID, str(number)))
-
-
-def named(count, first=1, **more):
-    return [{"id": n, "name": f"Name {n}"} | more for n in range(first, first + count)]
 
 
 @pytest.mark.parametrize("count", [2, 19, 20, 300])

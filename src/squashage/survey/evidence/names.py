@@ -90,7 +90,7 @@ def _sign_for(field: Field, key: Key, profile: Profile) -> Sign | None:
     kind = may_say_it and (
         _as_its_key(field, key) or _as_its_class(field, words, key) or _nearly(field, words, key)
     )
-    kind = kind or _as_its_table(field, key, profile)
+    kind = kind or as_its_table(field, key, profile)
     if not kind:
         by_a_root = _by_a_root(field, key) if may_say_it else None
         kinds = [one for one in (_as_a_role(field, words, key, profile), by_a_root) if one]
@@ -202,7 +202,7 @@ def _is_short_for(name: str, target: str) -> bool:
     )
 
 
-def _as_its_table(field: Field, key: Key, profile: Profile) -> NamesAKey | None:
+def as_its_table(field: Field, key: Key, profile: Profile) -> NamesAKey | None:
     """Records of the type `attachment` may lie in `media/`, and be referred to as that."""
     table, own = profile.tables.get(key.owner), profile.tables.get(field.owner)
     if table and own and table is not own and field.nouns:

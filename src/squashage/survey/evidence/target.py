@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from squashage.survey import lexicon
 from squashage.survey.evidence import Case
+from squashage.survey.evidence.names import as_its_table
 from squashage.survey.labels import whose_name
 from squashage.survey.lexicon import nouns, plain
 from squashage.survey.links.candidate import Candidate
@@ -20,7 +21,8 @@ _MAY_BE_SPARE = KeyKind.ADDRESS, KeyKind.CODE, KeyKind.ATTRIBUTE
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     key = candidate.target
     is_borrowed = key.is_borrowed or (key.column in case.linked and key.kind > KeyKind.ID)
-    if is_borrowed and candidate.field.nouns != nouns(key.owner):
+    is_named = candidate.field.nouns == nouns(key.owner)
+    if is_borrowed and not (is_named or as_its_table(candidate.field, key, case.profile)):
         yield NamesAKey.BORROWED.shown(target=key.owner, key=key.pointer)
     yield from _of_the_target(candidate, case.profile)
     yield from _of_the_source(candidate, case.profile)

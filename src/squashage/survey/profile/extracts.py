@@ -187,7 +187,7 @@ def _add_column(found: Extract, steps: Steps, texts: list[Any], may_lead_up: boo
 
 
 def _id_of(holder: Summary) -> str | None:
-    """`id`; a lone `artist_id`; a code or a URL beside a name; or a `name` that is a code."""
+    """`id`; a lone `artist_id`; a code beside a name; or a `name` that is a code."""
     by_plain = {lexicon.plain(key): key for key in reversed(holder.fields)}
     if ids := [key for key in holder.fields if lexicon.plain(key) in lexicon.IDS]:
         return ids[0]
@@ -197,9 +197,6 @@ def _id_of(holder: Summary) -> str | None:
     codes = [key for word, key in by_plain.items() if word in lexicon.CODES_OF_THINGS]
     if codes and not by_plain.keys().isdisjoint(lexicon.LABELS):
         return codes[-1]
-    addresses = [key for key in holder.fields if lexicon.last_noun(key) in ("url", "uri", "href")]
-    if len(addresses) == 1 and not by_plain.keys().isdisjoint(("name", "fullname", "displayname")):
-        return addresses[0]
     if "name" not in by_plain or not lexicon.ADDRESSES.isdisjoint(by_plain):
         return None
     names = list(map(str, islice(holder.fields[by_plain["name"]].sample, 20)))
