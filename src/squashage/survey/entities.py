@@ -80,13 +80,18 @@ def _in_several_fields(
         }
 
     classes: list[tuple[str, dict[Column, Summary]]] = []
-    for name in sorted(
-        filter(by_name.get, by_name), key=lambda one: one.lower() not in lexicon.PEOPLE
-    ):
+
+    def rank(name: str) -> tuple[bool, int]:
+        """The class is named after people, or else after the field that says most of it."""
+        fullest = max(len(holder.fields) for holder in by_name[name].values())
+        return name.lower() not in lexicon.PEOPLE, -fullest
+
+    for name in sorted(filter(by_name.get, by_name), key=rank):
         places = by_name[name]
         for _, others in classes:
             fields = [next(iter(some.values())).fields for some in (places, others)]
-            if similarity(*fields) >= 0.5 and ids(places) & ids(others):
+            is_alike = similarity(*fields) >= 0.5 or fields[0].keys() <= fields[1].keys()
+            if is_alike and ids(places) & ids(others):
                 apart = {*(_pairing(places, profile) or ()), *(_pairing(others, profile) or ())}
                 if apart.issuperset(profile.store.sharing(others | places).differing):
                     others |= places

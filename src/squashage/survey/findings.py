@@ -26,6 +26,7 @@ from squashage.survey.label_lines import label_lines
 from squashage.survey.languages import find_language_maps
 from squashage.survey.layouts.in_dump import records_config, with_all_held
 from squashage.survey.layouts.tables import Table
+from squashage.survey.lexicon import last_noun
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.in_text import rules_for_texts
 from squashage.survey.links.rules import RuleWriter
@@ -33,6 +34,7 @@ from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.places import place_at, places
 from squashage.survey.profile.profile import Profile
+from squashage.survey.profile.value_kinds import ValueKind, usual_kind
 from squashage.survey.trees import find_trees
 from squashage.text.templates import pointers_in
 
@@ -108,7 +110,7 @@ class Findings:
             f"{owner} {pointers.spell(steps)}"
             for owner, root in sorted(profile.roots.items())
             for steps, place in places(root)
-            if _holds_credentials(steps[-1], list(place.sample))
+            if "@context" not in steps and _holds_credentials(steps[-1], list(place.sample))
         ]
         if fields:
             self.doubts.append(
@@ -277,7 +279,10 @@ def _two_readings(field: str, pointer: str, typed: Typed) -> str:
 
 def _holds_credentials(name: str, values: list[Any]) -> bool:
     texts = [value for value in values if type(value) is str and value]
-    return bool(texts) and (is_credential(name, texts) or any(map(has_secret_parameter, texts[:5])))
+    # A `key` or a `url_key` is often a long slug.
+    are_slugs = last_noun(name) == "key" and usual_kind(texts) is not ValueKind.RANDOM
+    is_called_so = is_credential(name, "" if are_slugs else texts)
+    return bool(texts) and (is_called_so or any(map(has_secret_parameter, texts[:5])))
 
 
 def _clashes(keys: Sequence[Key], profile: Profile) -> int:

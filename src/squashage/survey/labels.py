@@ -13,7 +13,7 @@ from squashage.survey.lexicon import joined, nouns, plain
 from squashage.survey.likeness import share
 from squashage.survey.profile.class_names import ClassNames
 from squashage.survey.profile.places import given, uniqueness
-from squashage.survey.profile.value_kinds import ValueKind, kind_of
+from squashage.survey.profile.value_kinds import ValueKind, kind_of, usual_kind
 from squashage.survey.weights import Answer, IsItsLabel, Question, rising
 
 _MOST_TEXTS = 60
@@ -21,6 +21,7 @@ _NO_NAMES = ClassNames(())
 _NOT_WORDS = re.compile(
     r"\S+@\S+|[#{\[<].*|\S*[/\\_=]\S*|[\W\d]*(?:[ap]m)?|\S+\.\w{2,4}", re.DOTALL
 )
+_SHORT_CODE = re.compile("[A-Z]{1,3}|[a-z]{1,2}")
 _SOMETHING_ELSE = lexicon.OF_AN_ADDRESS | lexicon.QUALITIES | lexicon.IDS | lexicon.CODES
 _SOMETHING_ELSE |= lexicon.ADDRESSES | lexicon.TYPES | lexicon.TIMES | lexicon.AGENTS
 _SOMETHING_ELSE |= {"status", "category", "icon", "image", "file", "path", "password", "token"}
@@ -28,7 +29,7 @@ _SOMETHING_ELSE -= {"label", "model", "event"}
 _KINDS = lexicon.QUALITIES | {"status", "category", "type", "kind", "class", "city", "town"}
 _OF_ITSELF = frozenset(
     "public display full official short long common primary preferred canonical real en english "
-    "completo complet completa".split()
+    "completo complet completa localized localised pretty friendly".split()
 )
 
 
@@ -68,6 +69,8 @@ def labels_of(
             if _names_its_rows(steps[-1], place):
                 signs[IsItsLabel.SAYS_WHAT_ELSE] = 0
             signs[IsItsLabel.JOB_TITLE] = _is_a_persons_title(steps[-1], place, owner, root)
+            if _is_a_readable_code(steps, place, root):
+                signs = {IsItsLabel.READABLE_CODE: 1, IsItsLabel.MISSING: signs[IsItsLabel.MISSING]}
             labels.append(Label(steps, Answer({IsItsLabel.AT_FIRST: 1, **signs})))
     return sorted(labels, key=lambda label: -round(label.answer.margin, 1))
 
@@ -94,7 +97,7 @@ def _share_of_words(place: Summary) -> float:
     if place.readings and place.readings is not readings.ALL:
         return 0
     texts = [text for text in list(place.sample)[:30] if type(text) is str and text]
-    if all(len(text) <= 3 and text.isupper() for text in texts):
+    if all(_SHORT_CODE.fullmatch(text) for text in texts):
         return 0
     no_words = ValueKind.ADDRESS, ValueKind.RANDOM, ValueKind.NUMBER, ValueKind.CODE
     return share(
@@ -111,8 +114,24 @@ def _may_come_first(steps: Steps, wordy: dict[Steps, float], root: Summary) -> b
 
 
 def _names_its_rows(key: str, place: Summary) -> bool:
-    """A `status` that no two rows share makes a table of statuses."""
+    """A `status` that no two rows share makes a table of them. A short `description` is a name."""
+    if lexicon.last_noun(key) in lexicon.DESCRIBING:
+        return place.characters < 50 * given(place) and uniqueness(place) > 0.9
     return plain(key) in _KINDS and given(place) > 4 and uniqueness(place) == 1
+
+
+def _is_a_readable_code(steps: Steps, place: Summary, root: Summary) -> bool:
+    """Where nothing is called a name, people know a record by such a one, and not by its id."""
+    if steps[1:] or plain(steps[0]) not in ("code", "serial", "serialnumber", "symbol"):
+        return False
+    has_an_id = not lexicon.IDS.isdisjoint(map(plain, root.fields))
+    is_readable = usual_kind(map(str, place.sample)) not in (ValueKind.RANDOM, ValueKind.NUMBER)
+    return (
+        has_an_id
+        and is_readable
+        and uniqueness(place) > 0.9
+        and place.characters < 40 * given(place)
+    )
 
 
 def _signs_of_its_values(place: Summary, root: Summary, wordy: float) -> dict[Question, float]:
@@ -132,6 +151,8 @@ def _signs_of_its_values(place: Summary, root: Summary, wordy: float) -> dict[Qu
 def whose_name(key: str) -> str | None:
     """`product` for `product_name`, and for `nome_produto`; `None` if the key is no name."""
     words = nouns(key)
+    if words[2:] and words[-1] in _OF_ITSELF:
+        words = words[:-1]
     for end in (-1, 0) if words else ():
         if words[end] in lexicon.NAME_WORDS and words[end] != "ad":
             return " ".join(words[:-1] if end else words[1:])

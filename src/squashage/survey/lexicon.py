@@ -74,6 +74,8 @@ PROSE = _set(
     "text description desc body message summary comment note content password detail remark",
     *other_languages.PROSE,
 )
+DESCRIBING = _set("description desc descripcion descricao descrizione omschrijving")
+"""In tables of goods or foods, these hold the names."""
 OF_AN_ADDRESS = _set(
     "address street city town postal post zip phone telephone tel mobile fax email mail",
     *other_languages.OF_AN_ADDRESS,
@@ -241,8 +243,10 @@ QUALIFIERS = (
 """In front of a class's name these say what part it plays: `billing_address_id`."""
 OTHER_SYSTEMS = _set(
     "external ext legacy old remote foreign upstream stripe paypal shopify salesforce github "
-    "twitter facebook google slack imdb tmdb wikidata geoname osm erp crm tax postal zip"
+    "twitter facebook google slack imdb tmdb wikidata geoname osm erp crm"
 )
+OF_AUTHORITIES = _set("tax postal zip")
+"""A `tax_id` is given by one. A `tax_rate_id` is the dump's own."""
 AMOUNTS = _set(
     "count total amount price cost fee qty quantity sum size length width height depth weight age "
     "year month day week hour minute second time duration rank ranking rating score point star "

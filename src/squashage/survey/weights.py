@@ -110,6 +110,7 @@ class IsItsLabel(Question):
     NEARLY_UNIQUE = 5, "few records share a value"
     FIRST_TEXT = 3, "it is the record's first text"
     ONLY_TEXT = 4, "it is the record's only text"
+    READABLE_CODE = 11, "it is a code for people to read, beside the id"
     SENTENCES = -6, "its values are sentences"
     REPEATS = -6, "it has few different values"
     NO_WORDS = -4, "its values are codes or addresses"

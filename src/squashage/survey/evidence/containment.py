@@ -42,6 +42,9 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     else:
         bits = tried * _surprise(candidate.share, _chance(candidate))
         most = _ENOUGH_BITS if kind.is_guessable else _MOST_BITS
+        if kind is ValueKind.ADDRESS and candidate.target.kind is KeyKind.ATTRIBUTE:
+            # Two records may well tell of the same site, or show the same picture.
+            most = min(most, 3 * hits)
         yield NamesAKey.SURPRISE.shown(
             min(bits, most) / _ENOUGH_BITS, found=found, values=kind.value
         )

@@ -17,6 +17,7 @@ from squashage.survey.profile.keys import Key
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.value_kinds import ValueKind
 from squashage.survey.weights import NamesAKey, Sign
+from squashage.text.names import words as split_words
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
@@ -46,6 +47,7 @@ def _against(candidate: Candidate, profile: Profile, *, says_its_class: bool) ->
     if not says_its_class and not lexicon.TAGS.isdisjoint(map(joined, field.keys[:-1])):
         yield NamesAKey.FREE_TAG.shown()
     foreign_words = lexicon.OTHER_SYSTEMS.intersection(field.nouns) - set(nouns(key.owner))
+    foreign_words |= lexicon.OF_AUTHORITIES.intersection(field.nouns[-1:]) - set(nouns(key.owner))
     if foreign_words and plain(field.keys[-1]) != plain(key.name):
         yield NamesAKey.OTHER_SYSTEM.shown()
     if candidate.value_kind is ValueKind.NUMBER and _is_an_amount(field, key):
@@ -60,6 +62,10 @@ def _stays_small(field: Field, key: Key) -> bool:
 def _is_an_amount(field: Field, key: Key) -> bool:
     words = nouns(field.name)
     ends_as_the_key_does = key.kind <= KeyKind.CODE and words[-1:] == nouns(key.name)[-1:]
+    # `numero_hijos` counts them, and `numero_cliente` names one.
+    first, second, *_ = *split_words(field.name), "", ""
+    if first.lower() in ("numero", "número", "nombre", "nb", "nr") and lexicon.is_plural(second):
+        return True
     if field.says_key or (ends_as_the_key_does and words[-1:] in (("number",), ("num",))):
         return False
     # `likes` counts them, even beside a class of likes.
@@ -236,7 +242,7 @@ def _as_a_role(field: Field, said: tuple[str, ...], key: Key, profile: Profile) 
     elif words & (lexicon.KIN | lexicon.AGENTS):
         fits = key.owner in people
     else:
-        fits = field.is_an_end and (not is_own or field.is_nested)
+        fits = field.is_an_end and (not is_own or field.is_nested) and key.kind <= KeyKind.LABEL
     return NamesAKey.ROLE if fits else None
 
 

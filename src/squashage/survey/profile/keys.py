@@ -20,6 +20,7 @@ from squashage.survey.profile.store import Column, Store
 from squashage.survey.profile.value_kinds import ValueKind, is_address, numbers_in, usual_kind
 
 _MOST_OF_A_CLASS = 10
+_CLOCK = re.compile(r"[0-2]?\d:[0-5]\d(:\d\d)?( ?[aApP][mM])?")
 _OF_OTHERS = lexicon.AGENTS | lexicon.PEOPLE | lexicon.RELATIVES | lexicon.OF_AN_ADDRESS
 _LIKE_KEYS = (ValueKind.NUMBER, ValueKind.RANDOM, ValueKind.CODE, ValueKind.LETTERS)
 
@@ -198,6 +199,7 @@ def may_identify(place: Summary) -> bool:
     is_a_time = evidence.temporal_formats(place) or (
         place.readings & readings.OF_DAYS and place.readings is not readings.ALL
     )
+    is_a_time = is_a_time or all(_CLOCK.fullmatch(str(value)) for value in place.sample)
     return not place.has_fractions and not (is_a_time and not place.types["integer"])
 
 
