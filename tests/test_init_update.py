@@ -342,3 +342,22 @@ def test_a_config_that_holds_no_inner_records_is_left_so():
     earlier = own_files()
     assert "doubt" not in run("init", "--update").stderr
     assert (own_files(), built().quads) == (earlier, before.quads)
+
+
+def test_new_classes_with_keys_of_several_fields_and_maps():
+    def of_tenants(**more):
+        return [{"tenant": t, "id": n} | more for t in "ab" for n in (1, 2, 3)]
+
+    before = started(users=[user | {"name": f"U{n}"} for n, user in enumerate(of_tenants())])
+    posts = [
+        {"tenant": user["tenant"], "id": 11 + n, "user_id": user["id"]}
+        for n, user in enumerate(of_tenants())
+    ]
+    inks = [{"code": f"ink-{n}", "shade": n % 3} for n in range(12)]
+    prints = [{"id": n, "mix": {f"ink-{n}": 3, f"ink-{n + 4}": 1}} for n in range(8)]
+    dump(posts=posts, desks=of_tenants(floor=1, width=80, oak=True), inks=inks, prints=prints)
+    graph = updated(before)
+    assert graph.values(ID + "Post/14", "user_id") == [Iri(ID + "User/b/1")]
+    assert graph.values(ID + "Desk/b/2", "tenant") == ["b"]
+    references = "http://purl.org/dc/terms/references"
+    assert graph.values(ID + "Print/1#/mix/ink-5", references) == [Iri(ID + "Ink/ink-5")]

@@ -218,26 +218,60 @@ def test_a_records_own_id_in_a_longer_text_is_no_link_to_its_namesake():
     assert is_no_link(built({"buckets.json": buckets, "policies.json": policies}), "arn")
 
 
+def test_the_address_of_something_else_is_no_link():
+    forms = [{"id": n, "name": word} for n, word in enumerate(WORDS, 1)]
+    stubs = [{"url": f"/api/creatures/{n}/", "name": word} for n, word in enumerate(WORDS, 1)]
+    kinds = [{"id": 50 + n, "best": stub} for n, stub in enumerate(stubs)]
+    files = {"forms.json": forms, "kinds.json": kinds, "creatures.json": forms[:2]}
+    assert edges(built(files), "Kind/55", "best") == ["Creature/6"]
+
+
+def test_a_picture_of_a_record_is_no_link():
+    shown = [{"id": word, "image": f"/images/trees/{word}.png"} for word in WORDS]
+    shown[0]["image"] = "/images/trees/birch"
+    assert is_no_link(built({"trees.json": shown}), "image")
+
+
+def test_a_slug_is_no_list():
+    forms = [{"id": 50 + n, "of": "-".join(WORDS[n : n + 1 + n % 3])} for n in range(10)]
+    graph = built({"trees.json": [{"id": word} for word in WORDS], "forms.json": forms})
+    assert edges(graph, "Form/52", "of") == ["cedar-elm-fir"]
+
+
+def test_a_key_within_the_parent_may_be_a_link_too():
+    def use(n):
+        return {
+            "tool_id": f"tool-{n}",
+            "note": f"How tool {n} was used, and what it was found to be good for. " * 3,
+        }
+
+    tools = [{"id": f"tool-{n}", "name": word} for n, word in enumerate(WORDS)]
+    studies = [
+        {"id": f"s{n}", "uses": [use(n), use(n + 1) | {"note": f"Other use {n} " * 20}]}
+        for n in range(8)
+    ]
+    graph = built({"tools.json": tools, "studies.json": studies})
+    assert graph.warning("LINK_RULE_UNUSED") is None
+    assert ID + "Tool/tool-3" in map(str, graph.all("tool_id"))
+
+
 def test_a_day_of_the_month_is_no_link_to_a_table_of_days():
     readings = [{"id": 1000 + n, "day": n % 31 + 1} for n in range(62)]
     assert is_no_link(built({"days.json": named(400), "readings.json": readings}), "day")
 
 
-def test_a_copy_of_a_record_gets_no_link_that_the_record_lacks():
+def test_a_copy_of_a_record_needs_no_links_of_its_own():
     regions = [
         {"id": f"R{n}", "name": f"{word} land", "forms": {"short": f"{word} town"}}
         for n, word in enumerate(WORDS)
     ]
-    # Some regions' short names are those of towns.
     towns = [
         {"id": f"T{n}", "name": f"{word} town", "region": regions[n]}
         for n, word in enumerate(WORDS)
     ]
     graph = built({"regions.json": regions, "towns.json": towns})
-    in_regions = {
-        type(one) for n in range(12) for one in graph.values(f"{ID}Region/R{n}#/forms", "short")
-    }
-    assert {type(one) for one in graph.all("short")} == in_regions
+    assert edges(graph, "Town/T3", "region") == ["Region/R3"]
+    assert graph.warning("LINK_RULE_UNUSED") is None
 
 
 @pytest.mark.parametrize(

@@ -102,6 +102,12 @@ def test_a_code_stays_text(key):
     assert typed(key, ["12", "7", "345"]) == ["12", "7", "345"]
 
 
+def test_the_value_of_a_telephone_number_stays_text():
+    numbers = ["6202982781", "3168543535"]
+    rows = [{"id": n, "telecom": [{"value": one}]} for n, one in enumerate(numbers)]
+    assert built({"clinics.json": rows}).all("value") == numbers
+
+
 def test_blanks_among_numbers_and_dates_are_no_values():
     assert typed("stock", ["3", "NULL", "", "N/A", "12"]) == [("3", "integer"), ("12", "integer")]
 

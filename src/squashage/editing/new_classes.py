@@ -16,7 +16,7 @@ from squashage.refining.refinement import parse_refinement, refine
 from squashage.schemas import induction, keywords
 from squashage.schemas.catalogue import Catalogue
 from squashage.survey.findings import Findings
-from squashage.survey.identities import choose_identities, policy_of, within_parents
+from squashage.survey.identities import choose_identities, in_words, policy_of, within_parents
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
@@ -54,7 +54,7 @@ class NewClasses:
             policy = shared if own is None else convert(own, SubjectPolicy, name)
             self.identities[name] = self._key_at(name, policy.pointer)
         guessed = choose_identities(self._profile, links)
-        local = within_parents(self._profile, guessed)
+        local = within_parents(self._profile, guessed, links)
         for name, stem in self._stems.items():
             written = self._folder.read_refinement(stem + induction.DRAFT_ENDING)
             if written is not None:
@@ -62,7 +62,7 @@ class NewClasses:
                 self.identities[name] = self._key_at(name, pointer)
             elif name in local:
                 self._policies[name], self.identities[name] = local[name], None
-                pointer = f"{local[name]['from']} in the parent"
+                pointer = in_words(local[name])
             else:
                 pointer = self._choose_identity(name, guessed[name], links)
             records = self._profile.roots[name].types["object"]
@@ -78,7 +78,7 @@ class NewClasses:
     def _choose_identity(
         self, name: str, key: Key | None, links: Sequence[Candidate]
     ) -> str | None:
-        """Returns its pointer. The config's own comes first: links may have minted IRIs by it."""
+        """Returns its fields. The config's own comes first: links may have minted IRIs by it."""
         shared = self._config.settings.config.subject_iri
         usual = self._key_at(name, shared.pointer)
         if usual and not (shared.scope == "class" or usual.kind is KeyKind.ADDRESS):
@@ -97,7 +97,7 @@ class NewClasses:
             self._policies[name] = {}
         elif key is not None and key is not usual:
             self._policies[name] = policy_of(key, links)
-        return key.pointer if key else None
+        return in_words(policy_of(key, links)) if key else None
 
     def _can_keep_apart(self, key: Key) -> bool:
         """Whether no record would merge with another, or take an earlier one's subject."""

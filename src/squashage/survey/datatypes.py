@@ -60,7 +60,9 @@ def find_datatypes(root: Summary, keys: Container[Summary]) -> Iterator[Typed]:
             "array",
         }:
             continue
-        name = next(step for step in reversed(("", *steps)) if step != ANY)
+        *outer, name = ["", *(step for step in steps if step != ANY)]
+        if name == "value" and lexicon.last_noun(outer[-1]) in _OF_CODES:
+            name = outer[-1]
         texts = [v for v in place.sample if type(v) is str and v not in readings.BLANKS]
         times = _as_dates(place, texts) or _as_times_since_1970(name, place)
         if choices := times or _as_numbers(name, place, texts):

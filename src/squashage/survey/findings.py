@@ -151,7 +151,7 @@ class Findings:
         given: Container[str],
     ) -> None:
         policies = {owner: policy_of(key, links) if key else None for owner, key in chosen.items()}
-        policies |= within_parents(profile, chosen)
+        policies |= within_parents(profile, chosen, links)
         by_pointer: dict[str, list[str]] = defaultdict(list)
         for owner, policy in policies.items():
             by_pointer[in_words(policy)].append(owner)

@@ -17,6 +17,7 @@ from squashage.survey.profile.keys import Key
 from squashage.survey.profile.partial_keys import repeats_in_parents
 from squashage.survey.profile.places import given, place_at
 from squashage.survey.profile.profile import Profile
+from squashage.survey.profile.store import Column
 from squashage.survey.profile.value_kinds import ValueKind, is_address
 from squashage.survey.weights import Answer, Identifies, rising
 
@@ -183,13 +184,16 @@ def _loses_to_a_local_key(key: Key, profile: Profile) -> bool:
     return repeats_in_parents(key, table)
 
 
-def within_parents(profile: Profile, chosen: Mapping[str, Key | None]) -> dict[str, dict[str, Any]]:
+def within_parents(
+    profile: Profile, chosen: Mapping[str, Key | None], links: Sequence[Candidate]
+) -> dict[str, dict[str, Any]]:
     """The policies of the classes whose key holds only in the record that they lie in."""
     policies = {}
     for owner, table in profile.tables.items():
         key = table.key_in_parent
         if key in profile.roots[owner].fields and chosen[owner] is None:
-            policies[owner] = {"from": pointers.spell([key]), "scope": "parent"}
+            pointer, is_a_link = pointers.spell([key]), _is_a_link(Column(owner, (key,)), links)
+            policies[owner] = {"from": [pointer] if is_a_link else pointer, "scope": "parent"}
     return policies
 
 
@@ -201,13 +205,16 @@ def policy_of(key: Key, links: Sequence[Candidate]) -> dict[str, Any]:
     if key.within == (PARENT,):
         return {"from": key.pointer, "sanitize": sanitize, "scope": "file"}
     fields = [pointers.spell(steps) for steps in (*key.within, key.steps)]
-    # Only the fields of a list may be links too.
-    is_a_link = any(link.field.column == key.column and link.is_acted_on for link in links)
     return {
-        "from": fields if key.within or is_a_link else key.pointer,
+        "from": fields if key.within or _is_a_link(key.column, links) else key.pointer,
         "sanitize": sanitize,
         "scope": "class",
     }
+
+
+def _is_a_link(column: Column, links: Sequence[Candidate]) -> bool:
+    """Only the fields of an identity that is a list may be links too."""
+    return any(link.field.column == column and link.is_acted_on for link in links)
 
 
 def in_words(policy: Mapping[str, Any] | None) -> str:

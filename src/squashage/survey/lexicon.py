@@ -77,7 +77,7 @@ PROSE = _set(
 DESCRIBING = _set("description desc descripcion descricao descrizione omschrijving")
 """In tables of goods or foods, these hold the names."""
 OF_AN_ADDRESS = _set(
-    "address street city town postal post zip phone telephone tel mobile fax email mail",
+    "address street city town postal post zip phone telephone tel telecom mobile fax email mail",
     *other_languages.OF_AN_ADDRESS,
 )
 """They say where someone is, and not who."""

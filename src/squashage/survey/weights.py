@@ -250,6 +250,7 @@ class NamesAKey(Question):
     KNOWN_PATTERN = 6, "values of this pattern are links in other fields"
     KNOWN_NAME = 3, "a field of this name leads to {target} elsewhere"
     OTHER_SITE = -8, "{site} may be another site, with ids of its own"
+    OTHER_THING = -10, "the text around its values says nothing of {target}"
     IN_SCOPE = 2, "its values name records {where}"
     NAMES_ITS_PARENT = 8, "each record names the {target} that it lies in"
     NAMES_ITSELF = -30, "it mostly names its own record"

@@ -271,8 +271,11 @@ def _expectations(entry: model.Rows, place: str) -> list[str]:
         expected.append(f"{place}.typedValues")
     if isinstance(entry, model.Table) and entry.tree:
         expected.append(f"{place}.tree")
-    for inner in _inner_entries(entry, place):
-        expected += _expectations(*inner)
+    for inner, its_place in _inner_entries(entry, place):
+        expected += _expectations(inner, its_place)
+        if inner.typed_values and inner.typed_values == entry.typed_values:
+            # It is said of the whole dump, and need not show in each table.
+            expected.remove(f"{its_place}.typedValues")
     return expected
 
 

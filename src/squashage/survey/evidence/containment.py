@@ -13,7 +13,7 @@ from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.key_index import neighbours_of
 from squashage.survey.links.readings import Form, readings
-from squashage.survey.profile.key_names import KeyKind
+from squashage.survey.profile.key_names import KeyKind, is_a_picture
 from squashage.survey.profile.value_kinds import ValueKind, numbers_in
 from squashage.survey.weights import NamesAKey, Sign, rising
 
@@ -37,7 +37,9 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
         place = "file" if candidate.way.form is Form.PATH else "class"
         yield NamesAKey.SAYS_WHERE.shown(found=found, place=place)
         alike = share(any(one.way == candidate.way for one in readings(v)) for v in candidate.tried)
-        if candidate.way.between == "/" and (alike > 0.1 or candidate.way.form is Form.PATH):
+        # `/images/users/ann.png` shows a user.
+        are_records = alike > 0.1 and share(map(is_a_picture, candidate.misses)) < 0.5
+        if candidate.way.between == "/" and (are_records or candidate.way.form is Form.PATH):
             return
     else:
         bits = tried * _surprise(candidate.share, _chance(candidate))

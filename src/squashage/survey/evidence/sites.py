@@ -1,8 +1,9 @@
-"""The fixed text around a key may say that it is another site's."""
+"""The fixed text around a key may say that it is another site's, or another thing's."""
 
 from collections.abc import Iterator
 
 from squashage.survey.evidence import Case
+from squashage.survey.lexicon import last_noun, nouns
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form
 from squashage.survey.profile.value_kinds import site_of
@@ -10,7 +11,17 @@ from squashage.survey.weights import NamesAKey, Sign
 
 
 def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
-    way, is_guessable = candidate.way, candidate.value_kind.is_guessable
+    way, owner, is_guessable = (
+        candidate.way,
+        candidate.target.owner,
+        candidate.value_kind.is_guessable,
+    )
+    if (
+        way.form is Form.PREFIXED
+        and is_guessable
+        and last_noun(way.lead) not in ("", *nouns(owner))
+    ):
+        yield NamesAKey.OTHER_THING.shown(target=owner)
     site = site_of(way.lead)
     if site is None or site in case.profile.own_sites:
         return

@@ -90,19 +90,17 @@ def _under_any_key(links: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _without_fields_of_targets(links: Sequence[Candidate], profile: Profile) -> list[Candidate]:
-    """A stub may copy a whole record. What is no link in that record is none in the copy."""
-    linked = {link.field.summary for link in links}
+    """A stub may copy a whole record. That record has the links, and the copy needs none."""
     stubs = [link for link in links if link.is_acted_on and link.field.is_a_stubs_key]
     targets = {(stub.field.owner, stub.field.steps[:-1]): stub.target.owner for stub in stubs}
 
-    def is_a_plain_copy(field: Field) -> bool:
+    def is_copied(field: Field) -> bool:
         for cut in range(1, len(field.steps) - 1):
             if owner := targets.get((field.owner, field.steps[:cut])):
-                original = place_at(profile.roots[owner], field.steps[cut:])
-                return original is not None and original not in linked
+                return place_at(profile.roots[owner], field.steps[cut:]) is not None
         return False
 
-    return [link for link in links if not is_a_plain_copy(link.field)]
+    return [link for link in links if not is_copied(link.field)]
 
 
 def _doubt_places_that_repeat_a_link(links: Sequence[Candidate], profile: Profile) -> None:

@@ -63,7 +63,7 @@ class Search:
         for way, read in list(by_way.items()):
             if way.form is Form.CLASS_AND_KEY:
                 found += self._with_class_in_value(field, way, read)
-            elif way.form is not Form.PREFIXED or 10 * len(read) >= len(field.values):
+            elif way.form is not Form.PREFIXED or self._is_mere_text(way, read, field):
                 singles = self._in_one_key(field, way, read)
                 found += [one for one in singles if not _is_hopeless(one)]
                 found += _joined(list(filter(self._tells_classes_apart, singles)))
@@ -75,6 +75,12 @@ class Search:
         if beside is not None and beside.classes and beside.varies:
             found += self._with_class_beside(field, beside)
         return _without_detours(found)
+
+    def _is_mere_text(self, way: Way, read: _Read, field: Field) -> bool:
+        """Many values must have it. In `/users/7` it says the class, and is read as that."""
+        folder = way.lead.removesuffix("/").rpartition("/")[2] if way.lead.endswith("/") else ""
+        says_a_class = folder and way.tail in ("", "/") and self._profile.names.called(folder)
+        return 10 * len(read) >= len(field.values) and not says_a_class
 
     def _in_one_key(self, field: Field, way: Way, read: _Read) -> list[Candidate]:
         """Those with the most hits first."""

@@ -11,7 +11,7 @@ from squashage.survey.lexicon import joined, last_noun, nouns, plain
 from squashage.survey.profile.class_names import ClassNames
 from squashage.survey.profile.value_kinds import is_address, site_of
 
-_NOT_A_PAGE = re.compile(r"^urn:uuid:|\.(jpe?g|png|gif|svg|webp|mp[34])(\?|$)", re.IGNORECASE)
+_PICTURE = re.compile(r"\.(jpe?g|png|gif|svg|webp|mp[34])(\?|$)", re.IGNORECASE)
 
 
 _STARTS = {"id", *other_languages.CODES}
@@ -99,4 +99,10 @@ def is_a_page(place: Summary) -> bool:
     """Whether its URLs are mostly of one site, and are no pictures."""
     sites = Counter(map(site_of, place.sample))
     is_scattered = 2 * max(sites.values()) <= sites.total()
-    return not is_scattered and not all(_NOT_A_PAGE.search(str(value)) for value in place.sample)
+    texts = map(str, place.sample)
+    return not is_scattered and not all(is_a_picture(t) or t.startswith("urn:uuid:") for t in texts)
+
+
+def is_a_picture(url: str) -> bool:
+    """Or a sound or a film."""
+    return _PICTURE.search(url) is not None

@@ -22,10 +22,14 @@ def regex_of_a_part(separator: str) -> str:
 
 def lists_in_texts(fields: Iterable[Field]) -> Iterator[Field]:
     for field in fields:
-        if set(field.summary.types) <= {"string", "null"} and field.array is None:
+        if set(field.summary.types) <= {"string", "null"} and _may_be_a_list(field):
             separator = next((one for one in _SEPARATORS if _parts_values(one, field)), "")
             if separator:
                 yield replace(field, summary=_summary(field, separator), separator=separator)
+
+
+def _may_be_a_list(field: Field) -> bool:
+    return field.array is None and not field.is_a_stubs_key
 
 
 def _parts_values(separator: str, field: Field) -> bool:
@@ -37,15 +41,18 @@ def _parts_values(separator: str, field: Field) -> bool:
     parts = [part for one in lists for part in one]
     are_short = all(len(part) <= _LONGEST_PART for part in parts)
     lengths = set(map(len, lists))
-    # `may-aug` is a range.
-    is_a_range = separator == "-" and max(lengths) < 3
-    return are_short and len(lengths) > 1 and not is_a_range and len(set(parts)) < len(parts)
+    if separator == "-" and (max(lengths) < 3 or any(map(str.isalpha, parts))):
+        # `2-5` is a range, and `red-fox` a slug.
+        return False
+    return are_short and len(lengths) > 1 and len(set(parts)) < len(parts)
 
 
 def _summary(field: Field, separator: str) -> Summary:
+    """Texts of one part show nothing of what the separator means."""
     counts = Counter[str]()
     for text, count in field.summary.sample.items():
-        counts.update(dict.fromkeys(parts_of(str(text), separator), count))
+        if separator in str(text):
+            counts.update(dict.fromkeys(parts_of(str(text), separator), count))
     parts = Summary()
     parts.types["string"], parts.sample_is_whole = counts.total(), field.summary.sample_is_whole
     parts.add_sample({**counts})
