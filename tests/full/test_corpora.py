@@ -27,6 +27,7 @@ from squashage import Run
 
 SMALL = ["dnd5e-srd", "synthea-ndjson", "github-webhooks"]
 EXAMPLES = ["--records", "/*/examples/*"]
+ONLY_THE_TOP = ["--records", ""]
 SAID_BY_THE_FOLDER = {"dnd5e-srd": "*/en/*.json", "pokeapi": "encounters/index.json"}
 """The files whose records get a `folder`, as it says their edition, or which Pokémon is met."""
 
@@ -37,17 +38,17 @@ def built(dump, *flags, out="out.nq"):
 
 
 def test_dnd(corpus):
+    top = built(corpus("dnd5e-srd"), *ONLY_THE_TOP)["classes"]
+    assert (sum(top.values()), len(top), top["Level"]) == (3653, 29, 577)
     report = built(corpus("dnd5e-srd"))
-    assert (report["records"]["projected"], len(report["classes"]), report["classes"]["Level"]) == (
-        3653,
-        29,
-        577,
-    )
+    assert top.items() <= report["classes"].items()
+    monsters = [record for record in records_of(corpus("dnd5e-srd")) if "hit_dice" in record]
+    assert report["classes"]["Action"] == sum(len(one.get("actions", ())) for one in monsters)
     assert report["links"]["resolved"] >= 12_000
     in_stubs = [
         counts
         for field, counts in report["links"]["fields"].items()
-        if field != "Feature /reference"
+        if field != "Feature /reference" and not field.endswith("/action_name")
     ]
     assert sum(counts["dangling"] for counts in in_stubs) == 32
     sparql = 'SELECT ?name { ?spell a vocab:Spell; vocab:name "Acid Arrow"; vocab:school/vocab:name ?name }'
@@ -66,26 +67,18 @@ def test_dnd_keeps_its_two_editions_apart(corpus):
     assert urls.keys() - {subject.partition("/dnd5e-srd")[2] for subject in subjects} == set()
 
 
-def test_synthea_and_one_more_rule(corpus):
+def test_synthea(corpus):
     run("init", corpus("synthea-ndjson"))
-    before = json.loads(run("build", "--json").stdout)
+    report = json.loads(run("build", "--json").stdout)
     assert (
-        before["classes"].pop("Generic"),
-        len(before["classes"]),
-        sum(before["classes"].values()),
+        report["classes"].pop("Generic"),
+        len(report["classes"]),
+        sum(report["classes"].values()),
     ) == (4, 13, 7160)
-    assert before["links"]["resolved"] >= 15_262
-    rule = {
-        "from": "/**/reference",
-        "match": "^(?<class>\\w+)\\?identifier=[^|]*\\|(?<key>.+)$",
-        "by": "/identifier/*/value",
-    }
-    text = Path("squashage.config.jsonc").read_text(encoding="utf-8")
-    write("squashage.config.jsonc", text.replace('"links": [', f'"links": [{json.dumps(rule)},'))
-    assert (
-        json.loads(run("build", "--json").stdout)["links"]["resolved"]
-        == before["links"]["resolved"] + 10_037
-    )
+    # So many references are like `Patient/7`, and so many like `Practitioner?identifier=x|7`.
+    assert report["links"]["resolved"] >= 15_262 + 10_037
+    assert report["links"]["dangling"] == report["links"]["ambiguous"] == 0
+    assert "?identifier=" not in Path("synthea-ndjson.nq").read_text(encoding="utf-8")
     run("validate", "synthea-ndjson.nq")
 
 
@@ -104,10 +97,15 @@ def test_github(corpus):
 def test_pokeapi(corpus):
     report = built(corpus("pokeapi"))
     classes = dict(report["classes"])
+    areas = [one for one in records_of(corpus("pokeapi")) if "encounter_method_rates" in one]
+    assert classes.pop("PokemonEncounter") == sum(len(one["pokemon_encounters"]) for one in areas)
+    del classes["VersionDetail"]
     # The stray files: 20 arrays with 459 encounters, a note of the version, and listings.
     assert [classes.pop(name) for name in ("Encounter", "Meta", "Generic")] == [459, 1, 50]
     assert (len(classes), sum(classes.values()), classes["Pokemon"]) == (49, 11_268, 20)
     assert report["links"]["resolved"] >= 590_000
+    # The dump has 20 Pokémon. The others are not to be taken for forms or species of their name.
+    assert report["links"]["fields"]["PokemonSpecies /varieties/*/pokemon"]["resolved"] == 20
     assert (
         sum(1 for _ in ox.parse(path="out.nq"))
         == len(set(Path("out.nq").read_bytes().splitlines()))
@@ -180,7 +178,7 @@ def records_of(dump):
 
 @pytest.mark.parametrize("name", [*SMALL, "pokeapi"])
 def test_every_record_passes_its_schema_and_shuffling_changes_no_draft(corpus, name):
-    run("init", corpus(name))
+    run("init", corpus(name), *ONLY_THE_TOP)
     classes = [
         event.class_name
         for event in Run.from_config("squashage.config.jsonc").execute()

@@ -91,14 +91,19 @@ def _under_any_key(links: Sequence[Candidate]) -> list[Candidate]:
 
 def _without_fields_of_targets(links: Sequence[Candidate], profile: Profile) -> list[Candidate]:
     """A stub may copy a whole record. That record has the links, and the copy needs none."""
-    stubs = [link for link in links if link.is_acted_on and link.field.is_a_stubs_key]
-    targets = {(stub.field.owner, stub.field.steps[:-1]): stub.target.owner for stub in stubs}
+    originals: dict[tuple[str, Steps], list[Summary]] = {}
+    for link in links:
+        if link.is_acted_on and link.field.is_a_stubs_key:
+            roots = (profile.roots[key.owner] for key in link.targets)
+            place = link.field.owner, link.field.steps[:-1]
+            originals[place] = [root for root in roots if link.field.steps[-1] in root.fields]
 
     def is_copied(field: Field) -> bool:
-        for cut in range(1, len(field.steps) - 1):
-            if owner := targets.get((field.owner, field.steps[:cut])):
-                return place_at(profile.roots[owner], field.steps[cut:]) is not None
-        return False
+        return any(
+            place_at(root, field.steps[cut:])
+            for cut in range(1, len(field.steps) - 1)
+            for root in originals.get((field.owner, field.steps[:cut]), ())
+        )
 
     return [link for link in links if not is_copied(link.field)]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from squashage.schemas.summary import Summary
+from squashage.survey.likeness import share
 from squashage.survey.profile.fields import Field
 
 _SEPARATORS = ",;|-"
@@ -41,7 +42,7 @@ def _parts_values(separator: str, field: Field) -> bool:
     parts = [part for one in lists for part in one]
     are_short = all(len(part) <= _LONGEST_PART for part in parts)
     lengths = set(map(len, lists))
-    if separator == "-" and (max(lengths) < 3 or any(map(str.isalpha, parts))):
+    if separator == "-" and (max(lengths) < 3 or share(map(str.isalpha, parts)) > 0.3):
         # `2-5` is a range, and `red-fox` a slug.
         return False
     return are_short and len(lengths) > 1 and len(set(parts)) < len(parts)
