@@ -137,6 +137,7 @@ def test_a_dead_workers_batch_is_tried_again(paused):
 
 
 @needs_two_cores
+@pytest.mark.full
 def test_a_record_that_always_kills_its_worker_is_quarantined():
     code = "import os\ndef register(r):\n    r.add_classifier('k', lambda s: os._exit(9) if s.input['id'] == 6 else None)"
     graph = build([{"_type": "A", "id": n} for n in range(9)], plugins=[write("killer.py", code)])

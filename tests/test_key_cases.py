@@ -255,6 +255,27 @@ def test_a_key_within_the_parent_may_be_a_link_too():
     assert ID + "Tool/tool-3" in map(str, graph.all("tool_id"))
 
 
+def test_a_field_that_only_echoes_the_link_beside_it_is_no_link():
+    kinds = [{"id": f"{word.title()}Store"} for word in WORDS]
+    paths = [kind["id"] for kind in kinds[:10]] + ["Items[]", "Result"]
+    calls = [{"id": n, "gives": kinds[n]["id"], "path": path} for n, path in enumerate(paths)]
+    graph = built({"stores.json": kinds, "calls.json": calls})
+    assert edges(graph, "Call/3", "gives") == ["Store/ElmStore"]
+    assert is_no_link(graph, "path")
+
+
+def test_a_time_of_day_is_no_key():
+    visits = [{"id": 50 + n, "hour": f"{8 + n}:30"} for n in range(12)]
+    doctors = [{"id": n, "slots": [{"start": f"{8 + n}:30", "end": "20:00"}]} for n in range(8)]
+    assert is_no_link(built({"visits.json": visits, "doctors.json": doctors}), "start")
+
+
+def test_one_shared_picture_is_no_link():
+    banks = [one | {"icon": f"https://e.org/{one['id']}.png"} for one in named(12)]
+    apps = [{"id": 50 + n, "logoUrl": f"https://e.org/{12 + n}.png"} for n in range(8)]
+    assert is_no_link(built({"banks.json": banks, "apps.json": apps}), "logoUrl")
+
+
 def test_a_day_of_the_month_is_no_link_to_a_table_of_days():
     readings = [{"id": 1000 + n, "day": n % 31 + 1} for n in range(62)]
     assert is_no_link(built({"days.json": named(400), "readings.json": readings}), "day")

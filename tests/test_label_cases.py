@@ -54,6 +54,18 @@ def test_a_status_that_each_row_has_to_itself_beats_its_definition():
     assert labels(rows, "definitions") == TEXTS
 
 
+def test_a_short_description_or_a_readable_code_where_nothing_is_a_name():
+    assert labels([{"description": text, "kcal": 3} for text in TEXTS]) == TEXTS
+    assert labels([{"serial": f"B10{n}", "flights": 3} for n in range(6)])[0] == "B100"
+
+
+def test_the_name_for_people_beats_the_one_for_programs():
+    rows = [
+        {"name": f"npc_{text.lower().replace(' ', '_')}", "localized_name": text} for text in TEXTS
+    ]
+    assert labels(rows) == TEXTS
+
+
 def test_an_empty_text_is_no_label():
     assert labels([{"name": text} for text in [*TEXTS, ""]]) == TEXTS
 

@@ -47,6 +47,7 @@ def test_five_people_keyed_by_their_names():
     ]
 
 
+@pytest.mark.full
 def test_amounts_too_many_for_one_record():
     readings = [{"t": n, "v": n % 7, "pad": "x" * 300} for n in range(15_000)]
     graph = build({"sensor.json": {"id": "s1", "name": "Roof", "readings": readings}})
