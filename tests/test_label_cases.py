@@ -17,7 +17,7 @@ def labels(rows, name="things"):
 
 @pytest.mark.parametrize(
     "key",
-    "nom nome titulo bezeichnung nazwa 名称 講座名 nome_completo public_name summary alias".split(),
+    "nom nome titulo bezeichnung nazwa 名称 講座名 nome_completo public_name dc:title summary alias".split(),
 )
 def test_a_key_that_says_name(key):
     assert labels([{"note": "open all day", key: text} for text in TEXTS]) == TEXTS

@@ -189,6 +189,12 @@ def test_empty_pages_hold_no_record():
     )
 
 
+def test_tables_of_one_name_at_different_depths():
+    files = {"cards.json": named(3), "users.json": [{"id": 1, "email": "a@e.org"}]}
+    files["sets/old/cards.json"] = named(4, first=10, cost=2, text="Draw one.")
+    built(files, Card=7, User=1)
+
+
 def test_one_odd_file_is_of_its_folders_class():
     lamp = {"name": "Lamp", "watts": 40, "weight": 3, "plug": "xlr", "year": 2030, "modes": ["a"]}
     tower = {"name": "Tower", "lens": "wide", "height": 2, "gobos": 3, "modes": ["b"]}

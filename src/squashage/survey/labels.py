@@ -162,7 +162,9 @@ def whose_name(key: str) -> str | None:
 
 
 def _signs_of_its_name(steps: Steps, owner: str, names: ClassNames) -> dict[Question, float]:
-    key, word = steps[-1], plain(steps[-1])
+    # `dc:title` is a title.
+    key = steps[-1].rpartition(":")[2]
+    word = plain(key)
     is_its_own = all(plain(step) in lexicon.OWN_OBJECTS | lexicon.WRAPPERS for step in steps[:-1])
     signs: dict[Question, float] = {IsItsLabel.NESTED: 0 if is_its_own else len(steps) - 1}
     whose = whose_name(key)

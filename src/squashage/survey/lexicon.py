@@ -88,7 +88,18 @@ TIMES = _set(
     *other_languages.TIMES,
 )
 VERSIONS = _set("version ver release revision rev build section chapter")
-LABEL_FORMS = ("common", "full", "text", "display", "rendered", "value", "default", "en", "enus")
+LABEL_FORMS = (
+    "common",
+    "full",
+    "text",
+    "display",
+    "rendered",
+    "value",
+    "default",
+    "en",
+    "enus",
+    "english",
+)
 """Inside a name that is an object, the member that says it best."""
 GIVEN_NAMES = _set("given first firstname givenname forename fname", *other_languages.GIVEN_NAMES)
 FAMILY_NAMES = _set(

@@ -61,7 +61,9 @@ def _regex(pattern: _Pattern) -> str:
 def _opened(exact: _Pattern, group: FileGroup, name: Name, taken: set[Any]) -> _Pattern | None:
     """The pattern with any name at the level that names the class, or holds the listing."""
     depth = len(group.segments) - 2 if group.is_listing else name.depth
-    if depth is None or depth < 0 or not exact.levels or _level(group, depth) in taken:
+    # The name may come from a namesake that lies deeper.
+    is_its_own = depth is not None and 0 <= depth < len(group.segments)
+    if depth is None or not is_its_own or not exact.levels or _level(group, depth) in taken:
         return None
     text, levels = group.segments[depth].name, list(exact.levels)
     if group.is_listing:
