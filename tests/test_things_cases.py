@@ -195,6 +195,20 @@ def test_tables_of_one_name_at_different_depths():
     built(files, Card=7, User=1)
 
 
+@pytest.mark.parametrize(("count", "classes"), [(3, {"Law": 2}), (30, {"Law": 2, "Article": 60})])
+def test_many_passages_are_things_and_a_few_are_parts(count, classes):
+    def articles(law):
+        texts = (
+            f"Law {law} says in its part {n} that {' and '.join(WORDS)} grow." for n in range(count)
+        )
+        return [{"text": text, "repealed": False} for text in texts]
+
+    laws = [
+        law | {"year": 1999, "state": "Ely", "articles": articles(law["id"])} for law in named(2)
+    ]
+    built({"laws.json": laws}, **classes)
+
+
 def test_one_odd_file_is_of_its_folders_class():
     lamp = {"name": "Lamp", "watts": 40, "weight": 3, "plug": "xlr", "year": 2030, "modes": ["a"]}
     tower = {"name": "Tower", "lens": "wide", "height": 2, "gobos": 3, "modes": ["b"]}

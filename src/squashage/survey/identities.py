@@ -70,6 +70,9 @@ def weigh_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str, 
         own = [key for key in profile.keys[owner] if _may_name(key, profile)]
         # A field that is a link may still be the record's id, or a part of its key.
         own = [k for k in own if k.column not in referring or k.within or k.kind is KeyKind.ID]
+        if any(key.kind <= KeyKind.ID and _is_faultless(key) for key in own):
+            # No other can win unless links use it, and each takes a pass over its column.
+            own = [key for key in own if key.kind <= KeyKind.ID or uses[key.column]]
         own = [key for key in own if uses[key.column] or not _may_hide_repeats(key)]
         most = max((uses[key.column] for key in own), default=0) or 1
         ranked = [Identity(key, _weigh(key, uses[key.column] / most, profile)) for key in own]
@@ -92,6 +95,10 @@ def _may_name(key: Key, profile: Profile) -> bool:
     if key.within and not is_called_an_id:
         return not key.copies
     return is_called_an_id or has_label or key.copies <= key.records // 50
+
+
+def _is_faultless(key: Key) -> bool:
+    return key.is_whole and key.present == key.records and not key.clashes
 
 
 def _may_hide_repeats(key: Key) -> bool:

@@ -53,7 +53,7 @@ class IsAThing(Question):
     UNIQUE_FIELD = 3, "each starts with a value that no other has"
     KEY_IN_PARENT = 3, "each has a key within its parent"
     OWN_TEXT = 2, "each has a name or a text"
-    PASSAGE = 3, "each has a passage of text"
+    PASSAGE = 3, "they are many, and each has a passage of text"
     HOLDS_LISTS = 3, "they have lists of objects"
     HOLDS_THINGS = 16, "they hold things"
     REFERRED_TO = 6, "other fields have their keys"

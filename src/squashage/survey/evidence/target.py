@@ -77,8 +77,12 @@ def _of_the_source(candidate: Candidate, profile: Profile) -> Iterator[Sign]:
     )
     key = candidate.target
     is_named = field.nouns == nouns(key.owner)
-    if own and own.kind <= KeyKind.CODE and key.is_whole and not is_named and own.is_unique:
+    if not own or own.kind > KeyKind.CODE or not key.is_whole or is_named:
+        return
+    leads = own.kind <= KeyKind.ID or own.comes_first
+    # Whether it is unique takes a pass over its column, so that is asked last.
+    if (leads or key.kind > KeyKind.ID) and own.is_unique:
         if own.claim > key.claim:
             yield NamesAKey.OWN_KEY.shown()
-        elif own.kind <= KeyKind.ID or own.comes_first:
+        elif leads:
             yield NamesAKey.OWN_ID.shown(1 + 10 * (1 - candidate.share))

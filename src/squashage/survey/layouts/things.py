@@ -25,6 +25,7 @@ class Weighing:
         self.fields, self.lists = sample.fields, sample.lists()
         self.labels, self.mentions = sample.labels(), sample.mentions()
         self.is_guessable = sample.is_guessable
+        self.passages = _passages(sample)
         self.has_ids = sample.key_signs.get(sample.key) is IsAThing.OWN_ID
         self.claim = table.place.size / max(table.place.count, 1) * (1 if table.parent else 2)
         """Of two tables with the same things, the one with the greater claim has them whole."""
@@ -46,6 +47,7 @@ class Weighing:
         self.signs |= {
             IsAThing.ALL_THERE_IS: max(under_a_heading, bool(holder.paging) * bulk),
             IsAThing.FULLER: wider * bulk * (1 - self.signs[IsAThing.SHARED]),
+            IsAThing.PASSAGE: self.passages * rising(table.place.count / place.count, 5, 20),
             IsAThing.NAMED_COLUMNS: is_named or "byColumn" in lines,
             IsAThing.ONE_FOR_EACH: ANY not in table.way and "byColumn" not in lines,
             IsAThing.TOO_LARGE: is_large and bulk > 0,
@@ -88,14 +90,18 @@ class Weighing:
         )
 
 
+def _passages(sample: RowSample) -> float:
+    """Such as a law's articles. One text in many languages is a field."""
+    is_a_translation = not {"language", "lang", "locale"}.isdisjoint(map(joined, sample.fields))
+    return 0 if is_a_translation else rising(sample.longest_text, 60, 120)
+
+
 def _signs_of_its_rows(sample: RowSample, *, has_lists: bool) -> dict[Question, float]:
     (shared, again), texts = sample.repeats, sample.texts
     said = [name for name in sample.fields - {sample.key} if last_noun(name) not in lexicon.TYPES]
-    is_a_translation = not {"language", "lang", "locale"}.isdisjoint(map(joined, sample.fields))
     signs: dict[Question, float] = {
         IsAThing.AT_FIRST: 1,
         IsAThing.OWN_TEXT: (1 + min(len(texts), 2)) / 2 if texts else 0,
-        IsAThing.PASSAGE: rising(sample.longest_text, 60, 120) * (not is_a_translation),
         IsAThing.HOLDS_LISTS: has_lists * (1 - shared) * (1 if sample.key_or_name else 0.5),
         IsAThing.ONLY_AMOUNTS: bool(sample.records) and not texts and len(sample.fields) < 8,
         IsAThing.BARE: bool(sample.key) and not said and not has_lists,
