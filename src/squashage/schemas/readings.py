@@ -22,14 +22,18 @@ PLAIN_DATE, PLAIN_TIME = "xsd:date", "xsd:dateTime"
 OF_FORMATS = {"date": DATES | {PLAIN_DATE}, "date-time": TIMES | {PLAIN_TIME}}
 OF_DAYS = OF_FORMATS["date"] | OF_FORMATS["date-time"]
 ALL = OF_DAYS.union(written_numbers.WAYS)
+_MAY_BE_ONE = re.compile(r"(?!http)(?=\D*\d).{1,80}", re.DOTALL)
 _TIMESTAMP = re.compile(r"-?\d{4,}-\d\d-\d\d[T ]\d\d:\d\d")
 
 
 def that_fit(texts: Collection[str], readings: frozenset[str]) -> frozenset[str]:
     """Most fields are prose or codes, and their first text rules out every reading."""
-    said = [text for text in texts if text not in BLANKS]
-    if not said:
+    first = next((text for text in texts if text not in BLANKS), None)
+    if first is None:
         return readings
+    if not _MAY_BE_ONE.fullmatch(first):
+        return frozenset()
+    said = [text for text in texts if text not in BLANKS]
     if _all_fit(said, written_numbers.WHOLE):
         return readings - OF_DAYS
     if all(temporal.format_of(text) == "date" for text in said):
