@@ -227,9 +227,12 @@ def test_the_address_of_something_else_is_no_link():
 
 
 def test_a_picture_of_a_record_is_no_link():
-    shown = [{"id": word, "image": f"/images/trees/{word}.png"} for word in WORDS]
+    ids = [*WORDS, *(f"{one}-{size}-2" for one in WORDS for size in ("s", "m"))]
+    shown = [{"id": one, "image": f"/images/trees/{one}.png"} for one in ids]
     shown[0]["image"] = "/images/trees/birch"
-    assert is_no_link(built({"trees.json": shown}), "image")
+    graph = built({"trees.json": shown})
+    assert is_no_link(graph, "image")
+    assert graph.report["links"]["dangling"] == 0
 
 
 def test_a_slug_is_no_list():

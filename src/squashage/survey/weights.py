@@ -238,6 +238,7 @@ class NamesAKey(Question):
     # evidence/stub.py
     STUB_AGREES = 10, "the values beside it are the target's"
     STUB_DIFFERS = -16, "no {target} has the values that stand beside it"
+    OWN_ENTITY = -8, "it has a {key} beside it, which no {target} has"
     NUMBERS_ITEMS = -6, "it only numbers the items of its array"
     # evidence/tree.py
     NAMED_BACK = 10, "the records that it names name it back"

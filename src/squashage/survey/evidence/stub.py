@@ -35,7 +35,7 @@ def weigh(candidate: Candidate, case: Case) -> Iterator[Sign]:
     elif agreement is not None and agreement < 0.3:
         yield NamesAKey.STUB_DIFFERS.shown(target=candidate.target.owner)
     elif agreement is None and plain(field.steps[-1]) not in lexicon.REFERENCE_TYPES:
-        yield NamesAKey.NUMBERS_ITEMS.shown(_only_numbers_items(candidate, case.profile))
+        yield from _signs_of_an_entity(candidate, case.profile)
 
 
 def agreement_of(candidate: Candidate, profile: Profile) -> float | None:
@@ -66,15 +66,28 @@ def agreement_of(candidate: Candidate, profile: Profile) -> float | None:
     return share(verdicts) if verdicts else None
 
 
-def _only_numbers_items(candidate: Candidate, profile: Profile) -> bool:
-    """Items with fields of their own, whose `id` goes no higher than their array is long."""
-    field = candidate.field
-    array = field.steps[-2] == ANY and place_at(profile.roots[field.owner], field.steps[:-2])
-    if not (array and field.summary.bounds and field.summary.bounds[1] <= array.longest_array):
-        return False
-    theirs = set(map(plain, profile.roots[candidate.target.owner].fields))
-    return any(
-        count >= 0.9 * field.holder.types["object"] and plain(name) not in theirs
-        for name, count in field.holder.presence.items()
-        if name != field.steps[-1]
+def _signs_of_an_entity(candidate: Candidate, profile: Profile) -> Iterator[Sign]:
+    """An amount or a type may stand beside a reference. A name of its own does not."""
+    field, owner = candidate.field, candidate.target.owner
+    theirs = set(map(plain, profile.roots[owner].fields))
+    own = [
+        name
+        for name, count in sorted(field.holder.presence.items())
+        if count >= 0.9 * field.holder.types["object"]
+        and name != field.steps[-1]
+        and plain(name) not in theirs
+    ]
+    names = [name for name in own if plain(name) in lexicon.LABELS]
+    others = [
+        name
+        for name in own
+        if (lexicon.AMOUNTS | lexicon.TYPES).isdisjoint(lexicon.nouns(name)[-1:]) and name[1:]
+    ]
+    if names or (others and candidate.value_kind is not ValueKind.PHRASE):
+        strength = 1 if names or len(others) > 2 else 0.4
+        yield NamesAKey.OWN_ENTITY.shown(strength, key=(names or others)[0], target=owner)
+    array = (
+        place_at(profile.roots[field.owner], field.steps[:-2]) if field.steps[-2] == ANY else None
     )
+    if own and array and field.summary.bounds and field.summary.bounds[1] <= array.longest_array:
+        yield NamesAKey.NUMBERS_ITEMS.shown()

@@ -10,7 +10,6 @@ from squashage.survey.evidence import Case, signs_of
 from squashage.survey.lexicon import ADDRESSES, plain
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.patterns import by_known_patterns
-from squashage.survey.links.readings import WHOLE
 from squashage.survey.links.repeats import without_repeats
 from squashage.survey.links.scopes import sign_of_scope
 from squashage.survey.links.search import Search
@@ -49,9 +48,7 @@ def _whole_or_in_parts(links: Sequence[Candidate]) -> list[Candidate]:
     lists = {
         link.field.column
         for link in links
-        if link.field.separator
-        and link.way == WHOLE
-        and link.share >= max(0.8, whole.get(link.field.column, 0) + 0.1)
+        if link.field.separator and link.share >= max(0.8, whole.get(link.field.column, 0) + 0.1)
     }
     return [link for link in links if bool(link.field.separator) == (link.field.column in lists)]
 

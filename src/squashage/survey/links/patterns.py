@@ -50,7 +50,7 @@ def by_known_patterns(
         return folders.get(_folder(value)) or folders.get((field.keys[-1], _root(value)))
 
     for field in fields if sure else ():
-        if "string" not in field.summary.types or field.is_own_address:
+        if "string" not in field.summary.types or field.is_own_address or field.separator:
             continue
         found = list(filter(None, (expected(value, field) for value in field.values)))
         if 2 * len(found) > len(field.values) and not _names_its_record(field, found[0], profile):

@@ -60,7 +60,8 @@ class Search:
         for value, path in paths_in(field, self._profile).items():
             by_way[Way(Form.PATH)].append((value, Reading(Way(Form.PATH), path)))
         found = []
-        for way, read in list(by_way.items()):
+        # The parts of a list are taken as they are. A piece of a URL may look like anything.
+        for way, read in [(WHOLE, by_way[WHOLE])] if field.separator else list(by_way.items()):
             if way.form is Form.CLASS_AND_KEY:
                 found += self._with_class_in_value(field, way, read)
             elif way.form is not Form.PREFIXED or self._is_mere_text(way, read, field):
