@@ -366,7 +366,9 @@ def test_a_responses_data_is_called_as_its_twin_is():
     assert build({"search.json": json.dumps(response)}).report["classes"]["Post"] == 12
 
 
-@pytest.mark.parametrize(("key", "is_doubted"), [("stock_class_id", False), ("connect_sid", True)])
-def test_only_a_whole_word_sid_is_a_session(key, is_doubted):
+@pytest.mark.parametrize(
+    ("key", "is_doubted"), [("stock_class_id", False), ("connect_sid", True), ("SAPISID", True)]
+)
+def test_sid_is_a_session_unless_it_spans_two_words(key, is_doubted):
     write("rows.json", [{"id": n, key: random_id(n)} for n in range(3)])
     assert ("credentials" in run("build", "rows.json").stderr) == is_doubted

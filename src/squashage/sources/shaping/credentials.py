@@ -61,7 +61,7 @@ def _looks_of_a_secret(name: str) -> bool | re.Pattern[str]:
         return True
     if _IF_ONE_WORD & {*parts}:
         return _ONE_WORD
-    return _RANDOM if _IF_RANDOM.search(whole) or parts[-1] == "sid" else False
+    return _RANDOM if _IF_RANDOM.search(whole) or parts[-1].endswith("sid") else False
 
 
 def is_an_error(response: Any) -> bool:
