@@ -135,7 +135,7 @@ def _name_after_their_file(outer: list[Table], names: dict[Table, Name]) -> None
         by_group[table.group].append(table)
     for group, tables in by_group.items():
         file = group.segments[-1].name
-        are_alike = tables[1:] and len({frozenset(table.keys) for table in tables}) == 1
+        are_alike = tables[1:] and len({table.keys for table in tables}) == 1
         if are_alike and len(tables[0].keys) > 2 and how_much_says(file) >= Says.SOMETHING:
             for table in tables:
                 names[table] = names[table]._replace(superclass=class_called(file))

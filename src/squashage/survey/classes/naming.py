@@ -123,10 +123,11 @@ def _of_an_outer_table(
     for depth, segment in reversed(list(enumerate(segments))):
         source = Source.FILE if depth == len(segments) - 1 else Source.FOLDER
         name = Name(segment.name, how_much_says(segment.name), source, depth)
-        # The folders on the way to a dump's only files say where it was put, and no more.
-        has_the_records = table.has_a_file_each and depth == len(segments) - 2
+        has_the_records = is_alone and table.has_a_file_each and depth == len(segments) - 2
         if has_the_records and name.says is Says.SOMETHING and is_a_known_noun(segment.name):
-            name = name._replace(says=Says.THE_CLASS) if is_alone else name
+            # `line/7.json` is a line, whatever the dump is called.
+            name = name._replace(says=Says.THE_CLASS)
+        # The folders on the way to a dump's only files say where it was put, and no more.
         if name.says and (not is_alone or source is Source.FILE or name.says is Says.THE_CLASS):
             paths.append(name)
     paths.sort(key=lambda name: name.source is Source.FOLDER and name.text in idle)

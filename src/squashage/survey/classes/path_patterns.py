@@ -62,8 +62,9 @@ def _opened(exact: _Pattern, group: FileGroup, name: Name, taken: set[Any]) -> _
     """The pattern with any name at the level that names the class, or holds the listing."""
     depth = len(group.segments) - 2 if group.is_listing else name.depth
     # The name may come from a namesake that lies deeper.
-    is_its_own = depth is not None and 0 <= depth < len(group.segments)
-    if depth is None or not is_its_own or not exact.levels or _level(group, depth) in taken:
+    if depth is None or not 0 <= depth < len(group.segments):
+        return None
+    if not exact.levels or _level(group, depth) in taken:
         return None
     text, levels = group.segments[depth].name, list(exact.levels)
     if group.is_listing:

@@ -46,8 +46,9 @@ def _against(candidate: Candidate, profile: Profile, *, says_its_class: bool) ->
             yield NamesAKey.NOT_CALLED.shown(target=key.owner)
     if not says_its_class and not lexicon.TAGS.isdisjoint(map(joined, field.keys[:-1])):
         yield NamesAKey.FREE_TAG.shown()
-    foreign_words = lexicon.OTHER_SYSTEMS.intersection(field.nouns) - set(nouns(key.owner))
-    foreign_words |= lexicon.OF_AUTHORITIES.intersection(field.nouns[-1:]) - set(nouns(key.owner))
+    foreign_words = lexicon.OTHER_SYSTEMS.intersection(field.nouns)
+    foreign_words |= lexicon.OF_AUTHORITIES.intersection(field.nouns[-1:])
+    foreign_words -= set(nouns(key.owner))
     if foreign_words and plain(field.keys[-1]) != plain(key.name):
         yield NamesAKey.OTHER_SYSTEM.shown()
     if candidate.value_kind is ValueKind.NUMBER and _is_an_amount(field, key):

@@ -157,20 +157,22 @@ def _add_signs_of_other_tables(
             with_key[key].append(one)
     mentions = Counter(text for one in every for text in one.mentions)
     rank = {one: (one.claim, -number) for number, one in enumerate(every)}
-    is_lost: set[Table] = set()
-
-    def weigh_as_a_stub(one: Weighing) -> float:
+    stands_for: dict[Weighing, dict[Table, float]] = {}
+    for one, namesakes in inner.items():
         rivals = {other for key in list(one.labels)[:30] for other in with_key[key][:_MOST_RIVALS]}
-        fuller = (other for other in rivals.union(inner[one]) if rank[other] > rank[one])
-        return max((one.stands_for(it) for it in fuller if it.table not in is_lost), default=0)
-
+        fuller = (other for other in rivals.union(namesakes) if rank[other] > rank[one])
+        stands_for[one] = {other.table: one.stands_for(other) for other in fuller}
     # What lies in a stub, or is alone in its parent, gives no records to stand for.
-    stubs = {one.table for one in inner if weigh_as_a_stub(one) > 0.5}
-    is_lost.update(one.table for one in inner if not stubs.isdisjoint(one.table.tables_above()))
-    is_lost.update(one.table for one in inner if one.signs[IsAThing.ONE_FOR_EACH])
+    stubs = {one.table for one in inner if max(stands_for[one].values(), default=0) > 0.5}
+    lost = {
+        one.table
+        for one in inner
+        if one.signs[IsAThing.ONE_FOR_EACH] or not stubs.isdisjoint(one.table.tables_above())
+    }
     for one, namesakes in inner.items():
         keys = list(one.labels)
-        one.signs[IsAThing.STUB] = weigh_as_a_stub(one)
+        strengths = (strength for table, strength in stands_for[one].items() if table not in lost)
+        one.signs[IsAThing.STUB] = max(strengths, default=0)
         if not all(map(str.isdigit, keys)):
             used = share(
                 mentions[key] > sum(key in its.mentions for its in namesakes) for key in keys

@@ -78,9 +78,7 @@ class Candidate:
     @property
     def is_an_own_address(self) -> bool:
         """Whether the values are their own records' keys, wrapped in text: `arn:s3:::NAME`."""
-        return self.way != WHOLE and any(
-            sign.kind is NamesAKey.NAMES_ITSELF and sign.strength == 1 for sign in self.signs
-        )
+        return self.way != WHOLE and any(sign.kind is NamesAKey.NAMES_ITSELF for sign in self.signs)
 
     def adds_nothing(self, other: "Candidate") -> bool:
         """Whether the other reads each of these hits in the same way."""
