@@ -209,6 +209,15 @@ def test_many_passages_are_things_and_a_few_are_parts(count, classes):
     built({"laws.json": laws}, **classes)
 
 
+def test_a_type_gives_the_singular_that_a_files_name_does_not():
+    def records(kind):
+        own = ({"type": kind, "referenceId": f"{kind}Ref{n}"} for n in range(4))
+        return {"records": [{"attributes": one, kind: True} for one in own]}
+
+    files = {"Contacts.json": records("Contact"), "Marina__cs.json": records("Marina__c")}
+    built(files, Contact=4, MarinaC=4)
+
+
 def test_one_odd_file_is_of_its_folders_class():
     lamp = {"name": "Lamp", "watts": 40, "weight": 3, "plug": "xlr", "year": 2030, "modes": ["a"]}
     tower = {"name": "Tower", "lens": "wide", "height": 2, "gobos": 3, "modes": ["b"]}

@@ -17,7 +17,7 @@ from squashage.survey.name_worth import Says, how_much_says
 from squashage.survey.weights import Answer, SplitsAClass, rising
 
 _AS_GOOD = 3
-_PLAIN_TYPES = [((key,),) for key in ("type", "kind", "object")]
+_PLAIN_TYPES = [(steps,) for steps in (("type",), ("kind",), ("object",), ("attributes", "type"))]
 _WORDY = re.compile(r"(?=.*[^\W\d]).{1,120}")
 _CLASS_NAME = re.compile(r"(.*[:/#])?[A-Z][a-z]\w*")
 
@@ -229,4 +229,7 @@ def _spells_out(types: Collection[str], name: Name) -> bool:
     text = "".join(types)
     initials = "".join(filter(str.isupper, text)).lower()
     spellings = (text.lower(), initials, f"{initials}s")
-    return len(types) == 1 and len(initials) > 1 and name.text.lower() in spellings
+    # The name is still a plural if its singular was not known, as that of `Marina__cs`.
+    is_its_plural = lexicon.plain(name.text) == lexicon.plain(text) + "s"
+    is_spelt_out = len(initials) > 1 and name.text.lower() in spellings
+    return len(types) == 1 and (is_spelt_out or is_its_plural)
