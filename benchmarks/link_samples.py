@@ -10,7 +10,6 @@ import tempfile
 from unittest.mock import patch
 
 import squashage
-from squashage.flows import surveying
 from squashage.survey.links import choice
 
 RIGHT, WRONG, UNDECLARED, ALLOWED = "right", "wrong", "undeclared", "allowed"
@@ -23,19 +22,13 @@ class SurveyedError(Exception):
 
 def weighed(dump, verdict_on):
     """`verdict_on` takes the profile, and gives a function from a candidate to its verdict."""
-    by_field, found, best_of = {}, [], choice._best
+    found = []
 
-    def best(candidates, case):
-        chosen = best_of(candidates, case)
-        if candidates:
-            by_field[candidates[0].field] = candidates, chosen
-        return chosen
-
-    def conclude(_, profile, links, *__):
-        verdict, kept = verdict_on(profile), {link.field for link in links if not link.doubt}
-        for field, (candidates, chosen) in by_field.items():
+    def runners_up(case, _, copies):
+        verdict = verdict_on(case.profile)
+        for field, candidates in case.weighed.items():
             # The joint choice drops a link that repeats another, whatever the weights.
-            if field in profile.fields and (chosen is None or field in kept):
+            if field not in copies and not any(one.doubt for one in candidates):
                 possible = [one for one in candidates if one.signs and one.score > HOPELESS]
                 found.append(
                     [
@@ -48,8 +41,7 @@ def weighed(dump, verdict_on):
 
     logging.disable()
     with (
-        patch.object(choice, "_best", best),
-        patch.object(surveying.Findings, "conclude", conclude),
+        patch.object(choice, "_runners_up", runners_up),
         tempfile.TemporaryDirectory() as folder,
     ):
         try:

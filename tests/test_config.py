@@ -84,7 +84,7 @@ texts = st.text(st.sampled_from('/*"\\,]} \na'), max_size=8)
     texts,
 )
 def test_strings_that_look_like_comments_survive(value, comment):
-    noted = {"a": jsonc.Noted(value, comment), "b": jsonc.Noted(value, comment, doubtful=True)}
+    noted = {"a": jsonc.Noted(value, comment)}
     assert jsonc.loads(jsonc.dumps(noted), "here") == {"a": value}
 
 

@@ -72,7 +72,7 @@ def test_the_commands_and_examples_run(page, monkeypatch):
         elif language == "sh":
             commands = re.findall(r"^(?:squashage|cat) .*?(?=\n\S|\n\Z)", body, re.M | re.S)
             printed = "".join(map(printed_by, commands))
-            for warning in re.findall(r"warning +(\w+)", printed):
+            for warning in re.findall(r"warning +([A-Z_]+)", printed):
                 assert f"`{warning}`" in TEXT[page]
 
 

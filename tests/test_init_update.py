@@ -37,7 +37,9 @@ def started(*flags, **files):
 
 
 def own_files():
-    return {n: b for n, b in files_in(".").items() if n.startswith(("squashage.", "schemas/"))}
+    """Those that shape the graph."""
+    files = {n: b for n, b in files_in(".").items() if n.startswith(("squashage.", "schemas/"))}
+    return files | {"schemas/guesses.json": b""}
 
 
 def is_within(earlier, later):
@@ -94,7 +96,7 @@ def test_a_rule_that_was_taken_out_stays_out(switch_off):
     started(users=USERS, posts=POSTS)
     rule = next(line for line in CONFIG.read_text().splitlines() if '"from": "/user_id"' in line)
     write(CONFIG, CONFIG.read_text().replace(rule, switch_off.format(rule)))
-    assert ("Post /user_id to User looks like" in assert_changes_nothing()) == (not switch_off)
+    assert ("edit link Post /user_id User" in assert_changes_nothing()) == (not switch_off)
 
 
 def test_a_new_file_and_a_new_link_field():
@@ -291,14 +293,14 @@ def test_what_cannot_be_updated_is_refused(arguments, code):
 @given(
     st.sampled_from(["", "{0}", "[]", "[{0}]", "[{0},]", "[ // [\n{0} /* , */ // ]\n]", "null"]),
     st.sampled_from(["{{{}}}", '{{"z": "}}//",\n{} // end\n}}', '{{\r\n  "z": [1],\r\n  {}\r\n}}']),
-    st.lists(st.booleans(), min_size=1, max_size=3),
+    st.integers(1, 3),
     st.booleans(),
 )
-def test_items_are_added_to_json_with_comments_however_it_is_laid_out(list_, outer, doubts, first):
+def test_items_are_added_to_json_with_comments_however_it_is_laid_out(list_, outer, count, first):
     text = outer.format(list_ and f'"a": {{"b": {list_.format(7)}}}')
-    items = [jsonc.Noted({"n": n}, "Why.", doubtful) for n, doubtful in enumerate(doubts)]
+    items = [jsonc.Noted({"n": n}, "Why.") for n in range(count)]
     edited = jsonc_editing.with_items(text, ("a", "b"), items, first=first)
-    old, new = [7] * ("{0}" in list_), [item.value for item in items if not item.doubtful]
+    old, new = [7] * ("{0}" in list_), [item.value for item in items]
     wanted = jsonc.loads(text, "") | {"a": {"b": new + old if first else old + new}}
     assert jsonc.loads(edited, "") == wanted
     assert is_within(text, edited)

@@ -371,4 +371,4 @@ def test_a_responses_data_is_called_as_its_twin_is():
 )
 def test_sid_is_a_session_unless_it_spans_two_words(key, is_doubted):
     write("rows.json", [{"id": n, key: random_id(n)} for n in range(3)])
-    assert ("credentials" in run("build", "rows.json").stderr) == is_doubted
+    assert ("a credential" in run("build", "rows.json").stderr) == is_doubted

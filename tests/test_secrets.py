@@ -175,5 +175,5 @@ def test_no_secret_of_a_response_with_one_record_is_in_any_output():
 def test_a_records_credential_is_pointed_out_and_is_in_no_iri():
     write("a.json", {"api_key": "MADEUP", "name": "Ann"})
     said = run("build", "a.json", "-o", "out/g.nq").output
-    assert "look like credentials" in said
+    assert "squashage edit drop A /api_key" in said
     assert everything_written().count("MADEUP") == 1

@@ -2,7 +2,6 @@
 
 import os
 import uuid
-from pathlib import Path
 
 import pytest
 from graphs import (
@@ -219,8 +218,8 @@ def test_counts_that_look_like_ids_are_not_links():
         for n in range(1, 31)
     ]
     assert linked_fields(folder({"users.jsonl": USERS, "posts.jsonl": posts})) == set()
-    run("init", "dump")
-    assert '// {"from": "/user", ' in Path("squashage.config.jsonc").read_text()
+    doubts = squashage.describe("dump")["doubts"]
+    assert doubts[0]["command"] == ["edit", "link", "Post", "/user", "User"]
 
 
 def test_lists_of_ids_parents_and_values_that_stand_for_none():
@@ -359,8 +358,6 @@ def test_another_sites_urls_are_not_links():
     assert linked_fields(folder({"users.jsonl": USERS, "issues.jsonl": issues})) == {
         "Issue /author"
     }
-    run("init", "dump")
-    assert "cdn.org may be another site" in Path("squashage.config.jsonc").read_text()
 
 
 @pytest.mark.parametrize("count", [12, pytest.param(2000, marks=pytest.mark.full)])

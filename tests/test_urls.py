@@ -136,7 +136,7 @@ def test_a_run_that_succeeds_shows_no_secret():
         said = run("build", url, "b.jsonl", "-o", "out/g.nq", "--json", status=1).output
         assert logins == [("Basic bWU6U0VDUkVU", "token=a.b/SECRET.c")]
         said += run("explain", url).output + run("explain", f"{url}:9", status=2).output
-    assert f"squashage init {site}/a.jsonl b.jsonl\n  (put back" in said
+    assert f"squashage init {site}/a.jsonl b.jsonl -o out/g.nq\n  (put back" in said
     assert "SECRET" not in said + repr(files_in("out"))
 
 

@@ -73,13 +73,13 @@ def test_one_late_value_decides_for_the_whole_field():
     ("values", "ways"),
     [
         (["01/02/2024", "03/04/2024"], ["day-month-year", "month-day-year"]),
-        (["1.234", "2.500"], ["xsd:decimal", "1.234,5"]),
+        (["1.234", "2.500"], ["/amount decimal", "integer --from 1.234,5"]),
     ],
 )
 def test_two_readings_are_a_doubt(values, ways):
     assert typed("amount", values) == values
     said = " ".join(run("build", "dump", "-o", "again.nq").stderr.split())
-    assert "can be read in two ways" in said
+    assert "can be read in another way too" in said
     assert all(way in said for way in ways)
 
 

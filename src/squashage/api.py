@@ -1,4 +1,4 @@
-"""The two functions of the library: `build` and `query`."""
+"""The functions of the library: `build`, `describe` and `query`."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,12 +10,13 @@ import msgspec
 from pyoxigraph import QueryBoolean, QueryTriples
 
 from squashage.config.section import as_list
-from squashage.config.settings import Settings
+from squashage.config.settings import Settings, find_config, is_a_config
 from squashage.dag.observer import Observer
 from squashage.errors import ConfigError, InputError
 from squashage.execution import Report
 from squashage.flows.request import Request, base_path
 from squashage.graphs import sparql as engine
+from squashage.graphs.descriptions import Description, description_in, description_of, is_a_graph
 from squashage.graphs.python_values import python_value
 from squashage.model import pointers
 from squashage.passes.workspace import Resources
@@ -24,6 +25,7 @@ from squashage.sources.files import STANDARD_INPUT
 from squashage.sources.from_python.frames import is_frame, rows_of
 from squashage.sources.from_python.python_records import encoded
 from squashage.storage.addresses import local_path
+from squashage.trial import trial_report
 
 
 class _Dump(NamedTuple):
@@ -51,6 +53,7 @@ def build(
     plugins: Iterable[Any] = (),
     observer: Observer | None = None,
     dry_run: bool = False,
+    strict: bool = False,
 ) -> Report:
     """Builds the graph of a dump, by a survey or by `config`. Returns the report.
 
@@ -72,13 +75,42 @@ def build(
         run = surveyed_run(
             request, resources, format, dry_run=dry_run, plugins=plugins, observer=observer
         )
-        return run.execute().result()
-    for keyword in filter(guesses.get, guesses):
-        cause, fix = "it replaces a guess, and a config is not guessed", "Say it in the config."
-        raise ConfigError("USAGE", cause, f"the argument {keyword!r}", fix)
-    settings = _settings(config, dump, out)
-    override(settings, out, format, dry_run=dry_run)
-    return Run(settings, resources, observer=observer, plugins=plugins).execute().result()
+    else:
+        for keyword in filter(guesses.get, guesses):
+            cause, fix = "it replaces a guess, and a config is not guessed", "Say it in the config."
+            raise ConfigError("USAGE", cause, f"the argument {keyword!r}", fix)
+        settings = _settings(config, dump, out)
+        override(settings, out, format, dry_run=dry_run)
+        run = Run(settings, resources, observer=observer, plugins=plugins)
+    run.is_strict = strict
+    return run.execute().result()
+
+
+def describe(
+    source: Location | Iterable[Location] | Iterable[Mapping[str, Any]] | Any = None,
+    *,
+    config: Location | Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    plugins: Iterable[Any] = (),
+) -> Description:
+    """The classes and doubts of a graph, a dump or a config, as `describe --json` prints them.
+
+    With no arguments it takes the config in the working directory. It writes nothing.
+    """
+    if isinstance(source, str | os.PathLike) and config is None:
+        path = local_path(as_path(source, "source"))
+        if is_a_graph(path):
+            return description_of(path)
+        if is_a_config(path):
+            source, config = None, path
+    dump = _Dump([]) if source is None else _dump_of(source)
+    if config is None and source is not None:
+        asked: Request | Settings = Request(dump.paths, records=dump.tables)
+    else:
+        asked = _settings(find_config() if config is None else config, dump, "dump.nq")
+    resources = Resources(workers, cluster, records=dump.records)
+    return description_in(trial_report(asked, resources, plugins))
 
 
 def _dump_of(source: Any) -> _Dump:

@@ -3,13 +3,12 @@
 import logging
 import os
 import time
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from squashage import __version__
 from squashage.config.checking import convert
 from squashage.config.output import Format
 from squashage.config.settings import Settings
@@ -22,12 +21,12 @@ from squashage.execution import Event, Execution, Report
 from squashage.flows import run_nodes, schema_nodes
 from squashage.flows.document_warnings import about_documents
 from squashage.flows.jobs import check_schemas, make_job
+from squashage.flows.publishing import publish
 from squashage.flows.request import Request
 from squashage.flows.run_state import RunState
 from squashage.model.tally import Tally
 from squashage.nodes import loading, registry
-from squashage.output.layout import Place
-from squashage.output.provenance import Passage, Provenance, start_of_run
+from squashage.output.provenance import Passage, start_of_run
 from squashage.output.publication import Publication
 from squashage.output.report import warnings_of
 from squashage.output.staging import staging_beside, temporary_staging
@@ -35,9 +34,10 @@ from squashage.passes.worker import Worker
 from squashage.passes.workspace import Resources, Workspace
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING, GraphName
 from squashage.refining.current import load_catalogue
-from squashage.refining.folder import SchemaFolder
+from squashage.refining.folder import GUESSES, SchemaFolder
 from squashage.schemas.catalogue import Catalogue
 from squashage.storage.addresses import is_url, local_path
+from squashage.survey.guesses import Guesses
 
 if TYPE_CHECKING:
     from squashage.flows.surveying import Survey
@@ -63,6 +63,7 @@ class Run:
         plugins: Iterable[Any] = (),
         request: Request | None = None,
         flow: str = registry.RUN,
+        catalogue: Catalogue | None = None,
     ) -> None:
         """All that the config names is read and checked here, before any record is."""
         checked(resources.cluster, str | None, "cluster")
@@ -74,6 +75,9 @@ class Run:
         self.survey: Survey | None = None
         self.schema_folder = SchemaFolder.of(settings)
         self.skips_induction = False
+        self.is_strict = False
+        self.guesses: Guesses | None = None
+        """If there are none here, they are the survey's or the stored ones."""
         self._resources, self._request, self._flow = resources, request, flow
         self._observer = observer and _Hooks(observer)
         self._plugins = [loading.locate(name, settings.folder) for name in settings.config.plugins]
@@ -84,9 +88,9 @@ class Run:
         self._plugins = list(dict.fromkeys(self._plugins))
         # Induction and a survey come before the schemas, and must not be held up by stale ones.
         uses_schemas = flow == registry.RUN and request is None
-        self._worker = self._compose(
-            settings, load_catalogue(settings) if uses_schemas else Catalogue.of(())
-        )
+        if catalogue is None:
+            catalogue = load_catalogue(settings) if uses_schemas else Catalogue.of(())
+        self._worker = self._compose(settings, catalogue)
         if uses_schemas:
             run_nodes.given_shapes(settings, has_schemas=bool(self._worker.job.catalogue.classes))
         self.flows()
@@ -103,13 +107,16 @@ class Run:
         workers: int | None = None,
         cluster: str | None = None,
         dry_run: bool = False,
+        strict: bool = False,
     ) -> "Run":
         """A run of a config file, or of a dict with paths relative to the working directory."""
         settings = Settings.load(
             config if isinstance(config, Mapping) else Path(local_path(as_path(config, "config")))
         )
         override(settings, out, format, dry_run=dry_run)
-        return cls(settings, Resources(workers, cluster), observer=observer, plugins=plugins)
+        run = cls(settings, Resources(workers, cluster), observer=observer, plugins=plugins)
+        run.is_strict = strict
+        return run
 
     def execute(self) -> Execution:
         return Execution(self._steps)
@@ -124,7 +131,7 @@ class Run:
             is_in_the_config = error.place.startswith(("classification.", "input."))
             raise error.at(settings.label) if is_in_the_config else error from error.__cause__
         if self._request is None:
-            check_schemas(worker.plan)
+            check_schemas(worker.plan, is_for_induction=self._flow != registry.RUN)
         return worker
 
     def flows(self, worker: Worker | None = None) -> dict[str, Flow]:
@@ -172,6 +179,8 @@ class Run:
     def _steps(self, tells_records: bool) -> Generator[Event, None, Report]:
         with self.prepared(writes_graph=self._flow in (registry.RUN, registry.BOOTSTRAP)) as state:
             state.tells_records, state.skips_induction = tells_records, self.skips_induction
+            stored = self.schema_folder.finals / GUESSES
+            guesses = self.guesses or (self.survey.guesses if self.survey else Guesses.read(stored))
             route: list[Passage] = []
             since = time.time()
             for event in self._events(state):
@@ -185,7 +194,9 @@ class Run:
             if state.publication is None and self._flow != registry.RUN:
                 return state.results | {"warnings": warnings_of(tally)}
             state.begin("the end", after=run_nodes.FINALIZE)
-            return state.results | _publish(state, route)
+            return state.results | publish(
+                state, route, guesses or Guesses.none(), is_strict=self.is_strict
+            )
 
     def _events(self, state: RunState) -> Iterator[Event]:
         flows, observer = self.flows(state.worker), self._observer or Observer()
@@ -199,15 +210,6 @@ def _least_concurrency(known: registry.Registry) -> int | None:
     """A scatter's limit holds for every pass, since each walks the records' flow."""
     scatters = [p for p in known.placements_from(known.entry) if isinstance(p, ScatterNode)]
     return min((max(p.concurrency, 1) for p in scatters if p.concurrency is not None), default=None)
-
-
-def _publish(state: RunState, route: Sequence[Passage]) -> Report:
-    layout, provenance = state.job.layout, Provenance(state.job.settings, state.job.started)
-    if provenance.detail != "none":
-        place = Place(layout.provenance_file, layout.written(provenance.graph))
-        state.output.assembly.add_nodes(place, provenance.of_run(registry.RUN, route, __version__))
-        state.output.assembly.close(place.file)
-    return state.output.publish()
 
 
 class _Hooks(Observer):

@@ -226,3 +226,17 @@ def test_pokeapi_is_small_and_answers_a_search(tab, corpus):
     find(tab, "thunderbolt")
     expect(tab.locator("#details h2")).to_have_text("thunderbolt")
     expect(tab.locator("#details dd").get_by_role("link", name="electric").first).to_be_visible()
+
+
+def test_it_shows_the_guesses_and_the_doubts(tab):
+    show(tab, CATALOGUE.with_name("library"))
+    command = "squashage edit link Loan /lent_to Member"
+    expect(tab.locator("#details .doubt pre").first).to_have_text(command)
+    tab.locator("#legend .row", has_text="Loan").click()
+    guesses = tab.locator("#details .guesses")
+    expect(guesses.locator("tr").first).to_have_text("identity/idWhy: it is called an id.")
+    expect(guesses).to_contain_text("/book_id → Book: 8 of 8 resolveWhy: its name says Book")
+    expect(tab.locator("#details .doubt")).to_have_count(3)
+    tab.locator("#legend .row", has_text="Book").click()
+    expect(guesses.locator("tr").nth(1)).to_contain_text("label/title")
+    expect(tab.locator("#details .doubt")).to_have_count(0)

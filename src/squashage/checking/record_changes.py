@@ -79,6 +79,7 @@ class RecordChanges:
         """The first record of each outcome."""
         self._in_named_graphs: set[str] = set()
         self._instances: Counter[str] = Counter()
+        self._with_things: set[str] = set()
         rows = ExternalSort(work / "changes")
         for stretch in stretches:
             rows.extend(list(self._rows(stretch)))
@@ -108,6 +109,8 @@ class RecordChanges:
                 if line.startswith(_SAYS_A_TYPE, len(subject) - 1):
                     class_iri = value[1:-1]
                     self._instances[class_iri.decode()] += 1
+                    if class_iri == _THING.encode():
+                        self._with_things.add(side)
                 if graph:
                     self._in_named_graphs.add(side)
                 yield b"\0".join((stem, mark + fragment, side.encode(), predicate[1:-1], class_iri))
@@ -118,6 +121,8 @@ class RecordChanges:
         fields: set[str] = set()
         map_entries: set[str] = set()
         for fragment, node in nodes:
+            if not fragment.startswith(("#/", "#~")) and not (fragment and owner):
+                self._assume_a_record(node)
             if not fragment:
                 owner = node
             elif node.is_record or (owner is None and not fragment.startswith(("#/", "#~"))):
@@ -131,6 +136,12 @@ class RecordChanges:
         # fields point at them, and so have changed too.
         if owner is not None:
             self._count(stem, owner, fields)
+
+    def _assume_a_record(self, node: _Node) -> None:
+        """In a graph with no `core:Thing`, all that stands alone and has a class is one."""
+        for side, types in (_REMOVED, node.old_types), (_ADDED, node.new_types):
+            if types and self._with_things.isdisjoint((side, _KEPT)):
+                types.add(_THING)
 
     def _count(self, subject: str, node: _Node, fields: set[str]) -> None:
         outcome: Outcome = "changed" if fields else "unchanged"

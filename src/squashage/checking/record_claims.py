@@ -61,8 +61,8 @@ class RecordClaims(ValueClaims):
             self.claims.claim(order, f"{RDF}_{position + 1}", f"<{subject}>", field)
 
     def _types(self, of: ClassPlan) -> list[str]:
-        types, lists = list(of.types), self.plan.class_lists
-        for name in lists.listed_classes(self.record) if lists else ():
+        types = list(of.types)
+        for name in self.plan.listed_classes(self.record):
             other = self.plan.classes[name]
             if name != of.name:
                 types += other.types if other.is_known else [self.plan.vocabulary.class_iri(name)]

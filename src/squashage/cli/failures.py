@@ -50,7 +50,7 @@ def reported(context: click.Context) -> Iterator[None]:
         if getattr(error, "place", "") == STANDARD_OUTPUT:
             abandon(sys.stdout)
         tell(f"error: {_described(error)}")
-        is_finding = getattr(error, "code", "") == "SHACL_VIOLATIONS"
+        is_finding = getattr(error, "code", "") in ("SHACL_VIOLATIONS", "STRICT_FAILED")
         sys.exit(DONE_WITH_FINDINGS if is_finding else COULD_NOT_RUN)
 
 

@@ -22,12 +22,15 @@ COMMANDS = {
     "bootstrap": "Induce, refine and build, in a row.",
     "build": "Build the graph of a dump, or of a config.",
     "dag": "Print a flow as Mermaid text.",
+    "describe": "Show each class's identity, label, links and fields, and the doubts.",
     "diff": "Show what changed between two graphs.",
+    "edit": "Change one guess, in the config and schemas that init wrote.",
     "explain": "Show how the Nth record of a file is classified, and its triples.",
     "induce": "Draft a JSON Schema for each class, in schemas/inferred.",
     "init": "Write a dump's guesses as a config and schemas to edit.",
     "query": "Run SPARQL, given as text or as a file, over a graph.",
     "refine": "Apply schemas/refinements to the drafts, and write the final schemas.",
+    "review": "Ask the doubts one by one, and make the edits.",
     "validate": "Check a graph against SHACL shapes.",
     "verify": "Check that a graph has every value of its dump.",
     "viz": "Write one HTML page that shows a graph, and opens offline.",
@@ -73,6 +76,7 @@ def cli() -> None:
 
     \b
       squashage build data/ -o data.nq
+      squashage describe data.nq
       squashage query data.nq 'SELECT ?type (COUNT(*) AS ?n) { ?s a ?type } GROUP BY ?type'
     """
 

@@ -7,16 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from squashage.cli import summaries, terminal
+from squashage.cli import descriptions, summaries, terminal
 from squashage.cli.failures import COULD_NOT_RUN, DONE, DONE_WITH_FINDINGS
 from squashage.cli.options import Plugins
 from squashage.cli.terminal import ProgressBar, tell
-from squashage.config.settings import CONFIG_NAMES, Settings, find_config
+from squashage.config.settings import CONFIG_NAMES, Settings, find_config, is_a_config
 from squashage.errors import ConfigError
 from squashage.flows.request import Request
+from squashage.graphs.descriptions import Description, description_in
 from squashage.passes.workspace import Resources
 from squashage.refining.folder import SchemaFolder
 from squashage.run import Run, override, surveyed_run
+from squashage.trial import trial_report
 
 
 @contextmanager
@@ -50,6 +52,11 @@ def tell_built(run: Run, report: dict[str, Any], started: float, quiet: bool) ->
         if quiet
         else summaries.built(report, graph, seconds, quarantine)
     )
+    tell(*summaries.changes(report))
+    if not quiet:
+        tell(*summaries.guesses(run.survey) if run.survey else ())
+        tell(*descriptions.secrets_and_notes(report["description"]))
+        tell(*descriptions.first_doubts(report["description"]))
 
 
 @contextmanager
@@ -66,12 +73,7 @@ def run_by_flags(
     **guesses: Any,
 ) -> Iterator[Run]:
     """Of a dump, if one is named; else of a config."""
-    if sources and config:
-        fix = "Give a DUMP or --config, not both."
-        raise ConfigError("USAGE", "a config names its own input", fix=fix)
-    if not sources and (given := [name for name, value in guesses.items() if value]):
-        cause = f"--{given[0].replace('_', '-')} replaces a guess, and a config is not guessed"
-        raise ConfigError("USAGE", cause, fix="Name a DUMP, or edit the config.")
+    _check_flags(sources, config, guesses)
     with resources_for(workers, cluster, quiet) as resources:
         if sources:
             request = Request(sources, out, **guesses)
@@ -80,6 +82,32 @@ def run_by_flags(
             settings = settings_of(config)
             override(settings, out, format_name, dry_run=dry_run)
             yield Run(settings, resources, plugins=plugins)
+
+
+def _check_flags(sources: tuple[str, ...], config: str | None, guesses: dict[str, Any]) -> None:
+    if sources and config:
+        fix = "Give a DUMP or --config, not both."
+        raise ConfigError("USAGE", "a config names its own input", fix=fix)
+    if not sources and (given := [name for name, value in guesses.items() if value]):
+        cause = f"--{given[0].replace('_', '-')} replaces a guess, and a config is not guessed"
+        raise ConfigError("USAGE", cause, fix="Name a DUMP, or edit the config.")
+
+
+def described(
+    sources: tuple[str, ...],
+    config: str | None,
+    workers: int | None,
+    cluster: str | None,
+    plugins: Plugins,
+    quiet: bool,
+    **guesses: Any,
+) -> Description:
+    if not config and len(sources) == 1 and is_a_config(sources[0]):
+        config, sources = sources[0], ()
+    _check_flags(sources, config, guesses)
+    with resources_for(workers, cluster, quiet) as resources:
+        source = Request(sources, **guesses) if sources else settings_of(config)
+        return description_in(trial_report(source, resources, plugins))
 
 
 def run_of(config: str | None, dump: str, plugins: Plugins) -> Run:

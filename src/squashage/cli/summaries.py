@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from squashage.describing.changes import Change
 from squashage.errors import without_secrets
 from squashage.text.names import count
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from squashage.flows.surveying import Survey
 
 _CLASSES_SHOWN = 8
-DOUBTS_SHOWN = 5
+_CHANGES_SHOWN = 8
 _WIDTH = 100
 
 
@@ -52,7 +53,6 @@ def guesses(survey: "Survey") -> Iterator[str]:
     yield "Guessed:"
     for topic, said, flag in survey.findings.summary:
         yield from row(topic, said + (f"  [{flag}]" if flag else ""))
-    yield from rows("doubt", survey.findings.doubts, DOUBTS_SHOWN)
 
 
 def built(report: Mapping[str, Any], graph: str, seconds: float, quarantine: str) -> Iterator[str]:
@@ -85,14 +85,24 @@ def failures(report: Mapping[str, Any], quarantine: str) -> Iterator[str]:
         yield from row("", f"Each failed record is in {without_secrets(quarantine)}")
 
 
-def next_steps(sources: tuple[str, ...], graph: str, *, has_graph: bool) -> Iterator[str]:
+def changes(report: Mapping[str, Any]) -> Iterator[str]:
+    if found := report.get("changes"):
+        yield "Since the last build:"
+        yield from rows("warning", [str(Change(**one)) for one in found], _CHANGES_SHOWN)
+
+
+def next_steps(sources: tuple[str, ...], flags: list[str], graph: str | None) -> Iterator[str]:
+    """`flags` are those with which `init` makes the same graph."""
+    if graph is not None:
+        quoted = shlex.quote(without_secrets(graph))
+        yield f"To see each guess: squashage describe {quoted}"
+        yield f"To see the graph: squashage viz --in {quoted}"
     if "-" not in sources:
         shown = tuple(map(without_secrets, sources))
-        yield f"To read or change every guess: squashage init {shlex.join(shown)}"
+        words = shlex.join([*shown, *flags])
+        yield f"To edit a guess, first save them all: squashage init {words}"
         if shown != sources:
             yield "  (put back each URL's query or password, which is not shown)"
-    if has_graph:
-        yield f"To see the graph: squashage viz --in {shlex.quote(without_secrets(graph))}"
 
 
 def induced(result: Mapping[str, Any]) -> Iterator[str]:

@@ -5,20 +5,23 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from squashage.cli.failures import DONE
+import msgspec
+
+from squashage.cli.descriptions import first_doubts
+from squashage.cli.failures import DONE, DONE_WITH_FINDINGS
 from squashage.cli.options import Plugins
 from squashage.cli.runs import resources_for
-from squashage.cli.summaries import DOUBTS_SHOWN, row, rows
+from squashage.cli.summaries import row, rows
 from squashage.cli.terminal import tell
-from squashage.config.settings import Settings, find_config
-from squashage.editing.update import Update, Updater
+from squashage.config.settings import find_config
+from squashage.editing.additions import Additions
+from squashage.editing.update import add_what_is_new
+from squashage.editing.workbench import workbench
 from squashage.errors import ConfigError
-from squashage.nodes import registry
-from squashage.output.staging import write_whole
-from squashage.run import Run
 from squashage.text.names import count
 
 _SHOWN = 20
+_NEXT = "Read what was added, then run: squashage build"
 
 
 def update(
@@ -27,6 +30,7 @@ def update(
     cluster: str | None,
     plugins: Plugins,
     quiet: bool,
+    check: bool,
     **for_a_new_config: Any,
 ) -> int:
     for name in filter(for_a_new_config.get, for_a_new_config):
@@ -35,21 +39,26 @@ def update(
         raise ConfigError("USAGE", cause, fix="Leave that out, or edit the config first.")
     file = Path(config) if config else find_config()
     with resources_for(workers, cluster, quiet) as resources:
-        run = Run(Settings.load(file), resources, plugins=plugins, flow=registry.INDUCE)
-        with run.prepared(writes_graph=False) as state:
-            found = Updater(state, file.resolve()).update()
-    for path, content in found.files.items():
-        write_whole(path, content)
-    if not quiet:
-        tell(*_summary(found, file))
-    return DONE
-
-
-def _summary(found: Update, config: Path) -> Iterator[str]:
-    if found.files:
-        yield f"Added to {config} and its schemas:"
+        with workbench(file, resources, plugins) as bench:
+            project = bench.project
+            known = [doubt.command for doubt in project.guesses.doubts]
+            found = add_what_is_new(bench)
+    has_more = bool(project.changes())
+    doubts = [one for one in project.guesses.doubts if one.command not in known]
+    if not check:
+        project.save()
+    if not has_more:
+        lead = f"{file}: no new class or link, so nothing was changed"
     else:
-        yield f"{config}: no new class or link, so nothing was changed"
+        lead = f"{'An update would add' if check else 'Added'} to {file} and its schemas:"
+    if not quiet or (check and has_more):
+        tell(lead, *_summary(found), *first_doubts({"doubts": msgspec.to_builtins(doubts)}))
+        if has_more:
+            tell("To add it: squashage init --update" if check else _NEXT)
+    return DONE_WITH_FINDINGS if check and has_more else DONE
+
+
+def _summary(found: Additions) -> Iterator[str]:
     by_topic = defaultdict(list)
     for topic, said in found.added:
         by_topic[topic].append(said)
@@ -57,7 +66,7 @@ def _summary(found: Update, config: Path) -> Iterator[str]:
         yield from rows(topic, lines, _SHOWN)
     if found.left_alone or found.new_fields:
         yield "Left alone:"
-        yield from rows("doubt", found.left_alone, DOUBTS_SHOWN)
+        yield from rows("doubt", found.left_alone, 5)
     if fields := found.new_fields:
         yield from row(
             "schemas",
@@ -65,5 +74,3 @@ def _summary(found: Update, config: Path) -> Iterator[str]:
             f"{', ...' if fields[4:] else ''}. A build projects those anyway, and "
             "'squashage bootstrap' adds them.",
         )
-    if found.files:
-        yield "Read what was added, then run: squashage build"

@@ -98,6 +98,14 @@ class Conflict(Section):
     evidence: bool = True
 
 
+class Reclass(Section):
+    """Gives the records of a class another, or several by the values of a field."""
+
+    class_name: Text = msgspec.field(name="class")
+    to: Text | dict[str, Text]
+    pointer: Pointer | None = msgspec.field(name="from", default=None)
+
+
 class Classification(Section):
     discriminator: Discriminator | list[Discriminator] | None = None
     source: bool = False
@@ -113,6 +121,7 @@ class Classification(Section):
     ontology: ClassMap | None = None
     taxonomic_narrowing: Narrowing | None = None
     conflict: Conflict = msgspec.field(default_factory=Conflict)
+    reclass: list[Reclass] = []
 
     @property
     def class_map(self) -> ClassMap | None:

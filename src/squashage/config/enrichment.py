@@ -27,6 +27,7 @@ class LinkRule(Section):
 
 class ReferenceEngine(Section, tag_field="engine", tag="reference"):
     links: list[LinkRule]
+    exceptions: dict[str, list[Pointer]] = msgspec.field(name="except", default={})
 
 
 class HrefEngine(Section, tag_field="engine", tag="href-reconcile"):

@@ -34,9 +34,8 @@ def as_plain_json(text: str) -> str:
 
 
 def comments_in(text: str) -> list[str]:
-    """What they say, without their slashes and stars."""
-    comments = [found[0] for found in _COMMENT.finditer(text) if not found[1]]
-    return [comment[2:] if comment[1] == "/" else comment[2:-2] for comment in comments]
+    """With their slashes and stars."""
+    return [found[0] for found in _COMMENT.finditer(text) if not found[1]]
 
 
 def _each_key_once(place: str, members: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -82,11 +81,10 @@ def read(path: Path, *, exact: bool = False) -> Any:
 
 @dataclass(frozen=True)
 class Noted:
-    """A value with a comment above it. A doubtful one is written commented out."""
+    """A value with a comment above it."""
 
     value: Any
     comment: str
-    doubtful: bool = False
 
 
 def without_notes(value: Any) -> Any:
@@ -94,14 +92,10 @@ def without_notes(value: Any) -> Any:
     if isinstance(value, Noted):
         return without_notes(value.value)
     if isinstance(value, dict):
-        return {key: without_notes(one) for key, one in value.items() if not _is_doubtful(one)}
+        return {key: without_notes(one) for key, one in value.items()}
     if isinstance(value, list | tuple):
-        return [without_notes(one) for one in value if not _is_doubtful(one)]
+        return [without_notes(one) for one in value]
     return value
-
-
-def _is_doubtful(value: Any) -> bool:
-    return isinstance(value, Noted) and value.doubtful
 
 
 def dumps(value: Any) -> str:
@@ -121,8 +115,7 @@ def member_lines(lead: str, value: Any, indent: str, *, last: bool) -> Iterator[
             # A line that goes on is indented further than where it began.
             more = f"{indent}// " + " " * (len(line) - len(line.lstrip()) + 2)
             yield from _wrapped(line, initial_indent=f"{indent}// ", subsequent_indent=more)
-        for line in member_lines(lead, value.value, indent, last=last and not value.doubtful):
-            yield f"{indent}// {line.removeprefix(indent)}" if value.doubtful else line
+        yield from member_lines(lead, value.value, indent, last=last)
         return
     comma = "" if last else ","
     if not _has_notes(value):

@@ -76,6 +76,8 @@ class Ontology(Section):
     prefixes: dict[str, Iri] = {}
     classes: dict[str, Iri] = {}
     emit: Emit | None = None
+    terms_from: Text | list[Text] = []
+    core_thing: bool = True
 
 
 class SubjectPolicy(Section):

@@ -129,3 +129,8 @@ def find_config() -> Path:
             return Path(name)
     fix = "Name a dump, as in 'squashage build data/', or a config with --config."
     raise ConfigError("CONFIG_MISSING", f"there is no {CONFIG_NAMES[0]} in this folder", fix=fix)
+
+
+def is_a_config(path: str) -> bool:
+    """By its name, since a dump is JSON too."""
+    return path.endswith((".config.jsonc", ".config.json")) and os.path.isfile(path)

@@ -1,1 +1,1 @@
-"""`init --update`: what a dump has gained, added to the config and schemas that it has."""
+"""Changing a config and schemas that exist: `edit`, `review` and `init --update`."""

@@ -2,21 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 
-from squashage.config.settings import Settings
+from squashage.editing.project import Project
 from squashage.model.pointers import ANY, ANY_DEPTH, Steps
 from squashage.model.reachable import reachable
 from squashage.model.record import GENERIC
-from squashage.refining.folder import SchemaFolder, is_extracted
-from squashage.schemas.catalogue import Catalogue
+from squashage.refining.folder import is_extracted
 from squashage.schemas.keywords import Schema
 
 
 class Earlier:
     """The classes that a config knows, and the fields that their records were seen to have."""
 
-    def __init__(self, settings: Settings, catalogue: Catalogue, folder: SchemaFolder) -> None:
-        self.classes = {*catalogue.classes, *settings.class_map, GENERIC}
-        self.drafts = folder.read_drafts()
+    def __init__(self, project: Project) -> None:
+        self.classes = {*project.catalogue().classes, *project.settings.class_map, GENERIC}
+        self.drafts = dict(project.drafts)
         self._by_id = {draft.get("$id"): draft for draft in self.drafts.values()}
         self._by_class = {
             draft.get("title"): draft

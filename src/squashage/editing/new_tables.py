@@ -11,8 +11,11 @@ from squashage.config import model
 from squashage.config.checking import convert
 from squashage.config.jsonc import Noted, without_notes
 from squashage.config.section import as_list
+from squashage.editing.additions import Additions
+from squashage.editing.class_names import name_for_a_classifier
 from squashage.editing.earlier import Earlier
-from squashage.editing.growing_config import GrowingConfig
+from squashage.editing.file_names import FileNames
+from squashage.editing.project import Project
 from squashage.sources.files import InputFile
 from squashage.sources.formats import stem_of
 from squashage.sources.globs import is_selected
@@ -23,20 +26,23 @@ from squashage.survey.classes.naming import Compounds
 from squashage.survey.classes.sampling import Sampled
 from squashage.survey.layouts.in_dump import groups_of
 from squashage.survey.layouts.paths import FileGroup
-from squashage.survey.layouts.segments import escaped_for_glob
 from squashage.survey.layouts.tables import Table
 from squashage.survey.name_worth import Says, how_much_says
 from squashage.text.names import few
-from squashage.text.regexes import Regex, literal
+from squashage.text.regexes import Regex
 
 
 class NewTables:
     """Adds lines for some parts of the dump, and keeps them off all its other files."""
 
-    def __init__(self, config: GrowingConfig, earlier: Earlier, files: Sequence[InputFile]) -> None:
-        self._config = config
+    def __init__(
+        self, project: Project, earlier: Earlier, files: Sequence[InputFile], told: Additions
+    ) -> None:
+        self._project = project
+        self._config = project.config
         self._earlier = earlier
-        self._names = [file.name for file in files]
+        self._names = FileNames(files)
+        self._told = told
 
     def add_layout(self, table: Table) -> None:
         entry = table.entry()
@@ -45,15 +51,15 @@ class NewTables:
             return
         place = f"at {table.pointer}" if table.steps else "at the top level"
         said = f"{_files_in_words(table.group)}, {place}"
-        entry = {"files": self._globs(table.group)} | entry
+        entry = {"files": self._names.globs(table.group)} | entry
         # Of the entries for a file's top level, the first decides.
         self._config.add_items(
             ("input", "records"), [Noted(entry, f"Records of {said}.")], first=not table.steps
         )
-        self._config.added.append(("records", f"in {said}"))
+        self._told.added.append(("records", f"in {said}"))
 
     def _entries(self) -> list[model.Table]:
-        entries = self._config.settings.config.input.records or []
+        entries = self._project.settings.config.input.records or []
         listed = entries if isinstance(entries, list) else [entries]
         return [model.Table(at=entry) if isinstance(entry, str) else entry for entry in listed]
 
@@ -67,7 +73,7 @@ class NewTables:
     def add_classes(self, samples: Mapping[Table, list[Sampled]], tables: Sequence[Table]) -> None:
         """The other parts have no sample. They are there since a name says more among others."""
         every = {table: samples.get(table, []) for table in tables}
-        kinds = kinds_of(every, self._config.settings.name, None)
+        kinds = kinds_of(every, self._project.settings.name, None)
         compounds = compounds_of(kinds)
         for kind in kinds:
             kind.tables = [table for table in kind.tables if every[table]]
@@ -88,19 +94,21 @@ class NewTables:
             by_url = {"from": "/_source/url", "fallback": "/url", "match": url_regex(labelling)}
             comment = f"Classes from the URL: {labelling.evidence}."
             found = Noted(by_url | {"sanitize": "singular"}, comment)
-        scope = {"files": [glob for group in groups_of(kind.tables) for glob in self._globs(group)]}
+        scope = {
+            "files": [glob for group in groups_of(kind.tables) for glob in self._names.globs(group)]
+        }
         if any(table.pointer or table.holds for table in kind.tables):
             scope["records"] = sorted({table.pointer for table in kind.tables})
         scoped = Noted(found.value | scope, found.comment)
         self._config.add_items(("classification", "discriminator"), [scoped])
         files = _files_in_words(kind.tables[0].group)
-        self._config.added.append(("files", f"{files}, classed by {found.value['from']}"))
+        self._told.added.append(("files", f"{files}, classed by {found.value['from']}"))
 
     def _free_name(self, name: str, table: Table, sample: list[Sampled]) -> str:
         """Records join a class of their name if they are like it, or another edition of a file."""
         group = table.group
         file_name = basename(group.files[0].name)
-        is_an_edition = any(basename(other) == file_name for other in self._others(group))
+        is_an_edition = any(basename(other) == file_name for other in self._names.others(group))
         is_telling = how_much_says(stem_of(file_name)) > Says.LITTLE
         if group.is_listing or (is_an_edition and is_telling):
             return name
@@ -110,10 +118,13 @@ class NewTables:
         return next(f"{name}{n}" for n in count(2) if f"{name}{n}" not in self._earlier.classes)
 
     def _add_pattern(self, table: Table, class_name: str) -> None:
-        pattern: dict[str, Any] = {"className": class_name, "match": self._regex(table.group)}
+        pattern: dict[str, Any] = {
+            "className": name_for_a_classifier(self._project, class_name),
+            "match": self._names.regex(table.group),
+        }
         if table.pointer or table.holds:
             pattern["records"] = table.pointer
-        section = self._config.settings.config.classification.source_path
+        section = self._project.settings.config.classification.source_path
         rivals = [
             rival.priority
             for rival in (section.patterns if section else ())
@@ -124,23 +135,7 @@ class NewTables:
             pattern["priority"] = int(max(rivals)) + 1
         self._config.add_items(("classification", "sourcePath", "patterns"), [pattern])
         files = f"{_files_in_words(table.group)} {table.pointer}".strip()
-        self._config.added.append(("files", f"{files}, as {class_name}"))
-
-    def _others(self, group: FileGroup) -> set[str]:
-        return set(self._names) - {file.name for file in group.files}
-
-    def _globs(self, group: FileGroup) -> list[str]:
-        """The group's own, which also fit next month's pages, unless they fit another file."""
-        globs = group.globs
-        if any(is_selected(name, globs) for name in self._others(group)):
-            return ["/" + escaped_for_glob(file.name) for file in group.files]
-        return globs
-
-    def _regex(self, group: FileGroup) -> str:
-        regex = f"^{'/'.join(segment.regex for segment in group.segments)}$"
-        if any(map(Regex(regex).search, self._others(group))):
-            return f"^(?:{'|'.join(literal(file.name) for file in group.files)})$"
-        return regex
+        self._told.added.append(("files", f"{files}, as {class_name}"))
 
 
 def _files_in_words(group: FileGroup) -> str:

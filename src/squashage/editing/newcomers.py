@@ -4,6 +4,7 @@ No list of last month's files is kept, so this goes by their records. In doubt a
 old: to class it anew would change its IRIs.
 """
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -57,8 +58,8 @@ class Newcomers:
                 continue
             if not found and table.steps and not table.parent and file in self._by_file:
                 yield (
-                    f"{file} has a table at {table.pointer} that is not read. To read it, "
-                    "add that pointer to input.records, and update again."
+                    f"{file} has a table at {table.pointer} that is not read. To read it: "
+                    f"squashage edit records {shlex.quote(table.pointer)}"
                 )
             elif not classes and any(one.keys for one in found):
                 yield (

@@ -5,6 +5,7 @@ from collections import Counter
 from squashage.model.record import Record
 from squashage.model.sizes import Size
 from squashage.model.tally import Note, Tally
+from squashage.plan.rule import Rule
 
 
 class Notebook:
@@ -16,8 +17,15 @@ class Notebook:
         """The first of each code."""
         self.repeats: Size = 0
         """The triples that were given twice."""
+        self.holders: list[Rule] = []
+        """The rules whose objects have been counted."""
         self._notes_before: Size = 0
         self._repeats_before: Size = 0
+
+    def count_object(self, rule: Rule) -> None:
+        if not rule.objects:
+            self.holders.append(rule)
+        rule.objects += 1
 
     def start_record(self) -> None:
         self._notes_before, self._repeats_before = len(self.notes), self.repeats

@@ -77,7 +77,7 @@ class Projector(SingleValues):
         self._record, self._subject, self.nodes, self._shared = record, subject, [root], []
         self.depth, self.key = 0, None
         if self.plan.class_lists is not None:
-            self._add_types(self.plan.class_lists.listed_classes(record), of, pairs)
+            self._add_types(self.plan.listed_classes(record), of, pairs)
         for statement in of.statements:
             self._add(statement, of, pairs)
         self.describe(anchor + b"#", data, of.rule, root)
@@ -315,6 +315,10 @@ class Projector(SingleValues):
         minted: MintedStub | None = link.minted_stub
         if minted is not None and minted.rule is rule and minted.fields == fields:
             self._shared.append(minted.node)
+            # As if it were described again, or the counts would depend on the workers.
+            self.notebook.count_object(rule)
+            for key, value in minted.said.items():
+                rule.member(key).count(value)
         elif self._collapse(fields, rule, stub.key, link):
             field: Rule = rule.member(stub.key)
             self.notebook.notes.append(field.notes[outcomes.STUB_KEPT])
@@ -346,7 +350,7 @@ class Projector(SingleValues):
                 self._anchor(f"<{link.term.decode()}>", listed), listed, rule, node
             )
             if is_bare and all([rule.member(key).plain_text for key in listed]):
-                link.minted_stub = MintedStub(rule, fields, node)
+                link.minted_stub = MintedStub(rule, fields, listed, node)
         elif is_bare:
             link.bare_stub = fields
         return says_more

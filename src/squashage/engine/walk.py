@@ -41,8 +41,10 @@ class Walk:
         pairs: list[Pair] = node[1]
         members: dict[str, Rule] = rule.members
         self._descend()
+        self.notebook.count_object(rule)
         for key, value in fields.items():
             field: Rule = members.get(key) or rule.member(key)
+            field.count(value)
             kind = type(value)
             if (kind is str and field.plain_text) or (kind is int and field.plain_integer):
                 pairs.append((field.predicate, value))

@@ -12,6 +12,7 @@ from squashage.nodes.loading import Plugin
 from squashage.ontology import owl
 from squashage.ontology.observed import Observed
 from squashage.ontology.shapes import ShapeMaker
+from squashage.ontology.term_check import check_terms
 from squashage.output.layout import Layout
 from squashage.passes.worker import Job
 from squashage.plan.plan import Plan
@@ -53,11 +54,13 @@ def _prefixes_in_use(settings: Settings, catalogue: Catalogue) -> dict[str, str]
     return {label: iri for label, iri in unknown.items() if f'"{label}:' in text}
 
 
-def check_schemas(plan: Plan) -> None:
+def check_schemas(plan: Plan, *, is_for_induction: bool) -> None:
     for name in plan.catalogue.classes:
         if validator := plan.classes[name].validator:
             validator.check()
     owl.refinement_classes(plan)
+    if plan.catalogue.classes or not is_for_induction:
+        check_terms(plan)
 
 
 def _materials(plan: Plan) -> Materials:

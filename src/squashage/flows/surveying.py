@@ -31,10 +31,15 @@ from squashage.sources.shaping.tables import Reading
 from squashage.survey.classes.choosing import Classes, guess_classes
 from squashage.survey.classes.namesakes import keep_apart, types_in
 from squashage.survey.classes.sampling import sample_tables
+from squashage.survey.doubts.asking import Taken
+from squashage.survey.doubts.classes import kind_doubts, twin_doubts
+from squashage.survey.doubts.gathering import add_class_guesses, add_link_guesses
 from squashage.survey.findings import Findings
+from squashage.survey.guesses import Guesses
+from squashage.survey.identities import Identity, weigh_identities
 from squashage.survey.layouts.in_dump import after_reshaping, find_tables, with_all_held
 from squashage.survey.layouts.tables import Table
-from squashage.survey.links.choice import choose_links
+from squashage.survey.links.choice import Links, choose_links
 from squashage.survey.positions import number_the_rows
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Store
@@ -51,6 +56,7 @@ class Survey:
     refinements: dict[str, dict[str, Any]]
     finals: dict[str, Schema]
     fingerprints: dict[str, Any]
+    guesses: Guesses
 
     @property
     def config_text(self) -> str:
@@ -115,11 +121,13 @@ def survey(
             stack.close()
             profile = stack.enter_context(profile_as_found())
             links = choose_links(profile)
-        found.conclude(profile, links, id_from)
+        keys = weigh_identities(profile, links.made)
+        found.conclude(profile, links.made, keys, id_from)
         found.note_superclasses(profile, classes.superclasses)
+        guesses = _guesses(found, profile, links, keys, classes, id_from)
     roots = profile.roots
-    for doubt in found.doubts:
-        logger.warning("%s", doubt)
+    for said in (*guesses.notes, *(doubt.question for doubt in guesses.doubts)):
+        logger.warning("%s", said)
 
     settings = _settings(found, start)
     drafts = induction.induce(roots, settings.vocabulary)
@@ -130,7 +138,27 @@ def survey(
     counts = {name: roots[name].types["object"] for name in sorted(roots)}
     finals = _finals(drafts, refinements, settings)
     fingerprints = induction.fingerprints(roots)
-    return Survey(found, counts, drafts, refinements, finals, fingerprints), settings
+    return Survey(found, counts, drafts, refinements, finals, fingerprints, guesses), settings
+
+
+def _guesses(
+    found: Findings,
+    profile: Profile,
+    links: Links,
+    keys: dict[str, list[Identity]],
+    classes: Classes,
+    id_from: str | None,
+) -> Guesses:
+    guesses = Guesses(1, [], {}, found.notes, [])
+    taken = Taken(found.config["subjectIri"].value, found.refinements)
+    add_class_guesses(guesses, profile.roots, profile, keys, taken, found)
+    add_link_guesses(guesses, links)
+    subclasses = {name for name, table in profile.tables.items() if table in classes.superclasses}
+    guesses.add([*kind_doubts(profile, classes.kinds), *twin_doubts(profile, subclasses)])
+    for owner in profile.roots:
+        if id_from and taken.identity(owner) == [id_from]:
+            guesses.answer("id", owner)
+    return guesses
 
 
 @contextmanager

@@ -1,13 +1,16 @@
 """The run's link engines, compiled from its config."""
 
+from collections import defaultdict
+
 from squashage.config.enrichment import HrefEngine, ReferenceEngine
 from squashage.config.settings import Settings
 from squashage.linking.href import HrefReconciler
 from squashage.linking.prose import ProseLinker
 from squashage.linking.reference import Reference
-from squashage.model.pointers import Steps, without_last_stars
+from squashage.model.pointers import Steps, keys_in, parse, without_last_stars
 from squashage.model.reachable import reachable
 from squashage.rdf.namespaces import expand
+from squashage.text.names import class_name
 
 
 class Engines:
@@ -17,8 +20,12 @@ class Engines:
         self.references: list[Reference] = []
         self.hrefs: list[HrefReconciler] = []
         self.prose: list[ProseLinker] = []
+        self.exceptions: dict[str, set[Steps]] = defaultdict(set)
+        """By class, the keys to each field in which no rule makes a link."""
         for place, engine in settings.config.enrichment.engines:
             if isinstance(engine, ReferenceEngine):
+                for name, fields in engine.exceptions.items():
+                    self.exceptions[class_name(name)].update(keys_in(parse(one)) for one in fields)
                 self.references += [
                     Reference(rule, f"{place}.links[{n}]") for n, rule in enumerate(engine.links)
                 ]

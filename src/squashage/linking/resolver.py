@@ -28,9 +28,12 @@ _LEAST_REPEATS = _TRIAL**2 // (2 * MOST_REMEMBERED)
 class MintedStub:
     """A stub whose target was minted, and what it says of that target."""
 
-    def __init__(self, rule: object, fields: dict[str, Any], node: Node) -> None:
+    def __init__(
+        self, rule: object, fields: dict[str, Any], said: dict[str, Any], node: Node
+    ) -> None:
         self.rule = rule
         self.fields = fields
+        self.said = said
         self.node = node
 
 
@@ -62,7 +65,9 @@ _AMBIGUOUS = Link(outcomes.AMBIGUOUS, b"", "")
 class Targets:
     """Everything that can be linked to."""
 
-    def __init__(self, subjects: Callable[[str], Subjects]) -> None:
+    def __init__(self, subjects: Callable[[str], Subjects], heirs: dict[str, list[str]]) -> None:
+        """A dump goes on calling a class by the name that it had before its `heirs`."""
+        self._heirs = heirs
         self.index: Index = None  # type: ignore[assignment]
         """Until `attach`. No link is looked up before the build pass."""
         self.subjects = subjects
@@ -77,6 +82,8 @@ class Targets:
         self._classes = set(classes)
         for name in sorted(classes):
             self._by_name_key.setdefault(name_key(name), []).append(name)
+        for name, heirs in self._heirs.items():
+            self._by_name_key[name_key(name)] = [heir for heir in heirs if heir in self._classes]
 
     def make_room(self) -> None:
         """For one more remembered link. All resolvers share one allowance."""
@@ -88,7 +95,9 @@ class Targets:
 
     def classes_called(self, text: str) -> list[str]:
         """`egg-groups` in a URL names the class EggGroup."""
-        return [text] if text in self._classes else self._by_name_key.get(name_key(text), [])
+        if text in self._classes and text not in self._heirs:
+            return [text]
+        return self._by_name_key.get(name_key(text), [])
 
     def mint(self, classes: list[str], parts: list[str]) -> str | None:
         """The one IRI that a record of these classes would have."""

@@ -119,3 +119,8 @@ def without_last_stars(steps: Steps) -> Steps:
     while len(steps) > 1 and steps[-1] == ANY:
         steps = steps[:-1]
     return steps
+
+
+def keys_in(steps: Steps) -> Steps:
+    """What `/lines/*/sku` and `/lines/sku`, two ways to name one field, have in common."""
+    return tuple([step for step in steps if step != ANY])

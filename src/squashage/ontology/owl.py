@@ -11,7 +11,7 @@ from squashage.operations.language import BY_KEY
 from squashage.plan.marks import arrived
 from squashage.plan.plan import THING, ClassPlan, Plan
 from squashage.plan.rule import Rule
-from squashage.rdf.namespaces import CORE, OWL, RDF, RDFS, SH, SKOS, XSD, local_name
+from squashage.rdf.namespaces import CORE, OWL, RDF, RDFS, SH, SKOS, SQUASHAGE, XSD, local_name
 from squashage.rdf.terms import COMMENT, LABEL, TYPE, SpeltNode, quote
 from squashage.schemas.core import CORE_CLASSES, core_parent
 
@@ -213,6 +213,12 @@ def classes(plan: Plan, seen: Iterable[str], observed: Observed) -> Iterator[Spe
         if name in core:
             parent = core_parent(name)
             nodes.setdefault(CORE + name, _class(name, [CORE + parent] if parent else []))
+    if not plan.settings.config.ontology.core_thing:
+        del nodes[THING]
+        is_a_thing = f"{_SUBCLASS}<{THING}>"
+        nodes = {iri: [one for one in pairs if one != is_a_thing] for iri, pairs in nodes.items()}
+        # A later run knows its own ontology by this, as it otherwise does by that class.
+        nodes[plan.vocabulary.base] = [f'<{SQUASHAGE}writtenBy> "squashage"']
     return ((f"<{iri}>", pairs) for iri, pairs in nodes.items())
 
 

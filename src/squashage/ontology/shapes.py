@@ -106,6 +106,9 @@ class ShapeMaker:
     def _class_shape(self, of: ClassPlan) -> None:
         shape = f"<{self._base}{escape_name(of.name)}>"
         pairs = self._nodes[shape] = [f"{TYPE}<{SH}NodeShape>", _sh("targetClass", f"<{of.iri}>")]
+        if of.iri in self._not_only_records and THING not in of.types:
+            # Nothing tells its records from the other things of its type.
+            return
         exempt = self._exempt(of)
         mixed = of.name in self._observed.mixed or of.iri in self._entities
         merged = of.name in self._observed.merged

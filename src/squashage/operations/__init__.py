@@ -23,6 +23,7 @@ from squashage.operations.rename import Rename
 from squashage.operations.skolem_subject import SkolemSubject
 from squashage.operations.subject_iri_policy import SubjectIriPolicy
 from squashage.operations.tree import Tree
+from squashage.operations.value_iris import ValueIris
 
 # They are applied in this order. Where two ask for one effect at a field, the earlier wins.
 OPERATIONS: tuple[Operation, ...] = (
@@ -50,6 +51,7 @@ OPERATIONS: tuple[Operation, ...] = (
     Tree(),
     ItemKey(),
     NoValue(),
+    ValueIris(),
     Datatype(),
     Language(),
     Add(),

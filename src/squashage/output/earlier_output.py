@@ -63,6 +63,11 @@ class EarlierOutput:
         )
 
     @property
+    def replaced(self) -> Report:
+        """The report of this very graph, and not that of one whose files it only takes over."""
+        return self.own if self._graph_of(self.own) == self._layout.graph_file else {}
+
+    @property
     def stem_is_taken(self) -> bool:
         """Whether another graph has files in quarantine under the stem that it shares."""
         stem = portable(self._layout.name.stem)
@@ -107,7 +112,7 @@ class EarlierOutput:
     def _has_our_mark(self, file: str) -> bool:
         """For a file that no report lists, or an ontology, which its user may have replaced."""
         layout = self._layout
-        marks = {layout.ontology_file: _labels_thing, layout.provenance_file: _traces_a_run}
+        marks = {layout.ontology_file: _is_in_an_ontology, layout.provenance_file: _traces_a_run}
         try:
             quads = islice(read_quads(layout.folder + file, layout.format), _QUADS_LOOKED_AT)
             return any(map(marks.get(file, _is_a_record), quads))
@@ -151,8 +156,9 @@ def _is_a_record(quad: Quad) -> bool:
     return (str(quad.predicate), str(quad.object)) == (f"<{RDF}type>", f"<{CORE}Thing>")
 
 
-def _labels_thing(quad: Quad) -> bool:
-    return (str(quad.subject), str(quad.predicate)) == (f"<{CORE}Thing>", f"<{RDFS}label>")
+def _is_in_an_ontology(quad: Quad) -> bool:
+    labels_thing = (str(quad.subject), str(quad.predicate)) == (f"<{CORE}Thing>", f"<{RDFS}label>")
+    return labels_thing or quad.predicate.value == f"{SQUASHAGE}writtenBy"
 
 
 def _traces_a_run(quad: Quad) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from squashage.config.settings import Settings
 from squashage.errors import RunError
 from squashage.graphs.graph_files import as_triples
+from squashage.graphs.reports import Report
 from squashage.graphs.shacl import Shapes
 from squashage.graphs.validation.graph import Graph
 from squashage.model.values import pretty
@@ -142,15 +143,24 @@ class Publication:
         content = render_catalog(config, [(iri, file) for iri, file in files if iri])
         self._staging.path(".".join(map(file_stem, name.split(".")))).write_bytes(content)
 
-    def publish(self) -> dict[str, Any]:
+    def report(self) -> dict[str, Any]:
+        quads = sum(self.assembly.quads[file] for file in self._data_files())
+        return make_report(self._settings.name, self.counts, self.quarantine.causes, quads)
+
+    def last_report(self) -> Report:
+        """Of the graph that this run replaces, or would if it were no dry run."""
+        if self._layout.to_standard_output:
+            return {}
+        return EarlierOutput(self._layout, self._staging, is_published=True).replaced
+
+    def publish(self, description: dict[str, Any]) -> dict[str, Any]:
         """Moves the files into place, and returns the report."""
         layout, staging = self._layout, self._staging
-        quads = sum(self.assembly.quads[file] for file in self._data_files())
-        report = make_report(self._settings.name, self.counts, self.quarantine.causes, quads)
-        report |= {"format": layout.format, "files": []}
+        report = self.report() | {"format": layout.format, "files": []}
         report["quarantineStem"] = portable(self.quarantine.stem)
         if layout.bucket_stems is not None:
             report["buckets"] = self._buckets()
+        report["description"] = description
         moves, stale = list(self.quarantine.moves(self._graph)), list(self.quarantine.stale())
         if self._is_published:
             staging.path(layout.prefixes_file).write_bytes(pretty(layout.prefixes))

@@ -7,6 +7,7 @@ from typing import Any
 from squashage import operations
 from squashage.linking import outcomes
 from squashage.model.tally import Tally
+from squashage.output.inventory import Inventory
 from squashage.output.quarantine import Causes
 from squashage.text.names import few
 
@@ -92,6 +93,7 @@ class Counts:
     with_next_page: set[str] = field(default_factory=set)
     classes: Counter[str] = field(default_factory=Counter)
     tally: Tally = field(default_factory=Tally)
+    inventory: Inventory = field(default_factory=Inventory)
 
     def absorb(self, later: "Counts") -> None:
         self.read += later.read
@@ -104,6 +106,7 @@ class Counts:
         self.pointers_fit |= later.pointers_fit
         self.classes.update(later.classes)
         self.tally.absorb(later.tally)
+        self.inventory.absorb(later.inventory)
 
 
 def _links(tally: Tally) -> dict[str, Any]:

@@ -74,8 +74,11 @@ def _counts(builder: Builder, tools: Tools, reader: Reader) -> Counts:
         pointers_fit=reader.pointers_fit,
         input_keys_used=reader.reshaper.used,
         with_next_page=reader.leftovers.with_next_page,
-        classes=Counter(builder.projected),
     )
+    for (name, origin, file), records in builder.projected.items():
+        counts.classes[name] += records
+        counts.inventory.add_file(name, origin, file)
+    counts.inventory.add_fields(tools.projector.notebook.holders)
     tools.projector.notebook.add_to(counts.tally)
     note_left_out(reader.leftovers, counts.tally)
     for key, count in Counter(reader.repeated_keys).items():

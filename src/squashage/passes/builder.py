@@ -66,8 +66,8 @@ class Builder:
         self.left_out: Size = 0
         self.duplicates: Size = 0
         self.superseded: Size = 0
-        self.projected: dict[str, int] = {}
-        """By class."""
+        self.projected: dict[tuple[str, str, str], int] = {}
+        """By class, table and file."""
         self.failed: list[Quarantined] = []
         self.stories: list[RecordStory] = []
 
@@ -164,7 +164,8 @@ class Builder:
 
     def _write(self, state: RecordState, of: ClassPlan, triples: Triples, is_shared: bool) -> Size:
         name: str = of.name
-        self.projected[name] = self.projected.get(name, 0) + 1
+        source = (name, state.record.origin, state.record.file)
+        self.projected[source] = self.projected.get(source, 0) + 1
         if not of.is_known:
             self._notebook.warn_of_file("PROJECTION_GENERIC_FALLBACK", name, state.record)
         if state.classification is UNCLASSIFIED:

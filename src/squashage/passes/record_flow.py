@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from squashage.classify.conflict import UNCLASSIFIED
+from squashage.classify.reclassing import Reclassing
 from squashage.dag.flow import Flow
 from squashage.dag.walk import NodeRaisedError, Step, walk
 from squashage.errors import RecordError, SquashageError
@@ -37,8 +38,11 @@ def start(record: Record, tools: Tools, is_fatal: bool) -> RecordState:
 class RecordFlow:
     """What a node raises becomes the record's failure."""
 
-    def __init__(self, flow: Flow, registry: Registry, is_timed: bool) -> None:
+    def __init__(
+        self, flow: Flow, registry: Registry, reclassing: Reclassing | None, is_timed: bool
+    ) -> None:
         self.flow = flow
+        self._reclassing = reclassing
         self._entry: Step | None = flow.entry
         self.gate: Step = _gate_of(flow)
         """Where a record's class is settled. The index pass goes no further."""
@@ -65,6 +69,10 @@ class RecordFlow:
             return None
         if state.classification is None:
             state.classification = UNCLASSIFIED
+        won = state.classification
+        if self._reclassing is not None:
+            name = self._reclassing.class_of(won.type, state.record.data)
+            state.classification = won if name == won.type else won._replace(type=name)
         return state.classification.type
 
     def finish(self, state: RecordState) -> None:

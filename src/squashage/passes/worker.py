@@ -79,7 +79,9 @@ class Worker:
             self.plan.engines.switch_off()
         self.traces = traces and self.registry.runs_built_in(PROVENANCE)
         flow = self.registry.flow(job.body or self.registry.record_flow(), {})
-        self.record_flow = RecordFlow(flow, self.registry, self.provenance.timings)
+        self.record_flow = RecordFlow(
+            flow, self.registry, self.plan.reclassing, self.provenance.timings
+        )
 
     def new_tools(self) -> Tools:
         """For the next batch."""

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from squashage.classify.discriminator import DiscriminatorClassifier
+from squashage.classify.reclassing import Reclassing
 from squashage.config.checking import convert
 from squashage.config.model import SubjectPolicy
 from squashage.config.settings import Settings
@@ -16,7 +17,7 @@ from squashage.linking.reference import Reference
 from squashage.linking.resolver import Resolver, Targets
 from squashage.model import pointers
 from squashage.model.on_demand import OnDemand
-from squashage.model.record import GENERIC
+from squashage.model.record import GENERIC, Record
 from squashage.operations import OPERATIONS
 from squashage.operations.effects import Effect, EntityRule, Mark, Statement
 from squashage.plan.marks import Marks
@@ -46,7 +47,10 @@ class Plan:
         self.vocabulary = Vocabulary(settings, catalogue)
         self.views = catalogue.views()
         self.engines = Engines(settings)
-        self.targets = Targets(lambda name: self.classes[name].subjects)
+        steps = settings.config.classification.reclass
+        self.reclassing = Reclassing(steps) if steps else None
+        heirs = self.reclassing.heirs() if self.reclassing else {}
+        self.targets = Targets(lambda name: self.classes[name].subjects, heirs)
         self.classes = OnDemand(lambda name: ClassPlan(self, name))
         self._resolvers: dict[tuple[tuple[Reference, ...], str], Resolver] = {}
         self._rules_made = 0
@@ -55,6 +59,12 @@ class Plan:
         if config := settings.config.classification.discriminator:
             classifier = DiscriminatorClassifier(config)
             self.class_lists = classifier if classifier.gives_more_types else None
+
+    def listed_classes(self, record: Record) -> list[str]:
+        listed = self.class_lists.listed_classes(record) if self.class_lists else []
+        if self.reclassing is None:
+            return listed
+        return [self.reclassing.class_of(name, record.data) for name in listed]
 
     def resolver(self, references: tuple[Reference, ...], stub_key: str) -> Resolver:
         """Fields with the same rules share what has been looked up."""
@@ -119,9 +129,8 @@ class ClassPlan:
         self.schema = catalogue.classes.get(name if self.is_known else GENERIC)
         self.iri = vocabulary.record_type(name)
         ancestors = catalogue.ancestors(self.schema) if self.schema else []
-        self.types = list(
-            dict.fromkeys([self.iri, *map(vocabulary.described_iri, ancestors), THING])
-        )
+        types = dict.fromkeys([self.iri, *map(vocabulary.described_iri, ancestors), THING])
+        self.types = [iri for iri in types if iri != THING or config.ontology.core_thing]
         self.type_pairs: list[Pair] = [(TYPE, iri.encode()) for iri in self.types]
         self.graph = config.output.graph or config.graphs.get(name) or config.graphs.get("default")
         documents = [catalogue.bundle.documents[self.schema.document]] if self.schema else []
@@ -139,10 +148,10 @@ class ClassPlan:
     def _read_annotations(self) -> None:
         plan, view = self._plan, self.view
         own_policy = view.annotation(keywords.SUBJECT)
-        policy: SubjectPolicy = plan.settings.config.subject_iri
+        self.policy: SubjectPolicy = plan.settings.config.subject_iri
         if own_policy is not None:
-            policy = convert(own_policy, SubjectPolicy, keywords.SUBJECT)
-        self.subjects = Subjects(policy, self.name, plan.vocabulary.instances)
+            self.policy = convert(own_policy, SubjectPolicy, keywords.SUBJECT)
+        self.subjects = Subjects(self.policy, self.name, plan.vocabulary.instances)
         shared = plan.settings.config.subject_iri
         latest_by = shared.latest_by if shared.on_collision == "latest" else None
         self.latest_by = pointers.parse(latest_by) if latest_by else None
@@ -178,6 +187,7 @@ class ClassPlan:
             resolver=plan.resolver,
             hrefs=plan.engines.hrefs if plan.refined else (),
             identity=self.subjects.fields,
+            never_links=plan.engines.exceptions[self.name],
             inverses=plan.inverses,
             run_has_schemas=bool(plan.catalogue.classes),
             class_has_schema=self.validator is not None,

@@ -8,6 +8,7 @@ from squashage.linking.resolver import Resolver
 from squashage.model import pointers
 from squashage.model.on_demand import OnDemand
 from squashage.model.pointers import Steps
+from squashage.model.sizes import Size
 from squashage.model.tally import Note
 from squashage.operations.effects import Conversion, EntityRule, SkolemRule
 from squashage.operations.language import Tagged
@@ -72,6 +73,13 @@ class Rule:
         self.may_repeat = False
         """Whether two members may give one triple."""
 
+        # What the batch at hand has here, for the report.
+        self.objects: Size = 0
+        self.uses: Size = 0
+        self.last_kind: Any = None
+        self.samples: dict[type, Any] = {}
+        """The first value of each kind."""
+
         # What is true of a field as a whole.
         self.name = ""
         self.step = b""
@@ -111,6 +119,18 @@ class Rule:
         if key not in self.members:
             self.members[key] = self._maker.member(self, key)
         return self.members[key]
+
+    def count(self, value: Any) -> None:
+        """One more object has this field. Null, and an empty array or object, do not count."""
+        kind = type(value)
+        if value is None or ((kind is dict or kind is list) and not value):
+            return
+        if kind is str and len(self.no_values) > 0 and value in self.no_values:
+            return
+        self.uses += 1
+        if kind is not self.last_kind:
+            self.last_kind = kind
+            self.samples.setdefault(kind, value)
 
     def item(self) -> "Rule":
         """For an array's items."""

@@ -4,14 +4,14 @@ A rule is made from the schema's view of its place, and the marks that have come
 of the deciding happens here, so that the walk only follows flags.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from squashage.linking.href import HrefReconciler
 from squashage.linking.reference import Reference
 from squashage.linking.resolver import Resolver
-from squashage.model.pointers import ANY, ANY_DEPTH, Steps
+from squashage.model.pointers import ANY, ANY_DEPTH, Steps, keys_in
 from squashage.model.tally import Note
 from squashage.operations import OPERATIONS
 from squashage.operations.effects import Effect
@@ -39,6 +39,7 @@ class RuleMaker:
     resolver: Callable[[tuple[Reference, ...], str], Resolver]
     hrefs: Sequence[HrefReconciler]
     identity: Sequence[Steps]
+    never_links: Collection[Steps]
     inverses: frozenset[str]
     run_has_schemas: bool
     class_has_schema: bool
@@ -114,7 +115,8 @@ class RuleMaker:
         if not (rule.promoted or rule.resolver):
             rule.term_class = rule.term_class or ranged
         if path and not rule.is_map:
-            rule.stubs = self._stubs(view, marks)
+            stubs = self._stubs(view, marks)
+            rule.stubs = [one for one in stubs if (*keys_in(path), one.key) not in self.never_links]
         rule.plain_integer = not (rule.term_class or rule.resolver or conversions)
         rule.plain_text = rule.plain_integer and not (
             rule.formats or rule.promoted or rule.no_values
@@ -139,6 +141,8 @@ class RuleMaker:
         view = holder.view.member(key)
         name = (self.refined and view.annotation(keywords.NAME)) or key
         marks = marking.into_member(holder.marks, key, name) + self._marks_of(view)
+        if keys_in(path) in self.never_links:
+            marks = tuple(mark for mark in marks if mark.effect not in _LINKS)
         own = self.vocabulary.predicate(name)
         iri = _first(marks, Effect.PREDICATE) or own
         rule = self._rule(view, marks, path, iri, f"{own}:seq".encode())

@@ -13,7 +13,7 @@ from squashage.rdf import temporal
 from squashage.rdf.namespaces import RDF, XSD
 from squashage.rdf.triples import Term, typed
 from squashage.text import written_dates, written_numbers
-from squashage.text.names import suggestion
+from squashage.text.names import known_name, suggestion
 
 _Spelling = Callable[[str], str | None]
 """The text as the datatype has it, or `None` if it has no such value."""
@@ -202,6 +202,13 @@ def _reader(source: str, datatype: str, place: str) -> _Spelling:
         cause, fix = f"{source} gives no {datatype}", f"Make the type xsd:{datatypes[0]}."
         raise ConfigError("DATATYPE_INVALID", cause, place, fix)
     return read
+
+
+def datatype_called(typed: str) -> str:
+    """`xsd:dateTime` for `datetime`. Any other name with a prefix stays as it is."""
+    if ":" in typed and not typed.startswith("xsd:"):
+        return typed
+    return "xsd:" + known_name(typed.removeprefix("xsd:"), _XSD, "datatype")
 
 
 class Retyping:

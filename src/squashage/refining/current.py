@@ -21,20 +21,30 @@ _GUESSED_UNORDERED = f'"{keywords.ORDERED}": false'.encode()
 def load_catalogue(settings: Settings) -> Catalogue:
     """Nothing is written. Finals that are out of date are made anew in memory."""
     folder = files.SchemaFolder.of(settings)
-    listed = [path for path in listed_files(settings) if path.parent.name not in EXTRACTED]
-    shared = extracted_files([path.parent for path in listed] + [folder.finals] * bool(listed))
-    sources = {path: read_source(path) for path in [*listed, *shared]}
-    warnings: list[str] = []
-    if _is_out_of_date(sources, folder, takes_all=not settings.config.ontology.schemas):
-        warnings = _refine_anew(sources, settings, folder)
-    catalogue = Catalogue.of(
-        [source for path, source in sources.items() if path.parent.name not in EXTRACTED],
-        [source for path, source in sources.items() if path.parent.name in EXTRACTED],
-    )
+    sources, warnings = current_sources(settings)
+    catalogue = catalogue_of(sources)
     known = [files.draft_of(path.name) for path in sources if _is_final(path, sources, folder)]
     unused = files.unused_refinements(folder, known)
     catalogue.warnings = warnings + [f"{file}: {message}" for file, message in unused]
     return catalogue
+
+
+def current_sources(settings: Settings) -> tuple[dict[Path, Source], list[str]]:
+    """Each schema by its file, and the warnings of the refinements that were applied anew."""
+    folder = files.SchemaFolder.of(settings)
+    listed = [path for path in listed_files(settings) if path.parent.name not in EXTRACTED]
+    shared = extracted_files([path.parent for path in listed] + [folder.finals] * bool(listed))
+    sources = {path: read_source(path) for path in [*listed, *shared]}
+    if _is_out_of_date(sources, folder, takes_all=not settings.config.ontology.schemas):
+        return sources, _refine_anew(sources, settings, folder)
+    return sources, []
+
+
+def catalogue_of(sources: dict[Path, Source]) -> Catalogue:
+    return Catalogue.of(
+        [source for path, source in sources.items() if path.parent.name not in EXTRACTED],
+        [source for path, source in sources.items() if path.parent.name in EXTRACTED],
+    )
 
 
 def _is_final(path: Path, sources: dict[Path, Source], folder: files.SchemaFolder) -> bool:

@@ -17,6 +17,7 @@ from squashage.text.names import suggestion
 
 REFINEMENT_ENDING = ".refine.json"
 FINGERPRINTS = "fingerprints.json"
+GUESSES = "guesses.json"
 
 
 def is_extracted(draft: str) -> bool:
@@ -95,6 +96,7 @@ class SchemaFolder:
             *[path for folder in finals for path in sorted(folder.glob(f"*{FINAL_ENDING}"))],
             *[self.drafts / name for name in self.draft_files()],
             *self.finals.glob(FINGERPRINTS),
+            *self.finals.glob(GUESSES),
         ]
 
 

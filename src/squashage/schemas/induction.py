@@ -34,6 +34,20 @@ def induce(
     return _Drafts(roots, id_base(vocabulary), taken).all
 
 
+def renamed(draft: Schema, name: str, stem: str, vocabulary: str) -> Schema:
+    """A class's draft, under another name."""
+    base = id_base(vocabulary)
+    return draft | {"$id": _id_of(base, stem), "title": name, keywords.CLASS: _iri_of(base, name)}
+
+
+def _id_of(base: str, path: str) -> str:
+    return f"{base}schemas/inferred/{quote(path)}{DRAFT_ENDING}"
+
+
+def _iri_of(base: str, name: str) -> str:
+    return base + quote(escape_name(name), safe="%")
+
+
 def fingerprints(roots: Mapping[str, Summary]) -> dict[str, dict[str, list[str]]]:
     """The keys that at least half of each class's records have."""
     common = {
@@ -65,7 +79,7 @@ class _Drafts:
             shape.name = names.give(shape.uses, shape.places[0].fields)
         for name, stem in class_stems(sorted(roots)).items():
             body = self._object([roots[name]], {Use(name, "", "")})
-            body[keywords.CLASS] = base + quote(escape_name(name), safe="%")
+            body[keywords.CLASS] = _iri_of(base, name)
             self._add(stem, name, body | {"additionalProperties": True})
         for shape in shapes:
             self._add(self._path_of(shape), shape.name, self._object(shape.places, shape.uses))
@@ -75,13 +89,10 @@ class _Drafts:
     def _path_of(self, shape: Shape) -> str:
         return f"objects/{file_stem(shape.name)}"
 
-    def _id_of(self, path: str) -> str:
-        return f"{self._base}schemas/inferred/{quote(path)}{DRAFT_ENDING}"
-
     def _add(self, path: str, title: str, body: Schema) -> str:
-        head = {"$schema": keywords.DIALECT, "$id": self._id_of(path), "title": title}
+        head = {"$schema": keywords.DIALECT, "$id": _id_of(self._base, path), "title": title}
         self.all[path + DRAFT_ENDING] = head | body
-        return self._id_of(path)
+        return _id_of(self._base, path)
 
     def _add_enum(self, name: str, values: tuple[str, ...], enum: _Enum) -> None:
         body: Schema = {"type": "string", "enum": list(values), keywords.OBSERVED: True}
@@ -120,7 +131,7 @@ class _Drafts:
         seen.trim_sample()
         named: list[Schema] = []
         if first.fields:
-            named.append({"$ref": self._id_of(self._path_of(self._shapes[first]))})
+            named.append({"$ref": _id_of(self._base, self._path_of(self._shapes[first]))})
             kinds.remove("object")
         if "string" in kinds and (primitive := self._primitive(seen, key, uses)):
             named.append(primitive)

@@ -50,6 +50,7 @@ _BY_ENDING: dict[str, Callable[[dict[str, Any]], bool]] = {
     ".schema.json": _is_induced,
     ".refine.json": _is_refinement,
     "fingerprints.json": _are_fingerprints,
+    "guesses.json": lambda content: {"formatVersion", "doubts", "settled"} <= content.keys(),
     ".prefixes.json": lambda content: {"vocab", "core", "sq"} <= content.keys(),
     REPORT_ENDING: is_report,
 }

@@ -25,7 +25,7 @@ _NUMBERED = re.compile(r"\D{0,12}?(\d{1,9})")
 
 def find_entities(profile: Profile, links: Sequence[Candidate]) -> dict[str, dict[str, Any]]:
     """For each class, its refinement's `entities`."""
-    linked = [link.field for link in links if link.is_acted_on]
+    linked = [link.field for link in links]
     stubs = {field.holder for field in linked if field.is_a_stubs_key}
     keys = {field.summary for field in linked}
     by_name: dict[str, dict[Column, Summary]] = defaultdict(dict)

@@ -1,6 +1,5 @@
 """The survey's result: a config, starter refinements, and what to tell the user of them."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,11 +10,11 @@ from squashage.model import pointers
 from squashage.model.pointers import ANY
 from squashage.operations.effects import KEY
 from squashage.refining.refinement import SCHEMA_ID
-from squashage.sources.shaping.credentials import has_secret_parameter, is_credential
 from squashage.survey.classes.choosing import Classes
 from squashage.survey.datatypes import Typed, find_datatypes
 from squashage.survey.entities import find_entities
 from squashage.survey.identities import (
+    Identity,
     choose_identities,
     given_identities,
     in_words,
@@ -26,15 +25,13 @@ from squashage.survey.label_lines import label_lines
 from squashage.survey.languages import find_language_maps
 from squashage.survey.layouts.in_dump import records_config, with_all_held
 from squashage.survey.layouts.tables import Table
-from squashage.survey.lexicon import last_noun
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.in_text import rules_for_texts
 from squashage.survey.links.rules import RuleWriter
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
-from squashage.survey.profile.places import place_at, places
+from squashage.survey.profile.places import place_at
 from squashage.survey.profile.profile import Profile
-from squashage.survey.profile.value_kinds import ValueKind, usual_kind
 from squashage.survey.trees import find_trees
 from squashage.text.templates import pointers_in
 
@@ -55,8 +52,10 @@ class Findings:
     config: dict[str, Any]
     refinements: dict[str, dict[str, Any]] = field(default_factory=dict)
     summary: list[Guess] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     """Where the survey fell back, each with what to try."""
+    two_readings: list[tuple[str, Typed]] = field(default_factory=list)
+    """The fields that stay text for that, each after its class."""
 
     def note_layout(self, outer: Sequence[Table], *, is_given: bool) -> None:
         tables = with_all_held(outer)
@@ -79,22 +78,27 @@ class Findings:
         if inner:
             said += f", and inside those at {_few(list(dict.fromkeys(inner)), 3)}"
         self.summary.append(Guess("records", said, "--records"))
-        self.doubts += [table.doubt for table in tables if table.doubt]
+        self.notes += [table.note for table in tables if table.note]
 
     def note_classes(self, classes: Classes) -> None:
         self.config["classification"] = classes.config
         self.summary.append(Guess("class", classes.summary, "--class-from"))
-        self.doubts += classes.doubts
+        self.notes += classes.notes
 
-    def conclude(self, profile: Profile, links: Sequence[Candidate], id_from: str | None) -> None:
+    def conclude(
+        self,
+        profile: Profile,
+        links: Sequence[Candidate],
+        keys: Mapping[str, list[Identity]],
+        id_from: str | None,
+    ) -> None:
         self._start_refinements(profile)
         given = given_identities(profile, id_from) if id_from else {}
-        identities = choose_identities(profile, links) | given
+        identities = choose_identities(profile, keys) | given
         self._note_identities(profile, identities, links, given)
         in_texts = rules_for_texts(profile, identities)
         self._note_links(RuleWriter(profile, identities, links).rules() + in_texts, links, in_texts)
         self._describe_classes(profile, links, identities)
-        self._note_credentials(profile)
 
     def note_superclasses(self, profile: Profile, above: Mapping[Table, str]) -> None:
         named = {owner: above.get(table, "") for owner, table in profile.tables.items()}
@@ -103,20 +107,6 @@ class Findings:
             if name.isalnum() and subclasses[name] > 1 and name not in profile.roots:
                 also = {"predicate": "rdf:type", "iri": f"vocab:{name}"}
                 self.refinements[owner].setdefault("add", []).append(also)
-
-    def _note_credentials(self, profile: Profile) -> None:
-        """A record's fields are data and stay. But a small response may be taken for a record."""
-        fields = [
-            f"{owner} {pointers.spell(steps)}"
-            for owner, root in sorted(profile.roots.items())
-            for steps, place in places(root)
-            if "@context" not in steps and _holds_credentials(steps[-1], list(place.sample))
-        ]
-        if fields:
-            self.doubts.append(
-                f"the graph has fields that look like credentials: {_few(fields, 3)}. To keep "
-                "them out, list them under 'drop' in their class's refinement"
-            )
 
     def note_refinements(
         self, profile: Profile, links: Sequence[Candidate], identities: Mapping[str, Key | None]
@@ -133,14 +123,13 @@ class Findings:
     def _describe_classes(
         self, profile: Profile, links: Sequence[Candidate], identities: Mapping[str, Key | None]
     ) -> None:
-        sure = [link for link in links if link.is_acted_on]
-        for link in sure:
+        for link in links:
             if link.field.is_of_keys:
                 maps = self.refinements[link.field.owner].setdefault("map", [])
                 maps.append(pointers.spell(link.field.steps))
-        self._note_labels(profile, sure)
+        self._note_labels(profile, links)
         self._note_entities(profile, links)
-        self._note_datatypes(profile, sure, identities)
+        self._note_datatypes(profile, links, identities)
         self._note_languages(profile)
 
     def _note_identities(
@@ -180,15 +169,11 @@ class Findings:
     def _note_links(
         self, rules: list[Noted], links: Sequence[Candidate], in_texts: list[Noted]
     ) -> None:
-        sure = [link.field.name for link in links if link.is_acted_on]
+        sure = [link.field.name for link in links]
         sure += [f"the text of {rule.value['from']}" for rule in in_texts]
         if rules:
             self.config["enrichment"] = {"entityLink": {"engine": "reference", "links": rules}}
         said = f"in {_few(list(dict.fromkeys(sure)), 4)}" if sure else "none found"
-        if doubtful := [link.field.name for link in links if not link.is_acted_on]:
-            said += (
-                f"; {len(doubtful):,} left as doubtful ({_few(list(dict.fromkeys(doubtful)), 3)})"
-            )
         self.summary.append(Guess("links", said))
 
     def _note_labels(self, profile: Profile, links: Sequence[Candidate]) -> None:
@@ -247,7 +232,7 @@ class Findings:
                 if pointer.startswith(in_maps) and typed.steps[-1] != ANY:
                     continue
                 if typed.choices[1:]:
-                    self.doubts.append(_two_readings(f"{owner} {pointer}", pointer, typed))
+                    self.two_readings.append((owner, typed))
                     continue
                 refinement.setdefault("datatype", {})[pointer] = typed.choices[0]
                 if typed.no_values:
@@ -267,22 +252,6 @@ class Findings:
         if languages:
             said = f"from the keys of {_few(list(dict.fromkeys(languages)), 3)}"
             self.summary.append(Guess("languages", said))
-
-
-def _two_readings(field: str, pointer: str, typed: Typed) -> str:
-    lines = " or ".join(json.dumps({pointer: one}, ensure_ascii=False) for one in typed.choices[:2])
-    return (
-        f"{field} stays text, as values such as {typed.example!r} can be read in two ways. To type "
-        f"it, give its refinement the datatype {lines}"
-    )
-
-
-def _holds_credentials(name: str, values: list[Any]) -> bool:
-    texts = [value for value in values if type(value) is str and value]
-    # A `key` or a `url_key` is often a long slug.
-    are_slugs = last_noun(name) == "key" and usual_kind(texts) is not ValueKind.RANDOM
-    is_called_so = is_credential(name, "" if are_slugs else texts)
-    return bool(texts) and (is_called_so or any(map(has_secret_parameter, texts[:5])))
 
 
 def _clashes(keys: Sequence[Key], profile: Profile) -> int:

@@ -11,7 +11,6 @@ from squashage.sources.shaping.credentials import is_credential
 from squashage.survey import lexicon
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.readings import Form
-from squashage.survey.profile.extracts import PARENT
 from squashage.survey.profile.key_names import KeyKind, is_a_page
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.partial_keys import repeats_in_parents
@@ -52,9 +51,11 @@ def given_identities(profile: Profile, pointer: str) -> dict[str, Key | None]:
     return chosen
 
 
-def choose_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str, Key | None]:
+def choose_identities(
+    profile: Profile, weighed: Mapping[str, list[Identity]]
+) -> dict[str, Key | None]:
     chosen = {}
-    for owner, ranked in weigh_identities(profile, links).items():
+    for owner, ranked in weighed.items():
         best = next((one.key for one in ranked if one.answer and one.key.is_unique), None)
         chosen[owner] = best and (None if _loses_to_a_local_key(best, profile) else best)
     return chosen
@@ -62,9 +63,8 @@ def choose_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str,
 
 def weigh_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str, list[Identity]]:
     """For each class, the likeliest first."""
-    sure = [link for link in links if link.is_acted_on]
-    uses = Counter(key.column for link in sure for key in link.targets for _ in link.hits)
-    referring = {link.field.column for link in sure}
+    uses = Counter(key.column for link in links for key in link.targets for _ in link.hits)
+    referring = {link.field.column for link in links}
     found = {}
     for owner in profile.keys:
         own = [key for key in profile.keys[owner] if _may_name(key, profile)]
@@ -76,14 +76,14 @@ def weigh_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str, 
         own = [key for key in own if uses[key.column] or not _may_hide_repeats(key)]
         most = max((uses[key.column] for key in own), default=0) or 1
         ranked = [Identity(key, _weigh(key, uses[key.column] / most, profile)) for key in own]
-        ranked += _joining(owner, sure, profile)
+        ranked += _joining(owner, links, profile)
         found[owner] = sorted(ranked, key=lambda one: -round(one.answer.margin, 1))
     return found
 
 
 def _may_name(key: Key, profile: Profile) -> bool:
     table = profile.tables.get(key.owner)
-    is_in_a_parent = key.within == (PARENT,) and table is not None and table.parent is not None
+    is_in_a_parent = key.is_in_parent and table is not None and table.parent is not None
     if key.kind is KeyKind.FILE or any(key.around) or key.is_in_rows or is_in_a_parent:
         return False
     # An IRI goes into every output, and stays when its field is dropped.
@@ -207,9 +207,9 @@ def within_parents(
 def policy_of(key: Key, links: Sequence[Candidate]) -> dict[str, Any]:
     sanitize = "integer" if "number" in key.summary.types else "verbatim"
     if key.kind is KeyKind.ADDRESS and not key.within:
-        by_tail = any(link.way.form is Form.TAIL and link.is_acted_on for link in links)
+        by_tail = any(link.way.form is Form.TAIL for link in links)
         return {"from": key.pointer, "sanitize": "url-tail" if by_tail else sanitize}
-    if key.within == (PARENT,):
+    if key.is_in_parent:
         return {"from": key.pointer, "sanitize": sanitize, "scope": "file"}
     fields = [pointers.spell(steps) for steps in (*key.within, key.steps)]
     return {
@@ -221,7 +221,7 @@ def policy_of(key: Key, links: Sequence[Candidate]) -> dict[str, Any]:
 
 def _is_a_link(column: Column, links: Sequence[Candidate]) -> bool:
     """Only the fields of an identity that is a list may be links too."""
-    return any(link.field.column == column and link.is_acted_on for link in links)
+    return any(link.field.column == column for link in links)
 
 
 def in_words(policy: Mapping[str, Any] | None) -> str:

@@ -18,7 +18,7 @@ from squashage.survey.profile.store import Column
 def find_trees(profile: Profile, owner: str, links: Sequence[Candidate]) -> dict[str, Any]:
     """The class's refinement's `tree`."""
     root = profile.roots[owner]
-    linked = {link.field.holder for link in links if link.is_acted_on}
+    linked = {link.field.holder for link in links}
     found: dict[Steps, dict[str, Any]] = {}
     for steps in sorted(profile.store.embedded_paths(owner), key=len):
         field, id_key = pointers.without_last_stars(steps[:-1]), steps[-1]

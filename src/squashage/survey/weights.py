@@ -180,11 +180,11 @@ class Answer:
     def __bool__(self) -> bool:
         return self.margin > 0
 
-    def reasons(self, side: int = 1) -> str:
+    def reasons(self, side: int = 1) -> list[str]:
         """Those for, or with -1 those against. The weightiest come first."""
         points = {sign: side * sign.weight * strength for sign, strength in self.strengths.items()}
         ranked = sorted(points, key=lambda sign: -points[sign])
-        return "; ".join(sign.reason for sign in ranked if sign.reason and points[sign] >= 1)
+        return [sign.reason for sign in ranked if sign.reason and points[sign] >= 1]
 
 
 def rising(value: float, low: float, high: float) -> float:
@@ -216,7 +216,7 @@ class NamesAKey(Question):
     NEARLY_CLASS = 8, "its name is nearly {target}, or short for it"
     SHARES_A_ROOT = 7, "its name has a root in common with {target}"
     CALLED_AS_TABLE = 8, "its name says where {target} lies"
-    ROLE = 8, "its name is of a part that a {target} may play"
+    ROLE = 8, "its name is of a part that {target} may play"
     LIKE_A_KEY = 3, "it is named like a key"
     CALLED_AS_OTHER = -6, "its name says {other}"
     QUALITY = -8, "it is named like a quality, with words of its own"
@@ -263,7 +263,7 @@ class NamesAKey(Question):
 ACT = 10
 """From this score on a link is made."""
 OFFER = 5
-"""From this one it is written as a comment, for the user to decide."""
+"""From this one it may be a rival to a better one."""
 MARGIN = 1
 """By how much the best target must beat one of another class."""
 

@@ -6,8 +6,10 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
+
+from squashage.errors import ConfigError
 
 _SEPARATORS = re.compile(r"[-_\s]+")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -135,3 +137,18 @@ def count(number: int, noun: str, plural: str = "") -> str:
 def few(names: Sequence[str], shown: int) -> str:
     more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
     return ", ".join(names[:shown]) + more
+
+
+def with_name_changed(text: str, old: str, new: str) -> str:
+    """Where it stands as a word, and not in a pointer or a quoted value."""
+    return re.sub(rf"(?<![\w/']){re.escape(old)}(?![\w/'])", lambda _: new, text)
+
+
+def known_name(typed: str, known: Collection[str], noun: str, place: str = "") -> str:
+    """The name that was typed, in whatever letter case."""
+    typed = class_name(typed)
+    alike = [name for name in known if name.casefold() == typed.casefold()]
+    if typed in known or len(alike) == 1:
+        return typed if typed in known else alike[0]
+    fix = suggestion(typed, known) if known else ""
+    raise ConfigError("NAME_UNKNOWN", f"there is no {noun} {typed!r}", place, fix)

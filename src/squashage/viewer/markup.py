@@ -10,7 +10,7 @@ from squashage.viewer.library import FOLDER, Library, integrity_of
 # Joined into one script, in this order: a page opened from disk cannot import modules.
 _SCRIPTS = (
     "elements address graph fields search layout drawing values record summaries search-box "
-    "classes table records run main"
+    "guesses classes table records run main"
 ).split()
 
 

@@ -9,6 +9,7 @@ from typing import Any, get_args
 from jiter import from_json
 
 from squashage.errors import InputError
+from squashage.graphs.descriptions import as_command, classes_in, description_in
 from squashage.graphs.reports import listed_in, quarantine_stem, tells_of
 from squashage.model.record import Bucket
 from squashage.model.values import encode
@@ -72,6 +73,23 @@ def why_not_its_report(graph: str, quads: int, report: Mapping[str, object]) -> 
     return None
 
 
+def _guesses(report: Mapping[str, object]) -> dict[str, Any]:
+    """What was guessed of each class, and the doubts. The page counts the fields itself."""
+    try:
+        description = description_in(report)
+    except InputError:
+        return {"described": [], "doubts": []}
+    shown = ("name", "iri", "identity", "label", "links")
+    doubts = [
+        doubt | {"command": as_command(doubt["command"]), "classes": classes_in(doubt)}
+        for doubt in description["doubts"]
+    ]
+    return {
+        "described": [{key: one[key] for key in shown} for one in description["classes"]],
+        "doubts": doubts,
+    }
+
+
 def run_summary(graph: str, report: Mapping[str, object]) -> dict[str, Any] | None:
     """Only known parts of the report go to the page, in known types: anyone may have edited it."""
     if not report:
@@ -89,5 +107,6 @@ def run_summary(graph: str, report: Mapping[str, object]) -> dict[str, Any] | No
         "totals": _counts(dict(report)),
         "warnings": _rows(report.get("warnings"), "code", "count", "message", "example"),
         "causes": _rows(report.get("quarantine"), "code", "count", "example"),
+        **_guesses(report),
         "quarantined": sorted(quarantined, key=lambda record: (record["file"], record["line"])),
     }

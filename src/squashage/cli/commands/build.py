@@ -1,15 +1,16 @@
 """`squashage build`."""
 
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from squashage.cli import options, summaries, terminal
 from squashage.cli.failures import DONE, DONE_WITH_FINDINGS
-from squashage.cli.runs import run_by_flags, tell_built
+from squashage.cli.runs import has_config, run_by_flags, tell_built
 from squashage.cli.terminal import tell
-from squashage.errors import ConfigError
+from squashage.errors import ConfigError, without_secrets
 from squashage.model.values import pretty
 
 
@@ -27,8 +28,13 @@ from squashage.model.values import pretty
 @options.guesses
 @options.resources
 @click.option("--dry-run", is_flag=True, help="Do everything, and write no graph.")
+@click.option(
+    "--strict",
+    is_flag=True,
+    help="Publish nothing if a record fails, or the graph's shape changed.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the report.")
-def build(sources: tuple[str, ...], quiet: bool, as_json: bool, **flags: Any) -> int:
+def build(sources: tuple[str, ...], quiet: bool, as_json: bool, strict: bool, **flags: Any) -> int:
     """A DUMP is a file, a folder, a glob, a URL, or '-' for standard input.
 
     \b
@@ -41,11 +47,22 @@ def build(sources: tuple[str, ...], quiet: bool, as_json: bool, **flags: Any) ->
         if as_json and path == "-":
             cause = "the graph and the report cannot share standard output"
             raise ConfigError("USAGE", cause, fix="Name a file with -o.")
+        run.is_strict = strict
         report = run.execute().result()
     tell_built(run, report, started, quiet)
     if run.survey is not None and not quiet:
-        tell(*summaries.guesses(run.survey))
-        tell(*summaries.next_steps(sources, path, has_graph=bool(report["files"])))
+        graph = path if report["files"] else None
+        tell(*summaries.next_steps(sources, list(_flags_for_init(flags)), graph))
+    if run.survey is not None and has_config() and not quiet:
+        tell("The config here was not used, nor your edits. To use them, run: squashage build")
     if as_json:
         terminal.write(pretty(report))
     return DONE_WITH_FINDINGS if report["records"]["quarantined"] else DONE
+
+
+def _flags_for_init(flags: dict[str, Any]) -> Iterator[str]:
+    for key in ("out", "name", "base", "records", "class_from", "id_from", "plugins"):
+        flag = {"out": "-o", "plugins": "--plugin"}.get(key, f"--{key.replace('_', '-')}")
+        for value in flags[key] if isinstance(flags[key], tuple) else [flags[key]]:
+            if value is not None and (key, value) != ("out", "-"):
+                yield from (flag, without_secrets(value))

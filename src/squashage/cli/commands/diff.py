@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
@@ -11,7 +12,8 @@ from squashage.checking.record_changes import ClassChanges, Group, Outcome, Reco
 from squashage.cli import terminal
 from squashage.cli.failures import DONE, DONE_WITH_FINDINGS
 from squashage.cli.terminal import safe, tell
-from squashage.errors import without_secrets
+from squashage.errors import ConfigError, without_secrets
+from squashage.model.values import pretty
 from squashage.output.staging import temporary_staging
 from squashage.output.standard_output import write_all
 from squashage.storage.addresses import local_path
@@ -32,17 +34,22 @@ _WIDTH, _WIDEST_CLASS = 100, 32
     default="summary",
     help="patch is RDF Patch, and sparql is SPARQL Update.",
 )
-def diff(old: str, new: str, format_name: str) -> int:
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+def diff(old: str, new: str, format_name: str, as_json: bool) -> int:
     """The status is 1 if anything did.
 
     \b
       squashage diff may.nq june.nq
       squashage diff may.nq june.nq --format sparql > update.ru
     """
+    if as_json and format_name != "summary":
+        raise ConfigError("USAGE", "--json is a form of the summary", fix="Leave out --format.")
     names = f"{without_secrets(old)} to {without_secrets(new)}"
     with temporary_staging() as staging:
         comparison = Comparison(old, new, staging.work, may_fork=terminal.is_own_process)
-        if format_name == "summary":
+        if as_json:
+            terminal.write(pretty(_as_data(RecordChanges(comparison, staging.work), comparison)))
+        elif format_name == "summary":
             lines = _summary(names, RecordChanges(comparison, staging.work), comparison)
             terminal.show(*map(str.rstrip, lines))
         else:
@@ -56,6 +63,26 @@ def _quads(comparison: Comparison) -> str:
     if not comparison.differs:
         return f"no change in {count(comparison.kept, 'quad')}"
     return f"{count(comparison.added, 'quad')} added, {comparison.removed:,} removed"
+
+
+def _as_data(changes: RecordChanges, comparison: Comparison) -> dict[str, Any]:
+    outcomes: tuple[Outcome, ...] = (*_CHANGES, "unchanged")
+    classes = [
+        {"name": group.class_name, "areRecords": group.holds_records}
+        | {outcome: one.outcomes[outcome] for outcome in outcomes}
+        | {"fields": dict(sorted(one.fields.items()))}
+        for group, one in sorted(changes.groups.items())
+    ]
+    return {
+        "quads": {
+            "added": comparison.added,
+            "removed": comparison.removed,
+            "unchanged": comparison.kept,
+        },
+        "records": {outcome: changes.records(outcome) for outcome in outcomes},
+        "classes": classes,
+        "examples": {one: changes.examples[one] for one in _CHANGES if one in changes.examples},
+    }
 
 
 def _summary(names: str, changes: RecordChanges, comparison: Comparison) -> Iterator[str]:

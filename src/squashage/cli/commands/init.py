@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 
-from squashage.cli import options, summaries
+from squashage.cli import descriptions, options, summaries
 from squashage.cli.failures import DONE
 from squashage.cli.options import Plugins
 from squashage.cli.runs import run_by_flags
@@ -18,16 +19,18 @@ from squashage.errors import ConfigError, OutputError, without_secrets
 from squashage.flows.surveying import Survey
 from squashage.model.values import pretty
 from squashage.output.staging import write_whole
-from squashage.refining.folder import FINGERPRINTS, SchemaFolder
+from squashage.refining.folder import FINGERPRINTS, GUESSES, SchemaFolder
 from squashage.sources.own_files import is_own
 
 
 @click.command()
 @options.dump
+@options.path("-o", "--out", metavar="FILE", help="The config's graph. Default: <name>.nq.")
 @options.guesses
 @options.config
 @options.resources
 @click.option("--update", is_flag=True, help="Add what is new in the config's dump.")
+@click.option("--check", is_flag=True, help="With --update: write nothing, and fail if it would.")
 @click.option("--force", is_flag=True, help="Overwrite the config and schemas/.")
 def init(update: bool, **given: Any) -> int:
     """Run it in the folder that is to hold them.
@@ -45,10 +48,12 @@ def _write_config(
     plugins: Plugins,
     quiet: bool,
     force: bool,
+    check: bool,
     **flags: Any,
 ) -> int:
-    if config or not sources:
-        cause = "--config goes with --update" if config else "no DUMP is named"
+    if config or check or not sources:
+        flag = "--config" if config else "--check"
+        cause = f"{flag} goes with --update" if config or check else "no DUMP is named"
         fix = "Run 'squashage init data/' to write a config, or 'init --update' to add to one."
         raise ConfigError("USAGE", cause, fix=fix)
     with run_by_flags(sources, None, plugins=plugins, quiet=quiet, **flags) as run:
@@ -83,9 +88,11 @@ def _write_config(
     if not quiet:
         tell(f"{CONFIG_NAMES[0]} and schemas/: {summaries.records_in(survey.classes)}")
         tell(*summaries.classes_row(survey.classes), *summaries.guesses(survey))
+        tell(*descriptions.secrets_and_notes({"classes": [], "notes": survey.guesses.notes}))
+        tell(*descriptions.first_doubts({"doubts": msgspec.to_builtins(survey.guesses.doubts)}))
         if kept:
             tell(f"Left alone, as they are your own: {', '.join(map(os.path.relpath, kept))}")
-        tell("Edit the config or schemas/refinements, then run: squashage build")
+        tell("Next: squashage describe, squashage edit or squashage review; then squashage build")
     return DONE
 
 
@@ -94,6 +101,7 @@ def _files_of(survey: Survey, folder: SchemaFolder) -> Iterator[tuple[Path, byte
     yield from ((folder.refinements / name, pretty(r)) for name, r in survey.refinements.items())
     yield from ((folder.finals / name, pretty(s, sort=True)) for name, s in survey.finals.items())
     yield folder.finals / FINGERPRINTS, pretty(survey.fingerprints)
+    yield folder.finals / GUESSES, survey.guesses.content
 
 
 def _replace_schemas(

@@ -26,10 +26,11 @@ class Classes(NamedTuple):
     config: dict[str, Any]
     summary: str
     class_fields: frozenset[Steps]
-    doubts: list[str]
+    notes: list[str]
     discriminators: list[Noted]
     """Those in `config`."""
     superclasses: dict[Table, str]
+    kinds: list[Kind]
 
 
 def guess_classes(samples: Mapping[Table, list[Sampled]], dump: str, given: str | None) -> Classes:
@@ -52,14 +53,14 @@ def guess_classes(samples: Mapping[Table, list[Sampled]], dump: str, given: str 
         comment = "Records are named after the table, file or folder that they lie in."
         config["sourcePath"] = Noted({"patterns": path_patterns(names, tables)}, comment)
     class_fields = frozenset(steps for listed in by_fields for steps in listed)
-    doubts = [kind.doubt for kind in kinds if kind.doubt]
+    notes = [kind.note for kind in kinds if kind.note]
     if given and not any(any(kind.labelling.labels) for kind in kinds if kind.labelling):
-        doubts.append(
+        notes.append(
             f"no sampled record has a word at {given}, so --class-from names no class. Check the "
             "pointer, which starts at the record"
         )
     above = {table: kind.superclass for kind in kinds for table in kind.tables if kind.superclass}
-    return Classes(config, _summary(kinds), class_fields, doubts, fields, above)
+    return Classes(config, _summary(kinds), class_fields, notes, fields, above, kinds)
 
 
 def compounds_of(kinds: list[Kind]) -> Compounds:

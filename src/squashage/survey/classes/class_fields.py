@@ -42,6 +42,7 @@ class Labelling(NamedTuple):
     is_a_list: bool = False
     """The field lists classes, as in `"labels": ["Film"]`."""
     evidence: str = ""
+    answer: Answer = Answer({SplitsAClass.MARKER: 1})
 
     @property
     def classes(self) -> set[str]:
@@ -199,7 +200,7 @@ def _splits(one: Labelling, sample: Sequence[Sampled], name: Name, total: float)
 
 
 def best_labelling(sample: Sequence[Sampled], name: Name) -> Labelling | None:
-    """Of those that come close to the best, the plainest."""
+    """Of those that come close to the best, the plainest. If none will do, the nearest miss."""
     fields, total = list(_by_fields(sample)), _variation(sample)
     are_of_one_type = any(_is_plain_type(one) and len(one.classes) == 1 for one in fields)
     weighed = []
@@ -208,11 +209,12 @@ def best_labelling(sample: Sequence[Sampled], name: Name) -> Labelling | None:
         answer.strengths[SplitsAClass.OTHER_TYPE_FIELD] = (
             are_of_one_type and one.rank is Rank.OTHER_FIELD
         )
-        if answer:
-            weighed.append((answer.margin, one._replace(evidence=answer.reasons())))
-    best = max((margin for margin, _ in weighed), default=0)
-    close = [one for margin, one in weighed if margin >= best - _AS_GOOD]
-    return min(close, key=_plainness, default=None)
+        weighed.append(one._replace(evidence="; ".join(answer.reasons()), answer=answer))
+    best = max((one.answer.margin for one in weighed), default=0)
+    if close := [one for one in weighed if one.answer and one.answer.margin >= best - _AS_GOOD]:
+        return min(close, key=_plainness)
+    misses = (one for one in weighed if len(one.fields) == 1 < len(one.classes))
+    return max(misses, key=lambda one: one.answer.margin, default=None)
 
 
 def _plainness(one: Labelling) -> tuple[int, ...]:

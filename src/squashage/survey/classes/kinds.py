@@ -27,6 +27,8 @@ class Kind:
     tables: list[Table] = field(default_factory=list)
     sample: list[Sampled] = field(default_factory=list)
     labelling: Labelling | None = None
+    near_miss: Labelling | None = None
+    """If it has none, the one that came closest."""
 
     @property
     def needs_its_name(self) -> bool:
@@ -49,7 +51,7 @@ class Kind:
         return self.name.text if is_split and is_its_own else self.name.superclass
 
     @property
-    def doubt(self) -> str:
+    def note(self) -> str:
         """One class for records of very different shapes is a guess that fell back."""
         if self.labelling is not None or self.name.text == GENERIC or len(self.sample) < 10:
             return ""
@@ -185,5 +187,9 @@ def _labelling(kind: Kind, given: str | None) -> Labelling | None:
     elif kind.name.text == GENERIC or not kind.sample:
         return None
     else:
-        return class_fields.best_labelling(kind.sample, kind.name)
+        best = class_fields.best_labelling(kind.sample, kind.name)
+        if best is None or best.answer:
+            return best
+        kind.near_miss = best
+        return None
     return class_fields.by_field(pointers.parse(pointer), kind.sample)._replace(evidence=evidence)

@@ -12,6 +12,7 @@ from functools import cache
 from importlib import import_module
 
 from squashage.survey.links.candidate import Candidate
+from squashage.survey.profile.fields import Field
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Column
 from squashage.survey.weights import Sign
@@ -26,6 +27,7 @@ class Case:
     """The classes that sure links lead to, by their fields' nouns and by their URLs' patterns."""
     linked: set[Column] = field(default_factory=set)
     """The fields that are sure links, and so are others' keys."""
+    weighed: dict[Field, list[Candidate]] = field(default_factory=dict)
 
 
 @cache

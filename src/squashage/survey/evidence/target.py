@@ -56,7 +56,11 @@ def _of_the_target(candidate: Candidate, profile: Profile) -> Iterator[Sign]:
     if is_no_key and own_words == theirs and not field.is_a_stubs_key:
         yield NamesAKey.BOTH_HAVE.shown(key=key.name)
     elif is_plain and own_words[-len(theirs) :] == theirs and own_words[:-1] != nouns(key.owner):
-        yield NamesAKey.BOTH_HAVE.shown(0.75, key=key.name)
+        # A billing city may happen to be some office's. Long codes say whose they are.
+        is_a_code = (
+            kind in (ValueKind.RANDOM, ValueKind.CODE) and len(min(candidate.hits, key=len)) > 15
+        )
+        yield NamesAKey.BOTH_HAVE.shown(0.75 * (not is_a_code), key=key.name)
 
 
 def _may_be_anothers(key: Key) -> bool:

@@ -49,7 +49,7 @@ class Format:
     """A nested object with no other keys stands for its target."""
     names_the_rest: str = ""
     """For a manifest, what the records in and below its folder are called."""
-    doubt: str = ""
+    note: str = ""
     refusal: tuple[str, str] | None = None
     """The cause and the fix, if it cannot be read as it is."""
 

@@ -37,7 +37,7 @@ def recognise(table: Sample) -> Format | None:
         ]
         changes = {"unwrap": [f"/{key}" for key in parts], "typedValues": "dynamodb"}
         has_deletions = not all("NewImage" in row for row in table.rows)
-        return Format("DynamoDB", changes, doubt=_DELETIONS if has_deletions else "")
+        return Format("DynamoDB", changes, note=_DELETIONS if has_deletions else "")
     for wrapping in _WRAPPINGS:
         if table.mostly(lambda row, wrapping=wrapping: _is_an_item(row, wrapping)):  # type: ignore[misc]
             unwrap = {"unwrap": [f"/{key}" for key in wrapping]} if wrapping else {}

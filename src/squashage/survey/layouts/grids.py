@@ -51,7 +51,7 @@ def rows_at(each: Place, rows: list[Any]) -> Table | None:
         table.lines["columns"] = pointers.spell((*steps[:-1], "0")) if steps else rows[0]
         return table
     table.lines["columns"] = [f"column{number}" for number in range(1, width + 1)]
-    table.doubt = (
+    table.note = (
         "its rows have no names for their cells, which are called column1, column2 and so on. "
         "To name them, run 'squashage init' and edit 'columns' under input.records"
     )

@@ -1,6 +1,5 @@
 """The tables of a whole dump, and the config that reads them."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -23,7 +22,7 @@ from squashage.survey.likeness import spread
 
 _FEWEST_FILES, _MOST_FILES, _BYTES_OF_FILES = 8, 80, 2 << 20
 _FIRST_ROWS = 20
-_WORTH_A_DOUBT, _LARGE_FOR_ONE_RECORD = 10, 1 << 20
+_LARGE_FOR_ONE_RECORD = 1 << 20
 
 
 def find_tables(files: Sequence[InputFile], given: Sequence[str]) -> list[Table]:
@@ -40,24 +39,17 @@ def find_tables(files: Sequence[InputFile], given: Sequence[str]) -> list[Table]
         if table.lines.get("envelope") == [] and not table.holds:
             del table.lines["envelope"]
         if (
-            not (given or table.holds or table.doubt)
+            not (given or table.holds or table.note)
             and table.has_a_file_each
             and table.place.count == 1
         ):
-            table.doubt = _doubt_of_one_record(table)
+            table.note = _note_of_one_record(table)
     return outer
 
 
-def _doubt_of_one_record(table: Table) -> str:
+def _note_of_one_record(table: Table) -> str:
     file = table.group.files[0]
-    largest = max(table.inner, key=lambda inner: inner.place.count, default=None)
-    if largest is not None and largest.place.count >= _WORTH_A_DOUBT:
-        pointer = pointers.spell(largest.steps)
-        return (
-            f"{file.name} became one record. If what lies at {pointer} is records of its own, "
-            f"try --records {shlex.quote(pointer)}"
-        )
-    if file.size < _LARGE_FOR_ONE_RECORD or table.tree_key:
+    if file.size < _LARGE_FOR_ONE_RECORD or table.tree_key or table.inner:
         return ""
     return (
         f"{file.name} ({file.size / 1e6:,.1f} MB) became one record, as no table was found in it. "
@@ -99,7 +91,7 @@ def _of_group(
         if table.format and table.format.refusal and not given:
             cause, fix = table.format.refusal
             raise InputError("INPUT_NOT_RECORDS", cause, files[0].name, fix)
-        table.doubt = table.doubt and f"{files[0].name}: {table.doubt}"
+        table.note = table.note and f"{files[0].name}: {table.note}"
         if table.parent is None:
             whereabouts.say_where_they_lay(table, files)
     for one in every:

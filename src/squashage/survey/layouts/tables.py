@@ -54,8 +54,8 @@ class Table:
     """The field that seems to be its rows' id or code."""
     key_in_parent: str = ""
     """That field, or else their name, if it tells apart the rows of one parent."""
-    doubt: str = ""
-    """A sentence for the user, with what to try."""
+    note: str = ""
+    """Where the survey fell back: a sentence for the user, with what to try."""
 
     @classmethod
     def at(cls, place: Place) -> "Table":
@@ -86,6 +86,12 @@ class Table:
         yield self
         for table in self.holds:
             yield from table.with_all_held()
+
+    def with_all_inside(self) -> Iterator["Table"]:
+        """Things or not."""
+        yield self
+        for table in self.inner:
+            yield from table.with_all_inside()
 
     @property
     def own_ids(self) -> list[str]:
@@ -148,8 +154,9 @@ def _from_inside(lines: dict[str, Any], lead: str) -> dict[str, Any]:
 
 
 def _why(answer: Answer) -> str:
-    against = answer.reasons(-1) and f"\n  Against: {answer.reasons(-1)}."
-    return f"Records, by {answer.margin:.0f} points.\n  For: {answer.reasons()}.{against}"
+    reasons, against = ("; ".join(answer.reasons(side)) for side in (1, -1))
+    against = against and f"\n  Against: {against}."
+    return f"Records, by {answer.margin:.0f} points.\n  For: {reasons}.{against}"
 
 
 def repeating_field(rows: Sequence[dict[str, Any]], values: Sequence[Any]) -> str | None:

@@ -27,7 +27,7 @@ def reshape(
     table.keys = frozenset(key for row in table.rows for key in row)
     shown = formats.Sample(table.rows, table.name, neighbours, table.place.objects_around())
     table.format = formats.format_of(shown) if table.rows else None
-    table.doubt = table.doubt or (table.format.doubt if table.format else "")
+    table.note = table.note or (table.format.note if table.format else "")
     for key, line in (table.format.lines if table.format else {}).items():
         table.lines[key] = table.lines.get("add", {}) | line if key == "add" else line
     for key in ("typedValues", "prefixes"):

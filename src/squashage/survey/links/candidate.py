@@ -13,6 +13,7 @@ from squashage.survey.profile.keys import Key
 from squashage.survey.profile.value_kinds import ValueKind, usual_kind
 from squashage.survey.weights import ACT, OFFER, NamesAKey, Sign
 
+_REASONS_GIVEN = 4
 _NAME_THE_CLASS = {
     *(NamesAKey.CALLED_AS_KEY, NamesAKey.CALLED_AS_CLASS, NamesAKey.CALLED_AS_RELATIVE),
     *(NamesAKey.HAS_CLASS, NamesAKey.NEARLY_CLASS, NamesAKey.CALLED_AS_TABLE),
@@ -95,3 +96,9 @@ class Candidate:
     @property
     def is_worth_offering(self) -> bool:
         return self.score >= OFFER
+
+    def reasons(self, side: int = 1) -> list[str]:
+        """Those for, or with -1 those against. The weightiest come first."""
+        signs = sorted(self.signs, key=lambda sign: -abs(sign.weight))
+        reasons = [sign.reason for sign in signs if side * sign.weight > 0][:_REASONS_GIVEN]
+        return [self.doubt, *reasons] if self.doubt and side < 0 else reasons

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from squashage.model.pointers import ANY, Steps
 from squashage.model.reachable import reachable
@@ -18,9 +19,18 @@ from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Column
 from squashage.survey.weights import MARGIN
 
+_MOST_OFFERED = 3
 
-def choose_links(profile: Profile) -> list[Candidate]:
-    """Those to act on and those to offer, in the order of the fields."""
+
+class Links(NamedTuple):
+    """Each in the order of the fields."""
+
+    made: list[Candidate]
+    offered: list[Candidate]
+    """For each field, the best few of the others. Whether their keys are unique is not known."""
+
+
+def choose_links(profile: Profile) -> Links:
     search, case = Search(profile), Case(profile)
     chosen = _first_round(search, case)
     # A second round, for the doubtful, knows what the first has settled.
@@ -39,7 +49,34 @@ def choose_links(profile: Profile) -> list[Candidate]:
     links = _whole_or_in_parts([chosen[field] for field in search.fields if field in chosen])
     links = _under_any_key(without_repeats(links, profile))
     _break_circles(links)
-    return links
+    made = [link for link in links if link.is_acted_on]
+    copies = chosen.keys() - {link.field for link in links}
+    return Links(made, _runners_up(case, made, copies))
+
+
+def _runners_up(case: Case, made: list[Candidate], copies: set[Field]) -> list[Candidate]:
+    offered: list[Candidate] = []
+    targets = {link.field: {key.owner for key in link.targets} for link in made}
+    for field, weighed in case.weighed.items():
+        if field in copies or (field.separator and field not in targets):
+            continue
+        taken, own = set(targets.get(field, ())), list[Candidate]()
+        for one in sorted(weighed, key=_best_first):
+            classes = {key.owner for key in one.targets}
+            if one.signs and taken.isdisjoint(classes) and not one.is_an_own_address:
+                own.append(one)
+                taken |= classes
+        offered += own[:_MOST_OFFERED]
+    for one in offered:
+        if one.is_acted_on:
+            one.doubt = "it fits another class as well"
+    kept = set(without_repeats([*made, *offered], case.profile))
+    return [one for one in offered if one in kept]
+
+
+def _best_first(link: Candidate) -> tuple[float, int, bool]:
+    """Of two that tie, a field's own class is the less likely."""
+    return -link.score, -len(link.hits), link.target.owner == link.field.owner
 
 
 def _whole_or_in_parts(links: Sequence[Candidate]) -> list[Candidate]:
@@ -109,12 +146,19 @@ def _first_round(search: Search, case: Case) -> dict[Field, Candidate]:
     return chosen
 
 
-def _best(candidates: list[Candidate], case: Case) -> Candidate | None:
+def weigh(candidates: list[Candidate], case: Case) -> None:
+    """One that does not hold within its key's scope is left with no signs."""
     for candidate in candidates:
         candidate.signs = signs_of(candidate, case)
         if candidate.target.within and candidate.is_worth_offering:
             in_scope = sign_of_scope(candidate, case.profile)
             candidate.signs = [*candidate.signs, in_scope] if in_scope else []
+
+
+def _best(candidates: list[Candidate], case: Case) -> Candidate | None:
+    weigh(candidates, case)
+    if candidates:
+        case.weighed[candidates[0].field] = candidates
     own = [one for one in candidates if one.is_an_own_address]
     ranked = sorted(
         (

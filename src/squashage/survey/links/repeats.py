@@ -13,6 +13,7 @@ from squashage.survey.profile.places import place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Column
 
+WHERE_IT_LAY = "the field only says where the record lay in the dump"
 _MOST_LINKS_COMPARED = 50
 
 
@@ -97,7 +98,7 @@ def _doubt_places_that_repeat_a_link(links: Sequence[Candidate], profile: Profil
     }
     for link in filter(is_added, links):
         if (link.field.owner, link.target.owner) in own or link.field.owner == link.target.owner:
-            link.doubt = "the field only says where the record lay in the dump"
+            link.doubt = WHERE_IT_LAY
 
 
 def _is_usual(field: Field, profile: Profile) -> bool:

@@ -25,7 +25,6 @@ from squashage.survey.profile.value_kinds import ValueKind, is_address, kind_of
 from squashage.text.regexes import Regex, literal
 
 _WORTH_ONE_RULE = 4
-_REASONS_GIVEN = 4
 _IN_A_PARENT = "^(?:(?<scope>[^.]+)\\.)?(?<key>.+)$"
 _NUMBERS = frozenset({"integer", "number"})
 
@@ -42,7 +41,6 @@ class _Terms(NamedTuple):
     shuns_itself: bool
     collapses: bool
     mints: bool
-    is_doubtful: bool
     others: tuple[Steps, ...]
     of_keys: bool
     scope: str
@@ -60,7 +58,7 @@ class RuleWriter:
         self._identities = identities
         self._links = links
         self._patterns = _patterns(links)
-        self._linked = {link.field.summary for link in links if link.is_acted_on}
+        self._linked = {link.field.summary for link in links}
         self._by_last_key: dict[str, list[Field]] = defaultdict(list)
         for field in profile.fields:
             self._by_last_key[field.keys[-1]].append(field)
@@ -107,7 +105,6 @@ class RuleWriter:
                 shuns_itself=self._names_itself_at_times(link),
                 collapses=self._is_a_stub(link),
                 mints=by is None and self._may_mint(link),
-                is_doubtful=not link.is_acted_on,
                 others=link.others,
                 of_keys=link.field.is_of_keys,
                 scope=_scope_of(link),
@@ -123,7 +120,7 @@ class RuleWriter:
         return self._patterns.get(link.way) if link.says_its_class or link.way.lead else None
 
     def _by(self, key: Key) -> str | tuple[str, ...] | None:
-        is_identity = self._identities[key.owner] is key and key.within != (PARENT,)
+        is_identity = self._identities[key.owner] is key and not key.is_in_parent
         if is_identity or key.kind is KeyKind.FILE:
             return None
         if key.within not in ((), (PARENT,)):
@@ -230,11 +227,11 @@ class RuleWriter:
             rule["collapse"] = sorted((beside & theirs) - {steps[-1]})
         if terms.mints:
             rule["onDangling"] = "mint"
-        return Noted(rule, in_words(links), terms.is_doubtful)
+        return Noted(rule, in_words(links))
 
     def _holds_everywhere(self, key: str, terms: _Terms) -> bool:
         """Whether a rule for this key at any depth would take only links for links."""
-        if terms.is_doubtful or terms.match is None or key in (ANY, ANY_DEPTH) or terms.others:
+        if terms.match is None or key in (ANY, ANY_DEPTH) or terms.others:
             return False
         regex = Regex(terms.match)
         return not any(
@@ -248,15 +245,12 @@ class RuleWriter:
 def in_words(links: Sequence[Candidate]) -> str:
     """The evidence of the first of some fields that share a rule."""
     link = max(links, key=lambda one: len(one.hits))
-    signs = sorted(link.signs, key=lambda sign: -abs(sign.weight))
-    reasons = [sign.reason for sign in signs if sign.weight > 0][:_REASONS_GIVEN]
-    against = [*filter(None, [link.doubt]), *(sign.reason for sign in signs if sign.weight < 0)]
     example = f", such as {next(iter(link.hits))[:80]!r}" if link.hits else ""
     others = f" and {len(links) - 1} more" if links[1:] else ""
     place = f"{link.field.owner} {pointers.spell(link.field.steps)}{others}{example}."
-    lines = [place if link.is_acted_on else f"Doubtful: {place}", f"  For: {'; '.join(reasons)}."]
-    if against or not link.is_acted_on:
-        lines.append(f"  Against: {'; '.join(against) or 'that is too little to be sure'}.")
+    lines = [place, f"  For: {'; '.join(link.reasons())}."]
+    if against := link.reasons(-1):
+        lines.append(f"  Against: {'; '.join(against)}.")
     return "\n".join(lines)
 
 
@@ -269,7 +263,7 @@ def _predicate(field: Field) -> str:
 
 def _scope_of(link: Candidate) -> str:
     key = link.target
-    if key.within == (PARENT,):
+    if key.is_in_parent:
         return "parent"
     # `lib/a/lib/b` is the `b` that `lib/a` means.
     nested = f"/{key.around[0]}"

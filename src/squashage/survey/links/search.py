@@ -14,7 +14,6 @@ from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.key_index import MOST_KEYS_OF_A_VALUE, index_keys, paths_in
 from squashage.survey.links.neighbours import TypeField, type_field_of
 from squashage.survey.links.readings import WHOLE, Form, Reading, Way, readings
-from squashage.survey.profile.extracts import PARENT
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.key_names import KeyKind
 from squashage.survey.profile.keys import Key
@@ -70,7 +69,7 @@ class Search:
                 found += _joined(list(filter(self._tells_classes_apart, singles)))
                 found += self._in_one_space(singles)
         for one in found:
-            if one.way == WHOLE and one.target.within == (PARENT,):
+            if one.way == WHOLE and one.target.is_in_parent:
                 _add_those_of_other_parents(one, by_way[Way(Form.CLASS_AND_KEY, between=".")])
         beside = type_field_of(field, self._profile.names)
         if beside is not None and beside.classes and beside.varies:

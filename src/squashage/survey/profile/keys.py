@@ -13,7 +13,7 @@ from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.lexicon import joined, last_noun, nouns, plain
 from squashage.survey.profile.class_names import ClassNames
-from squashage.survey.profile.extracts import FILE_NAME
+from squashage.survey.profile.extracts import FILE_NAME, PARENT
 from squashage.survey.profile.key_names import KeyKind, kind_by_name, kind_of_id, split_key_name
 from squashage.survey.profile.places import given, place_at
 from squashage.survey.profile.store import Column, Store
@@ -66,6 +66,11 @@ class Key:
     def is_whole(self) -> bool:
         """Whether one value, as it is, names a record."""
         return not self.within and not any(self.around)
+
+    @property
+    def is_in_parent(self) -> bool:
+        """Whether it is unique only in the record, or else the file, that its record lies in."""
+        return self.within == (PARENT,)
 
     @property
     def is_in_rows(self) -> bool:

@@ -98,6 +98,7 @@ class ClassesView {
     return panel(
       panelTitle("Classes"),
       faint("Choose a class to see its fields, links and records."),
+      doubtSection(this.graph.run?.doubts ?? []),
       heading("Links between classes"),
       this.links.length ? table(this.links, cells) : faint("No record links to another."),
     );
@@ -124,6 +125,7 @@ class ClassesView {
         action({ view: "table", group }, "Show as a table"),
         action({ view: "records", only: [group] }, `Explore ${counted(group.size, group.noun)}`),
       ),
+      guessSection(this.graph.run, group),
       fields,
       this.linkTable(
         "Links to",
