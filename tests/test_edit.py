@@ -140,9 +140,10 @@ def test_a_link_is_made_moved_and_taken_away():
         (lambda one: one["email"], []),
         (lambda one: one["address"]["street"], ["--by", "/address/street"]),
         (lambda one: f"see:{one['id']}", []),
+        (lambda one: f"{one['id']}-{one['id']}", []),
         (lambda one: {"id": one["id"], "name": one["name"]}, []),
     ],
-    ids=["another key", "--by", "text around it", "a stub"],
+    ids=["another key", "--by", "text around it", "a list", "a stub"],
 )
 def test_how_a_value_names_its_target_is_worked_out(value, words):
     started(customers=CUSTOMERS, notes=[{"id": 50 + n, "x": value(CUSTOMERS[n])} for n in (1, 3)])
@@ -372,3 +373,18 @@ def test_a_value_is_removed_or_replaced_and_every_comment_stays(layout, between,
         assert sorted(map(str.strip, jsonc.comments_in(edited))) == sorted(
             map(str.strip, jsonc.comments_in(text))
         )
+
+
+@pytest.mark.parametrize(("same", "names"), [("merge", ["Ann", "Ann A."]), ("latest", ["Ann A."])])
+def test_records_that_share_an_id_become_one_thing_in_that_class_alone(same, names):
+    listed = [{"id": one["id"], "name": one["name"]} for one in CUSTOMERS]
+    pages = [one | {"name": f"{one['name']} A."} for one in CUSTOMERS[:5]]
+    twice = ORDERS[0] | {"giver": 9}
+    started(customers=listed + pages, orders=[*ORDERS, twice])
+    assert described()["doubts"][0]["command"][1:] == ["id", "Customer", "/id", "--same", "merge"]
+    edit("id", "Customer", "/id", "--same", same)
+    edit("link", "Order", "/customer_id", "Customer")
+    graph = built()
+    assert sorted(graph.values(ID + "Customer/1", "name")) == names
+    assert ends(graph, "Order/100", "customer_id") == ["Customer/1"]
+    assert len(graph.values(ID + "Order/100", "giver")) == 1

@@ -45,6 +45,7 @@ def any_edit(choose, description):
             ["rename", name, choose(NEW)],
             ["rename", name, field, choose(["x", "y", "name"])],
             ["id", name, *choose([[field], [field, second], ["--none"]])],
+            ["id", name, field, "--same", choose(["merge", "latest"])],
             ["label", name, *choose([[field], [field, second], ["--none"]])],
             ["link", name, field, other["name"]],
             ["unlink", name, choose(one["links"] or fields)["field"]],

@@ -10,6 +10,10 @@ from squashage.text.names import count, few
 Described = Mapping[str, Any]
 _FIELDS_SHOWN, _DOUBTS_SHOWN, _SECRETS_SHOWN = 15, 10, 5
 _WIDEST_FIELD = 36
+_OF_NAMESAKES = {
+    "merge": "; records that share it are merged",
+    "latest": "; of records that share it, the latest counts",
+}
 
 
 def in_text(description: Described, *, is_whole: bool) -> Iterator[str]:
@@ -40,6 +44,7 @@ def _class(one: Described) -> Iterator[str]:
     if identity := one["identity"]:
         is_local = identity.get("scope") in ("parent", "file", "folder")
         within = f", within its {identity['scope']}" if is_local and identity["fields"] else ""
+        within += _OF_NAMESAKES.get(identity.get("onCollision"), "") * bool(identity["fields"])
         fields = " + ".join(identity["fields"]) or "none, so IRIs are hashes of the content"
         yield from row("identity", _with_reasons(fields + within, identity["why"]))
     if label := one["label"]:

@@ -87,8 +87,18 @@ class SubjectPolicy(Section):
     scope: Literal["run", "class", "parent", "file", "folder"] = "run"
 
 
+OnCollision = Literal["separate", "merge", "latest", "quarantine"]
+
+
+class ClassPolicy(SubjectPolicy):
+    """One class's own."""
+
+    # Not `None`, which would be in the digest by which a stored final knows its refinement.
+    on_collision: OnCollision | msgspec.UnsetType = msgspec.UNSET
+
+
 class SubjectIri(SubjectPolicy):
-    on_collision: Literal["separate", "merge", "latest", "quarantine"] | None = None
+    on_collision: OnCollision | None = None
     """With none they stay apart."""
     latest_by: Pointer | None = None
     on_repeat: Literal["keep", "drop"] = "keep"

@@ -49,6 +49,7 @@ def _class(of: ClassPlan, count: int, guesses: Guesses) -> dict[str, Any]:
         IDENTITY: {
             "fields": as_list(of.policy.pointer),
             "scope": of.policy.scope,
+            "onCollision": of.on_collision,
             "why": why.get(IDENTITY, []),
         },
         LABEL: {"fields": _label_fields(of), "why": why.get(LABEL, [])},

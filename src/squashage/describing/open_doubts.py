@@ -39,7 +39,8 @@ def _may_change(described: Mapping[str, Any], verb: str, rest: tuple[str, ...]) 
     if verb in ("id", "label"):
         now = described[IDENTITY if verb == "id" else LABEL]["fields"]
         is_there = all(_name(pointers.spell(pointers.parse(one)[:1])) in fields for one in named)
-        return is_there and list(map(_name, now)) != named
+        is_apart = "--same" in rest and described[IDENTITY]["onCollision"] == "separate"
+        return is_there and (is_apart or list(map(_name, now)) != named)
     linked = {_name(link["field"]): link["to"] for link in described["links"]}
     # A stub's link is counted at the stub.
     targets = linked.get(named[0], linked.get(named[0].rpartition("/")[0]))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from squashage.config.checking import convert
-from squashage.config.model import SubjectPolicy
+from squashage.config.model import ClassPolicy
 from squashage.editing.additions import Additions
 from squashage.editing.project import Project
 from squashage.model.values import pretty
@@ -33,7 +33,7 @@ def stored_identities(project: Project, profile: Profile) -> dict[str, Key | Non
         if described := catalogue.classes.get(name):
             schema = catalogue.bundle.documents[described.document]
             own = views.of([schema]).annotation(keywords.SUBJECT)
-        policy = shared if own is None else convert(own, SubjectPolicy, name)
+        policy = shared if own is None else convert(own, ClassPolicy, name)
         identities[name] = _key_at(profile, name, policy.pointer)
     return identities
 

@@ -10,6 +10,7 @@ from squashage.flows import run_warnings
 from squashage.flows.run_state import RunState
 from squashage.graphs.graph_files import as_triples
 from squashage.graphs.shacl import Shapes
+from squashage.identity.collisions import Policies
 from squashage.identity.index_builder import IndexBuilder
 from squashage.identity.verdicts import Verdicts
 from squashage.model.tally import Note
@@ -54,7 +55,10 @@ def index_entities(state: RunState) -> str:
     state.load_finals()
     _refuse_to_overwrite_input(state)
     settings, workspace = state.job.settings, state.workspace
-    builder = IndexBuilder(workspace.staging.work, settings.config.subject_iri, settings.instances)
+    plan = state.worker.plan
+    by_class = {name.encode(): plan.classes[name].on_collision for name in plan.catalogue.classes}
+    policies = Policies(settings.config.subject_iri, by_class)
+    builder = IndexBuilder(workspace.staging.work, policies, settings.instances)
     causes = Causes(settings.config.quarantine.limit)
     classes: set[str] = set()
     filtered = 0
@@ -140,7 +144,10 @@ def _ontology(state: RunState) -> str:
     if not plan.catalogue.classes:
         return "skipped"
     state.begin(ONTOLOGY, after=RECORD_FOLD)
-    observed = Observed(counts.tally, merges=settings.config.subject_iri.on_collision == "merge")
+    merging = [
+        name for name in counts.classes if state.worker.plan.classes[name].on_collision == "merge"
+    ]
+    observed = Observed(counts.tally, merging=merging)
     head = (f"<{settings.vocabulary}>", [f"{TYPE}<{OWL}Ontology>", LABEL + quote(settings.name)])
     shapes = ShapeMaker(plan, observed).shapes()
     nodes: dict[str, list[str]] = {}

@@ -29,6 +29,7 @@ class Naming(msgspec.Struct, omit_defaults=True):
     fields: list[str]
     why: list[str]
     scope: str = ""
+    on_collision: str = msgspec.field(name="onCollision", default="")
 
 
 class Held(msgspec.Struct):

@@ -1,7 +1,7 @@
 """What becomes of the records that have one subject."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -27,8 +27,19 @@ class Rival(NamedTuple):
     """A hash of the records inside it, which its digest leaves out."""
 
 
+class Policies(NamedTuple):
+    """A class's own `onCollision` holds among its own records."""
+
+    shared: SubjectIri
+    by_class: Mapping[bytes, str]
+
+    def on_collision(self, rivals: list[Rival]) -> str | None:
+        first, *others = {rival.class_name for rival in rivals}
+        return (None if others else self.by_class.get(first)) or self.shared.on_collision
+
+
 def judge(
-    subject: str, rivals: list[Rival], policy: SubjectIri, instances: str
+    subject: str, rivals: list[Rival], policies: Policies, instances: str
 ) -> Iterator[tuple[Rival, Verdict, int]]:
     """Each record that is not as if alone, with its verdict and its number among its equals."""
     distinct: dict[bytes, Rival] = {}
@@ -36,8 +47,9 @@ def judge(
         distinct.setdefault(rival.digest, rival)
     verdicts: dict[Rival, Verdict] = {}
     if len(distinct) > 1:
-        by_policy = _latest(rivals, distinct) if policy.on_collision == "latest" else None
-        verdicts = dict(by_policy or _first(list(distinct.values()), policy.on_collision))
+        on_collision = policies.on_collision(rivals)
+        by_policy = _latest(rivals, distinct) if on_collision == "latest" else None
+        verdicts = dict(by_policy or _first(list(distinct.values()), on_collision))
     copies: Counter[bytes] = Counter()
     contents: dict[bytes, set[bytes]] = defaultdict(set)
     for rival in rivals:
@@ -47,7 +59,9 @@ def judge(
         seen.add(rival.contents)
         if rival is first:
             continue
-        if policy.on_repeat == "keep" and subject == hashed_subject(instances, rival.digest):
+        if policies.shared.on_repeat == "keep" and subject == hashed_subject(
+            instances, rival.digest
+        ):
             yield rival, Verdict.REPEAT, copies[rival.digest]
         else:
             is_apart = verdicts.setdefault(first, Verdict.FIRST) is Verdict.SEPARATED

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from squashage.config.model import SubjectIri
-from squashage.identity.collisions import Rival, judge
+from squashage.identity.collisions import Policies, Rival, judge
 from squashage.identity.content import DIGEST_BYTES, hashed_subject
 from squashage.identity.index import BETWEEN, KEYS, POSITION, SUBJECTS, IndexPart
 from squashage.identity.table import CHECKSUM_BYTES, END_OF_KEY, TableWriter
@@ -73,9 +72,9 @@ def _as_rival(entry: _Entry) -> Rival:
 class IndexBuilder:
     """Takes every batch's rows, settles the verdicts, and writes the tables for the workers."""
 
-    def __init__(self, folder: Path, policy: SubjectIri, instances: str) -> None:
+    def __init__(self, folder: Path, policies: Policies, instances: str) -> None:
         self._folder = folder
-        self._policy = policy
+        self._policies = policies
         self._instances = instances
         self._subjects = ExternalSort(folder / "subjects.runs")
         self._keys = ExternalSort(folder / "keys.runs")
@@ -130,7 +129,7 @@ class IndexBuilder:
     def _judge(self, start: bytes, entries: list[_Entry]) -> None:
         """Of the records that have one subject."""
         subject, rivals = start[CHECKSUM_BYTES + 1 : -1].decode(), list(map(_as_rival, entries))
-        for rival, verdict, copy in judge(subject, rivals, self._policy, self._instances):
+        for rival, verdict, copy in judge(subject, rivals, self._policies, self._instances):
             if rival.batch not in self.verdicts:
                 self.verdicts[rival.batch] = Verdicts(self._counts[rival.batch])
             self.verdicts[rival.batch].set(rival.ordinal, verdict, copy)

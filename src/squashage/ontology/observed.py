@@ -1,6 +1,7 @@
 """What the run saw that the schemas could not know: how links ended, and where records strayed."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from squashage.engine import codes
 from squashage.linking import outcomes
@@ -23,7 +24,9 @@ _ENDINGS = frozenset(
 class Observed:
     """The run's notes, as the ontology and the shapes ask about them."""
 
-    def __init__(self, tally: Tally, *, merges: bool = False, expects_links: bool = False) -> None:
+    def __init__(
+        self, tally: Tally, *, merging: Collection[str] = (), expects_links: bool = False
+    ) -> None:
         """Before a run, `expects_links` takes every reference to resolve."""
         self._expected = (outcomes.MINTED,) if expects_links else ()
         self._endings: dict[tuple[str, str], set[str]] = defaultdict(set)
@@ -43,8 +46,7 @@ class Observed:
         self.is_partial = False
         """The tally ran out of room, so anything that the plan allows may have happened."""
         by_class = {codes.MISMATCH: self.mismatched, MIXED: self.mixed}
-        if merges:
-            by_class[COLLISION] = self.merged
+        self.merged |= {n.owner for n in tally.notes if n.code == COLLISION and n.owner in merging}
         for note in tally.notes:
             if note.path == OTHER_FIELDS and note.code in (
                 *_ENDINGS,

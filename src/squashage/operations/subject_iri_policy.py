@@ -2,7 +2,7 @@
 
 import msgspec
 
-from squashage.config.model import SubjectPolicy
+from squashage.config.model import ClassPolicy
 from squashage.config.section import as_list
 from squashage.operations.operation import Operation, Refiner
 from squashage.schemas import keywords
@@ -10,9 +10,9 @@ from squashage.schemas import keywords
 
 class SubjectIriPolicy(Operation):
     key = "subjectIriPolicy"
-    settings = SubjectPolicy
+    settings = ClassPolicy
 
-    def refine(self, refiner: Refiner, said: SubjectPolicy) -> None:
+    def refine(self, refiner: Refiner, said: ClassPolicy) -> None:
         for pointer in filter(None, (*as_list(said.pointer), said.fallback)):
             refiner.check_in_record(pointer)
         refiner.schema[keywords.SUBJECT] = msgspec.to_builtins(said)

@@ -7,7 +7,7 @@ from typing import Any
 from squashage.classify.discriminator import DiscriminatorClassifier
 from squashage.classify.reclassing import Reclassing
 from squashage.config.checking import convert
-from squashage.config.model import SubjectPolicy
+from squashage.config.model import ClassPolicy, SubjectPolicy
 from squashage.config.settings import Settings
 from squashage.errors import placed
 from squashage.identity.subjects import Subjects
@@ -148,12 +148,12 @@ class ClassPlan:
     def _read_annotations(self) -> None:
         plan, view = self._plan, self.view
         own_policy = view.annotation(keywords.SUBJECT)
-        self.policy: SubjectPolicy = plan.settings.config.subject_iri
-        if own_policy is not None:
-            self.policy = convert(own_policy, SubjectPolicy, keywords.SUBJECT)
-        self.subjects = Subjects(self.policy, self.name, plan.vocabulary.instances)
         shared = plan.settings.config.subject_iri
-        latest_by = shared.latest_by if shared.on_collision == "latest" else None
+        own = None if own_policy is None else convert(own_policy, ClassPolicy, keywords.SUBJECT)
+        self.policy: SubjectPolicy = own or shared
+        self.subjects = Subjects(self.policy, self.name, plan.vocabulary.instances)
+        self.on_collision: str = (own and own.on_collision) or shared.on_collision or "separate"
+        latest_by = shared.latest_by if self.on_collision == "latest" else None
         self.latest_by = pointers.parse(latest_by) if latest_by else None
         self.marks: Marks = ()
         self.nested_labels: list[Mark] = []

@@ -105,9 +105,14 @@ def _rename(name: str, words: tuple[str, ...]) -> Edit:
 @_CLASS
 @_FIELDS
 @click.option("--none", "is_none", is_flag=True, help="Name each record by its content.")
-def _id(name: str, typed: tuple[str, ...], is_none: bool) -> Edit:
+@click.option(
+    "--same",
+    type=click.Choice(["merge", "latest"]),
+    help="Records that share an identity are one: with all their values, or the last one's.",
+)
+def _id(name: str, typed: tuple[str, ...], is_none: bool, same: str | None) -> Edit:
     """Make the records' IRIs from these fields."""
-    return lambda bench: names.set_identity(bench, name, _one_or_none(typed, is_none))
+    return lambda bench: names.set_identity(bench, name, _one_or_none(typed, is_none), same)
 
 
 @_verb("label")
@@ -143,7 +148,10 @@ def _unlink(name: str, field: str) -> Edit:
 @click.argument("datatype")
 @click.option("--from", "way", metavar="WAY", help="How it is written: day-month-year, epoch-s.")
 def _type(name: str, field: str, datatype: str, way: str | None) -> Edit:
-    """Give a field a datatype: text, integer, decimal, date, IRI, or another of XSD."""
+    """Give a field a datatype.
+
+    It is text, integer, decimal, date, dateTime, IRI, or another of XSD.
+    """
     return lambda bench: fields.set_datatype(bench, name, field, datatype, way)
 
 

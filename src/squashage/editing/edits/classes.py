@@ -75,9 +75,12 @@ def merge(bench: Workbench, first: str, others: Sequence[str]) -> list[str]:
     after = bench.trial()
     earlier = sum(warned(bench.before, "SUBJECT_COLLISION", name) for name in names)
     clashes = warned(after, "SUBJECT_COLLISION", merged) - earlier
-    if 10 * clashes > described(after, merged)["count"]:
+    are_apart = "onCollision" not in ClassLines(project, merged).policy
+    if are_apart and 10 * clashes > described(after, merged)["count"]:
         cause = f"{clashes:,} different records of {few(names, 3)} would have the same identity"
-        raise refusal(cause, "Give them one that tells them apart first, with 'edit id'.")
+        fields = " ".join(as_list(kept.policy.get("from")))
+        fix = f"If they are the same things: squashage edit id {names[0]} {fields} --same merge"
+        raise refusal(cause, f"{fix}, and merge again.")
     return [in_short(after, merged), *links_kept(bench, names)]
 
 

@@ -19,6 +19,7 @@ from squashage.survey.links.choice import weigh
 from squashage.survey.links.rules import RuleWriter
 from squashage.survey.links.search import Search
 from squashage.survey.profile.extracts import PARENT
+from squashage.survey.profile.lists_in_texts import split_at_any_separator
 from squashage.survey.profile.profile import Profile
 from squashage.text.names import few
 
@@ -57,11 +58,15 @@ def _best_way(
     profile: Profile, owner: str, steps: Steps, targets: set[str], by: Steps | None
 ) -> Candidate | None:
     """The field may be a stub, and its values may have text around their keys."""
-    search, keys = Search(profile), keys_in(steps)
+    keys = keys_in(steps)
+    own = [one for one in profile.fields if one.owner == owner]
+    fields = [one for one in own if keys_in(one.steps) in (keys, (*keys, one.keys[-1]))]
+    lists = [parts for one in fields for parts in split_at_any_separator(one)]
+    profile.fields += lists
+    search = Search(profile)
     ways = [
         way
-        for field in profile.fields
-        if field.owner == owner and keys_in(field.steps) in (keys, (*keys, field.keys[-1]))
+        for field in (*fields, *lists)
         for way in search.candidates(field)
         if targets == {key.owner for key in way.targets}
         if by is None or all(keys_in(key.steps) == keys_in(by) for key in way.targets)
@@ -72,7 +77,11 @@ def _best_way(
         for way in ways
         if way.signs and (way.others or way.target.within[:1] in ((), (PARENT,)))
     ]
-    return max(fitting, key=lambda way: (round(way.share, 1), way.score), default=None)
+    return max(
+        fitting,
+        key=lambda way: (round(way.share, 1), not way.field.separator, way.score),
+        default=None,
+    )
 
 
 def _make_room(lines: ClassLines, found: Candidate, rules: list[Noted]) -> None:

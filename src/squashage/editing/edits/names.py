@@ -15,8 +15,10 @@ from squashage.operations.refiner import kinds_of
 from squashage.text.names import count
 
 
-def set_identity(bench: Workbench, class_name: str, typed: Sequence[str]) -> list[str]:
-    """With no field, its records are named by their content."""
+def set_identity(
+    bench: Workbench, class_name: str, typed: Sequence[str], same: str | None
+) -> list[str]:
+    """With no field, its records are named by their content. `same` is an `onCollision`."""
     project = bench.project
     lines = ClassLines(project, project.class_named(class_name))
     name, fields = lines.name, [kept_field(lines, one) for one in typed]
@@ -34,6 +36,7 @@ def set_identity(bench: Workbench, class_name: str, typed: Sequence[str]) -> lis
         "from": spelt if spelt[1:] or is_a_link else spelt[0],
         "sanitize": "integer" if any("number" in kinds_of(one) for one in schemas) else "verbatim",
     }
+    policy |= {"onCollision": same} if same else {}
     said, fewest = " + ".join(spelt), 0
     # A number may start again in each parent, or else in each file.
     for scope in ("class", "parent", "file"):
@@ -45,6 +48,11 @@ def set_identity(bench: Workbench, class_name: str, typed: Sequence[str]) -> lis
         merged = described(bench.before, name)["count"] - records
         if missing == records:
             raise refusal(f"no {name} has a text or a number at {said}")
+        if same:
+            whole = f"{count(clashes, 'record')} share theirs, and are merged"
+            lost = f"{count(merged, 'earlier record')} are left out"
+            done = whole if same == "merge" else lost
+            return [f"{name} is now identified by {said}: {done}.", *links_kept(bench, [name])]
         if 10 * clashes <= records:
             within = f", within its {scope}" * (scope != "class")
             return [
@@ -55,7 +63,9 @@ def set_identity(bench: Workbench, class_name: str, typed: Sequence[str]) -> lis
             ]
         fewest = fewest or clashes
     cause = f"{fewest:,} of {records:,} records have the same {said} as a different {name}"
-    raise refusal(cause, "Add a field that tells them apart.")
+    raise refusal(
+        cause, "Add a field that tells them apart; or --same merge, if they are one thing."
+    )
 
 
 def keep_links_to(bench: Workbench, lines: ClassLines, identity: list[str]) -> None:

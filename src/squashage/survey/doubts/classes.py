@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from squashage.model import pointers
+from squashage.model.pointers import Steps
+from squashage.survey.classes.class_fields import Rank
 from squashage.survey.classes.kinds import Kind
 from squashage.survey.classes.naming import class_called
 from squashage.survey.doubts.asking import chance_of, doubt
-from squashage.survey.guesses import Doubt, as_typed
+from squashage.survey.guesses import Doubt
 from squashage.survey.layouts.tables import Table
 from squashage.survey.likeness import similarity
 from squashage.survey.profile.places import place_at
 from squashage.survey.profile.profile import Profile
+from squashage.survey.weights import Answer, IsAThing, rising
 from squashage.text.names import few
 
 _ROWS_OF_A_TABLE = 10
@@ -33,28 +36,29 @@ def record_doubts(profile: Profile, owner: str) -> Iterator[Doubt]:
             chance=chance_of(answer.margin + 2, 1.5),
             touches=root.types["object"],
         )
-    for inner in table.inner:
-        place = place_at(root, pointers.keys_in(inner.way))
-        if place is not None and not inner.is_a_thing:
-            rows = (place.items or place.entry or place).types["object"] or len(place.fields)
-            yield from _rows_may_be_things(profile, owner, inner, rows)
+    inner = {pointers.keys_in(one.way): one for one in table.inner}
+    lists = [(key,) for key, place in root.fields.items() if place.items or place.entry]
+    for way in dict.fromkeys([*inner, *lists]):
+        place = place_at(root, way)
+        if place is not None and not (way in inner and inner[way].is_a_thing):
+            rows = (place.items or place.entry or place).types["object"]
+            rows = max(rows, int(inner[way].place.count)) if way in inner else rows
+            yield from _rows_may_be_things(profile, owner, way, inner.get(way), rows)
 
 
-def _rows_may_be_things(profile: Profile, owner: str, table: Table, rows: int) -> Iterator[Doubt]:
-    answer, place = table.is_a_thing, as_typed(table.way)
-    reasons, chance = answer.reasons(), chance_of(2.5 - answer.margin, 2)
-    records = sum(root.types["object"] for root in profile.roots.values())
-    if records == 1 and rows >= _ROWS_OF_A_TABLE:
-        reasons, chance = [*reasons, "the whole dump is one record"], max(chance, 0.5)
-    name = class_called(table.name or table.way[0], profile.singulars.class_name)
+def _rows_may_be_things(
+    profile: Profile, owner: str, way: Steps, table: Table | None, rows: int
+) -> Iterator[Doubt]:
+    answer = table.is_a_thing if table else Answer({})
+    reasons, chance = answer.reasons(), chance_of(2 - answer.margin, 2) * (table is not None)
+    is_a_stub = answer.strengths.get(IsAThing.STUB, 0) > 0.5
+    if profile.roots[owner].types["object"] == 1 and rows >= _ROWS_OF_A_TABLE and not is_a_stub:
+        reasons = [f"{rows:,} lie in just one record", *reasons]
+        chance = max(chance, 0.22 + 0.4 * rising(rows, _ROWS_OF_A_TABLE, 200))
+    name = class_called((table and table.name) or way[-1], profile.singulars.class_name) or "Part"
     yield from doubt(
-        f"Are the objects at {owner} {place} things of their own?",
-        [
-            "class",
-            owner,
-            place,
-            name if name not in profile.roots and name else owner + (name or "Part"),
-        ],
+        f"Are the objects at {owner} {pointers.spell(way)} things of their own?",
+        ["class", owner, pointers.spell(way), owner + name if name in profile.roots else name],
         (reasons, answer.reasons(-1)),
         is_so=False,
         chance=chance,
@@ -73,7 +77,9 @@ def kind_doubts(profile: Profile, kinds: Sequence[Kind]) -> Iterator[Doubt]:
         if labelling is None or not labelling.fields or not classes:
             continue
         answer, field = labelling.answer, pointers.spell(labelling.fields[0])
-        if kind.labelling and classes[1:] and not kind.superclass:
+        # Types such as `node` and `way` are classes whether or not their fields differ.
+        is_a_type = labelling.rank <= Rank.TYPE_FIELD
+        if kind.labelling and classes[1:] and not (kind.superclass or is_a_type):
             name, command = kind.name.text, ["merge", *dict.fromkeys([kind.name.text, *classes])]
         elif kind.near_miss and len(labelling.classes) <= _MOST_SUBCLASSES:
             name, command = classes[0], ["split", classes[0], field]

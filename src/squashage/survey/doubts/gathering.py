@@ -35,6 +35,7 @@ def add_class_guesses(
         doubts += [
             *record_doubts(profile, owner),
             *names.identity_doubts(owner, records, identity, ids),
+            *names.namesake_doubts(profile, owner, identity),
             *names.label_doubts(owner, records, label, labels),
         ]
     for owner, typed in found.two_readings:

@@ -29,6 +29,13 @@ def lists_in_texts(fields: Iterable[Field]) -> Iterator[Field]:
                 yield replace(field, summary=_summary(field, separator), separator=separator)
 
 
+def split_at_any_separator(field: Field) -> Iterator[Field]:
+    """For a field that its user has called a link."""
+    for separator in _SEPARATORS:
+        if any(separator in value for value in field.values) and field.has_single_values:
+            yield replace(field, summary=_summary(field, separator), separator=separator)
+
+
 def _may_be_a_list(field: Field) -> bool:
     return field.array is None and not field.is_a_stubs_key
 
@@ -42,7 +49,8 @@ def _parts_values(separator: str, field: Field) -> bool:
     parts = [part for one in lists for part in one]
     are_short = all(len(part) <= _LONGEST_PART for part in parts)
     lengths = set(map(len, lists))
-    if separator == "-" and (max(lengths) < 3 or share(map(str.isalpha, parts)) > 0.3):
+    are_words = share(part.isalpha() and not part.isupper() for part in parts) > 0.3
+    if separator == "-" and (max(lengths) < 3 or are_words):
         # `2-5` is a range, and `red-fox` a slug.
         return False
     return are_short and len(lengths) > 1 and len(set(parts)) < len(parts)
