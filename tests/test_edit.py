@@ -99,7 +99,8 @@ def test_a_new_identity_keeps_the_links_to_it():
 def test_an_identity_that_starts_again_in_each_parent():
     started()
     edit("class", "Order", "/lines", "Line")
-    assert "within its parent: 16 of 16" in edit("id", "Line", "/sku")
+    assert "--within parent" in refused("id", "Line", "/sku")
+    assert "within its parent: 16 of 16" in edit("id", "Line", "/sku", "--within", "parent")
     graph = built()
     assert ends(graph, "Order/100", "lines") == ["Line/100/TEA-1", "Line/100/TEA-2"]
     assert ends(graph, "Line/100/TEA-2", "sku") == ["Product/TEA-2"]
@@ -276,7 +277,7 @@ def test_wrong_commands_change_nothing_and_say_why():
         ("link Order /giver Product", "no value of Order /giver names a Product"),
         ("unlink Order /giver", "Its links are /customer_id"),
         ("type Customer /name integer", "such as 'Ann', are not of the type xsd:integer"),
-        ("type Customer /joined date", "--from: day-month-year"),
+        ("type Customer /joined date", "--from day-month-year"),
         ("type Customer /name intger", "Did you mean 'integer'?"),
         ("type Order /customer_id text", "is a link"),
         ("drop Customer /id", "IRIs of Customer are made from /id"),
@@ -388,3 +389,73 @@ def test_records_that_share_an_id_become_one_thing_in_that_class_alone(same, nam
     assert sorted(graph.values(ID + "Customer/1", "name")) == names
     assert ends(graph, "Order/100", "customer_id") == ["Customer/1"]
     assert len(graph.values(ID + "Order/100", "giver")) == 1
+
+
+def test_an_edit_of_a_superclass_reaches_its_subclasses():
+    started()
+    edit("split", "Customer", "/tier")
+    edit("drop", "Customer", "/email")
+    edit("rename", "Customer", "/name", "schema:name")
+    assert "8 of 8 resolve" in edit("link", "Order", "/giver", "Customer")
+    graph = built()
+    assert (graph.all("email"), len(graph.all("https://schema.org/name"))) == ([], 6)
+    assert ends(graph, "Order/100", "giver") + ends(graph, "Order/101", "giver") == [
+        "Gold/1",
+        "Plain/2",
+    ]
+
+
+def test_a_dropped_value_leaves_the_schemas_and_can_be_put_back():
+    started(customers=[CUSTOMERS[n % 6] | {"id": n} for n in range(30)])
+    before = built(checked=False)
+    assert b"Hull" in b"".join(files_in("schemas").values())
+    edit("drop", "Customer", "/address/town")
+    assert b"Hull" not in b"".join(files_in("schemas").values())
+    assert "--undo" in refused("label", "Customer", "/address/town")
+    edit("drop", "Customer", "/address/town", "--undo")
+    assert set(built().quads) == set(before.quads)
+
+
+def test_a_field_that_came_after_init_can_be_dropped():
+    started()
+    dump(customers=[one | {"api_key": "MADEUP-0123456789"} for one in CUSTOMERS])
+    edit("drop", "Customer", "/api_key")
+    assert built().report["warnings"] == []
+    assert b"MADEUP" not in b"".join(files_in("out").values())
+
+
+def test_equal_rows_of_one_parent_each_count():
+    def cart(n):
+        rows = [{"id": k % (3 - (n == 57)) + 1, "title": "Tea", "n": 2} for k in range(3)]
+        return {"id": n, "total": n, "rows": rows}
+
+    dump(carts=list(map(cart, range(300))))
+    run("init", "in", "--base", "https://e.org/", "-o", "out/g.nq", "--records", "")
+    edit("class", "Cart", "/rows", "Row")
+    assert built(checked=False).report["classes"]["Row"] == 900
+
+
+def test_a_rule_for_several_places_follows_the_records_made_of_one():
+    events = {kind: [{"by": 2, "minute": 7}] for kind in ("goals", "fouls")}
+    started(customers=CUSTOMERS, games=[{"id": n, "events": events} for n in (1, 2)])
+    write(CONFIG, CONFIG.read_text().replace('"subjectIri"', _RULE + ', "subjectIri"'))
+    edit("class", "Game", "/events/goals", "Goal")
+    assert built().all("by") == [Iri(ID + "Customer/2")] * 4
+
+
+_RULE = """"enrichment": {"entityLink": {"engine": "reference",
+  "links": [{"from": "/events/*/*/by", "in": "Game", "to": "Customer"}]}}"""
+
+
+def test_records_takes_no_other_classes_away():
+    cards = [{"id": n, "name": f"Card {n}"} for n in range(30)]
+    started(board={"id": "b1", "name": "Plans", "cards": cards, "log": [{"n": 1}, {"n": 2}]})
+    assert "edit class Board /log NAME" in refused("records", "/log/*")
+
+
+def test_a_table_is_given_another_class():
+    started(db=SHOP)
+    edit("records", "/products/*", "--as", "Tea")
+    graph = built()
+    assert graph.report["classes"] == {"Customer": 6, "Order": 8, "Tea": 4}
+    assert ends(graph, "Order/100#/lines/0", "sku") == ["Tea/TEA-1"]

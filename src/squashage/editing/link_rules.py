@@ -40,7 +40,21 @@ def reaches(pattern: Steps, field: Steps) -> bool:
     return any(map(pointers.has_arrived, pointers.left_of(pattern, field)))
 
 
+def _for_one_of_its_places(rule: Rule, place: Steps, heir: str) -> list[dict[str, Any]]:
+    """A copy of a rule such as `/events/*/*/player`, for the records made of `/events/goals`."""
+    *others, pattern = rule.fields
+    rests = () if others or ANY_DEPTH in pattern else sorted(pointers.left_of(pattern, place))
+    ways = [inside(rest, ()) for rest in rests if keys_in(rest)]
+    said = {key: value for key, value in rule.said.items() if key != "collapse"}
+    return [
+        (rule.said if keys_in(way)[1:] else said) | {"from": pointers.spell(way), "in": [heir]}
+        for way in ways
+    ]
+
+
 class LinkRules:
+    """Those of all its `reference` engines."""
+
     def __init__(self, config: Document) -> None:
         self._config = config
 
@@ -90,9 +104,11 @@ class LinkRules:
                 self._config.remove(keys[:-2])
         return [steps for _, steps in found]
 
-    def replace_class(self, old: str, new: Sequence[str]) -> None:
+    def replace_class(
+        self, old: str, new: Sequence[str], keys: Sequence[str] = ("in", "to")
+    ) -> None:
         """With none, its rules go."""
-        for key in ("in", "to"):
+        for key in keys:
             for rule in self.all():
                 self._replace_class(rule, key, old, new)
         for steps in self.allow(old, ()):
@@ -106,7 +122,10 @@ class LinkRules:
                 self._except(heir, (*lead, *inside(steps, place)))
         moved = []
         for rule in self.all():
-            if not (rule.applies_to(owner) and lies_in(rule.fields[-1], place)):
+            if not rule.applies_to(owner):
+                continue
+            if not lies_in(rule.fields[-1], place):
+                moved += _for_one_of_its_places(rule, place, heir) if lead == () else []
                 continue
             self._replace_class(rule, "in", owner, [])
             ways = [inside(one, place) for one in rule.fields if lies_in(one, place)]

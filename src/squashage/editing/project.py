@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -11,6 +12,7 @@ from squashage.config import jsonc
 from squashage.config.settings import Settings
 from squashage.editing.document import Document
 from squashage.errors import ConfigError, placed
+from squashage.model.pointers import ANY_DEPTH, Steps
 from squashage.model.reachable import reachable
 from squashage.model.values import pretty
 from squashage.output.staging import Move, output_errors, staging_beside
@@ -93,8 +95,10 @@ class Project:
 
     def fields_of(self, name: str) -> Editor:
         """To look into the class's draft."""
-        around = files.surroundings(self.drafts, {}, [])
-        return Editor(self.drafts[self.classes[name]], around.shared)
+        return Editor(self.drafts[self.classes[name]], self._shapes())
+
+    def _shapes(self) -> Mapping[str, Schema]:
+        return files.surroundings(self.drafts, {}, []).shared
 
     def draft_anew(self, roots: Mapping[str, Summary]) -> None:
         """For new classes, and for those whose records have another shape now."""
@@ -109,6 +113,15 @@ class Project:
             elif path not in self.drafts:
                 self._put_draft(path, draft)
                 self._put_final(path, draft)
+
+    def declare_only(self, name: str, steps: Steps) -> None:
+        """The class's draft then has the field, and says nothing of its values."""
+        editor = Editor(deepcopy(self.drafts[self.classes[name]]), self._shapes())
+        for holder in editor.holders_at(steps[:-1]):
+            if steps[-1] in holder["properties"] or ANY_DEPTH not in steps:
+                holder["properties"][steps[-1]] = {}
+        self._put_class_draft(name, editor.schema)
+        self._remove_unused_shapes()
 
     def rename_class(self, old: str, new: str) -> None:
         draft, content = self.drafts[self.classes[old]], self.refinement(old).content

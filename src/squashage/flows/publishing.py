@@ -43,5 +43,8 @@ def _refuse_findings(changes: list[Change], causes: Causes, graph: str) -> None:
     if failed := causes.counts.total():
         findings.append(f"{count(failed, 'record')} failed. {causes.commonest()}")
     if findings:
-        fix = "Nothing was published. Mend the dump, or build without --strict to accept it."
+        fix = (
+            "Nothing was published. Mend the dump; add new files with 'squashage init --update'; "
+            "or build without --strict to accept it."
+        )
         raise RunError(STRICT, "; and ".join(findings), graph, fix)

@@ -1,6 +1,6 @@
 """`squashage edit`, and its verbs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from squashage.cli.terminal import tell
 from squashage.config.settings import find_config
 from squashage.editing.edits import classes, fields, links, names, records
 from squashage.editing.edits.applying import Edit, Outcome, apply
+from squashage.editing.edits.families import family_of, for_each_class
 from squashage.errors import ConfigError
 
 _CLASS = click.argument("name", metavar="CLASS")
@@ -81,6 +82,15 @@ def _verb(word: str) -> Callable[[Callable[..., Edit]], click.Command]:
     return register
 
 
+def _in_each(
+    name: str, typed: Sequence[str], verb: Callable[..., list[str]], *more: Any, **options: bool
+) -> Edit:
+    """The verb takes the class, and then `more`."""
+    return lambda bench: for_each_class(
+        bench, name, typed, lambda one: verb(bench, one, *more), **options
+    )
+
+
 def _one_or_none(typed: tuple[str, ...], is_none: bool) -> tuple[str, ...]:
     if bool(typed) == is_none:
         raise ConfigError("USAGE", "it takes either fields or --none", fix="Give one of the two.")
@@ -97,7 +107,7 @@ def _rename(name: str, words: tuple[str, ...]) -> Edit:
             "USAGE", "it takes one new name", fix="Put quotes around one with spaces."
         )
     if words[1:]:
-        return lambda bench: fields.rename_field(bench, name, words[0], words[1])
+        return _in_each(name, words[:1], fields.rename_field, *words)
     return lambda bench: classes.rename_class(bench, name, words[0])
 
 
@@ -110,9 +120,14 @@ def _rename(name: str, words: tuple[str, ...]) -> Edit:
     type=click.Choice(["merge", "latest"]),
     help="Records that share an identity are one: with all their values, or the last one's.",
 )
-def _id(name: str, typed: tuple[str, ...], is_none: bool, same: str | None) -> Edit:
+@click.option(
+    "--within", type=click.Choice(["parent", "file"]), help="The values start again in each."
+)
+def _id(
+    name: str, typed: tuple[str, ...], is_none: bool, same: str | None, within: str | None
+) -> Edit:
     """Make the records' IRIs from these fields."""
-    return lambda bench: names.set_identity(bench, name, _one_or_none(typed, is_none), same)
+    return _in_each(name, _one_or_none(typed, is_none), names.set_identity, typed, same, within)
 
 
 @_verb("label")
@@ -121,7 +136,7 @@ def _id(name: str, typed: tuple[str, ...], is_none: bool, same: str | None) -> E
 @click.option("--none", "is_none", is_flag=True, help="Give the records no label.")
 def _label(name: str, typed: tuple[str, ...], is_none: bool) -> Edit:
     """Call the records by these fields."""
-    return lambda bench: names.set_label(bench, name, _one_or_none(typed, is_none))
+    return _in_each(name, _one_or_none(typed, is_none), names.set_label, typed)
 
 
 @_verb("link")
@@ -131,7 +146,7 @@ def _label(name: str, typed: tuple[str, ...], is_none: bool) -> Edit:
 @click.option("--by", metavar="/FIELD", help="The target's field that has the values.")
 def _link(name: str, field: str, target: str, by: str | None) -> Edit:
     """Make a field a link to the records of a class."""
-    return lambda bench: links.link(bench, name, field, target, by)
+    return _in_each(name, [field], links.link, field, target, by)
 
 
 @_verb("unlink")
@@ -139,7 +154,7 @@ def _link(name: str, field: str, target: str, by: str | None) -> Edit:
 @_FIELD
 def _unlink(name: str, field: str) -> Edit:
     """Make a link a plain value."""
-    return lambda bench: links.unlink(bench, name, field)
+    return _in_each(name, [field], links.unlink, field)
 
 
 @_verb("type")
@@ -152,15 +167,16 @@ def _type(name: str, field: str, datatype: str, way: str | None) -> Edit:
 
     It is text, integer, decimal, date, dateTime, IRI, or another of XSD.
     """
-    return lambda bench: fields.set_datatype(bench, name, field, datatype, way)
+    return _in_each(name, [field], fields.set_datatype, field, datatype, way)
 
 
 @_verb("drop")
 @_CLASS
 @_FIELD
-def _drop(name: str, field: str) -> Edit:
+@click.option("--undo", is_flag=True, help="Put it back.")
+def _drop(name: str, field: str, undo: bool) -> Edit:
     """Leave a field out of the graph."""
-    return lambda bench: fields.drop(bench, name, field)
+    return _in_each(name, [field], fields.undrop if undo else fields.drop, field, with_empty=True)
 
 
 @_verb("class")
@@ -169,7 +185,7 @@ def _drop(name: str, field: str) -> Edit:
 @click.argument("new", metavar="NAME")
 def _class(name: str, field: str, new: str) -> Edit:
     """Make the objects in a field records, of the class NAME."""
-    return lambda bench: records.make_class(bench, name, field, new)
+    return lambda bench: records.make_class(bench, family_of(bench, name)[0], field, new)
 
 
 @_verb("embed")
@@ -192,11 +208,16 @@ def _merge(name: str, others: tuple[str, ...]) -> Edit:
 @_FIELD
 def _split(name: str, field: str) -> Edit:
     """Make a subclass for each value of a field."""
-    return lambda bench: classes.split(bench, name, field)
+    return _in_each(name, [field], classes.split, field)
 
 
 @_verb("records")
 @click.argument("pointer")
-def _records(pointer: str) -> Edit:
+@click.option(
+    "--as", "new", metavar="CLASS", help="The class of its records, if it is read or not."
+)
+def _records(pointer: str, new: str | None) -> Edit:
     """Read the table at this pointer, as in '/items/*'."""
+    if new is not None:
+        return lambda bench: records.class_table(bench, pointer, new)
     return lambda bench: records.read_table(bench, pointer)

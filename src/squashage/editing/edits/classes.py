@@ -17,7 +17,7 @@ from squashage.model.values import text_of
 from squashage.rdf.iris import escape_name
 from squashage.survey.guesses import as_typed
 from squashage.survey.profile.places import place_at
-from squashage.text.names import class_name, count, few, known_name, type_name
+from squashage.text.names import class_name, count, few, known_name, pascal_case, type_name, words
 
 _MOST_SUBCLASSES = 100
 
@@ -116,6 +116,8 @@ def split(bench: Workbench, typed_class: str, typed: str) -> list[str]:
     if not values[1:] or len(values) > _MOST_SUBCLASSES:
         many = f"more than {_MOST_SUBCLASSES}" if values[1:] else "fewer than two"
         raise refusal(f"{place} has {many} different single values", "Name one such as a type.")
+    if root and 5 < len(values) >= root.types["object"]:
+        raise refusal(f"each {owner} has its own {as_typed(steps)}", "Name one such as a type.")
     taken = {name.casefold() for name in (*project.classes, *other_classes(project), GENERIC)}
     names = {value: _subclass(value, steps[-1], owner, taken) for value in values}
     step = {"class": owner, "from": pointers.spell(steps), "to": names}
@@ -129,11 +131,14 @@ def split(bench: Workbench, typed_class: str, typed: str) -> list[str]:
     LinkRules(project.config).replace_class(owner, heirs)
     project.guesses.answer("split", owner)
     sizes = [f"{name} ({bench.trial()['classes'][name]:,})" for name in heirs]
-    return [f"{owner} is split into {few(sizes, 12)}.", *links_kept(bench, [owner])]
+    return [
+        f"{owner} is split into {few(sizes, 12)}. IRIs that had its name have theirs.",
+        *links_kept(bench, [owner]),
+    ]
 
 
 def _subclass(value: str, key: str, owner: str, taken: set[str]) -> str:
-    word = type_name(value)
+    word = pascal_case(" ".join(words(value.lower() if value[3:].isupper() else value)))
     if value in ("true", "false"):
         word = "Not" * (value == "false") + type_name(key) + owner
     name = word if word[:1].isalpha() else f"{owner}{type_name(key)}{word}"

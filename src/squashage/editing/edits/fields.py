@@ -7,25 +7,40 @@ from squashage.editing.link_rules import LinkRules
 from squashage.editing.project import Project
 from squashage.editing.table_entries import entry_of, spell_out
 from squashage.editing.workbench import Workbench
+from squashage.errors import ConfigError
 from squashage.model import pointers
-from squashage.model.pointers import Steps, keys_in
+from squashage.model.pointers import ANY, Steps, keys_in
 from squashage.rdf.datatypes import datatype_called
+from squashage.schemas.vocabulary import Vocabulary
 from squashage.survey.guesses import as_typed
 from squashage.text import written_dates, written_numbers
 from squashage.text.names import count
 
+_WAYS = {
+    "xsd:date": written_dates.ORDERS,
+    "xsd:dateTime": (*written_dates.ORDERS, "epoch-s", "epoch-ms"),
+    **dict.fromkeys(("xsd:integer", "xsd:decimal", "xsd:double"), tuple(written_numbers.WAYS)),
+}
 _ALSO_CALLED = {"text": "string", "number": "decimal"}
 
 
 def field_of(bench: Workbench, class_name: str, typed: str) -> tuple[ClassLines, Steps]:
     lines = ClassLines(bench.project, bench.project.class_named(class_name))
-    return lines, kept_field(lines, typed)
+    return lines, kept_field(bench, lines, typed)
 
 
-def kept_field(lines: ClassLines, typed: str) -> Steps:
-    steps = lines.field(typed)
+def kept_field(bench: Workbench, lines: ClassLines, typed: str) -> Steps:
+    try:
+        steps = lines.field(typed)
+    except ConfigError:
+        # The dump may have gained it since the schemas were made.
+        new = at(described(bench.before, lines.name)["fields"], pointers.parse_field(typed))
+        if not new:
+            raise
+        steps = pointers.parse(new[0]["field"])
+        bench.project.declare_only(lines.name, steps)
     if lines.is_dropped(steps):
-        fix = f"To get it back, take it out of 'drop' in {lines.document.file.name}."
+        fix = f"To get it back: squashage edit drop {lines.name} {as_typed(steps)} --undo"
         raise refusal(f"{lines.name} {as_typed(steps)} has been dropped", fix)
     return steps
 
@@ -39,11 +54,13 @@ def rename_field(bench: Workbench, class_name: str, typed: str, name: str) -> li
         return [f"The records inside {owner} {typed} are now under {name}."]
     lines, steps = field_of(bench, owner, typed)
     steps = pointers.without_last_stars(steps)
+    is_a_term = Vocabulary(bench.project.settings, bench.project.catalogue()).is_an_iri(name)
+    lines.take(steps, "predicateOverride")
     for key in bench.project.fields_of(owner).objects_at(steps[:-1])[0]["properties"]:
         beside = (*steps[:-1], key)
         if key != steps[-1] and lines.name_of(beside) == name and not lines.is_dropped(beside):
             raise refusal(f"{owner} has a field {name!r} there already", "Choose another name.")
-    lines.put(Line("rename", steps, name))
+    lines.put(Line("predicateOverride" if is_a_term else "rename", steps, name))
     values = sum(one["count"] for one in at(described(bench.trial(), owner)["fields"], steps))
     return [f"{owner} {as_typed(steps)} is now {name}, in {count(values, 'place')}."]
 
@@ -84,11 +101,10 @@ def set_datatype(
     unfit = sum(warned(after, code, place) for code in ("DATATYPE_NOT_APPLIED", "IRI_NOT_PROMOTED"))
     values = sum(field["count"] for field in fields)
     if unfit >= values:
-        is_a_time = datatype.startswith("xsd:date")
-        ways = [*written_dates.ORDERS, "epoch-s", "epoch-ms"] if is_a_time else written_numbers.WAYS
+        ways = _WAYS.get(datatype, ())
         example = f", such as {fields[0]['example']!r}," if "example" in fields[0] else ""
-        fix = f"If they are written in another way, say which with --from: {' or '.join(ways)}"
-        raise refusal(f"the values of {place}{example} are not of the type {datatype}", fix)
+        fix = ways and f"If they are written in another way, say which: --from {' or '.join(ways)}"
+        raise refusal(f"the values of {place}{example} are not of the type {datatype}", fix or "")
     said = f"{place} is now {datatype}: {values - unfit:,} of {values:,} fit"
     return [f"{said}, and the others stay as they were." if unfit else f"{said}."]
 
@@ -100,6 +116,16 @@ def drop(bench: Workbench, class_name: str, typed: str) -> list[str]:
     records = described(bench.trial(), lines.name)["count"]
     said = [f"{lines.name} {as_typed(steps)} is left out of {count(records, 'record')}."]
     return said + [f"{lines.name} has no label now."] * (had_label and not lines.label)
+
+
+def undrop(bench: Workbench, class_name: str, typed: str) -> list[str]:
+    lines = ClassLines(bench.project, class_name)
+    steps = lines.field(typed)
+    if not lines.take(steps, "drop"):
+        raise refusal(f"{class_name} {as_typed(steps)} has not been dropped")
+    with bench.profile() as profile:
+        bench.project.draft_anew({n: root for n, root in profile.roots.items() if n == class_name})
+    return [f"{class_name} {as_typed(steps)} is in the graph again, as a plain value."]
 
 
 def drop_field(project: Project, lines: ClassLines, steps: Steps) -> None:
@@ -119,6 +145,9 @@ def drop_field(project: Project, lines: ClassLines, steps: Steps) -> None:
     lines.take(steps)
     lines.remove_copies_of(steps)
     lines.put(Line("drop", steps))
+    if lines.name in project.classes and steps[-1] != ANY and lines.has(steps):
+        # A draft lists the values of a field that has few.
+        project.declare_only(lines.name, steps)
     LinkRules(project.config).move(lines.name, steps, lines.name, None)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from squashage.config.jsonc import Noted
 from squashage.editing.class_lines import POLICY, ClassLines, Line
 from squashage.editing.edits.effects import at, described, refusal
+from squashage.editing.edits.families import family_of
 from squashage.editing.edits.fields import field_of
 from squashage.editing.link_rules import LinkRules
 from squashage.editing.new_classes import stored_identities
@@ -28,7 +29,8 @@ def link(bench: Workbench, class_name: str, typed: str, to: str, by: str | None)
     """`to` may list several classes, with commas. How a value names its target is worked out."""
     project, rules = bench.project, LinkRules(bench.project.config)
     lines, steps = field_of(bench, class_name, typed)
-    targets = list(map(project.class_named, [to] if to in project.classes else to.split(",")))
+    named = [to] if to in project.classes else to.split(",")
+    targets = [name for one in named for name in family_of(bench, one)]
     key = ClassLines(project, targets[0]).field(by) if by else None
     rules.unlink(lines.name, steps)
     rules.allow(lines.name, steps)
@@ -39,6 +41,9 @@ def link(bench: Workbench, class_name: str, typed: str, to: str, by: str | None)
             steps = found.field.steps
             written = RuleWriter(profile, stored_identities(project, profile), [found]).rules()
             _make_room(lines, found, written)
+            if len(written) == 1 and "to" in written[0].value:
+                # The sample may have missed some of the classes.
+                written[0].value["to"] = targets
     rules.add(written, first=True)
     if lines.policy.get("from") == pointers.spell(steps) and not lines.policy.get("fallback"):
         # Only the fields of an identity that is a list may be links too.
@@ -68,7 +73,7 @@ def _best_way(
         way
         for field in (*fields, *lists)
         for way in search.candidates(field)
-        if targets == {key.owner for key in way.targets}
+        if targets.issuperset(key.owner for key in way.targets)
         if by is None or all(keys_in(key.steps) == keys_in(by) for key in way.targets)
     ]
     weigh(ways, Case(profile))

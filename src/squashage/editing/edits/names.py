@@ -16,12 +16,12 @@ from squashage.text.names import count
 
 
 def set_identity(
-    bench: Workbench, class_name: str, typed: Sequence[str], same: str | None
+    bench: Workbench, class_name: str, typed: Sequence[str], same: str | None, within: str | None
 ) -> list[str]:
     """With no field, its records are named by their content. `same` is an `onCollision`."""
     project = bench.project
     lines = ClassLines(project, project.class_named(class_name))
-    name, fields = lines.name, [kept_field(lines, one) for one in typed]
+    name, fields = lines.name, [kept_field(bench, lines, one) for one in typed]
     if many := [steps for steps in fields if {ANY, ANY_DEPTH}.intersection(steps)]:
         raise refusal(f"a {name} may have many values at {pointers.spell(many[0])}", "Name one.")
     spelt = list(map(pointers.spell, fields))
@@ -37,35 +37,29 @@ def set_identity(
         "sanitize": "integer" if any("number" in kinds_of(one) for one in schemas) else "verbatim",
     }
     policy |= {"onCollision": same} if same else {}
-    said, fewest = " + ".join(spelt), 0
-    # A number may start again in each parent, or else in each file.
-    for scope in ("class", "parent", "file"):
-        lines.document.put([POLICY], policy | {"scope": scope})
-        after = bench.trial()
-        one = described(after, name)
-        records, missing = one["count"], warned(after, "SUBJECT_MISSING", name)
-        clashes = warned(after, "SUBJECT_COLLISION", name)
-        merged = described(bench.before, name)["count"] - records
-        if missing == records:
-            raise refusal(f"no {name} has a text or a number at {said}")
-        if same:
-            whole = f"{count(clashes, 'record')} share theirs, and are merged"
-            lost = f"{count(merged, 'earlier record')} are left out"
-            done = whole if same == "merge" else lost
-            return [f"{name} is now identified by {said}: {done}.", *links_kept(bench, [name])]
-        if 10 * clashes <= records:
-            within = f", within its {scope}" * (scope != "class")
-            return [
-                f"{name} is now identified by {said}{within}: "
-                f"{records - missing - clashes:,} of {records:,} have their own.",
-                *[f"{count(merged, 'record')} equal another, and now count once."] * (merged > 0),
-                *links_kept(bench, [name]),
-            ]
-        fewest = fewest or clashes
-    cause = f"{fewest:,} of {records:,} records have the same {said} as a different {name}"
-    raise refusal(
-        cause, "Add a field that tells them apart; or --same merge, if they are one thing."
-    )
+    lines.document.put([POLICY], policy | {"scope": within or "class"})
+    after, said = bench.trial(), " + ".join(spelt)
+    records, missing = described(after, name)["count"], warned(after, "SUBJECT_MISSING", name)
+    clashes = warned(after, "SUBJECT_COLLISION", name)
+    fewer = described(bench.before, name)["count"] - records
+    if missing == records:
+        raise refusal(f"no {name} has a text or a number at {said}")
+    if 10 * clashes > records and not same:
+        raise refusal(
+            f"{clashes:,} of {records:,} records have the same {said} as a different {name}",
+            "Add a field that tells them apart; or --within parent or file, if the values start "
+            "again in each; or --same merge, if such records are one thing.",
+        )
+    effect = f"{records - missing - clashes:,} of {records:,} have their own"
+    if same == "merge":
+        effect = f"{clashes:,} of {records:,} share theirs, and are merged"
+    place = f", within its {within}" if within else ""
+    why = "came again" if same == "latest" else "equal another"
+    return [
+        f"{name} is now identified by {said}{place}: {effect}.",
+        *[f"{count(fewer, 'record')} {why}, and now count once."] * (fewer > 0),
+        *links_kept(bench, [name]),
+    ]
 
 
 def keep_links_to(bench: Workbench, lines: ClassLines, identity: list[str]) -> None:
@@ -79,7 +73,7 @@ def keep_links_to(bench: Workbench, lines: ClassLines, identity: list[str]) -> N
 
 def set_label(bench: Workbench, class_name: str, typed: Sequence[str]) -> list[str]:
     lines = ClassLines(bench.project, bench.project.class_named(class_name))
-    name, fields = lines.name, [kept_field(lines, one) for one in typed]
+    name, fields = lines.name, [kept_field(bench, lines, one) for one in typed]
     lines.remove_label()
     bench.project.guesses.answer("label", name)
     if not fields:
@@ -91,6 +85,8 @@ def set_label(bench: Workbench, class_name: str, typed: Sequence[str]) -> list[s
         _has_values(one, steps, is_alone=not fields[1:]) for steps in fields
     ):
         raise refusal(f"no {name} has a text or a number at {said}", "Name a field that has.")
+    if any("list" in f["type"] and "text" not in f["type"] for some in found for f in some):
+        raise refusal(f"{name} {said} is a list, and not of texts", "Name a field with a text.")
     is_text = all("text" in field["type"] or field["type"] == "map" for field in found[0])
     if fields[1:] or not is_text or any(map(pointers.is_index, fields[0])):
         add_label(lines, fields)

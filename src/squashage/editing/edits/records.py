@@ -8,11 +8,11 @@ import msgspec
 
 from squashage.editing.additions import Additions
 from squashage.editing.census import Contents, FileTable
-from squashage.editing.class_lines import ClassLines, Line, inside, lies_in
+from squashage.editing.class_lines import POLICY, ClassLines, Line, inside, lies_in
 from squashage.editing.class_names import leaves, name_for_a_classifier, other_classes
 from squashage.editing.earlier import Earlier
 from squashage.editing.edits.classes import new_name
-from squashage.editing.edits.effects import in_short, refusal
+from squashage.editing.edits.effects import in_short, links_kept, refusal
 from squashage.editing.edits.fields import field_of, refuse_if_in_identity
 from squashage.editing.edits.settling import settle
 from squashage.editing.file_names import FileNames
@@ -50,6 +50,8 @@ def make_class(bench: Workbench, class_name: str, typed: str, name: str) -> list
     owners = {owner for table in tables for owner in census[table].classes & project.classes.keys()}
     holders = [one for one in (ClassLines(project, n) for n in sorted(owners)) if one.has(place)]
     hold, said = _hold(bench, lines, place, tables), name_for_a_classifier(project, name)
+    if hold["at"] == pointers.spell(place) and not _has_members(lines, project, place):
+        raise refusal(f"{lines.name} {as_typed(place)} holds no objects", "Name a field that does.")
     if lines.name_of(place) != place[-1]:
         hold["edge"] = lines.name_of(place)
     for origin in sorted({table.origin for table in tables}):
@@ -60,11 +62,26 @@ def make_class(bench: Workbench, class_name: str, typed: str, name: str) -> list
     project.guesses.answer("class", lines.name, as_typed(place))
     project.guesses.answer("embed", name)
     settle(bench, earlier, [name, *(one.name for one in holders)], {name: carried})
-    if bench.trial()["classes"].get(name, 0) <= bench.before["classes"].get(name, 0):
+    if bench.trial()["records"]["read"] <= bench.before["records"]["read"]:
         raise refusal(f"{lines.name} {as_typed(place)} holds no objects", "Name a field that does.")
+    if name not in earlier.classes:
+        _keep_equal_rows(bench, ClassLines(project, name))
     if gone := sorted(bench.before["classes"].keys() - bench.trial()["classes"].keys()):
         raise refusal(f"the class of {few(gone, 3)} is told from a field in {as_typed(place)}")
-    return [in_short(bench.trial(), name)]
+    return [in_short(bench.trial(), name), *links_kept(bench, [one.name for one in holders])]
+
+
+def _has_members(lines: ClassLines, project: Project, place: Steps) -> bool:
+    return any(one["properties"] for one in project.fields_of(lines.name).objects_at(place))
+
+
+def _keep_equal_rows(bench: Workbench, lines: ClassLines) -> None:
+    """Two equal lines of one order are two lines. With an identity they would have one edge."""
+    after, before = bench.trial(), bench.before
+    is_local = lines.policy.get("scope") == "parent"
+    has_repeats = after["records"]["duplicates"] > before["records"]["duplicates"]
+    if has_repeats and (is_local or after["duplicateQuads"] > before["duplicateQuads"]):
+        lines.document.put([POLICY], {})
 
 
 def _hold(
@@ -195,8 +212,29 @@ def _as_parts(lines: ClassLines, way: Steps, is_as_it_lies: bool) -> list[Line]:
     return [Line("drop", (*keys_in(way), ANY_DEPTH, line.steps[-1])) for line in dropped]
 
 
+def class_table(bench: Workbench, pointer: str, name: str) -> list[str]:
+    """Gives the records of one table a class, new or old. The table is read if it was not."""
+    project, name = bench.project, new_name(name)
+    earlier, census = Earlier(project), bench.census()
+    if not any(table.origin == pointer for table in census):
+        read_table(bench, pointer)
+        earlier, census = Earlier(project), bench.census()
+    owners = sorted({n for t, one in census.items() if t.origin == pointer for n in one.classes})
+    _add_pattern(bench, {}, pointer, set(), name_for_a_classifier(project, name))
+    own = [ClassLines(project, owner) for owner in owners if owner in project.classes]
+    dropped = [line for lines in own for line in lines.lines() if line.operation == "drop"]
+    for owner in owners:
+        LinkRules(project.config).replace_class(owner, [owner, name], keys=("in",))
+    settle(bench, earlier, [name, *owners], {name: dropped})
+    lost = bench.before["links"]["resolved"] - bench.trial()["links"]["resolved"]
+    return [
+        in_short(bench.trial(), name),
+        *[f"{count(lost, 'link')} no longer resolve."] * (lost > 0),
+    ]
+
+
 def read_table(bench: Workbench, pointer: str) -> list[str]:
-    """A file that was read whole is then read there alone, as under `--records`."""
+    """A file that was one record is then read there alone, as under `--records`."""
     project, earlier, census = bench.project, Earlier(bench.project), bench.census()
     steps = pointers.parse(pointer, "the pointer")
     found = [one for one in find_tables(bench.files, [pointer]) if one.steps and one.keys]
@@ -227,6 +265,9 @@ def read_table(bench: Workbench, pointer: str) -> list[str]:
     ]
     settle(bench, earlier, changed, dict.fromkeys(own, carried), [*found, *bench.tables])
     gone = sorted(bench.before["classes"].keys() - bench.trial()["classes"].keys())
+    if whole and sum(bench.before["classes"][name] for name in gone) > len(files):
+        fix = f"To add a class: squashage edit class {whole[0].name} {as_typed(steps)} NAME"
+        raise refusal(f"to read only that would take away {few(gone, 4)}", fix)
     return [
         *(in_short(bench.trial(), name) for name in names),
         *[f"{few(gone, 4)} is gone: what lies around the records is in the provenance."]
@@ -240,7 +281,9 @@ def _read_whole(project: Project, census: Census, steps: Steps) -> list[ClassLin
     for table, contents in census.items():
         way = pointers.parse(table.origin) if table.origin else ()
         if keys_in(way) == keys_in(steps) and (entry := entry_of(project.config, table)):
-            raise refusal(f"{table.file} is read at {entry.origin} already")
+            raise refusal(
+                f"{table.file} is read at {entry.origin} already", "To class it, add --as NAME."
+            )
         if way and contents.classes and keys_in(steps)[: len(keys_in(way))] == keys_in(way):
             owner, place = min(contents.classes), as_typed(inside(steps, way))
             fix = f"To make them records too: squashage edit class {owner} {place} NAME"
