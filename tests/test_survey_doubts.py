@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from graphs import lines, quads_in, run, write
+from guesses import random_id
 
 import squashage
 
@@ -107,6 +108,22 @@ def test_a_second_name_may_be_the_label():
     (command,) = doubts()
     assert command == ["label", "Tree", "/title"]
     assert after(*command)["description"]["classes"][0]["label"]["fields"] == ["/title"]
+
+
+def test_a_list_in_a_text_of_codes_in_capitals():
+    codes = "AL TDA BDD SIS TDP RED AED FIS QUI ECO".split()
+    rows = [{"id": c, "needs": "-".join(codes[:n][-(n % 3 + 1) :])} for n, c in enumerate(codes)]
+    write("dump/courses.json", rows)
+    build()
+    pairs = sum(len(row["needs"].split("-")) for row in rows[1:])
+    assert json.loads(Path("out.report.json").read_text())["links"]["resolved"] == pairs
+
+
+def test_long_codes_in_a_field_that_ends_as_the_key_does():
+    codes = [f"USER-{random_id(n)}" for n in DOZEN]
+    write("dump/users.json", [{"id": n, "handle": code} for n, code in enumerate(codes)])
+    write("dump/tasks.json", [{"id": 500 + n, "authorHandle": codes[n % 5]} for n in DOZEN])
+    assert "links in authorHandle" in build()[0]
 
 
 def test_a_unique_field_may_be_the_identity():

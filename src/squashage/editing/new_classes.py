@@ -85,7 +85,9 @@ class NewClasses:
 
     def add_doubts(self, names: Collection[str]) -> None:
         guesses, taken = self._project.guesses, self._taken(names)
-        add_class_guesses(guesses, names, self._profile, self._keys, taken, self._found)
+        add_class_guesses(
+            guesses, names, self._profile, self._keys, taken, self._found, self._links
+        )
 
     def _taken(self, names: Collection[str]) -> Taken:
         refinements = {name: self._project.refinement(name).value for name in names}

@@ -151,7 +151,7 @@ def _guesses(
 ) -> Guesses:
     guesses = Guesses(1, [], {}, found.notes, [])
     taken = Taken(found.config["subjectIri"].value, found.refinements)
-    add_class_guesses(guesses, profile.roots, profile, keys, taken, found)
+    add_class_guesses(guesses, profile.roots, profile, keys, taken, found, links.made)
     add_link_guesses(guesses, links)
     subclasses = {name for name, table in profile.tables.items() if table in classes.superclasses}
     guesses.add([*kind_doubts(profile, classes.kinds), *twin_doubts(profile, subclasses)])

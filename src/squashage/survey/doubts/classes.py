@@ -1,10 +1,11 @@
 """Doubts about records and classes: what is a thing, and what is one class or several."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from squashage.model import pointers
 from squashage.model.pointers import Steps
+from squashage.schemas.summary import Summary
 from squashage.survey.classes.class_fields import Rank
 from squashage.survey.classes.kinds import Kind
 from squashage.survey.classes.naming import class_called
@@ -22,7 +23,8 @@ _MOST_SUBCLASSES = 30
 _MOST_COMPARED = 300
 
 
-def record_doubts(profile: Profile, owner: str) -> Iterator[Doubt]:
+def record_doubts(profile: Profile, owner: str, stubs: Container[Summary]) -> Iterator[Doubt]:
+    """`stubs` are the objects that links have shown to stand for other records."""
     table, root = profile.tables.get(owner), profile.roots[owner]
     if table is None:
         return
@@ -40,8 +42,9 @@ def record_doubts(profile: Profile, owner: str) -> Iterator[Doubt]:
     lists = [(key,) for key, place in root.fields.items() if place.items or place.entry]
     for way in dict.fromkeys([*inner, *lists]):
         place = place_at(root, way)
-        if place is not None and not (way in inner and inner[way].is_a_thing):
-            rows = (place.items or place.entry or place).types["object"]
+        each = place and (place.items or place.entry or place)
+        if each and each not in stubs and not (way in inner and inner[way].is_a_thing):
+            rows = each.types["object"]
             rows = max(rows, int(inner[way].place.count)) if way in inner else rows
             yield from _rows_may_be_things(profile, owner, way, inner.get(way), rows)
 

@@ -1,6 +1,6 @@
 """All of a survey's doubts, and the reasons for what it chose."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from squashage.survey.doubts import names
 from squashage.survey.doubts.asking import Taken
@@ -10,6 +10,7 @@ from squashage.survey.doubts.values import datatype_doubts
 from squashage.survey.findings import Findings
 from squashage.survey.guesses import IDENTITY, LABEL, Guesses, field_name
 from squashage.survey.identities import Identity
+from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.choice import Links
 from squashage.survey.profile.profile import Profile
 
@@ -21,7 +22,9 @@ def add_class_guesses(
     keys: Mapping[str, list[Identity]],
     taken: Taken,
     found: Findings,
+    links: Sequence[Candidate],
 ) -> None:
+    stubs = {link.field.holder for link in links if link.field.is_a_stubs_key}
     doubts = []
     for owner in sorted(owners):
         records = profile.roots[owner].types["object"]
@@ -33,7 +36,7 @@ def add_class_guesses(
         guesses.explain(owner, IDENTITY, names.reasons_for(identity, ids))
         guesses.explain(owner, LABEL, names.reasons_for(label, labels))
         doubts += [
-            *record_doubts(profile, owner),
+            *record_doubts(profile, owner, stubs),
             *names.identity_doubts(owner, records, identity, ids),
             *names.namesake_doubts(profile, owner, identity),
             *names.label_doubts(owner, records, label, labels),
