@@ -8,6 +8,7 @@ import os
 import random
 import sys
 import tarfile
+from itertools import islice
 from pathlib import Path
 
 CATALOGUE_RECORDS = 13_653
@@ -65,6 +66,26 @@ def small(count):
             "parent_id": chance.randint(1, count),
             "size": number % 97,
             "colour": ("red", "green", "blue")[number % 3],
+        }
+
+
+def families(parents, children):
+    rows = small(parents * children)
+    for number in range(parents):
+        yield {
+            "id": f"p{number}",
+            "title": f"Parent {number}",
+            "parts": list(islice(rows, children)),
+        }
+
+
+def two_giants():
+    for number in (1, 2):
+        points = [{"x": n % 1000, "y": n % 77} for n in range(95_000)]
+        yield {
+            "id": number,
+            "samples": [n * 7919 % 10**9 for n in range(10**5, 290_000)],
+            "points": points,
         }
 
 
@@ -135,6 +156,8 @@ RECORDS = {
     "linked": lambda: small(500_000),
     "files": lambda: small(100_000),
     "children": lambda: small(1_000_000),
+    "families": lambda: families(2_000, 250),
+    "giants": two_giants,
     "one": lambda: catalogue(1),
     "catalogue-tenth": lambda: catalogue(CATALOGUE_RECORDS // 10),
     "sparse": lambda: sparse(12_000),

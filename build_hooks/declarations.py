@@ -33,17 +33,19 @@ class Declarations:
             return _can_be_in_c(node)
         return isinstance(node, ast.ClassDef) and self._classes.get(node.name) is node
 
-    def _imports_in_c(self, node: ast.stmt) -> list[str]:
+    def _imports_in_c(self, node: ast.stmt, module: str) -> list[str]:
         if not isinstance(node, ast.ImportFrom) or node.module not in self._modules:
             return []
         offered = [one.name for one in self._modules[node.module].body if self._is_in_c(one)]
-        return [alias.name for alias in node.names if alias.name in offered]
+        names = [alias.name for alias in node.names if alias.name in offered]
+        # A function that is passed on as a value has to be Python's.
+        return [one for one in names if one in self._classes or self._is_only_called(one, module)]
 
     def source(self, module: str, text: str) -> str:
         """The module without the imports that its declarations take over, line for line."""
         lines = text.split("\n")
         for node in self._modules[module].body:
-            if in_c := self._imports_in_c(node):
+            if in_c := self._imports_in_c(node, module):
                 rest = [ast.unparse(alias) for alias in node.names if alias.name not in in_c]
                 kept = f"from {node.module} import {', '.join(rest)}" if rest else ""
                 blank = [""] * (node.end_lineno - node.lineno)
@@ -55,7 +57,7 @@ class Declarations:
         body = self._modules[module].body
         self._visible = {node.name for node in body if self._is_in_c(node)}
         for node in body:
-            if in_c := self._imports_in_c(node):
+            if in_c := self._imports_in_c(node, module):
                 self._visible.update(in_c)
                 lines.append(f"from {node.module} cimport {', '.join(in_c)}")
         for node in filter(self._is_in_c, body):
@@ -115,15 +117,16 @@ class Declarations:
             for one in node.args.args
         ]
         arguments[required:] = [f"{argument}=*" for argument in arguments[required:]]
-        kind = "cdef" if self._is_only_called(node.name, module) else "cpdef"
+        # Python never needs such a one as an object, which saves compiling a wrapper.
+        is_private = node.name.startswith("_") and self._is_only_called(node.name, module)
+        kind = "cdef" if is_private else "cpdef"
         yield f"{kind} {self._type(node.returns)} {node.name}({', '.join(arguments)})"
 
     def _is_only_called(self, name: str, module: str) -> bool:
-        """Whether Python never needs it as an object, which saves compiling a wrapper."""
         nodes = list(ast.walk(self._modules[module]))
         called = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
         uses = [node for node in nodes if getattr(node, "attr", getattr(node, "id", "")) == name]
-        return name.startswith("_") and all(id(use) in called for use in uses)
+        return all(id(use) in called for use in uses)
 
     def _type(self, annotation: ast.expr | None) -> str:
         text = ast.unparse(annotation).strip("'") if annotation else ""

@@ -34,11 +34,13 @@ def buffer_digest():
             buffer.add(chance.randbytes(chance.choice([0, 1, 5000])))
             buffer.add_part(some.encode(), chance.randint(-9, 900), chance.randint(-9, 900))
             buffer.add_integer(chance.choice(INTEGERS))
+            buffer.add_word(chance.choice([0, 2**32 - 1, chance.getrandbits(32)]))
             if chance.random() < 0.1:
                 buffer.clear()
         file = io.BytesIO()
         buffer.write_to(file)
         assert (file.getvalue(), buffer.is_empty()) == (buffer.content(), not file.getvalue())
+        assert buffer.size() == len(file.getvalue())
         digest.update(buffer.content())
     return digest.hexdigest()
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from squashage.model.values import values_in
+from squashage.model.trees import values_in
 from squashage.rdf.namespaces import XSD
 from squashage.rdf.terms import canonical_escapes, number
 from squashage.rdf.triples import Term, is_tagged, spelt

@@ -15,11 +15,12 @@ from squashage.linking.keys import field_mark
 from squashage.linking.resolver import Link
 from squashage.model import pointers
 from squashage.model.record import Inside, Record, own_url
-from squashage.model.values import is_number, key_text, text_of, values_in
+from squashage.model.trees import values_in
+from squashage.model.values import is_number, key_text, text_of
 from squashage.operations.effects import KEY, EntityRule, SkolemRule
 from squashage.operations.language import BY_KEY
+from squashage.plan.class_plan import ClassPlan
 from squashage.plan.nested_labels import nested_labels
-from squashage.plan.plan import ClassPlan
 from squashage.plan.rule import Rule
 from squashage.rdf import iris
 from squashage.rdf.namespaces import RDF, SKOS, SQUASHAGE
@@ -43,11 +44,11 @@ class RecordClaims(ValueClaims):
         node = f"<{subject}>"
         for iri in self._types(of):
             self.claims.claim(node, TYPE, f"<{iri}>", "its class")
-        self._members(f"{anchor}#", node, record.data, of.rule)
+        self._members(f"{anchor}#", node, record.data, of.root())
         self._additions(node, of)
 
     def edges_from_parent(self, record: Record, inside: Inside, subject: str) -> None:
-        parent, (*array, position) = inside.parent, inside.way
+        parent, array, position = inside.parent, inside.array, inside.position
         if not parent.subject or parent.is_a_copy:
             return
         self.claims.record, field = record.place, "the edge from its parent"
@@ -76,7 +77,7 @@ class RecordClaims(ValueClaims):
                     spelling = text(said) if term is None else canonical(term)
                     claim(node, statement.predicate, spelling, statement.place)
         for steps, _, label in of.nested_labels:
-            for one in nested_labels(data, of.rule, steps):
+            for one in nested_labels(data, of.root(), steps):
                 claim(node, label.decode(), canonical(one), pointers.spell(steps))
         if of.provenance is not None:
             predicate, steps = of.provenance

@@ -22,6 +22,7 @@ from squashage.config import jsonc
 from squashage.config.checking import convert
 from squashage.config.classification import Classification, Fingerprint
 from squashage.graphs.graph_files import as_triples
+from squashage.model.pointers import Steps, parse
 
 Slot = TypeVar("Slot")
 Made = TypeVar("Made")
@@ -103,3 +104,16 @@ def reviewers(config: Classification, materials: Materials) -> dict[str, Reviewe
         ),
         narrowing.NODE: narrowing.TaxonomicNarrowing(materials.hierarchy) if narrows else None,
     }
+
+
+def clues(config: Classification) -> list[Steps] | None:
+    """The fields that decide a record's class, with its table. `None` if any field may."""
+    reads_more = (
+        *(config.source, config.url_pattern, config.structural, config.rules, config.schemas),
+        *(config.shacl_shape, config.property_fingerprint, config.winknlp_entities),
+    )
+    given = config.discriminator or []
+    listed = given if isinstance(given, list) else [given]
+    fields = [field for one in listed for field in (one.pointer, one.fallback)]
+    fields += [step.pointer for step in config.reclass]
+    return None if any(reads_more) else list(map(parse, dict.fromkeys(filter(None, fields))))

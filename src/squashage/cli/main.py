@@ -92,4 +92,8 @@ def main() -> None:
     gc.set_threshold(100_000)
     name = os.path.basename(sys.argv[0]).replace("__main__.py", "squashage")
     # On Windows click would expand the `*` in pointers and queries, even inside quotes.
-    cli(prog_name=name, windows_expand_args=False)
+    try:
+        cli(prog_name=name, windows_expand_args=False)
+    finally:
+        # Else Python walks through every object once more, on its way out.
+        gc.freeze()

@@ -7,7 +7,8 @@ from typing import Any
 from squashage.errors import ConfigError
 from squashage.model import pointers
 from squashage.model.pointers import ABSENT
-from squashage.model.values import TYPE_NAMES, exact, is_number, same
+from squashage.model.trees import exact, same
+from squashage.model.values import TYPE_NAMES, is_number
 from squashage.text.names import suggestion
 from squashage.text.regexes import Regex
 

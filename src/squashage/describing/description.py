@@ -14,7 +14,8 @@ from squashage.model.pointers import ANY, ANY_DEPTH, Steps
 from squashage.operations.add import Add
 from squashage.output.inventory import FieldUse
 from squashage.output.report import Counts
-from squashage.plan.plan import ClassPlan, Plan
+from squashage.plan.class_plan import ClassPlan
+from squashage.plan.plan import Plan
 from squashage.rdf.namespaces import RDFS, local_name
 from squashage.schemas import keywords
 from squashage.survey.guesses import IDENTITY, LABEL, Guesses, field_name

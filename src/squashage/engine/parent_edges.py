@@ -1,15 +1,16 @@
 """The edge from a parent to a record inside it. The child gives it, so that a parent can stream."""
 
+from typing import Any
+
 from squashage.engine.codes import HOLDS
 from squashage.engine.notebook import Notebook
 from squashage.engine.projector import Triples
-from squashage.model.record import Inside
+from squashage.engine.walk import member_at
+from squashage.model.record import Inside, Parent
 from squashage.model.tally import Note
 from squashage.rdf.iris import escape_name, shorten
-from squashage.rdf.namespaces import RDF
+from squashage.rdf.triples import Node
 from squashage.schemas.vocabulary import Vocabulary
-
-_MEMBER = f"{RDF}_".encode()
 
 
 class ParentEdges:
@@ -19,30 +20,42 @@ class ParentEdges:
         self._vocabulary = vocabulary
         self._notebook = notebook
         self._terms: dict[tuple[str, str, str], tuple[bytes, bytes, Note]] = {}
+        # What the last record's siblings share.
         self._last: Inside | None = None
+        self._class_name = ""
+        self._source = b""
         self._order = b""
+        self._own_terms: tuple[Any, ...] = ()
 
     def to(self, subject: bytes, class_name: str, inside: Inside, may_recur: bool) -> Triples:
         """`may_recur` if other records have this subject, and so may give the same edge."""
-        parent, triples = inside.parent, Triples([], [])
+        parent: Parent = inside.parent
+        triples: Triples = Triples([], [])
         if not parent.subject or parent.is_a_copy:
             return triples
-        kind = (parent.class_name, inside.edge, class_name)
-        predicate, seq, note = self._terms.get(kind) or self._terms_for(kind)
+        is_a_sibling: bool = self._is_a_sibling(inside, class_name)
+        if not is_a_sibling:
+            kind = (parent.class_name, inside.edge, class_name)
+            self._own_terms = self._terms.get(kind) or self._terms_for(kind)
+            self._last, self._class_name = inside, class_name
+            self._source, self._order = parent.subject.encode(), order_node(inside).encode()
+        predicate, seq, note = self._own_terms
         self._notebook.notes.append(note)
-        source = parent.subject.encode()
-        (triples.shared if may_recur else triples.nodes).append((source, [(predicate, subject)]))
-        position = inside.way[-1]
-        if type(position) is int:
-            array, last = inside.way[:-1], self._last
-            if last is None or last.parent is not parent or last.way[:-1] != array:
-                self._last, self._order = inside, order_node(inside).encode()
-            triples.nodes.append((self._order, [(b"%b%d" % (_MEMBER, position + 1), subject)]))
-            if array not in parent.ordered:
-                parent.ordered.add(array)
+        edge: Node = (self._source, [(predicate, subject)])
+        (triples.shared if may_recur else triples.nodes).append(edge)
+        if type(inside.position) is int:
+            triples.nodes.append((self._order, [(member_at(inside.position), subject)]))
+            if inside.array not in parent.ordered:
+                parent.ordered.add(inside.array)
                 nodes = triples.shared if parent.is_elsewhere else triples.nodes
-                nodes.append((source, [(seq, self._order)]))
+                nodes.append((self._source, [(seq, self._order)]))
         return triples
+
+    def _is_a_sibling(self, inside: Inside, class_name: str) -> bool:
+        last: Inside | None = self._last
+        if last is None or last.parent is not inside.parent or class_name != self._class_name:
+            return False
+        return last.edge == inside.edge and last.array == inside.array
 
     def _terms_for(self, kind: tuple[str, str, str]) -> tuple[bytes, bytes, Note]:
         predicate, seq = self._vocabulary.edge_and_order(kind[1])
@@ -54,5 +67,5 @@ class ParentEdges:
 def order_node(inside: Inside) -> str:
     """The IRI that the array would have as a part of its parent."""
     parent = inside.parent
-    path = "".join([f"/{escape_name(str(step))}" for step in inside.way[:-1]])
+    path = "".join([f"/{escape_name(str(step))}" for step in inside.array])
     return f"{parent.anchor}#{shorten(path if parent.copy == 1 else f'{path}/~{parent.copy}')}"

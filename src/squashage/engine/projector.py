@@ -21,8 +21,9 @@ from squashage.model.sizes import Size
 from squashage.model.tally import Note
 from squashage.model.values import is_number, key_text, text_of
 from squashage.operations.effects import KEY, EntityRule, SkolemRule, Statement
+from squashage.plan.class_plan import ClassPlan
 from squashage.plan.nested_labels import is_a_label, nested_labels
-from squashage.plan.plan import ClassPlan, Plan
+from squashage.plan.plan import Plan
 from squashage.plan.rule import UNDESCRIBED, Rule, Stub
 from squashage.rdf.iris import absolute, escape_name, escape_subject, without_dot_segments
 from squashage.rdf.namespaces import RDF, SKOS, SQUASHAGE
@@ -52,6 +53,7 @@ class Projector(SingleValues):
     def __init__(self, plan: Plan, notebook: Notebook) -> None:
         super().__init__(notebook)
         self.plan = plan
+        self._lists_classes: bool = plan.class_lists is not None
         self.refuses_mismatches: bool = plan.settings.config.ontology.on_mismatch == "quarantine"
 
     def check(self, record: Record, of: ClassPlan) -> Failure | None:
@@ -76,14 +78,14 @@ class Projector(SingleValues):
         root = (subject, pairs)
         self._record, self._subject, self.nodes, self._shared = record, subject, [root], []
         self.depth, self.key = 0, None
-        if self.plan.class_lists is not None:
+        if self._lists_classes:
             self._add_types(self.plan.listed_classes(record), of, pairs)
         for statement in of.statements:
             self._add(statement, of, pairs)
-        self.describe(anchor + b"#", data, of.rule, root)
+        self.describe(anchor + b"#", data, of.root(), root)
         if of.adds_to_the_root:
             for steps, _, predicate in of.nested_labels:
-                pairs += [(predicate, text) for text in nested_labels(data, of.rule, steps)]
+                pairs += [(predicate, text) for text in nested_labels(data, of.root(), steps)]
             self._add_source(of, pairs)
             self._link_mentions(of, pairs)
             self.drop_repeats(pairs)

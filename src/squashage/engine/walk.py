@@ -14,7 +14,7 @@ from squashage.model.tally import Note
 from squashage.plan.rule import Rule, TextLink
 from squashage.rdf.iris import LONGEST_TAIL, escape_name, shorten
 from squashage.rdf.namespaces import RDF, SQUASHAGE
-from squashage.rdf.triples import TYPE, Node, Pair, Term
+from squashage.rdf.triples import FALSE, TRUE, TYPE, Node, Pair, Term
 
 # Some way below the deepest record that the reader takes.
 _DEEPEST = 250
@@ -55,6 +55,8 @@ class Walk:
                 outer, self.holder = self.holder, fields
                 self.refined_field(at, value, field, node)
                 self.holder = outer
+            elif kind is bool and field.plain_integer:
+                pairs.append((field.predicate, TRUE if value else FALSE))
             elif kind is dict or kind is list:
                 self.values(at + field.step, value, field, pairs)
             else:
@@ -145,11 +147,18 @@ class Walk:
             pairs.append((rule.predicate, coordinates))
             return
         ordered = rule.ordered
+        are_different: bool = False
         if ordered is None:
             # A plain object's IRI ends with its position, unless it is so long that it is hashed.
             are_plain: bool = kind is dict and rule.has_plain_items() and _are_objects(items)
             ordered = not are_plain or (len(at) > _SURELY_SHORT and _is_too_long(at, items))
+            are_different = not ordered
         found: list[Any] = self._items(at, items, rule, pairs)
+        if are_different:
+            for term in found:
+                if term is not None:
+                    pairs.append((rule.predicate, term))
+            return
         distinct: dict[Any, None] = dict.fromkeys(found)
         distinct.pop(None, None)
         for term in distinct:
@@ -166,10 +175,8 @@ class Walk:
         members: list[Pair] = []
         position: Size
         for position, term in enumerate(found):
-            if term is not None and position < 256:
-                members.append((_FIRST_MEMBERS[position], term))
-            elif term is not None:
-                members.append((b"%b%d" % (_MEMBER, position + 1), term))
+            if term is not None:
+                members.append((member_at(position), term))
         return self.open(at, members)[0]
 
     def _entries(
@@ -227,6 +234,11 @@ class Walk:
         self, at: bytes, fields: dict[str, Any], rule: Rule, parent: list[Pair]
     ) -> bytes:
         raise NotImplementedError
+
+
+def member_at(position: Size) -> bytes:
+    """`rdf:_1` is at 0."""
+    return _FIRST_MEMBERS[position] if position < 256 else b"%b%d" % (_MEMBER, position + 1)
 
 
 def _is_too_long(at: bytes, items: list[Any]) -> bool:

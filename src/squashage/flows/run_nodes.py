@@ -62,9 +62,9 @@ def index_entities(state: RunState) -> str:
     causes = Causes(settings.config.quarantine.limit)
     classes: set[str] = set()
     filtered = 0
-    outcomes, equal_files = [], EqualFiles()
+    known, equal_files = [], EqualFiles()
     for indexed in workspace.sweep("index", index_batch, state.job, causes):
-        outcomes.append(indexed.outcomes)
+        known.append(Settled(outcomes=indexed.outcomes, may_repeat_keys=indexed.repeats_keys))
         builder.add(indexed.rows, indexed.read)
         equal_files.add(indexed.digests)
         classes |= indexed.classes
@@ -73,13 +73,21 @@ def index_entities(state: RunState) -> str:
             raise too_many_classes(max(indexed.classes))
     if not classes and (causes.counts or filtered):
         raise nothing_projected(causes, filtered)
-    files = builder.finish(keeps_subjects=state.worker.plan.engines.mint)
+    builder.settle_subjects(plan.engines.mint)
+    if rivals := {
+        n: known[n]._replace(outcomes=None, rivals=bytes(one)) for n, one in builder.rivals.items()
+    }:
+        for indexed in workspace.look_again(index_batch, state.job, rivals):
+            builder.add_hashed(indexed.rows)
+    files = builder.finish()
     if workspace.scatter.workers is not None:
         workspace.scatter.workers.share(files)
     parents = verdicts_on_parents(workspace.batches(settings), builder.verdicts)
     state.settled = [
-        Settled(builder.verdicts.get(number) or Verdicts(), of_batch, parents[number])
-        for number, of_batch in enumerate(outcomes)
+        of_batch._replace(
+            verdicts=builder.verdicts.get(number) or Verdicts(), parents=parents[number]
+        )
+        for number, of_batch in enumerate(known)
     ]
     state.classes = sorted(classes)
     state.equal_files = list(equal_files.pairs())

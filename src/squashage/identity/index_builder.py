@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from squashage.identity.collisions import Policies, Rival, judge
 from squashage.identity.content import DIGEST_BYTES, hashed_subject
-from squashage.identity.index import BETWEEN, KEYS, POSITION, SUBJECTS, IndexPart
+from squashage.identity.index import BETWEEN, KEYS, NOT_HASHED, POSITION, SUBJECTS, IndexPart
 from squashage.identity.table import CHECKSUM_BYTES, END_OF_KEY, TableWriter
 from squashage.identity.verdicts import Verdict, Verdicts
 from squashage.model.sizes import Size
@@ -82,22 +82,32 @@ class IndexBuilder:
         self._counts: list[int] = []
         self.verdicts: dict[int, Verdicts] = {}
         """For each batch that has any verdict but `ALONE`."""
+        self.rivals: dict[int, bytearray] = {}
+        """By batch, 1 for each record that cannot be judged until it and its rivals are hashed."""
 
     def add(self, part: IndexPart, records: int) -> None:
+        self._counts.append(records)
+        self.add_hashed(part)
+
+    def add_hashed(self, part: IndexPart) -> None:
+        """The rows of some `rivals`, again."""
         self._subjects.add(part.subjects)
         self._keys.add(part.keys)
         self._key_count += part.key_count
-        self._counts.append(records)
 
-    def finish(self, keeps_subjects: bool) -> list[Path]:
+    def settle_subjects(self, keeps_them: bool) -> None:
         """Only minting needs to look subjects up."""
-        self._settle_subjects(keeps_subjects)
+        count = sum(self._counts) if keeps_them else 0
+        table: TableWriter = TableWriter(self._folder / SUBJECTS, count)
+        self._judge_all(table if keeps_them else None)
+        table.close()
+
+    def finish(self) -> list[Path]:
+        self._judge_all(None)
         self._settle_keys()
         return [self._folder / SUBJECTS, self._folder / KEYS]
 
-    def _settle_subjects(self, keeps_them: bool) -> None:
-        count = sum(self._counts) if keeps_them else 0
-        table: TableWriter = TableWriter(self._folder / SUBJECTS, count)
+    def _judge_all(self, table: TableWriter | None) -> None:
         neighbours: _Neighbours = _Neighbours(self._subjects)
         tail: Size = _TAIL_BYTES
         rows: list[bytes]
@@ -105,11 +115,10 @@ class IndexBuilder:
             if len(rows) > 1:
                 for start, entries in _by_key(rows).items():
                     self._judge(start, entries)
-                    if keeps_them:
+                    if table is not None:
                         table.add(start, len(start))
-            elif keeps_them:
+            elif table is not None:
                 table.add(rows[0], len(rows[0]) - tail)
-        table.close()
 
     def _settle_keys(self) -> None:
         table: TableWriter = TableWriter(self._folder / KEYS, self._key_count)
@@ -128,6 +137,14 @@ class IndexBuilder:
 
     def _judge(self, start: bytes, entries: list[_Entry]) -> None:
         """Of the records that have one subject."""
+        if len(entries) == 1:
+            return
+        if NOT_HASHED in [entry.digest for entry in entries]:
+            for entry in entries:
+                if entry.batch not in self.rivals:
+                    self.rivals[entry.batch] = bytearray(self._counts[entry.batch])
+                self.rivals[entry.batch][entry.ordinal] = 1
+            return
         subject, rivals = start[CHECKSUM_BYTES + 1 : -1].decode(), list(map(_as_rival, entries))
         for rival, verdict, copy in judge(subject, rivals, self._policies, self._instances):
             if rival.batch not in self.verdicts:
@@ -148,6 +165,8 @@ class IndexBuilder:
             verdict = self._verdict(entry.batch, entry.ordinal)
             subject, _, rest = entry.value.partition(BETWEEN)
             if verdict == Verdict.SEPARATED:
+                if entry.digest == NOT_HASHED:
+                    continue
                 subject = hashed_subject(self._instances, entry.digest).encode()
             # Of equal records any will do as a target, and the first has this subject.
             if Verdict(verdict).is_written:

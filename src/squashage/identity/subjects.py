@@ -60,7 +60,7 @@ class Subjects:
         self.is_scoped: bool = policy.scope != "run"
         self._scope: str = policy.scope
         self.is_local: bool = policy.scope not in ("run", "class")
-        self._cuts_urls: bool = policy.sanitize.startswith("url-")
+        self.cuts_urls: bool = policy.sanitize.startswith("url-")
         self._sanitize = SANITIZERS[policy.sanitize]
         self._key_text = whole_key_text if policy.sanitize == "integer" else key_text
 
@@ -71,7 +71,7 @@ class Subjects:
             return self.prefix + text
         if ":" in text and is_web_or_urn(text) and not has_dot_segment(text):
             return text
-        if self._cuts_urls or not self.is_scoped:
+        if self.cuts_urls or not self.is_scoped:
             text = text.removeprefix("/")
         return self.prefix + escape_subject(text) if text else None
 
@@ -134,7 +134,7 @@ class Subjects:
 
     def spellings(self, identity: str) -> list[str]:
         """Where the policy cuts a URL down, a link may give it whole or cut down."""
-        if not self._cuts_urls:
+        if not self.cuts_urls:
             return [identity]
         text = self._sanitize(identity)
         return list(dict.fromkeys(filter(None, (identity, text, text.removeprefix("/")))))

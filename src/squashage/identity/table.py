@@ -6,7 +6,6 @@ mark a row's parts occur nowhere else.
 """
 
 import mmap
-import struct
 from array import array
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,6 @@ from squashage.rdf.buffer import Buffer
 
 CHECKSUM_BYTES = 4
 START_OF_ROW, END_OF_KEY = b"\xff", b"\xfe"
-_pack_checksum = struct.Struct(">I").pack
 _ROWS_IN_A_BUCKET = 6
 _MOST_BITS = 24
 _ROWS_WRITTEN_AT_ONCE = 4096
@@ -28,7 +26,7 @@ _LARGEST_MAPPED = 64 << 20
 def start_row(key: bytes, row: Buffer) -> None:
     """Up to its value. The checksum comes first, so that sorting gives the table's order."""
     row.clear()
-    row.add(_pack_checksum(crc32(key)))
+    row.add_word(crc32(key))
     row.add(START_OF_ROW)
     row.add(key)
     row.add(END_OF_KEY)
@@ -85,7 +83,7 @@ class Table:
         self._file = path.open("rb", buffering=0)
         end = self._file.seek(-1, 2)
         bits = self._file.read(1)[0]
-        self._shift: int = 8 * CHECKSUM_BYTES - bits
+        self._shift: Size = 8 * CHECKSUM_BYTES - bits
         self._directory = array("Q")
         self._file.seek(end - ((1 << bits) + 1) * self._directory.itemsize)
         self._directory.fromfile(self._file, (1 << bits) + 1)
@@ -98,7 +96,8 @@ class Table:
             self._file.close()
 
     def get(self, key: bytes) -> bytes | None:
-        bucket = crc32(key) >> self._shift
+        bucket: Size = crc32(key)
+        bucket >>= self._shift
         start, end = self._directory[bucket], self._directory[bucket + 1]
         rows: bytes
         if self._mapped is None:
@@ -106,5 +105,10 @@ class Table:
             rows = self._file.read(end - start)
         else:
             rows = self._mapped[start:end]
-        _, found, rest = rows.partition(START_OF_ROW + key + END_OF_KEY)
-        return rest.partition(START_OF_ROW)[0] if found else None
+        marked: bytes = START_OF_ROW + key + END_OF_KEY
+        at: Size = rows.find(marked)
+        if at < 0:
+            return None
+        at += len(marked)
+        stop: Size = rows.find(START_OF_ROW, at)
+        return rows[at : len(rows) if stop < 0 else stop]

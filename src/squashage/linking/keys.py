@@ -5,6 +5,7 @@ from hashlib import blake2b
 from itertools import product
 from typing import Any
 
+from squashage.identity.index import NO_FIELDS
 from squashage.identity.scopes import joined_key, name_of_scope, scope_of_target
 from squashage.identity.subjects import Subjects
 from squashage.linking.engines import Engines
@@ -53,14 +54,19 @@ class LinkKeys:
         self._class_name = class_name
         self._repeated: list[str] = sorted({key for r in reaching for key in r.collapse or ()})
         self._subjects = subjects
-        self._hrefs = engines.hrefs
-        self._prose = prose
+        self._hrefs: list[Any] = engines.hrefs
+        self._prose: list[ProseLinker] = list(prose)
         self._names = [("name",), *labels]
 
     def keys(self, record: Record, identity: str | None, subject: str) -> list[str]:
         keys: list[str] = []
         prefix: str
+        rule: Reference
         for prefix, rule in self._ways:
+            if rule.is_by_plain_identity and not self._subjects.cuts_urls:
+                if identity:
+                    keys.append(prefix + identity)
+                continue
             for text in self._texts(record, identity, rule):
                 if not rule.scope:
                     keys.append(prefix + text)
@@ -93,4 +99,6 @@ class LinkKeys:
 
     def fields(self, data: dict[str, Any]) -> dict[str, Any]:
         """Those that a stub of the record may repeat."""
+        if not self._repeated:
+            return NO_FIELDS
         return {name: field_mark(data[name]) for name in self._repeated if name in data}

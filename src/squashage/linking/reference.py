@@ -57,33 +57,39 @@ class Reference:
 
     def __init__(self, rule: LinkRule, place: str) -> None:
         self.place = place
-        *others, self.steps = map(pointers.parse, as_list(rule.pointer))
+        *others, last = map(pointers.parse, as_list(rule.pointer))
+        self.steps: Steps = last
         self.others = [self._other_field(steps) for steps in others]
         """With whether each lies in the same object as the last field, or else in the record."""
         self.within = frozenset(map(class_name, as_list(rule.within)))
-        self.to = [class_name(name) for name in as_list(rule.to)]
+        self.to: list[str] = [class_name(name) for name in as_list(rule.to)]
         self.by = tuple(map(pointers.parse, as_list(rule.by)))
-        self.by_file = rule.by_file
+        self.by_file: bool = rule.by_file
         self.class_from = pointers.parse(rule.class_from) if rule.class_from else None
         self.class_from_place = f"{place}.classFrom {rule.class_from}"
         self.key_text = whole_key_text if rule.numeric else key_text
         self.look_up = rule.look_up
-        self.scope = "" if rule.scope in (None, "path") else str(rule.scope)
-        self.climbs_its_path = rule.scope == "path"
+        self.scope: str = "" if rule.scope in (None, "path") else str(rule.scope)
+        self.climbs_its_path: bool = rule.scope == "path"
         self.needs_context: bool = bool(others or rule.scope)
         # A rule that is not numeric must not find the keys that were respelt for one that is.
         by = BY_FILE if rule.by_file else "\t".join(as_list(rule.by))
-        self._way = f"{'#' * rule.numeric}{by}"
-        self.links_to_itself = rule.self_links
+        self._way: str = f"{'#' * rule.numeric}{by}"
+        self.links_to_itself: bool = rule.self_links
         self.collapse = None if rule.collapse is None else frozenset(rule.collapse)
         self.mints = rule.on_dangling == "mint"
         self.regex = Regex(rule.match, f"{place}.match") if rule.match is not None else None
-        self.names_class = self.regex is not None and "class" in self.regex.groups
+        self.names_class: bool = self.regex is not None and "class" in self.regex.groups
         self.names_scope = bool(self.scope and self.regex and "scope" in self.regex.groups)
         self.is_scoped: bool = bool(self.to) or self.names_class or self.class_from is not None
         self.is_for_keys = rule.keys
         self.predicate = rule.predicate or (_REFERENCES if rule.keys else None)
         """If it has one, each key or each match in a text gives an edge, and the text stays."""
+        self.is_by_plain_identity: bool = not (
+            self.by or self.by_file or self.scope or rule.numeric
+        )
+        """Whether a target's one key is its identity, as that is written."""
+        self._starts: dict[str, str] = {}
         self._check()
         if self.predicate and not rule.keys:
             self.steps = pointers.without_last_stars(self.steps)
@@ -141,6 +147,8 @@ class Reference:
         return Context(parts, scopes_of_source(record, self.scope) if self.scope else ("",))
 
     def index_key(self, target_class: str, scope: str, key: str) -> str:
-        within = f"{self.scope} {scope}\n" if self.scope else scope
-        way = f"{self.scope}{self._way}"
-        return f"{way}\n{target_class if self.is_scoped else ''}\n{within}{key}"
+        start: str | None = self._starts.get(target_class)
+        if start is None:
+            named = target_class if self.is_scoped else ""
+            start = self._starts[target_class] = f"{self.scope}{self._way}\n{named}\n"
+        return f"{start}{self.scope} {scope}\n{key}" if self.scope else start + scope + key

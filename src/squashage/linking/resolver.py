@@ -57,6 +57,7 @@ class Link:
         self.minted_stub: MintedStub | None = None
 
 
+_ANYWHERE = ("",)
 _UNMATCHED = Link(outcomes.UNMATCHED, b"", "")
 _DANGLING = Link(outcomes.DANGLING, b"", "")
 _AMBIGUOUS = Link(outcomes.AMBIGUOUS, b"", "")
@@ -138,6 +139,7 @@ class Resolver:
             question = (question, posixpath.dirname(record.file))
         for _, steps in self.type_fields:
             question = (question, repr(resolve(holder, steps)))
+        rule: Reference
         for rule in self._with_context:
             question = (question, rule.context(holder, record))
         link: Link | None = self._known.get(question)
@@ -161,25 +163,27 @@ class Resolver:
     def _look_up(self, value: Any, holder: dict[str, Any], record: Record) -> Link:
         missed: list[tuple[Reference, list[str], list[str]]] = []
         rule: Reference
+        key: str | None
         for rule in self._references:
             key, classes, said_scope = self._parse(rule, value)
             if key and rule.by_file:
                 key = file_at(key, record.file)
-            others, scopes = rule.context(holder, record)
-            if not key or None in others:
+            others: tuple[Any, ...] = ()
+            scopes: tuple[str, ...] = _ANYWHERE
+            if rule.needs_context:
+                others, scopes = rule.context(holder, record)
+            if not key or (others and None in others):
                 continue
             if rule.class_from is not None:
                 said = resolve(holder, rule.class_from)
                 classes = _allowed(classes_named(said, self._targets.classes_called), rule)
             if said_scope:
                 scopes = (escape_name(said_scope),)
-            parts: list[Any] = [
-                *others,
-                rule.look_up.replace("{key}", key) if rule.look_up else key,
-            ]
-            target: Target | None = self._find(rule, classes, scopes, joined_key(parts))
+            sought: str = rule.look_up.replace("{key}", key) if rule.look_up else key
+            whole: str = joined_key([*others, sought]) if others else sought
+            target: Target | None = self._find(rule, classes, scopes, whole)
             if target is None and type(value) is str and "#/" in value and key != value:
-                target = self._find(rule, classes, scopes, step_of_fragment(joined_key(parts)))
+                target = self._find(rule, classes, scopes, step_of_fragment(whole))
             if target is AMBIGUOUS:
                 return _AMBIGUOUS
             if target is not None:
@@ -188,7 +192,7 @@ class Resolver:
                 link.is_loop_free = not rule.links_to_itself
                 link.replaces_text = _is_prose_around(key, value)
                 return link
-            missed.append((rule, classes, parts))
+            missed.append((rule, classes, [*others, sought]))
         return self._mint(missed, value) if missed else _UNMATCHED
 
     def _find(

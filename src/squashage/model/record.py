@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 import msgspec
 
+from squashage.model.sizes import Size
+
 JsonObject = dict[str, Any]
 Bucket = Literal["parse", "unknown", "conflicts", "projection", "output"]
 
@@ -23,53 +25,74 @@ class Failure(msgspec.Struct, frozen=True):
     """The byte range in the file, when `text` is only its start."""
 
 
-class Parent(msgspec.Struct, gc=False):
+class Parent:
     """What the records inside a record know of it. Each pass fills in as much as it works out."""
 
-    contents: Any
-    """All that it holds, or a hash of that."""
-    above: "Parent | None" = None
-    """Of the record that it lies in itself."""
-    is_left_out: bool = False
-    class_name: str = ""
-    scope: str = ""
-    """Its part of the IRIs of the records that are identified within it."""
-    subject: str = ""
-    """Empty unless it is in the graph."""
-    anchor: str = ""
-    copy: int = 1
-    """A record that comes again with other contents has an order of them for each time."""
-    is_a_copy: bool = False
-    """An earlier record equals it, contents and all."""
-    is_elsewhere: bool = False
-    """It was too large for one batch."""
-    ordered: set[tuple[str | int, ...]] = set()
-    """The arrays whose order it has been given an edge to."""
+    def __init__(self, contents: Any, above: "Parent | None", is_elsewhere: bool) -> None:
+        self.contents = contents
+        """All that it holds, or a hash of that."""
+        self.above = above
+        """Of the record that it lies in itself."""
+        self.is_elsewhere = is_elsewhere
+        """It was too large for one batch."""
+        self.is_left_out = False
+        self.class_name = ""
+        self.scope = ""
+        """Its part of the IRIs of the records that are identified within it."""
+        self.subject = ""
+        """Empty unless it is in the graph."""
+        self.anchor = ""
+        self.copy: Size = 1
+        """A record that comes again with other contents has an order of them for each time."""
+        self.is_a_copy = False
+        """An earlier record equals it, contents and all."""
+        self.ordered: set[tuple[str | int, ...]] = set()
+        """The arrays whose order it has been given an edge to."""
 
 
-class Inside(msgspec.Struct, gc=False):
+class Inside:
     """Where a record lies in another."""
 
-    parent: Parent
-    edge: str
-    way: tuple[str | int, ...]
-    """Its keys and positions, from the parent on."""
+    def __init__(
+        self, parent: Parent, edge: str, array: tuple[str | int, ...], position: str | int
+    ) -> None:
+        self.parent = parent
+        self.edge = edge
+        self.array = array
+        """The keys and positions from the parent to the array or object that it is a member of."""
+        self.position = position
+        """Or its key."""
 
 
-class Record(msgspec.Struct, gc=False):
-    file: str
-    """Relative to the dump, written with `/`."""
-    number: int
-    """Its position among the file's records, from 1."""
-    line: int | None
-    """Known for JSON Lines, and for text that did not decode."""
-    origin: str
-    """The `input.records` pointer that led to it, if any."""
-    data: Any
-    failure: Failure | None = None
-    inside: Inside | None = None
-    as_parent: Parent | None = None
-    """Set if records were taken out of it."""
+class Record:
+    """One JSON object of the dump, or what stands in the place of one."""
+
+    def __init__(
+        self,
+        file: str,
+        number: Size,
+        line: int | None,
+        origin: str,
+        data: Any,
+        failure: Failure | None = None,
+    ) -> None:
+        self.file = file
+        """Relative to the dump, written with `/`."""
+        self.number = number
+        """Its position among the file's records, from 1."""
+        self.line = line
+        """Known for JSON Lines, and for text that did not decode."""
+        self.origin = origin
+        """The `input.records` pointer that led to it, if any."""
+        self.data = data
+        self.failure = failure
+        self.inside: Inside | None = None
+        self.as_parent: Parent | None = None
+        """Set if records were taken out of it."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It goes to another process without its family."""
+        return Record, (self.file, self.number, self.line, self.origin, self.data, self.failure)
 
     @property
     def place(self) -> str:

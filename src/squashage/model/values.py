@@ -63,39 +63,6 @@ def text_of(value: Any) -> str:
     return value if type(value) is str else encode(value).decode()
 
 
-def same(left: Any, right: Any) -> bool:
-    """JSON equality: 1 equals 1.0, and never `true`."""
-    if is_number(left) and is_number(right):
-        return bool(left == right)
-    if type(left) is not type(right):
-        return False
-    if type(left) is list:
-        return len(left) == len(right) and all(map(same, left, right))
-    if type(left) is dict:
-        return left.keys() == right.keys() and all(same(left[key], right[key]) for key in left)
-    return bool(left == right)
-
-
-def exact(value: Any) -> Any:
-    """A copy in which each float is the decimal that it prints as, and each set is in order."""
-    if isinstance(value, float):
-        return Decimal(float.__repr__(value))
-    if isinstance(value, dict):
-        return {key: exact(member) for key, member in value.items()}
-    if isinstance(value, list | tuple):
-        return [exact(item) for item in value]
-    if isinstance(value, set | frozenset):
-        return sorted(map(exact, value), key=encode_sorted)
-    return value
-
-
 def excerpt(value: Any, length: int = 80) -> str:
     text = encode(value).decode()
     return text if len(text) <= length else text[: length - 1] + "…"
-
-
-def values_in(value: Any) -> int:
-    """Strings, numbers, booleans, nulls, and objects and arrays that are empty."""
-    if type(value) not in (dict, list) or not value:
-        return 1
-    return sum(map(values_in, value.values() if type(value) is dict else value))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from squashage.errors import ConfigError, RecordError
-from squashage.model.values import exact, excerpt
+from squashage.model.trees import exact
+from squashage.model.values import excerpt
 from squashage.rdf.datatypes import Retyping
 from squashage.rdf.iris import is_iri
 from squashage.rdf.languages import checked_tag

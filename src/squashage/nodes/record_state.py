@@ -9,10 +9,14 @@ from squashage.engine.projector import Projector, Triples
 from squashage.errors import RecordError
 from squashage.model.record import Failure, Record
 from squashage.model.tally import Note
-from squashage.model.values import exact
+from squashage.model.trees import exact
 from squashage.nodes.emitter import Iri, object_term, predicate_iri
 from squashage.nodes.services import Services
+from squashage.plan.class_plan import ClassPlan
 from squashage.rdf.triples import Pair
+
+_NOTHING_YET: list[Any] = []
+"""Never changed: a record gets lists of its own when it walks a step."""
 
 
 class Raised(NamedTuple):
@@ -35,6 +39,21 @@ class Tools:
         self.checks_schemas = True
 
 
+class Way:
+    """How some records get to `squash`, and the class that they have there."""
+
+    def __init__(
+        self, classification: Classification, route: list[Edge], proposals: list[Proposal]
+    ) -> None:
+        self.classification = classification
+        self.name: str = classification.type
+        self.route = route
+        self.proposals = proposals
+        self.whole_route: list[Edge] | None = None
+        """To the end of the flow, once one of them has got there."""
+        self.is_traced = False
+
+
 class RecordState:
     """Public: `input`, `place`, `proposals`, `classification`, `subject`, `services`, `emit`,
     `add_field`, `leave_out` and `fail`. The rest belongs to the built-in nodes.
@@ -44,9 +63,14 @@ class RecordState:
         self.record = record
         self.tools = tools
         self.failure: Failure | None = record.failure
-        self.route: list[Edge] = []
-        self.proposals: list[Proposal] = []
+        self.route: list[Edge] = _NOTHING_YET
+        self.proposals: list[Proposal] = _NOTHING_YET
         self.classification: Classification | None = None
+        self.way: Way | None = None
+        """Set if its classification and route are another record's, and are shared with that."""
+        self.of: ClassPlan | None = None
+        self.iri = b""
+        """Its subject, as the engine takes it."""
         self.subject: str | None = None
         """Known from `squash` on."""
         self.anchor = ""
@@ -99,17 +123,21 @@ class RecordState:
         """Gives the reason for a route to `record-quarantine`."""
         self.failure = Failure("projection", str(code), str(message))
 
+    def follow(self, way: Way) -> None:
+        """Takes it to `squash` with no step run."""
+        self.way, self.classification = way, way.classification
+        self.route, self.proposals = way.route, way.proposals
+
     def project(self) -> bool:
         """False if the record must be quarantined instead."""
-        if not self.anchor or self.subject is None or self.classification is None:
+        of: ClassPlan | None = self.of
+        if of is None or not self.anchor:
             raise RecordError("SQUASH_MISPLACED", "projection can run only in or after 'squash'")
         projector: Projector = self.tools.projector
-        of = projector.plan.classes[self.classification.type]
         refusal = projector.check(self.record, of) if self.tools.checks_schemas else None
         if refusal is not None:
             self.failure = refusal
             return False
-        subject: bytes = self.subject.encode()
-        anchor: bytes = subject if self.anchor is self.subject else self.anchor.encode()
-        self.triples = projector.project(self.record, of, subject, anchor)
+        anchor: bytes = self.iri if self.anchor is self.subject else self.anchor.encode()
+        self.triples = projector.project(self.record, of, self.iri, anchor)
         return True

@@ -8,8 +8,9 @@ from squashage.ontology.observed import Observed
 from squashage.ontology.values import Values, all_fields
 from squashage.operations.effects import Effect
 from squashage.operations.language import BY_KEY
+from squashage.plan.class_plan import THING, ClassPlan
 from squashage.plan.marks import arrived
-from squashage.plan.plan import THING, ClassPlan, Plan
+from squashage.plan.plan import Plan
 from squashage.plan.rule import Rule
 from squashage.rdf.namespaces import CORE, OWL, RDF, RDFS, SH, SKOS, SQUASHAGE, XSD, local_name
 from squashage.rdf.terms import COMMENT, LABEL, TYPE, SpeltNode, quote
@@ -55,11 +56,11 @@ def usages(plan: Plan, observed: Observed) -> dict[str, Usage]:
     values = Values(plan, observed)
     for name in plan.catalogue.classes:
         of = plan.classes[name]
-        for holder, rule in all_fields(of.rule):
+        for holder, rule in all_fields(of.root()):
             usage = found[rule.iri]
             usage.label = usage.label or rule.name
             usage.comment = usage.comment or str(rule.view.annotation("description") or "")
-            usage.domains.add(of.iri if holder is of.rule else _UNKNOWN)
+            usage.domains.add(of.iri if holder is of.root() else _UNKNOWN)
             _add_values(usage, rule, values)
             if name in observed.mismatched:
                 usage.ranges.add(_UNKNOWN)
@@ -179,7 +180,7 @@ def refinement_classes(plan: Plan) -> dict[str, str]:
 def ranged_classes(plan: Plan) -> dict[str, str]:
     named: dict[str, str] = {}
     for name in plan.catalogue.classes:
-        for _, rule in all_fields(plan.classes[name].rule):
+        for _, rule in all_fields(plan.classes[name].root()):
             named |= {m.operand.iri: m.operand.name for m in rule.marks if m.effect is Effect.RANGE}
     return named
 

@@ -8,7 +8,8 @@ from squashage.ontology.observed import Observed
 from squashage.ontology.owl import added_types, ranged_classes, refinement_classes
 from squashage.ontology.values import ANY_IRI, Value, Values, declared_members
 from squashage.operations.effects import Effect
-from squashage.plan.plan import THING, ClassPlan, Plan
+from squashage.plan.class_plan import THING, ClassPlan
+from squashage.plan.plan import Plan
 from squashage.plan.rule import Rule
 from squashage.rdf import terms
 from squashage.rdf.iris import escape_name
@@ -82,7 +83,7 @@ class ShapeMaker:
 
     def _other_predicates(self, of: ClassPlan) -> dict[str, list[str]]:
         """For those that only statements, or edges to what they hold, give the class's records."""
-        elsewhere = {member.iri for member in declared_members(of.rule)}
+        elsewhere = {member.iri for member in declared_members(of.root())}
         elsewhere |= {
             *self._plan.inverses,
             *self._plan.edges_from_text,
@@ -112,7 +113,7 @@ class ShapeMaker:
         exempt = self._exempt(of)
         mixed = of.name in self._observed.mixed or of.iri in self._entities
         merged = of.name in self._observed.merged
-        constraints = self._properties(of.rule, self._deepest - len(exempt[:1]), mixed, merged)
+        constraints = self._properties(of.root(), self._deepest - len(exempt[:1]), mixed, merged)
         if not mixed:
             constraints |= self._other_predicates(of)
         properties = self._named_properties(shape, constraints)

@@ -1,6 +1,6 @@
 """A batch's share of each output file, made by the worker that projects the batch."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -11,13 +11,13 @@ from squashage.output.layout import Layout, Place
 from squashage.output.rows import canonical_lines, shared_rows
 from squashage.rdf.buffer import Buffer
 from squashage.rdf.triples import Node, Pair
+from squashage.storage.addresses import is_url
 from squashage.storage.compression import compress
 from squashage.storage.locations import open_file
 from squashage.workers.external_sort import sorted_run
 
-# Memory that is new to a process is slow to fill. Most batches need one for the graph, and one
-# for the provenance.
-_BUFFERS_KEPT = 2
+# This much text still lies in the processor's cache when it is written.
+_PASSED_ON_AT = 1 << 18
 
 
 class Part(NamedTuple):
@@ -37,17 +37,46 @@ class BatchParts(NamedTuple):
     """Triples that the run checks for repeats before it writes them. `quads` counts those too."""
 
 
-class _Block:
+class Outlet:
     """What a batch has for one graph in one file."""
 
-    def __init__(self, place: Place, writer: Writer, out: Buffer, is_sorted: bool) -> None:
+    def __init__(self, place: Place, layout: Layout, writer: Writer, begun: list[Any]) -> None:
+        """`begun` lists the outlets that have text, in the order in which they got it."""
+        self.place = place
         self.graph: str | None = place.graph
         self.writer = writer
-        self.out = out
-        self.is_sorted = is_sorted
+        self.out = Buffer()
+        self.is_sorted: bool = layout.is_sorted(place.file)
         self.lines: list[bytes] = []
         """In place of the buffer, if the file is sorted."""
         self.quads: Size = 0
+        self.shared: set[tuple[bytes, Pair]] = set()
+        self.shared_given: Size = 0
+        self._layout = layout
+        self._begun = begun
+
+    def add(self, nodes: list[Node]) -> Size:
+        """Returns the number of quads."""
+        quads: Size
+        if self.is_sorted:
+            lines = canonical_lines(nodes, self.place, self._layout)
+            self.lines += lines
+            quads = len(lines)
+        else:
+            quads = self.writer.write(nodes, self.graph, self.out)
+        if quads and not self.quads:
+            self._begun.append(self)
+        self.quads += quads
+        return quads
+
+    def add_shared(self, nodes: list[Node]) -> Size:
+        given: Size = 0
+        for subject, pairs in nodes:
+            given += len(pairs)
+            for pair in pairs:
+                self.shared.add((subject, pair))
+        self.shared_given += given
+        return given
 
 
 class Parts:
@@ -56,69 +85,74 @@ class Parts:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._writers = OnDemand(layout.writer)
-        self._spare: list[Buffer] = []
-        self._blocks: dict[Place, _Block] = {}
-        self._shared: dict[Place, set[tuple[bytes, Pair]]] = {}
-        self._shared_given: Size = 0
+        self._stem: str | None = None
+        self._may_pass_on = False
+        self._outlets: dict[Place, Outlet] = {}
+        self._begun: list[Outlet] = []
+        self._passed_on: dict[str, str] = {}
+        """By file, where the start of its part lies already."""
 
-    def clear(self) -> None:
-        self._spare = [block.out for block in self._blocks.values()][:_BUFFERS_KEPT]
-        for out in self._spare:
-            out.clear()
-        self._blocks, self._shared, self._shared_given = {}, {}, 0
-
-    def add(self, place: Place, nodes: list[Node]) -> Size:
-        """Returns the number of quads."""
-        block: _Block | None = self._blocks.get(place)
-        if block is None:
-            if not any([pairs for _, pairs in nodes]):
-                return 0
-            out = self._spare.pop(0) if self._spare else Buffer()
-            is_sorted = self._layout.is_sorted(place.file)
-            block = self._blocks[place] = _Block(place, self._writers[place.file], out, is_sorted)
-        quads: Size
-        if block.is_sorted:
-            lines = canonical_lines(nodes, place, self._layout)
-            block.lines += lines
-            quads = len(lines)
-        else:
-            quads = block.writer.write(nodes, block.graph, block.out)
-        block.quads += quads
-        return quads
-
-    def add_shared(self, place: Place, nodes: list[Node]) -> Size:
-        if not nodes:
-            return 0
-        triples: set[tuple[bytes, Pair]] = self._shared.setdefault(place, set())
-        given: Size = 0
-        for subject, pairs in nodes:
-            given += len(pairs)
-            for pair in pairs:
-                triples.add((subject, pair))
-        self._shared_given += given
-        return given
-
-    def finish(self, stem: str | None) -> BatchParts:
+    def start(self, stem: str | None) -> None:
         """With no `stem` to write under, the parts hold their bytes."""
-        by_file: dict[str, list[_Block]] = {}
-        for place, block in self._blocks.items():
-            by_file.setdefault(place.file, []).append(block)
-        own = []
-        for number, (file, blocks) in enumerate(by_file.items()):
-            content = _put(self._chunks(blocks), stem and f"{stem}-{number}")
-            own.append(Part(file, sum([block.quads for block in blocks]), content))
-        if not self._shared_given:
-            return BatchParts(own, None)
-        content = _put([_packed(shared_rows(self._shared))], stem and f"{stem}-shared")
-        return BatchParts(own, Part("", self._shared_given, content))
+        self._stem, self._outlets, self._begun, self._passed_on = stem, {}, [], {}
+        self._may_pass_on = not (stem is None or is_url(stem) or self._layout.name.compression)
 
-    def _chunks(self, blocks: list[_Block]) -> list[bytes | Buffer]:
+    def outlet(self, place: Place) -> Outlet:
+        if place not in self._outlets:
+            writer = self._writers[place.file]
+            self._outlets[place] = Outlet(place, self._layout, writer, self._begun)
+        return self._outlets[place]
+
+    def pass_on(self) -> None:
+        """Most batches have one block of the graph and one of provenance. Neither need wait."""
+        number: Size
+        for number in range(min(len(self._begun), 2) if self._may_pass_on else 0):
+            outlet: Outlet = self._begun[number]
+            if outlet.out.size() > _PASSED_ON_AT and self._comes_first(outlet, number):
+                self._write_start(outlet, number)
+
+    def _comes_first(self, outlet: Outlet, number: Size) -> bool:
+        if outlet.writer.separator:
+            # Such a writer looks in the buffer for whether a node came before.
+            return False
+        return number == 0 or self._begun[0].place.file != outlet.place.file
+
+    def _write_start(self, outlet: Outlet, number: Size) -> None:
+        name = outlet.place.file
+        before = b"" if name in self._passed_on else outlet.writer.around(outlet.graph)[0]
+        with open(self._passed_on.setdefault(name, f"{self._stem}-{number}"), "ab") as file:
+            file.write(before)
+            outlet.out.write_to(file)
+        outlet.out.clear()
+
+    def finish(self) -> BatchParts:
+        by_file: dict[str, list[Outlet]] = {}
+        for outlet in self._begun:
+            by_file.setdefault(outlet.place.file, []).append(outlet)
+        own, stem = [], self._stem
+        for number, (file, blocks) in enumerate(by_file.items()):
+            content = _put(
+                self._chunks(blocks), stem and f"{stem}-{number}", file in self._passed_on
+            )
+            own.append(Part(file, sum([block.quads for block in blocks]), content))
+        outlets = self._outlets.values()
+        given = sum([outlet.shared_given for outlet in outlets])
+        shared = {outlet.place: outlet.shared for outlet in outlets if outlet.shared}
+        self.start(None)
+        if not given:
+            return BatchParts(own, None)
+        content = _put([_packed(shared_rows(shared))], stem and f"{stem}-shared", False)
+        return BatchParts(own, Part("", given, content))
+
+    def _chunks(self, blocks: list[Outlet]) -> list[bytes | Buffer]:
         if blocks[0].is_sorted:
             return [_packed([line for block in blocks for line in block.lines])]
         chunks: list[bytes | Buffer] = []
         for block in blocks:
             before, after = block.writer.around(block.graph)
             chunks += [block.writer.separator if chunks else b"", before, block.out, after]
+        if blocks[0].place.file in self._passed_on:
+            return chunks[2:]
         ending = self._layout.name.compression
         return [compress(_joined(chunks), ending)] if ending else chunks
 
@@ -131,10 +165,10 @@ def _joined(chunks: list[bytes | Buffer]) -> bytes:
     return b"".join([chunk if isinstance(chunk, bytes) else chunk.content() for chunk in chunks])
 
 
-def _put(chunks: list[bytes | Buffer], location: str | None) -> bytes | str:
+def _put(chunks: list[bytes | Buffer], location: str | None, goes_on: bool) -> bytes | str:
     if location is None:
         return _joined(chunks)
-    with open_file(location, "wb") as file:
+    with open(location, "ab") if goes_on else open_file(location, "wb") as file:
         for chunk in chunks:
             if isinstance(chunk, bytes):
                 file.write(chunk)

@@ -10,7 +10,8 @@ from squashage.classify.proposal import Classification
 from squashage.config.settings import Settings
 from squashage.errors import ConfigError
 from squashage.model.record import Record
-from squashage.model.values import encode, exact
+from squashage.model.trees import exact
+from squashage.model.values import encode
 from squashage.rdf.iris import escape_name, escape_subject, is_iri, is_web_or_urn
 from squashage.rdf.namespaces import DAG, PROV, SQUASHAGE, XSD
 from squashage.rdf.triples import JSON, LABEL, TYPE, Node, Pair, literal, typed
@@ -63,7 +64,7 @@ class Provenance:
             self.graph = (
                 named if is_web_or_urn(named) else settings.instances + escape_subject(named)
             )
-        self._facts = (
+        self._facts: set[str] = (
             set(config.include or ("confidence", "reasons", "timestamp"))
             if config.enabled
             else set()
@@ -110,37 +111,37 @@ class Provenance:
     def of_record(
         self,
         record: Record,
-        subject: str | None,
+        subject: bytes,
         won: Classification | None,
         route: Sequence[Passage],
     ) -> list[Node]:
         """A quarantined record has no subject, and a duplicate no classification of its own."""
         source: bytes = self._source_of(record.file)
         source += (
-            b"#record=%d" % record.number if record.line is None else b"#line=%d" % record.line
-        )
+            f"#record={record.number}" if record.line is None else f"#line={record.line}"
+        ).encode()
         nodes: list[Node] = []
-        if subject is not None:
+        if subject:
             pairs: list[Pair] = [(_DERIVED, source)]
             if won is not None:
                 self._add_origin(record.data, subject, won, pairs)
-            nodes.append((subject.encode(), pairs))
+            nodes.append((subject, pairs))
         if route:
             ties: list[Pair] = [(_name(PROV, "used"), source)]
-            if subject is not None:
-                ties.append((_name(DAG, "record"), subject.encode()))
+            if subject:
+                ties.append((_name(DAG, "record"), subject))
             nodes += self._chain(
                 route, _name(escape_subject(record.file), f":{record.number}"), ties
             )
         return nodes
 
     def _add_origin(
-        self, data: dict[str, Any], subject: str, won: Classification, pairs: list[Pair]
+        self, data: dict[str, Any], subject: bytes, won: Classification, pairs: list[Pair]
     ) -> None:
         pairs.append((_CLASSIFIER, won.engine))
         block = data.get("_source")
         url = block.get("url") if type(block) is dict else None
-        if type(url) is str and url != subject and is_iri(url):
+        if type(url) is str and url.encode() != subject and is_iri(url):
             pairs.append((_DERIVED, url.encode()))
         if not self._facts:
             return

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, get_args
 from squashage.classify.proposal import Classification, Proposal
 from squashage.errors import OutputError, RunError
 from squashage.model.record import Bucket, Failure, Record
-from squashage.model.values import encode, exact
+from squashage.model.trees import exact
+from squashage.model.values import encode
 from squashage.output.staging import Move, Staging
 from squashage.sources.own_files import quarantined_by
 from squashage.storage.locations import names_in

@@ -45,15 +45,15 @@ class Built:
 
 def build_batch(worker: Worker, task: Task) -> Built:
     tools, reader, job = worker.new_tools(), reader_for(worker, task), worker.job
-    builder = Builder(worker, tools)
-    worker.parts.clear()
-    outcomes = task.settled.outcomes if _needs_no_reasons(job) else None
-    recall = Recall(outcomes, worker.record_flow.flow)
-    builder.take_all(reader.records(task.batch), task, recall)
     # A worker that is taken for dead may still be writing, so each try has a name of its own.
     stem = job.parts_folder and f"{job.parts_folder}part-{task.batch.number}-{os.urandom(4).hex()}"
+    outcomes = task.settled.outcomes if _needs_no_reasons(job) else None
+    recall = Recall(outcomes, worker.record_flow.flow)
     with output_errors(job.layout.folder), store_errors(job.parts_folder or "", OutputError):
-        parts = worker.parts.finish(stem)
+        worker.parts.start(stem)
+        builder = Builder(worker, tools)
+        builder.take_all(reader.records(task.batch), task, recall)
+        parts = worker.parts.finish()
     counts = _counts(builder, tools, reader)
     return Built(counts, parts, builder.failed, builder.stories, reader.leftovers.kept)
 
@@ -75,7 +75,7 @@ def _counts(builder: Builder, tools: Tools, reader: Reader) -> Counts:
         input_keys_used=reader.reshaper.used,
         with_next_page=reader.leftovers.with_next_page,
     )
-    for (name, origin, file), records in builder.projected.items():
+    for name, origin, file, records in builder.projected():
         counts.classes[name] += records
         counts.inventory.add_file(name, origin, file)
     counts.inventory.add_fields(tools.projector.notebook.holders)

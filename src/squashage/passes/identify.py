@@ -10,7 +10,7 @@ from squashage.model.record import Failure, Record
 from squashage.model.tally import Note
 from squashage.model.values import is_number, text_of
 from squashage.ontology.observed import COLLISION, MIXED
-from squashage.plan.plan import ClassPlan
+from squashage.plan.class_plan import ClassPlan
 
 _ALONE, _SEPARATED, _DUPLICATE_APART = Verdict.ALONE, Verdict.SEPARATED, Verdict.DUPLICATE_APART
 

@@ -1,11 +1,10 @@
 """The index pass over one batch: each record as far as `squash`, and then its rows."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from squashage.identity.content import content_digest, hashed_subject
-from squashage.identity.index import IndexPart, IndexRows, Target, standing_of
+from squashage.identity.index import NOT_HASHED, IndexPart, IndexRows, Target, standing_of
 from squashage.identity.subjects import Subjects
-from squashage.linking.keys import LinkKeys
 from squashage.model.record import Failure, Record
 from squashage.model.sizes import Size
 from squashage.nodes.record_state import RecordState, Tools
@@ -15,7 +14,7 @@ from squashage.passes.recall import Memory, Outcomes
 from squashage.passes.record_flow import RecordFlow, start
 from squashage.passes.tasks import MOST_CLASSES, Task, brief, too_many_classes
 from squashage.passes.worker import Worker
-from squashage.plan.plan import ClassPlan
+from squashage.plan.class_plan import ClassPlan
 
 
 class Indexed(NamedTuple):
@@ -29,6 +28,7 @@ class Indexed(NamedTuple):
     failed: list[tuple[Record, Failure]]
     """They let a hopeless run stop before the build pass."""
     digests: list[tuple[str, bytes]]
+    repeats_keys: bool
 
 
 def index_batch(worker: Worker, task: Task) -> Indexed:
@@ -37,47 +37,74 @@ def index_batch(worker: Worker, task: Task) -> Indexed:
     rows: IndexRows = IndexRows(task.batch.number)
     memory: Memory = Memory()
     may_refuse: bool = tools.checks_schemas and tools.projector.refuses_mismatches
-    reader, plans, fatal = reader_for(worker, task), worker.plan.classes, task.batch.fatal
-    classes: set[str] = set()
+    reader, fatal = reader_for(worker, task), task.batch.fatal
+    has_fatal: bool = len(fatal) > 0
+    # A plugin's nodes run in two passes and no more, so all its records are hashed in this one.
+    hashes_all: bool = len(worker.job.plugins) > 0
+    rivals: bytes | None = task.settled.rivals
+    plans: dict[str, ClassPlan] = {}
     failed = []
     digests: list[tuple[str, bytes]] = []
-    reader.digests = digests
+    reader.digests = digests if rivals is None else None
     ordinal: Size = -1
+    record: Record
     for ordinal, record in enumerate(reader.records(task.batch)):
-        state: RecordState = start(record, tools, ordinal in fatal)
+        is_wanted: bool = rivals is None or rivals[ordinal] == 1
+        if not is_wanted and record.as_parent is None:
+            continue
+        state: RecordState = start(record, tools, has_fatal and ordinal in fatal)
         name = flow.classify(state)
         memory.keep(state)
-        if name is not None:
-            classes.add(name)
-            if len(classes) > MOST_CLASSES:
+        of: ClassPlan | None = None if name is None else plans.get(name)
+        if name is not None and of is None:
+            of = plans[name] = worker.plan.classes[name]
+            if len(plans) > MOST_CLASSES:
                 raise too_many_classes(name)
-            state.failure = tools.projector.check(record, plans[name]) if may_refuse else None
+        if of is not None and may_refuse:
+            state.failure = tools.projector.check(record, of)
         if state.failure is not None:
             failed.append(brief(record, state.failure))
-        elif name is not None:
-            _add_rows(rows, ordinal, record, plans[name])
+        elif of is not None:
+            is_hashed: bool = hashes_all or rivals is not None
+            _add_rows(rows if is_wanted else None, ordinal, record, of, is_hashed and is_wanted)
     return Indexed(
-        rows.finish(), memory.outcomes(), ordinal + 1, reader.filtered, classes, failed, digests
+        rows.finish(),
+        memory.outcomes(),
+        ordinal + 1,
+        reader.filtered,
+        set(plans),
+        failed,
+        digests,
+        len(reader.repeated_keys) > 0,
     )
 
 
-def _add_rows(rows: IndexRows, ordinal: Size, record: Record, of: ClassPlan) -> None:
-    digest = digest_of(record, of.name)
-    if isinstance(digest, Failure):
-        return
+def _add_rows(
+    rows: IndexRows | None, ordinal: Size, record: Record, of: ClassPlan, is_hashed: bool
+) -> None:
+    """With no `rows`, it only works out what the records inside this one need to know."""
     subjects: Subjects = of.subjects
-    link_keys: LinkKeys = of.link_keys
-    found = subjects.identify(record)
-    subject: str = found[1] if found else hashed_subject(subjects.instances, digest)
-    keys: list[str] = link_keys.keys(record, found[0] if found else None, subject)
-    target: Target = Target(subject.encode(), of.name, link_keys.fields(record.data))
-    had_a_slash: bool = found is not None and subjects.drops_a_slash(found[0])
-    version: str = "" if of.latest_by is None else version_of(record, of.latest_by)
-    contents: str = ""
+    found: tuple[str, str] | None = subjects.identify(record)
+    digest: Any = digest_of(record, of.name) if is_hashed or found is None else NOT_HASHED
+    if type(digest) is not bytes:
+        return
     if record.as_parent is not None:
         record.as_parent.class_name = of.name
         record.as_parent.scope = subjects.scope_of(record, found, digest)
+    if rows is None:
+        return
+    subject: str = hashed_subject(subjects.instances, digest) if found is None else found[1]
+    keys: list[str] = of.link_keys.keys(record, None if found is None else found[0], subject)
+    target: Target = Target(subject.encode(), of.name, of.link_keys.fields(record.data))
+    standing: bytes = b"" if digest is NOT_HASHED else _standing(record, of, found)
+    rows.add(ordinal, digest, target, keys, standing)
+
+
+def _standing(record: Record, of: ClassPlan, found: tuple[str, str] | None) -> bytes:
+    had_a_slash: bool = found is not None and of.subjects.drops_a_slash(found[0])
+    version: str = "" if of.latest_by is None else version_of(record, of.latest_by)
+    contents: str = ""
+    if record.as_parent is not None:
         contents = content_digest("", record.as_parent.contents).hex()
     has_standing: bool = had_a_slash or version != "" or contents != ""
-    standing: bytes = standing_of(had_a_slash, version, contents) if has_standing else b""
-    rows.add(ordinal, digest, target, keys, standing)
+    return standing_of(had_a_slash, version, contents) if has_standing else b""

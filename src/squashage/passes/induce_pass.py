@@ -28,7 +28,7 @@ def summarise_batch(worker: Worker, task: Task) -> Summarised:
     result, reader = Summarised(), reader_for(worker, task)
     tools, flow, fatal = worker.new_tools(), worker.record_flow, task.batch.fatal
     # A plugin's record flow stands in for the induction flow, and its `squash` must not run.
-    walks_on = not flow.gate.runs("squash")
+    walks_on = bool(worker.job.plugins) and not flow.gate.runs("squash")
     by_class: dict[str, list[Record]] = {}
     ordinal: Size = -1
     for ordinal, record in enumerate(reader.records(task.batch)):

@@ -15,7 +15,10 @@ from squashage.sources.shaping.tables import Skeleton
 
 
 def reader_for(worker: Worker, task: Task) -> Reader:
-    return Reader(worker.reading, partial(_meet, worker, task.settled.parents))
+    meet = partial(_meet, worker, task.settled.parents)
+    reader = Reader(worker.reading, meet, bool(worker.job.plugins))
+    reader.may_repeat_keys = task.settled.may_repeat_keys
+    return reader
 
 
 def _meet(worker: Worker, verdicts: ParentVerdicts, record: Record, offset: int) -> None:

@@ -8,7 +8,7 @@ from squashage.classify.proposal import Classification
 from squashage.dag.flow import Flow
 from squashage.dag.walk import Edge
 from squashage.model.sizes import Size
-from squashage.nodes.record_state import RecordState
+from squashage.nodes.record_state import RecordState, Way
 
 _MOST_KEPT = 0xFFFF
 
@@ -29,20 +29,18 @@ class Memory:
         self._distinct: list[tuple[Classification, list[tuple[str, str]]]] = []
         self._known: dict[object, int] = {}
         self._numbers: list[int] = []
-        self._last: RecordState | None = None
+        self._last: Way | None = None
 
     def keep(self, state: RecordState) -> None:
         won = state.classification
-        last: RecordState | None = self._last
-        self._last = None
         if won is None or state.failure is not None:
             self._numbers.append(0)
-            return
-        is_same: bool = (
-            last is not None and last.classification is won and last.route == state.route
-        )
-        self._numbers.append(self._numbers[-1] if is_same else self._number(won, state.route))
-        self._last = state
+            self._last = None
+        elif state.way is not None and state.way is self._last:
+            self._numbers.append(self._numbers[-1])
+        else:
+            self._numbers.append(self._number(won, state.route))
+            self._last = state.way
 
     def _number(self, won: Classification, route: list[Edge]) -> int:
         key = (won.type, won.engine, tuple(route))
@@ -60,17 +58,16 @@ class Recall:
 
     def __init__(self, outcomes: Outcomes | None, flow: Flow) -> None:
         self._numbers: list[int] = outcomes.numbers.tolist() if outcomes else []
-        self._distinct: list[tuple[Classification, list[Edge]]] = []
+        self._ways: list[Way] = []
         for won, route in outcomes.distinct if outcomes else ():
             edges = [flow.steps[step].edges[port] for step, port in route]
-            self._distinct.append((UNCLASSIFIED if won == UNCLASSIFIED else won, edges))
+            self._ways.append(Way(UNCLASSIFIED if won == UNCLASSIFIED else won, edges, []))
 
     def restore(self, state: RecordState, ordinal: Size) -> str | None:
         """The record's class, if it was kept."""
         number: Size = self._numbers[ordinal] if ordinal < len(self._numbers) else 0
         if not number or state.failure is not None:
             return None
-        won, route = self._distinct[number - 1]
-        state.classification = won
-        state.route.extend(route)
-        return won.type
+        way: Way = self._ways[number - 1]
+        state.follow(way)
+        return way.name

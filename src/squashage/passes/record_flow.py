@@ -10,13 +10,15 @@ from msgspec.structs import replace
 from squashage.classify.conflict import UNCLASSIFIED
 from squashage.classify.reclassing import Reclassing
 from squashage.dag.flow import Flow
-from squashage.dag.walk import NodeRaisedError, Step, walk
+from squashage.dag.walk import Edge, NodeRaisedError, Step, walk
 from squashage.errors import RecordError, SquashageError
+from squashage.model.pointers import ABSENT, Steps, resolve
 from squashage.model.record import Failure, Record
 from squashage.nodes.record_nodes import OBSERVE, QUARANTINE, SQUASH, with_quarantine
-from squashage.nodes.record_state import Raised, RecordState, Tools
+from squashage.nodes.record_state import Raised, RecordState, Tools, Way
 from squashage.nodes.registry import Registry
 
+_MOST_WAYS = 4096
 _FATAL = Failure(
     "projection",
     "WORKER_KILLED",
@@ -36,13 +38,27 @@ def start(record: Record, tools: Tools, is_fatal: bool) -> RecordState:
 
 
 class RecordFlow:
-    """What a node raises becomes the record's failure."""
+    """What a node raises becomes the record's failure.
+
+    The built-in nodes treat like records alike. So unless a plugin may tell them apart, only the
+    first walks the steps, and the others follow its `Way`.
+    """
 
     def __init__(
-        self, flow: Flow, registry: Registry, reclassing: Reclassing | None, is_timed: bool
+        self,
+        flow: Flow,
+        registry: Registry,
+        reclassing: Reclassing | None,
+        is_timed: bool,
+        is_built_in: bool,
+        clues: list[Steps] | None,
     ) -> None:
+        """`clues` are the fields that a class depends on, beside the record's table, if few do."""
         self.flow = flow
         self._reclassing = reclassing
+        self._has_ways: bool = is_built_in and not is_timed
+        self._clues: list[Steps] | None = clues if self._has_ways else None
+        self._ways: dict[Any, Way] = {}
         self._entry: Step | None = flow.entry
         self.gate: Step = _gate_of(flow)
         """Where a record's class is settled. The index pass goes no further."""
@@ -58,6 +74,11 @@ class RecordFlow:
         """Walks up to the gate. Returns the record's class, if it gets there."""
         if state.failure is _FATAL:
             return None
+        key = self._likeness(state.record) if state.failure is None else None
+        way: Way | None = None if key is None else self._ways.get(key)
+        if way is not None:
+            state.follow(way)
+            return way.name
         is_at_the_gate: bool = self._go(state, self._entry, self.gate) is not None
         if state.is_left_out and not state.raised:
             # That it has no class, say, is then no fault.
@@ -73,11 +94,43 @@ class RecordFlow:
         if self._reclassing is not None:
             name = self._reclassing.class_of(won.type, state.record.data)
             state.classification = won if name == won.type else won._replace(type=name)
+        if key is not None:
+            if len(self._ways) >= _MOST_WAYS:
+                self._ways.clear()
+            self._ways[key] = state.way = Way(state.classification, state.route, state.proposals)
         return state.classification.type
+
+    def _likeness(self, record: Record) -> Any:
+        """Equal for records that are classified alike. `None` if that cannot be told."""
+        if self._clues is None:
+            return None
+        key: Any = (record.file, record.origin)
+        for steps in self._clues:
+            value = resolve(record.data, steps)
+            if type(value) is not str and value is not ABSENT and value is not None:
+                return None
+            key = (key, value)
+        return key
 
     def finish(self, state: RecordState) -> None:
         """Walks from the gate to the end."""
-        self._go(state, self.gate, None)
+        way: Way | None = state.way if self._has_ways else None
+        if way is None or way.whole_route is None:
+            self._go(state, self.gate, None)
+            if way is not None and state.failure is None:
+                way.whole_route, way.is_traced = state.route, state.is_traced
+            return
+        try:
+            is_projected: bool = state.project()
+        except Exception as error:
+            _blame(state, self.gate.name, error)
+            return
+        if is_projected:
+            state.route, state.is_traced = way.whole_route, way.is_traced
+        else:
+            edge: Edge = self.gate.edges["quarantined"]
+            state.route = [*state.route, edge]
+            self._go(state, edge.to, None)
 
     def quarantine(self, state: RecordState) -> None:
         """Takes a failed record through `record-quarantine`, unless its route already has."""
@@ -86,6 +139,7 @@ class RecordFlow:
             self._go(state, self._quarantines[0], self.gate)
 
     def _go(self, state: RecordState, first: Step | None, stop: Step | None) -> Step | None:
+        state.route, state.proposals = state.route.copy(), state.proposals.copy()
         try:
             return walk(first, stop, state, state.route)
         except NodeRaisedError as raised:

@@ -19,6 +19,9 @@ class Settled(NamedTuple):
     verdicts: Verdicts = Verdicts()
     outcomes: Outcomes | None = None
     parents: ParentVerdicts = {}
+    may_repeat_keys: bool = True
+    rivals: bytes | None = None
+    """For a second look at the batch: 1 for each record whose subject another has too."""
 
 
 class Task(NamedTuple):

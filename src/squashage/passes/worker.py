@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from squashage.classify.cascade import Materials
+from squashage.classify.cascade import Materials, clues
 from squashage.config.settings import Settings
 from squashage.dag.flow import Node
 from squashage.engine.notebook import Notebook
@@ -80,7 +80,12 @@ class Worker:
         self.traces = traces and self.registry.runs_built_in(PROVENANCE)
         flow = self.registry.flow(job.body or self.registry.record_flow(), {})
         self.record_flow = RecordFlow(
-            flow, self.registry, self.plan.reclassing, self.provenance.timings
+            flow,
+            self.registry,
+            self.plan.reclassing,
+            self.provenance.timings,
+            not job.plugins,
+            clues(settings.config.classification),
         )
 
     def new_tools(self) -> Tools:

@@ -1,9 +1,10 @@
 """What the passes of one execution share: the dump, its batches, the workers and a work folder."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import repeat
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -110,7 +111,7 @@ class Workspace:
         """Where the workers can write, and this process read."""
         workers, staging = self.scatter.workers, self.staging
         if workers is None:
-            return None
+            return f"{staging.work}/"
         if self._resources.cluster and is_url(staging.destination):
             return staging.remote_work
         marker = staging.work / "marker"
@@ -128,6 +129,14 @@ class Workspace:
                 return batches.with_content(batch)
         return batch
 
+    def look_again(
+        self, function: Callable[[Worker, Task], Result], job: Job, settled: Mapping[int, Settled]
+    ) -> Iterator[Result]:
+        """At some batches, by their numbers, which a sweep has been through."""
+        every = self.batches(job.settings)
+        tasks = (Task(self._sendable(every[n]), settled[n]) for n in sorted(settled))
+        return self.scatter.map(function, job, tasks, partial(_without_its_killer, every))
+
     def sweep(
         self,
         name: str,
@@ -139,12 +148,7 @@ class Workspace:
         """One pass over the dump. It learns how many records come before each piece of a file."""
         every = self.batches(job.settings)
         total, done, before = sum(batch.size for batch in every), 0, 0
-
-        def mend(task: Task, kills: Callable[[Task], bool]) -> Task:
-            known = every[task.batch.number]
-            known.fatal |= {_find_killer(task.batch, lambda part: kills(Task(part, task.settled)))}
-            return Task(replace(task.batch, fatal=known.fatal), task.settled)
-
+        mend = partial(_without_its_killer, every)
         tasks = map(Task, map(self._sendable, every), settled or repeat(Settled()))
         results = self.scatter.map(function, job, tasks, mend)
         for number, batch in enumerate(every):
@@ -167,6 +171,12 @@ class Workspace:
             if self._resources.progress:
                 self._resources.progress(name, done, total)
             yield result
+
+
+def _without_its_killer(every: list[Batch], task: Task, kills: Callable[[Task], bool]) -> Task:
+    known = every[task.batch.number]
+    known.fatal |= {_find_killer(task.batch, lambda part: kills(Task(part, task.settled)))}
+    return Task(replace(task.batch, fatal=known.fatal), task.settled)
 
 
 def _find_killer(batch: Batch, kills: Callable[[Batch], bool]) -> int:

@@ -12,6 +12,8 @@ cdef class Buffer:
     cpdef int add_string(self, str text) except -1
     cpdef int add_quoted(self, str quoted) except -1
     cpdef int add_integer(self, object number) except -1
+    cpdef int add_word(self, unsigned int number) except -1
+    cpdef Py_ssize_t size(self) noexcept
     cpdef bint is_empty(self) noexcept
     cpdef bytes content(self)
     cpdef write_to(self, object file)

@@ -33,6 +33,13 @@ class Buffer:
     def add_integer(self, number: int) -> None:
         self._content += b"%d" % number
 
+    def add_word(self, number: int) -> None:
+        """Four bytes, the highest first."""
+        self._content += number.to_bytes(4)
+
+    def size(self) -> int:
+        return len(self._content)
+
     def is_empty(self) -> bool:
         return not self._content
 

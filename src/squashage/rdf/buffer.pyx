@@ -116,6 +116,15 @@ cdef class Buffer:
         self._size += count
         return 0
 
+    cpdef int add_word(self, unsigned int number) except -1:
+        cdef char* out = self._reserve(4)
+        out[0], out[1], out[2], out[3] = number >> 24, number >> 16, number >> 8, number
+        self._size += 4
+        return 0
+
+    cpdef Py_ssize_t size(self) noexcept:
+        return self._size
+
     cpdef bint is_empty(self) noexcept:
         return self._size == 0
 

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from squashage.model import pointers
@@ -48,10 +48,14 @@ class Validator:
     def __init__(
         self, bundle: Bundle, key: str, *, dialect: str = keywords.DIALECT, formats: bool = False
     ) -> None:
-        self._schema = bundle.standalone(key, dialect)
+        self._standalone = partial(bundle.standalone, key, dialect)
         self._place = bundle.places[key]
         self._places = bundle.places
         self._formats = formats
+
+    @cached_property
+    def _schema(self) -> Schema:
+        return self._standalone()
 
     def _compile(self, hints_left_out: tuple[str, ...]) -> Any:
         import jsonschema_rs

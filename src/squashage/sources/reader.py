@@ -11,12 +11,14 @@ from hashlib import sha256
 from itertools import islice
 from typing import Any
 
+from jiter import from_json
 from msgspec.structs import replace
 
 from squashage.model import pointers
 from squashage.model.pointers import ABSENT, ANY
 from squashage.model.record import Failure, Record
-from squashage.model.values import TYPE_NAMES, encode, values_in
+from squashage.model.trees import values_in
+from squashage.model.values import TYPE_NAMES, encode
 from squashage.sources.batches import Batch, read_piece
 from squashage.sources.equal_files import DIGEST_BYTES
 from squashage.sources.json_text import decoding
@@ -42,7 +44,11 @@ _BETWEEN_VALUES = re.compile(rb"(?<=[}\]])[ \t\r]*\n\s*?(?=[{\[])")
 class Reader:
     """Reads one batch, and notes what the run will want to say of the reading."""
 
-    def __init__(self, reading: Reading, meet: Meeting | None = None) -> None:
+    def __init__(
+        self, reading: Reading, meet: Meeting | None = None, may_leave_out: bool = True
+    ) -> None:
+        """`may_leave_out` if its caller may mark a parent so."""
+        self._may_leave_out = may_leave_out
         self._reading = reading
         self._meet = meet
         self._file_name = ""
@@ -52,6 +58,8 @@ class Reader:
         self.reshaper = Reshaper()
         self.leftovers = Leftovers(keeps_values=reading.keeps_envelope)
         self.repeated_keys: list[str] = []
+        self.may_repeat_keys = True
+        """An earlier pass may have seen that it has none twice, which is slow to check."""
         self.digests: list[tuple[str, bytes]] | None = None
         """If it is a list, it gets each file's name with the hash of what was read of it."""
         self.pointers_fit = False
@@ -61,9 +69,9 @@ class Reader:
 
     def records(self, batch: Batch) -> Iterator[Record]:
         records = self._records(batch)
-        if self._reading.where is not None or self._reading.edges:
+        if self._reading.where is not None or (self._reading.edges and self._may_leave_out):
             records = filter(self._is_wanted, records)
-        return islice(records, batch.limit)
+        return records if batch.limit is None else islice(records, batch.limit)
 
     def _is_wanted(self, record: Record) -> bool:
         if record.failure is not None or self._passes(record):
@@ -99,6 +107,10 @@ class Reader:
             self._layout, self._has_envelopes = self._reading.layout_of(name), False
             number = batch.records_before
             for line, route, value in self._piece(piece, text):
+                if route is TOP_LEVEL and type(value) is dict:
+                    number += 1
+                    yield Record(name, number, line, "", value)
+                    continue
                 table, data = route.table, value
                 if route is not TOP_LEVEL:
                     used.add(table.place)
@@ -134,6 +146,17 @@ class Reader:
                     return
             if self.digests is not None and (batch.piece or number):
                 self.digests.append((name, sha256(text).digest()[:DIGEST_BYTES]))
+
+    def _decode(self, text: bytes) -> Any:
+        try:
+            return from_json(
+                text,
+                float_mode="decimal",
+                cache_mode="keys",
+                catch_duplicate_keys=self.may_repeat_keys,
+            )
+        except ValueError:
+            return decode(text, self.repeated_keys)
 
     def _piece(self, piece: Piece, text: bytes) -> Iterator[_Found]:
         kind = piece.kind
@@ -179,7 +202,7 @@ class Reader:
     def _file(self, text: bytes) -> Iterator[_Found]:
         plain = as_plain_json(text).removeprefix(BYTE_ORDER_MARK)
         try:
-            value = decode(plain, self.repeated_keys)
+            value = self._decode(plain)
         except ValueError:
             if refusal_of(plain):
                 return self._piece(Piece(Kind.FOREIGN, 0, len(plain), 1), plain)
@@ -204,7 +227,7 @@ class Reader:
         routes, otherwise = self._layout.routes, self._layout.otherwise
         for number, line in enumerate(io.BytesIO(text), first_line):
             try:
-                value = decode(line, self.repeated_keys)
+                value = self._decode(line)
             except ValueError:
                 if line.strip():
                     yield from self._bad_line(line.removesuffix(b"\n"), number)
@@ -234,7 +257,7 @@ class Reader:
         for end in [*(gap.end() for gap in _BETWEEN_VALUES.finditer(text)), len(text)]:
             part = text[start:end]
             try:
-                value = decode(part, self.repeated_keys)
+                value = self._decode(part)
             except ValueError:
                 if Scanner(io.BytesIO(text), 0, len(text)).is_in_string(start, end):
                     # That was no gap between values, but a raw line break in a string.
@@ -263,7 +286,7 @@ class Reader:
         self.pointers_fit |= any(route.table.steps for route in piece.routes)
         text = wrapped(piece, text)
         try:
-            value = decode(text, self.repeated_keys)
+            value = self._decode(text)
         except ValueError as error:
             pieces = self._smaller_pieces(piece, text) if is_run else None
             if piece.kind is Kind.TOP:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from squashage.model import pointers
 from squashage.model.pointers import ABSENT, ANY, Steps
-from squashage.model.values import exact
+from squashage.model.trees import exact
 from squashage.sources.json_text.columns import as_rows
 from squashage.sources.shaping.tables import Route, Routes
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from squashage.model import pointers
+from squashage.model.pointers import ANY
 from squashage.model.record import Failure, Inside, Parent, Record
 from squashage.sources.json_text.decoding import decode, explain
 from squashage.sources.shaping import credentials
@@ -17,7 +18,7 @@ from squashage.sources.shaping.nesting import (
     take_tables,
 )
 from squashage.sources.shaping.reshaping import HEADER, Reshaper
-from squashage.sources.shaping.tables import Route, Skeleton
+from squashage.sources.shaping.tables import Route, Skeleton, Table
 
 Meeting = Callable[[Record, int], None]
 """Takes a parent that lies in an earlier batch, and its offset in the file."""
@@ -47,11 +48,14 @@ class Families:
         if not inner:
             yield record
             return
-        parent = record.as_parent = Parent([rows for _, rows in inner], _parent_of(record))
+        parent = record.as_parent = Parent([rows for _, rows in inner], _parent_of(record), False)
         yield record
         for (one, rows), beside in zip(inner, taken, strict=True):
-            walk, routes = Unwrapping(), (route_into(one, parent)._replace(taken=beside),)
             self._reshaper.used.add(one.place)
+            if _are_records_as_they_lie(rows, one):
+                yield from _rows_of(rows, one, record)
+                continue
+            walk, routes = Unwrapping(), (route_into(one, parent)._replace(taken=beside),)
             for way, child in walk.records(rows, routes, pointers.spell(one.lead)):
                 yield from self.records(file, line, way, child)
             self._leftovers.add(file, walk.leftovers)
@@ -68,7 +72,7 @@ class Families:
             parent, beside = self._known[parent]
             route = route._replace(taken=beside.get(table.place, ()) + route.taken)
         if parent is not None:
-            record.inside = Inside(parent, table.edge, route.way)
+            record.inside = Inside(parent, table.edge, route.way[:-1], route.way[-1])
             if type(value) not in (dict, Failure) and not table.has_rows:
                 # It was a part of a good record, and must not fail for having been taken out.
                 record.data = value = {"value": value}
@@ -91,9 +95,27 @@ class Families:
             value = explain(error, text, skeleton.line)
         beside = {one.place: picked_up(value, one) for one in table.holds}
         record = self._record(file, None, skeleton.route, value, leftovers)
-        record.as_parent = Parent(skeleton.contents.hex(), _parent_of(record), is_elsewhere=True)
+        record.as_parent = Parent(skeleton.contents.hex(), _parent_of(record), True)
         self._known[skeleton] = record.as_parent, beside
         return record
+
+
+def _are_records_as_they_lie(rows: Any, table: Table) -> bool:
+    is_one_array = type(rows) is list and table.steps == (*table.lead, ANY) and not table.by_column
+    return is_one_array and not (table.reshapes or table.holds) and set(map(type, rows)) <= {dict}
+
+
+def _rows_of(rows: list[Any], table: Table, holder: Record) -> list[Record]:
+    origin: str = table.origin
+    edge: str = table.edge
+    array: tuple[str | int, ...] = table.lead
+    parent: Any = holder.as_parent
+    records: list[Record] = []
+    for position, row in enumerate(rows):
+        record: Record = Record(holder.file, 0, holder.line, origin, row)
+        record.inside = Inside(parent, edge, array, position)
+        records.append(record)
+    return records
 
 
 def _parent_of(record: Record) -> Parent | None:

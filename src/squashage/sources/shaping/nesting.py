@@ -6,7 +6,7 @@ from typing import Any
 from squashage.model import pointers
 from squashage.model.pointers import ABSENT, ANY, Steps
 from squashage.model.record import Parent
-from squashage.model.values import exact
+from squashage.model.trees import exact
 from squashage.sources.shaping.credentials import without_credentials
 from squashage.sources.shaping.envelopes import Leftover
 from squashage.sources.shaping.tables import Route, Skeleton, Table

@@ -7,7 +7,8 @@ from typing import Any
 from squashage.model import pointers
 from squashage.model.pointers import ABSENT, Steps
 from squashage.model.record import Failure
-from squashage.model.values import TYPE_NAMES, exact, key_text, same
+from squashage.model.trees import exact, same
+from squashage.model.values import TYPE_NAMES, key_text
 from squashage.sources.formats import stem_of
 from squashage.sources.shaping.tables import FILE, FOLDER, Route, Table, added_place, wrapper_place
 from squashage.sources.shaping.typed_values import plain_record
