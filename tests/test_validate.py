@@ -15,6 +15,7 @@ from squashage.graphs.graph_files import as_triples
 from squashage.graphs.shacl import Shapes
 from squashage.graphs.validation import groups
 from squashage.graphs.validation.graph import Graph
+from squashage.graphs.validation.lookalikes import Lookalikes
 
 PREFIXES = f"PREFIX sh: <{SH}> PREFIX : <{V}> PREFIX xsd: <{XSD}> PREFIX rdfs: <{RDFS}>\n"
 S = rdflib.Namespace(SH)
@@ -104,13 +105,86 @@ def sizes_given_to_the_engine(monkeypatch):
     return given
 
 
+def test_of_records_that_look_alike_the_engine_is_given_few(monkeypatch, small_groups):
+    surveyed([{"id": n, "name": f"N {n}", "tags": list(range(n % 9))} for n in range(600)])
+    given = sizes_given_to_the_engine(monkeypatch)
+    run("validate", "out.nq")
+    assert 0 < sum(given) < Path("out.nq").stat().st_size / 50
+
+
+@pytest.mark.parametrize(
+    ("constraint", "usual", "odd"),
+    [
+        ("sh:datatype xsd:date", '"2023-02-{n}"^^xsd:date', '"2023-02-30"^^xsd:date'),
+        ("sh:datatype xsd:integer", "{n}", '"1x"^^xsd:integer'),
+        ("sh:datatype xsd:string", '"{n}"', '"a"@en'),
+        ("sh:nodeKind sh:IRI", ":v{n}", "[]"),
+        ("sh:maxCount 3", "1, 2, {n}", "1, 2, 3, 4"),
+        ("sh:minCount 3", "1, 2, {n}", "1, 2, 2"),
+        ("sh:maxInclusive 50", "{n}", "51"),
+        ("sh:minLength 2", '"{n}"', '"a"'),
+        ("sh:hasValue 1", "1, {n}", "2, 3"),
+        ("sh:uniqueLang true", '"a"@en, "b"@de, "{n}"', '"a"@en, "b"@en, "c"@de, "d"'),
+        ("sh:disjoint :q", "{n}", "7"),
+        ("sh:or ([sh:class :A] [sh:class :B])", "[a :A], [a :B, :C]", "[a :A], [a :C]"),
+        ("sh:node [sh:xone ([sh:path :q; sh:minCount 1] [sh:path :r; sh:minCount 1])]", "[:q 1], [:r 1]", "[:q 1; :r 1]"),
+        ("sh:node [sh:property [sh:path :q; sh:minCount 1]]", "[:q 1; :r 1]", "[:r 1]"),
+        ("sh:class :A", "[a :A]", "[a :B]"),
+        ("sh:node [sh:closed true; sh:ignoredProperties (:q)]", "[:q {n}]", "[:q 1; :r 1]"),
+        ("sh:node [sh:property [sh:path (:q :r); sh:minCount 1]]", "[:q [:r 1]]", "[:q [:s 1]]"),
+        ("sh:node [sh:property [sh:path :q; sh:datatype xsd:integer]]", "[:q 1, {n}]", "[:q 1, true]"),
+        ("sh:qualifiedValueShape [sh:datatype xsd:integer]; sh:qualifiedMaxCount 1", "{n}, 'a', 'b'", "1, 2, 'a'"),
+    ],
+)  # fmt: skip
+def test_one_odd_node_is_found_among_its_lookalikes(constraint, usual, odd, small_groups):
+    values = [odd if n == 20 else usual.format(n=n) for n in range(10, 28)]
+    lines = [f":n{n} a :T; :q 7; :p {value} ." for n, value in enumerate(values)]
+    write("g.ttl", PREFIXES + "\n".join(lines))
+    write("s.ttl", f"{PREFIXES} :S sh:targetClass :T; sh:property [sh:path :p; {constraint}] .")
+    assert_agrees("g.ttl", "s.ttl")
+
+
+def random_shape(chance, depth, path=False):
+    def inner(path=False):
+        return f"[{random_shape(chance, depth - 1, path or chance.random() < 0.3)}]"
+
+    said = ["sh:class :A", "sh:datatype xsd:integer", "sh:nodeKind sh:IRI", "sh:in (1 :n1)"]
+    said += ["sh:minCount 1", "sh:maxCount 1", "sh:maxCount 2", "sh:hasValue 1"] * path
+    said += ["sh:closed true; sh:ignoredProperties (:p)", "sh:deactivated true"]
+    if depth:
+        said += [f"sh:{name} ({inner()} {inner()})" for name in ("or", "and", "xone")]
+        said += [f"sh:not {inner()}", f"sh:node [{random_shape(chance, depth - 1)}]"]
+        said += [f"sh:property {inner(True)}, {inner(True)}"] * 6
+    return f"sh:path :{chance.choice('pq')}; " * path + chance.choice(said)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sparing_lookalikes_changes_no_verdict(seed, small_groups, monkeypatch):
+    chance = random.Random(seed)
+    monkeypatch.setattr(groups, "_MOST_TRIPLES", 1)
+    for _ in range(12):
+        lines = []
+        for n in range(40):
+            values = ["1", "2", "'a'", *(f":n{chance.randrange(45)}" for _ in range(3))]
+            lines += [f":n{n} a :{name} ." for name in chance.sample("AB", n % 3)]
+            for _ in range(chance.randrange(4)):
+                lines.append(f":n{n} :{chance.choice('pq')} {chance.choice(values)} .")
+        data = Graph.of_text((PREFIXES + "\n".join(lines)).encode())
+        text = f"{PREFIXES} :S sh:targetSubjectsOf :p, :q; {random_shape(chance, 3)} ."
+        shapes = Shapes(text.encode(), "shapes")
+        with monkeypatch.context() as patch:
+            patch.setattr(Lookalikes, "is_new", lambda *_: True)
+            expected = {one.focus for one in shapes.violations(data)}
+        assert {one.focus for one in shapes.violations(data)} == expected, text
+
+
 def test_sparse_records_reach_the_engine_in_small_parts(monkeypatch):
     chance = random.Random(1)
     keys = [a + b + "Key" for a in "abcdefghijklmno" for b in "abcdefghijklmno"]
     surveyed([{"id": n} | dict.fromkeys(chance.sample(keys, 5), "x") for n in range(600)])
     given = sizes_given_to_the_engine(monkeypatch)
     run("validate", "out.nq")
-    assert max(given) < sum(given) / 10
+    assert max(given) < Path("out.nq").stat().st_size / 20
 
 
 def test_nodes_that_all_reach_each_other_are_not_read_again_and_again(monkeypatch):

@@ -9,6 +9,7 @@ from squashage.errors import ConfigError, require_extra
 from squashage.graphs.validation import report
 from squashage.graphs.validation.graph import Graph, sh
 from squashage.graphs.validation.groups import groups
+from squashage.graphs.validation.lookalikes import Lookalikes
 from squashage.graphs.validation.patterns import Patterns
 from squashage.graphs.validation.shape_graph import ShapeGraph
 from squashage.rdf import terms
@@ -93,16 +94,24 @@ class Shapes:
             result = self._validator.validate_algebra(triples, shape_names=[shape], **_STANDARD)
         return result.conforms
 
-    def _groups(self, data: Graph) -> Iterator[tuple["PreparedValidator", bytes]]:
-        for shapes, part in groups(ShapeGraph(self._graph), data):
-            yield self._prepared(shapes), part.as_text() + self._patterns.marks(shapes, part)
+    def _failed_groups(self, data: Graph) -> Iterator[tuple["PreparedValidator", bytes, Any]]:
+        """Each with the engine's violations."""
+        all_shapes = ShapeGraph(self._graph)
+        lookalikes = Lookalikes(all_shapes, data)
+        for shapes, part in groups(all_shapes, data, lookalikes.is_new):
+            validator = self._prepared(shapes)
+            text = part.as_text() + self._patterns.marks(shapes, part)
+            violations = validator.validate_algebra(text, **_STANDARD).violations
+            lookalikes.learn(conforms=not violations)
+            if violations:
+                yield validator, text, violations
 
     def violations(self, data: Graph) -> Sequence[Violation]:
         """The gravest first, and then by focus node."""
         ranked = []
         with self._refusals():
-            for validator, part in self._groups(data):
-                for found in validator.validate_algebra(part, **_STANDARD).violations:
+            for _, _, violations in self._failed_groups(data):
+                for found in violations:
                     for why in found.reasons:
                         message = why.author_message or self._patterns.reworded(why.message)
                         shape, path = found.shape_name or "", why.path or ""
@@ -121,7 +130,7 @@ class Shapes:
                 run_infer=False,
                 on_unsupported="error",
             ).report_turtle.encode()
-            for validator, part in self._groups(data)
+            for validator, part, _ in self._failed_groups(data)
         )
         with self._refusals():
             return report.merged(reports, self._patterns)

@@ -4,7 +4,8 @@ The engine's time and memory grow with focus nodes times property shapes.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from squashage.graphs.validation.graph import TYPE, Graph, sh
 from squashage.graphs.validation.shape_graph import TARGET_CLASS, ShapeGraph, Visit
@@ -24,8 +25,9 @@ def _focus_nodes(shapes: ShapeGraph, data: Graph) -> dict[str, list[str]]:
     by_class = by_target[TARGET_CLASS]
     by_subject, by_object = by_target[sh("targetSubjectsOf")], by_target[sh("targetObjectsOf")]
     found = by_target[sh("targetNode")]
+    classes = cache(data.with_superclasses)
     for subject, about in data.subjects.items():
-        for name in data.with_superclasses(about.get(TYPE, ())):
+        for name in classes(tuple(about[TYPE])) if TYPE in about else ():
             if name in by_class:
                 found[subject] += by_class[name]
         for predicate, values in about.items() if by_subject or by_object else ():
@@ -91,8 +93,10 @@ class _Group:
         return shapes, self._part
 
 
-def groups(shapes: ShapeGraph, data: Graph) -> Iterator[tuple[Graph, Graph]]:
-    """Pairs of shapes and data, which between them give each violation once."""
+def groups(
+    shapes: ShapeGraph, data: Graph, is_wanted: Callable[[str, list[str]], bool]
+) -> Iterator[tuple[Graph, Graph]]:
+    """Pairs of shapes and data, which between them give each violation of a wanted node once."""
     focus_nodes = _focus_nodes(shapes, data)
     size = sum(len(values) for about in data.subjects.values() for values in about.values())
     group, read = _Group(shapes, data), 0
@@ -102,8 +106,9 @@ def groups(shapes: ShapeGraph, data: Graph) -> Iterator[tuple[Graph, Graph]]:
         if group.is_full and read + group.size <= allowed:
             yield group.finished()
             group, read = _Group(shapes, data), read + group.size
-        for shape in dict.fromkeys(focus_nodes[focus]):
-            group.add(focus, shape)
+        if is_wanted(focus, focus_nodes[focus]):
+            for shape in dict.fromkeys(focus_nodes[focus]):
+                group.add(focus, shape)
     if group.focus_nodes:
         yield group.finished()
     if shapes.unbounded:

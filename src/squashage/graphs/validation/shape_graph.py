@@ -1,7 +1,7 @@
 """What a set of shapes targets, what each shape reads, and which of them a group needs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
 
 from squashage.graphs.validation.graph import FIRST, REST, SUBCLASS_OF, TYPE, Graph, sh
@@ -21,12 +21,18 @@ _LISTING = _terms("and or xone")
 _COMPARING = _terms("equals disjoint lessThan lessThanOrEquals")
 _NEEDING_VALUES = _terms("minCount hasValue equals qualifiedMinCount")
 _PATH_STEPS = _terms("alternativePath zeroOrMorePath oneOrMorePath zeroOrOnePath") | {FIRST, REST}
+# These may pass one value and fail another of the same kind, or count such values.
+_TELLING_APART = _COMPARING | _terms(
+    "minExclusive minInclusive maxExclusive maxInclusive minLength maxLength pattern flags "
+    "languageIn uniqueLang in hasValue qualifiedMinCount qualifiedMaxCount"
+)
+# Under these, a node may conform though a part of it does not.
+_WEIGHING = _terms("not or xone deactivated severity")
 # Whatever is not named here, such as SPARQL or an inverse path, may read any part of a graph.
 _BOUNDED = _terms(
-    "path class datatype nodeKind maxCount minExclusive minInclusive maxExclusive maxInclusive "
-    "minLength maxLength pattern flags languageIn uniqueLang in closed ignoredProperties "
-    "qualifiedMaxCount deactivated severity message name description order group defaultValue"
-).union(_TARGETS, _NESTING, _LISTING, _COMPARING, _NEEDING_VALUES, _PATH_STEPS)
+    "path class datatype nodeKind maxCount closed ignoredProperties "
+    "deactivated severity message name description order group defaultValue"
+).union(_TARGETS, _NESTING, _LISTING, _COMPARING, _NEEDING_VALUES, _PATH_STEPS, _TELLING_APART)
 _CLASSES = {f"<{RDFS}Class>", f"<{OWL}Class>"}
 _SHAPE_CLASSES = _terms("NodeShape PropertyShape")
 # The engine's messages spell out nested shapes, so only those that are costly are cut down.
@@ -45,6 +51,12 @@ class Reading(NamedTuple):
 
     onward: dict[str, set[Visit]]
     every_predicate: bool
+    tells_apart: bool
+    """Whether it matters which node it is, and not only its kind and what `onward` leads to."""
+    needs_all: bool
+    """Whether it conforms just when each predicate and each value does, taken alone."""
+    required: set[str]
+    """The predicates whose absence may be a fault."""
 
 
 class ShapeGraph:
@@ -103,7 +115,8 @@ class ShapeGraph:
 
     def _reading(self, first: Visit) -> Reading:
         onward: dict[str, set[Visit]] = defaultdict(set)
-        every_predicate = False
+        every_predicate = tells_apart = False
+        needs_all, required = True, set()
         visits, known = [first], {first}
         for reason, shape in visits:
             about, also = self.graph.about(shape), []
@@ -115,6 +128,8 @@ class ShapeGraph:
                         onward.setdefault(other, set())
                 if path := self._plain_path(shape):
                     onward[path].add(Visit("value", shape))
+                    if not _NEEDING_VALUES.isdisjoint(about):
+                        required.add(path)
                 else:
                     also = [Visit("path" if PATH in about else "value", shape)]
             elif reason == "path":
@@ -125,11 +140,17 @@ class ShapeGraph:
             else:
                 if sh("class") in about:
                     onward[TYPE].add(Visit("class"))
+                    required.add(TYPE)
                 also = [Visit("shape", inner) for inner in self._inner_shapes(shape)]
             every_predicate = every_predicate or sh("closed") in about
+            telling = _COMPARING if reason == "shape" else _TELLING_APART
+            tells_apart |= reason in ("class", "path") or not telling.isdisjoint(about)
+            needs_all &= _WEIGHING.isdisjoint(about) or (
+                reason == "shape" and _weighs_values(about)
+            )
             visits += set(also) - known
             known.update(also)
-        return Reading(dict(onward), every_predicate)
+        return Reading(dict(onward), every_predicate, tells_apart, needs_all, required)
 
     def _plain_path(self, shape: str) -> str | None:
         paths = self.graph.values(shape, PATH)
@@ -176,6 +197,11 @@ class ShapeGraph:
             about = self.graph.about(shape).items()
             rest.subjects[shape] = {p: v for p, v in about if p not in _TARGETS and p != TYPE}
         return rest
+
+
+def _weighs_values(shape: Mapping[str, list[str]]) -> bool:
+    """A property shape's `sh:or` is about each value, and not about the node that has them."""
+    return PATH in shape and shape.keys().isdisjoint(_terms("deactivated severity"))
 
 
 def _is_shacl(predicate: str) -> bool:
