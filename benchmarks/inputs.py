@@ -80,12 +80,12 @@ def families(parents, children):
 
 
 def two_giants():
+    chance = random.Random(1)
     for number in (1, 2):
-        points = [{"x": n % 1000, "y": n % 77} for n in range(95_000)]
         yield {
             "id": number,
-            "samples": [n * 7919 % 10**9 for n in range(10**5, 290_000)],
-            "points": points,
+            "samples": [round(chance.uniform(0, 1000), 8) for _ in range(190_000)],
+            "points": [{"x": n, "y": round(chance.uniform(0, 1000), 8)} for n in range(95_000)],
         }
 
 

@@ -24,6 +24,7 @@ class JsonLdWriter(Writer):
 
     def __init__(self, context: Context) -> None:
         super().__init__()
+        self.writes_lines = False
         self.head = f'{{\n"@context": {context.text()},\n"@graph": [\n'.encode()
         self.separator = b",\n"
         self.foot = b"\n]\n}\n"

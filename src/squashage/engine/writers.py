@@ -20,6 +20,8 @@ class Writer:
         self.separator = b""
         """Goes between two nodes, and between two blocks."""
         self.foot = b""
+        self.writes_lines = True
+        """Whether each quad stands by itself."""
         self._graph: str | None = None
         self._end = b" .\n"
         """Of a line in that graph."""
@@ -40,6 +42,20 @@ class Writer:
                 quads += len(pairs)
                 self.write_node(node[0], pairs, out)
         return quads
+
+    def pieces(self, nodes: list[Node], most: Size) -> list[Node]:
+        """Nodes of at most so many quads, as far as that leaves the text the same."""
+        if not self.writes_lines:
+            return nodes
+        pieces: list[Node] = []
+        for node in nodes:
+            if len(node[1]) <= most:
+                pieces.append(node)
+            else:
+                pieces += [
+                    (node[0], node[1][at : at + most]) for at in range(0, len(node[1]), most)
+                ]
+        return pieces
 
     def text(self, nodes: list[Node], graph: str | None) -> bytes:
         """A whole block."""
@@ -96,6 +112,7 @@ class TurtleWriter(Writer):
 
     def __init__(self, prefixes: Mapping[str, str], instances: str) -> None:
         super().__init__()
+        self.writes_lines = False
         lines = [f"@prefix {label}: <{iri}> .\n" for label, iri in prefixes.items()]
         self.head = "".join(lines).encode()
         self._names = Names(prefixes)

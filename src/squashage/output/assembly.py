@@ -11,7 +11,7 @@ from squashage.errors import OutputError
 from squashage.model.on_demand import OnDemand
 from squashage.output import rows
 from squashage.output.layout import Layout, Place
-from squashage.output.parts import BatchParts
+from squashage.output.parts import BatchParts, quads_in
 from squashage.output.staging import Staging
 from squashage.rdf.triples import Node
 from squashage.storage.addresses import is_url
@@ -80,14 +80,14 @@ class Assembly:
 
     def _write(self, place: Place, nodes: list[Node]) -> None:
         block = self._writers[place.file].text(nodes, place.graph)
-        self._append(place.file, compress(block, self._layout.name.compression), _quads_in(nodes))
+        self._append(place.file, compress(block, self._layout.name.compression), quads_in(nodes))
 
     def write_shared(self) -> int:
         """Writes each shared triple once, and returns how many repeats there were."""
         written = 0
         for place, nodes in rows.from_shared_rows(chain.from_iterable(self._shared.blocks())):
             self.add_nodes(place, nodes)
-            written += _quads_in(nodes)
+            written += quads_in(nodes)
         return self._shared_given - written
 
     def write_sorted(self) -> None:
@@ -107,7 +107,3 @@ class Assembly:
     def close(self, file: str) -> None:
         with self._staging.path(file).open("ab") as staged:
             staged.write(compress(self._writers[file].foot, self._layout.name.compression))
-
-
-def _quads_in(nodes: list[Node]) -> int:
-    return sum(len(pairs) for _, pairs in nodes)

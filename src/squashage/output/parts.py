@@ -18,6 +18,7 @@ from squashage.workers.external_sort import sorted_run
 
 # This much text still lies in the processor's cache when it is written.
 _PASSED_ON_AT = 1 << 18
+_QUADS_AT_ONCE = 2048
 
 
 class Part(NamedTuple):
@@ -40,8 +41,7 @@ class BatchParts(NamedTuple):
 class Outlet:
     """What a batch has for one graph in one file."""
 
-    def __init__(self, place: Place, layout: Layout, writer: Writer, begun: list[Any]) -> None:
-        """`begun` lists the outlets that have text, in the order in which they got it."""
+    def __init__(self, place: Place, layout: Layout, writer: Writer, parts: Any) -> None:
         self.place = place
         self.graph: str | None = place.graph
         self.writer = writer
@@ -53,21 +53,28 @@ class Outlet:
         self.shared: set[tuple[bytes, Pair]] = set()
         self.shared_given: Size = 0
         self._layout = layout
-        self._begun = begun
+        self._parts = parts
 
     def add(self, nodes: list[Node]) -> Size:
         """Returns the number of quads."""
-        quads: Size
+        before: Size = self.quads
         if self.is_sorted:
             lines = canonical_lines(nodes, self.place, self._layout)
             self.lines += lines
-            quads = len(lines)
+            self._count(len(lines))
+        elif quads_in(nodes) < _QUADS_AT_ONCE:
+            self._count(self.writer.write(nodes, self.graph, self.out))
         else:
-            quads = self.writer.write(nodes, self.graph, self.out)
+            # Else all the text of a huge record would be in memory at once.
+            for node in self.writer.pieces(nodes, _QUADS_AT_ONCE):
+                self._count(self.writer.write([node], self.graph, self.out))
+                self._parts.pass_on()
+        return self.quads - before
+
+    def _count(self, quads: Size) -> None:
         if quads and not self.quads:
-            self._begun.append(self)
+            self._parts.begun.append(self)
         self.quads += quads
-        return quads
 
     def add_shared(self, nodes: list[Node]) -> Size:
         given: Size = 0
@@ -88,26 +95,27 @@ class Parts:
         self._stem: str | None = None
         self._may_pass_on = False
         self._outlets: dict[Place, Outlet] = {}
-        self._begun: list[Outlet] = []
+        self.begun: list[Outlet] = []
+        """The outlets that have text, in the order in which they got it."""
         self._passed_on: dict[str, str] = {}
         """By file, where the start of its part lies already."""
 
     def start(self, stem: str | None) -> None:
         """With no `stem` to write under, the parts hold their bytes."""
-        self._stem, self._outlets, self._begun, self._passed_on = stem, {}, [], {}
+        self._stem, self._outlets, self.begun, self._passed_on = stem, {}, [], {}
         self._may_pass_on = not (stem is None or is_url(stem) or self._layout.name.compression)
 
     def outlet(self, place: Place) -> Outlet:
         if place not in self._outlets:
             writer = self._writers[place.file]
-            self._outlets[place] = Outlet(place, self._layout, writer, self._begun)
+            self._outlets[place] = Outlet(place, self._layout, writer, self)
         return self._outlets[place]
 
     def pass_on(self) -> None:
         """Most batches have one block of the graph and one of provenance. Neither need wait."""
         number: Size
-        for number in range(min(len(self._begun), 2) if self._may_pass_on else 0):
-            outlet: Outlet = self._begun[number]
+        for number in range(min(len(self.begun), 2) if self._may_pass_on else 0):
+            outlet: Outlet = self.begun[number]
             if outlet.out.size() > _PASSED_ON_AT and self._comes_first(outlet, number):
                 self._write_start(outlet, number)
 
@@ -115,7 +123,7 @@ class Parts:
         if outlet.writer.separator:
             # Such a writer looks in the buffer for whether a node came before.
             return False
-        return number == 0 or self._begun[0].place.file != outlet.place.file
+        return number == 0 or self.begun[0].place.file != outlet.place.file
 
     def _write_start(self, outlet: Outlet, number: Size) -> None:
         name = outlet.place.file
@@ -127,7 +135,7 @@ class Parts:
 
     def finish(self) -> BatchParts:
         by_file: dict[str, list[Outlet]] = {}
-        for outlet in self._begun:
+        for outlet in self.begun:
             by_file.setdefault(outlet.place.file, []).append(outlet)
         own, stem = [], self._stem
         for number, (file, blocks) in enumerate(by_file.items()):
@@ -155,6 +163,14 @@ class Parts:
             return chunks[2:]
         ending = self._layout.name.compression
         return [compress(_joined(chunks), ending)] if ending else chunks
+
+
+def quads_in(nodes: list[Node]) -> Size:
+    quads: Size = 0
+    node: Node
+    for node in nodes:
+        quads += len(node[1])
+    return quads
 
 
 def _packed(rows: list[bytes]) -> bytes:
