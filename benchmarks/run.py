@@ -17,6 +17,12 @@ from inputs import CORPORA, KINDS
 from timing import Contender, race, table
 
 
+def floor(name, ours):
+    """Only decodes the input, and writes as many bytes as `ours` did."""
+    command = [sys.executable, HERE / "peers/floor.py", made(name), "out.bin", ours.bytes_written]
+    return Contender("floor", command, ours.folder)
+
+
 def against_peers(name, rounds):
     folder, array = initialised(f"{name}.jsonl"), initialised(f"{name}.json")
     ours = build("`build` from its config", folder)
@@ -31,17 +37,7 @@ def against_peers(name, rounds):
             build(title, folder, out=f"out.{ending}")
             for title, ending in (("Turtle", "ttl"), ("TriG", "trig"), ("JSON-LD", "jsonld"))
         ],
-        Contender(
-            "floor",
-            [
-                sys.executable,
-                HERE / "peers/floor.py",
-                made(f"{name}.jsonl"),
-                "out.bin",
-                ours.bytes_written,
-            ],
-            folder,
-        ),
+        floor(f"{name}.jsonl", ours),
         Contender(
             "pyoxigraph",
             [*peer("pyoxigraph", "pyoxigraph_json_ld.py"), made(f"{name}.jsonld"), "out.nq"],
@@ -78,13 +74,37 @@ def pokeapi(rounds):
 def linked(rounds):
     folder = initialised("linked.jsonl")
     command = [*peer("pyoxigraph", "pyoxigraph_json_ld.py"), made("linked.jsonld"), "out.nq"]
+    ours = build("`build` from its config", folder)
+    ours.run()
+    ours.times.clear()
     contenders = [
-        build("`build` from its config", folder),
+        ours,
         build("`build DUMP`", folder, made("linked.jsonl")),
+        build("one worker", folder, workers=1),
+        floor("linked.jsonl", ours),
         Contender("pyoxigraph", command, folder, "out.nq"),
     ]
     race(contenders, rounds)
     return table("500,000 small linked records", contenders, contenders[0])
+
+
+def nested(rounds):
+    contenders = [
+        build("flat", initialised("linked.jsonl")),
+        build("in 2,000 parents of 250", initialised("families.jsonl")),
+    ]
+    race(contenders, rounds)
+    return table("500,000 small linked records, nested", contenders, contenders[0])
+
+
+def giants(_):
+    """One round: this suite is about memory."""
+    contenders = [
+        build("from a config", initialised("giants.jsonl")),
+        build("`build DUMP`", WORK, made("giants.jsonl")),
+    ]
+    race(contenders, 1)
+    return table("Two records of 5 MB", contenders, contenders[0])
 
 
 def many_files(rounds):
@@ -257,6 +277,8 @@ SUITES = {
     "catalogue": lambda rounds: against_peers("catalogue", rounds),
     "pokeapi": pokeapi,
     "linked": linked,
+    "nested": nested,
+    "giants": giants,
     "many-files": many_files,
     "uncompiled": uncompiled,
     "two-cores": two_cores,

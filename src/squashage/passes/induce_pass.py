@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 from squashage.model.record import Failure, Record
 from squashage.model.sizes import Size
+from squashage.nodes.record_state import RecordState, Tools
 from squashage.passes.parents import reader_for
-from squashage.passes.record_flow import start
+from squashage.passes.record_flow import RecordFlow, start
 from squashage.passes.tasks import MOST_CLASSES, Task, brief, too_many_classes
 from squashage.passes.worker import Worker
 from squashage.schemas.class_summary import ClassSummary
@@ -26,13 +27,15 @@ class Summarised:
 
 def summarise_batch(worker: Worker, task: Task) -> Summarised:
     result, reader = Summarised(), reader_for(worker, task)
-    tools, flow, fatal = worker.new_tools(), worker.record_flow, task.batch.fatal
+    tools: Tools = worker.new_tools()
+    flow: RecordFlow = worker.record_flow
+    fatal = task.batch.fatal
     # A plugin's record flow stands in for the induction flow, and its `squash` must not run.
-    walks_on = bool(worker.job.plugins) and not flow.gate.runs("squash")
+    walks_on: bool = bool(worker.job.plugins) and not flow.gate.runs("squash")
     by_class: dict[str, list[Record]] = {}
     ordinal: Size = -1
     for ordinal, record in enumerate(reader.records(task.batch)):
-        state = start(record, tools, ordinal in fatal)
+        state: RecordState = start(record, tools, ordinal in fatal)
         name = flow.classify(state)
         if name is not None and walks_on:
             flow.finish(state)

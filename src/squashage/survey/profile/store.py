@@ -78,6 +78,7 @@ class Store:
         self._file = (folder / "survey.extracts").open("w+b")
         self._classes: dict[str, _OfClass] = defaultdict(_OfClass)
         self._sharings: dict[frozenset[Column], Sharing] = {}
+        self._distincts: dict[tuple[tuple[Column, ...], tuple[Steps, ...]], tuple[int, int]] = {}
 
     def close(self) -> None:
         with output_errors(str(self._folder)):
@@ -143,6 +144,12 @@ class Store:
 
         With fields `within`, a value is different wherever one of those is.
         """
+        asked = tuple(columns), tuple(within)
+        if asked not in self._distincts:
+            self._distincts[asked] = self._distinct(*asked)
+        return self._distincts[asked]
+
+    def _distinct(self, columns: Iterable[Column], within: Sequence[Steps]) -> tuple[int, int]:
         sort = ExternalSort(self._folder / "survey.runs")
         for owner, steps in columns:
             for digest_span, stored in self._classes[owner].batches:
