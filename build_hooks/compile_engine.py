@@ -72,7 +72,8 @@ def _compile_here(files: list[str]) -> None:
     from Cython.Build import cythonize
     from setuptools import Extension, setup
 
-    flags = [] if os.name == "nt" else ["-O2", "-g0", "-w"]
+    # Most of the time is spent in Python's own functions, so more optimising buys little.
+    flags = [] if os.name == "nt" else ["-O1", "-g0", "-w"]
     # The declarations give the types. Cython would read the annotations in a way of its own.
     directives = {"annotation_typing": False, "auto_pickle": False, "binding": False}
     extensions = [
