@@ -229,17 +229,22 @@ def test_whichever_write_fails_the_earlier_output_is_intact(store, rebuild, is_c
                 return 500
         return None
 
+    def left_by_this_run():
+        # With SeaweedFS, a hidden file that an earlier try was seen to delete may be listed again.
+        own = writes[0].removesuffix("probe")
+        return {n: text for n, text in store.files().items() if n[0] != "." or n.startswith(own)}
+
     for number in range(1, 100):
         writes.clear()
         store.fault = partial(fail_one, number)
         try:
             squashage.Run.from_config("c.json").execute().result()
         except SquashageError as error:
-            assert (error.code, store.files()) == ("STORE_FAILED", before)
+            assert (error.code, left_by_this_run()) == ("STORE_FAILED", before)
         else:
             break
     assert number > len(writes) > 8
-    after = store.files()
+    after = left_by_this_run()
     assert (after == store.published(), "g.prov.nq" in after) == (True, False)
     assert b"/i/3>" in after["g.nq"]
 
