@@ -33,6 +33,9 @@ def buffer_digest():
             chance.choice([buffer.add_string, buffer.add_quoted])(some)
             buffer.add(chance.randbytes(chance.choice([0, 1, 5000])))
             buffer.add_part(some.encode(), chance.randint(-9, 900), chance.randint(-9, 900))
+            names = [chance.choice([b"", b"_:"]) + text(2000).encode() for _ in range(3)]
+            buffer.add_name(names[0])
+            buffer.add_start(names[1], names[2])
             buffer.add_integer(chance.choice(INTEGERS))
             buffer.add_word(chance.choice([0, 2**32 - 1, chance.getrandbits(32)]))
             if chance.random() < 0.1:

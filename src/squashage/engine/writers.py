@@ -64,27 +64,18 @@ class Writer:
         return out.content().join(self.around(graph))
 
     def write_node(self, subject: bytes, pairs: list[Pair], out: Buffer) -> None:
-        is_blank: bool = subject.startswith(b"_")
-        before: bytes = b"" if is_blank else b"<"
-        after: bytes = b" <" if is_blank else b"> <"
         term: Any
         for predicate, term in pairs:
-            out.add(before)
-            out.add(subject)
-            out.add(after)
-            out.add(predicate)
+            out.add_start(subject, predicate)
             if type(term) is str:
-                out.add(b"> ")
                 out.add_string(term)
             elif type(term) is bytes:
-                out.add(b"> ")
-                _write_whole(term, out)
+                out.add_name(term)
             elif type(term) is int:
-                out.add(b'> "')
+                out.add(b'"')
                 out.add_integer(term)
                 out.add(_AS_INTEGER)
             else:
-                out.add(b"> ")
                 out.add_quoted(term[0])
                 _write_ending(term[1], out)
             out.add(self._end)
@@ -95,16 +86,7 @@ def _write_ending(datatype: bytes, out: Buffer) -> None:
         out.add(datatype)
     elif datatype:
         out.add(b"^^")
-        _write_whole(datatype, out)
-
-
-def _write_whole(iri: bytes, out: Buffer) -> None:
-    if iri.startswith(b"_"):
-        out.add(iri)
-    else:
-        out.add(b"<")
-        out.add(iri)
-        out.add(b">")
+        out.add_name(datatype)
 
 
 class TurtleWriter(Writer):
@@ -162,7 +144,7 @@ class TurtleWriter(Writer):
 
     def _write_node_name(self, iri: bytes, out: Buffer) -> None:
         if iri.startswith(self._instances) or not self._has_a_prefix(iri):
-            _write_whole(iri, out)
+            out.add_name(iri)
         else:
             out.add(self._short(iri))
 

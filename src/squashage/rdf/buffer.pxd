@@ -9,6 +9,8 @@ cdef class Buffer:
     cdef int _add_text(self, str text, bint escapes) except -1
     cpdef int add(self, bytes content) except -1
     cpdef int add_part(self, bytes content, Py_ssize_t start, Py_ssize_t end) except -1
+    cpdef int add_name(self, bytes name) except -1
+    cpdef int add_start(self, bytes subject, bytes predicate) except -1
     cpdef int add_string(self, str text) except -1
     cpdef int add_quoted(self, str quoted) except -1
     cpdef int add_integer(self, object number) except -1

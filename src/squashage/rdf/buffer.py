@@ -21,6 +21,15 @@ class Buffer:
     def add_part(self, content: bytes, start: int, end: int) -> None:
         self._content += content[start:end]
 
+    def add_name(self, name: bytes) -> None:
+        """An IRI in brackets, or a blank node's name as it is."""
+        self._content += name if name[:1] == b"_" else b"<%b>" % name
+
+    def add_start(self, subject: bytes, predicate: bytes) -> None:
+        """A line of N-Quads, up to its object."""
+        form = b"%b <%b> " if subject[:1] == b"_" else b"<%b> <%b> "
+        self._content += form % (subject, predicate)
+
     def add_string(self, text: str) -> None:
         """In quotes and escaped, as N-Triples, Turtle and JSON all read it."""
         quoted = quote(text)

@@ -28,6 +28,17 @@ for code, letter in zip(b'"\\\b\f\n\r\t', b'"\\bfnrt'):
 ESCAPES[0xC2] = ESCAPES[0xE2] = MAY_BREAK
 
 
+cdef inline char* put_name(char* out, bytes name, Py_ssize_t size) noexcept:
+    """Needs room for `size` and two brackets. Returns where it ended."""
+    cdef const char* source = PyBytes_AS_STRING(name)
+    if source[0] == c"_":
+        memcpy(out, source, size)
+        return out + size
+    out[0], out[size + 1] = c"<", c">"
+    memcpy(out + 1, source, size)
+    return out + size + 2
+
+
 cdef class Buffer:
     def __dealloc__(self):
         PyMem_Free(self._start)
@@ -54,6 +65,21 @@ cdef class Buffer:
         cdef Py_ssize_t size = PySlice_AdjustIndices(len(content), &start, &end, 1)
         memcpy(self._reserve(size), PyBytes_AS_STRING(content) + start, size)
         self._size += size
+        return 0
+
+    cpdef int add_name(self, bytes name) except -1:
+        cdef Py_ssize_t size = len(name)
+        cdef char* end = put_name(self._reserve(size + 2), name, size)
+        self._size = end - self._start
+        return 0
+
+    cpdef int add_start(self, bytes subject, bytes predicate) except -1:
+        cdef Py_ssize_t first = len(subject), second = len(predicate)
+        cdef char* out = put_name(self._reserve(first + second + 6), subject, first)
+        out[0], out[1] = c" ", c"<"
+        memcpy(out + 2, PyBytes_AS_STRING(predicate), second)
+        out[second + 2], out[second + 3] = c">", c" "
+        self._size = out + second + 4 - self._start
         return 0
 
     cdef int _add_text(self, str text, bint escapes) except -1:
@@ -94,9 +120,12 @@ cdef class Buffer:
         return 0
 
     cpdef int add_string(self, str text) except -1:
-        self.add(b'"')
+        self._reserve(1)[0] = c'"'
+        self._size += 1
         self._add_text(text, True)
-        return self.add(b'"')
+        self._reserve(1)[0] = c'"'
+        self._size += 1
+        return 0
 
     cpdef int add_quoted(self, str quoted) except -1:
         return self._add_text(quoted, False)

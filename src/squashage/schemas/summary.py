@@ -60,9 +60,14 @@ class Summary:
         return summary
 
     def add_sample(self, counts: dict[Any, int], hashes: list[int] | None = None) -> None:
-        sample = self.sample
-        merge_samples(sample, self._hashes, counts, hashes or hashes_of(counts), self._cutoff)
-        if len(sample) > 2 * SAMPLE_SIZE:
+        sample, hashes, most = self.sample, hashes or hashes_of(counts), 2 * SAMPLE_SIZE
+        least = heapq.nsmallest(most + 1, hashes) if len(hashes) > 4 * most else []
+        overflows = bool(least) and least[-1] <= self._cutoff
+        if overflows:
+            # What would be trimmed at once is not put in.
+            self._cutoff, self.sample_is_whole = least[SAMPLE_SIZE - 1], False
+        merge_samples(sample, self._hashes, counts, hashes, self._cutoff)
+        if overflows or len(sample) > most:
             self.trim_sample()
 
     def trim_sample(self) -> None:

@@ -35,6 +35,7 @@ class _Reading:
         self._file = file
         self._offset, self._end = span.start, span.stop
         self.rows = self._next_chunk()
+        self._enough = len(self.rows) // 2
 
     def _next_chunk(self) -> list[bytes]:
         if self._offset == self._end:
@@ -53,6 +54,9 @@ class _Reading:
         count = bisect_right(self.rows, last)
         taken += self.rows[:count]
         del self.rows[:count]
+        if len(self.rows) < self._enough:
+            # Else each run in turn would be nearly used up, and keep the next block small.
+            self.rows += self._next_chunk()
         return taken
 
 

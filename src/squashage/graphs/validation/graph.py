@@ -27,11 +27,12 @@ class Graph:
         self.subjects: dict[str, dict[str, list[str]]] = {}
         # Most terms recur, and one copy of each is enough.
         shared = dict[str, str]().setdefault
+        last, about = "", dict[str, list[str]]()
         for quad in quads:
             subject, predicate, value = str(quad.triple).split(" ", 2)
-            about = self.subjects.get(subject)
-            if about is None:
-                about = self.subjects[shared(subject, subject)] = {}
+            if subject != last:
+                last = shared(subject, subject)
+                about = self.subjects.setdefault(last, {})
             if predicate in about:
                 about[predicate].append(shared(value, value))
             else:

@@ -6,6 +6,7 @@ The engine's time and memory grow with focus nodes times property shapes.
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import chain
 
 from squashage.graphs.validation.graph import TYPE, Graph, sh
 from squashage.graphs.validation.shape_graph import TARGET_CLASS, ShapeGraph, Visit
@@ -98,7 +99,7 @@ def groups(
 ) -> Iterator[tuple[Graph, Graph]]:
     """Pairs of shapes and data, which between them give each violation of a wanted node once."""
     focus_nodes = _focus_nodes(shapes, data)
-    size = sum(len(values) for about in data.subjects.values() for values in about.values())
+    size = sum(map(len, chain.from_iterable(map(dict.values, data.subjects.values()))))
     group, read = _Group(shapes, data), 0
     for done, focus in enumerate(focus_nodes):
         # Where all focus nodes lead to much of the graph, groups grow, or each would read it again.

@@ -93,7 +93,7 @@ class Key:
             return self.records
         return given(self.summary)
 
-    @cached_property
+    @property
     def _distinct(self) -> tuple[int, int]:
         return self.store.distinct([self.column], self.within)
 
