@@ -11,7 +11,7 @@ import servers
 from graphs import XSD, I, V, build, files_in, quads_in, run, write
 
 import squashage
-from squashage.graphs import disk_store
+from squashage.querying import disk_store
 
 COUNT = "SELECT (COUNT(*) AS ?n) { ?s vocab:id ?id }"
 

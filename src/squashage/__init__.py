@@ -6,18 +6,19 @@ The names below and those of `squashage.plugins` are public. Every other module 
 from importlib import import_module
 
 __version__ = "0.1.0"
-__all__ = ["Observer", "Run", "SquashageError", "build", "describe", "query"]
+__all__ = ["Observer", "QueryWarning", "Run", "SquashageError", "build", "describe", "query"]
 
 # Not `typing.TYPE_CHECKING`, and no import at the top: `--help` should not wait for the engine.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from squashage.api import build, describe, query
     from squashage.dag.observer import Observer
-    from squashage.errors import SquashageError
+    from squashage.errors import QueryWarning, SquashageError
     from squashage.run import Run
 
 _HOMES = {
     "Observer": "dag.observer",
+    "QueryWarning": "errors",
     "Run": "run",
     "SquashageError": "errors",
     "build": "api",

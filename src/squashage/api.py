@@ -1,23 +1,21 @@
 """The functions of the library: `build`, `describe` and `query`."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-from pyoxigraph import QueryBoolean, QueryTriples
 
 from squashage.config.section import as_list
 from squashage.config.settings import Settings, find_config, is_a_config
 from squashage.dag.observer import Observer
-from squashage.errors import ConfigError, InputError
+from squashage.errors import ConfigError, InputError, QueryWarning
 from squashage.execution import Report
 from squashage.flows.request import Request, base_path
-from squashage.graphs import sparql as engine
 from squashage.graphs.descriptions import Description, description_in, description_of, is_a_graph
-from squashage.graphs.python_values import python_value
 from squashage.model import pointers
 from squashage.passes.workspace import Resources
 from squashage.run import Location, Run, as_path, checked, override, surveyed_run
@@ -198,12 +196,13 @@ def query(
     `store` is a folder in which the graph stays loaded for later queries.
     """
     folder = None if store is None else local_path(as_path(store, "store"))
-    prepared = engine.Query(local_path(as_path(graph, "graph")), checked(sparql, str, "sparql"))
-    with prepared.results(folder) as results:
-        if isinstance(results, QueryBoolean):
-            return bool(results)
-        if isinstance(results, QueryTriples):
-            names = ["subject", "predicate", "object"]
-        else:
-            names = [variable.value for variable in results.variables]
-        return [dict(zip(names, map(python_value, row), strict=True)) for row in results]
+    # A build need not wait for these imports.
+    from squashage.querying.process import ask
+    from squashage.querying.results import PYTHON
+
+    text = checked(sparql, str, "sparql")
+    answer = ask(local_path(as_path(graph, "graph")), text, PYTHON, folder)
+    for remark in answer.remarks:
+        warnings.warn(str(remark), QueryWarning, stacklevel=2)
+    rows: list[dict[str, Any]] | bool = answer.content
+    return rows

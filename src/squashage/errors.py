@@ -58,6 +58,10 @@ class RecordError(SquashageError):
     """One record cannot be projected. It is quarantined, and the run goes on."""
 
 
+class QueryWarning(UserWarning):
+    """A query was answered, but perhaps not as its author meant it."""
+
+
 @contextmanager
 def os_errors(
     kind: type[SquashageError], code: str, place: str, fix: str, lead: str = ""

@@ -1,19 +1,14 @@
-"""Writing to a terminal: users' text stays text, and cannot move the cursor or change colours."""
+"""Writing to a terminal."""
 
-import re
 import shutil
 import sys
 import time
 
 from squashage.output.standard_output import abandon, write_all
+from squashage.text.terminals import safe
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 is_own_process = False
 """Set when the command is the program, and is not called from other code."""
-
-
-def safe(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def tell(*lines: str) -> None:

@@ -123,11 +123,14 @@ class Pool:
         self.close()
         self._start()
 
-    def close(self) -> None:
+    def kill(self) -> None:
         for process, _ in self._workers:
             with suppress(OSError):
                 if process.is_alive():
                     os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    def close(self) -> None:
+        self.kill()
         self._couriers.shutdown(cancel_futures=True)
         for process, pipe in self._workers:
             process.join()

@@ -11,13 +11,14 @@ from squashage.checking.patches import rdf_patch, sparql_update
 from squashage.checking.record_changes import ClassChanges, Group, Outcome, RecordChanges
 from squashage.cli import terminal
 from squashage.cli.failures import DONE, DONE_WITH_FINDINGS
-from squashage.cli.terminal import safe, tell
+from squashage.cli.terminal import tell
 from squashage.errors import ConfigError, without_secrets
 from squashage.model.values import pretty
 from squashage.output.staging import temporary_staging
 from squashage.output.standard_output import write_all
 from squashage.storage.addresses import local_path
 from squashage.text.names import count
+from squashage.text.terminals import safe
 
 _CHANGES: tuple[Outcome, ...] = ("added", "removed", "changed")
 _CLASSES_SHOWN = 12

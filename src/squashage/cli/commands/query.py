@@ -5,11 +5,10 @@ from pathlib import Path
 
 import click
 
-from squashage.cli import options, tables, terminal
+from squashage.cli import options, terminal
 from squashage.cli.failures import DONE
-from squashage.errors import ConfigError, InputError, reason
-from squashage.graphs import sparql as engine
-from squashage.rdf.syntaxes import FORMAT_BY_SPELLING
+from squashage.errors import InputError, reason
+from squashage.querying.process import ask
 from squashage.storage.addresses import local_path
 
 
@@ -37,10 +36,7 @@ def query(graph: str, sparql: str, format_name: str, store: str | None) -> int:
         except (OSError, UnicodeDecodeError) as error:
             cause = reason(error) if isinstance(error, OSError) else "it is not UTF-8"
             raise InputError("QUERY_UNREADABLE", cause, sparql, "Check the file.") from None
-    prepared = engine.Query(graph, sparql)
-    if format_name in FORMAT_BY_SPELLING and not prepared.gives_triples:
-        cause = f"only CONSTRUCT and DESCRIBE give triples to write as {format_name}"
-        raise ConfigError("USAGE", cause, "--format", "Choose table, csv or json.")
-    with prepared.results(store) as results:
-        terminal.write(tables.render(results, format_name, prepared.prefixes))
+    answer = ask(graph, sparql, format_name, store, may_fork=terminal.is_own_process)
+    terminal.write(answer.content)
+    terminal.tell(*[f"warning: {remark}" for remark in answer.remarks])
     return DONE

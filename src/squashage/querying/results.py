@@ -1,37 +1,62 @@
-"""A query's results as a table, CSV, JSON or RDF."""
+"""A query's results as a table, in a file format, or as Python values."""
 
-import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from enum import Enum, auto
 from typing import Any
 
 import pyoxigraph as ox
 
-from squashage.cli.terminal import safe
+from squashage.errors import ConfigError
+from squashage.querying.python_values import python_value
 from squashage.rdf.namespaces import Names
 from squashage.rdf.syntaxes import EXTENSIONS, FORMAT_BY_SPELLING
+from squashage.text.csv_rows import csv_row
+from squashage.text.terminals import safe
 
 _WIDEST_PADDED = 60
-_NUMBER = r"(?:[-+]?[\d.]+(?:[eE][-+]?\d+)?|-INF)"
-_FORMULA = re.compile(rf"(?!{_NUMBER}\Z)[=+\-@\t\r]")
-_FORMULA_INSIDE = re.compile(rf'(?<=;)(?!{_NUMBER}(?:;|\Z))(?="*[=+\-@])')
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
-def render(results: Any, format_name: str, prefixes: Mapping[str, str]) -> bytes:
+PYTHON = "python"
+_OF_THE_ENGINE = {
+    "json": ox.QueryResultsFormat.JSON,
+    "xml": ox.QueryResultsFormat.XML,
+    "tsv": ox.QueryResultsFormat.TSV,
+}
+
+
+class Form(Enum):
+    """What a query gives."""
+
+    ROWS = auto()
+    BOOLEAN = auto()
+    TRIPLES = auto()
+
+
+def check_format(format_name: str, form: Form) -> None:
+    if format_name in FORMAT_BY_SPELLING and form is not Form.TRIPLES:
+        cause = f"only CONSTRUCT and DESCRIBE give triples to write as {format_name}"
+        raise ConfigError("USAGE", cause, "--format", "Choose table, csv or json.")
+
+
+def render(results: Any, format_name: str, prefixes: Mapping[str, str]) -> Any:
+    """Bytes, but for the format `PYTHON`."""
     if isinstance(results, ox.QueryTriples):
         header: list[str] = ["subject", "predicate", "object"]
-        if format_name != "csv":
+        if format_name not in ("csv", PYTHON):
             return _graph(results, format_name, prefixes)
-    elif format_name == "json":
-        return bytes(results.serialize(format=ox.QueryResultsFormat.JSON)) + b"\n"
+    elif format_name in _OF_THE_ENGINE:
+        text = bytes(results.serialize(format=_OF_THE_ENGINE[format_name]))
+        return text if text.endswith(b"\n") else text + b"\n"
     elif isinstance(results, ox.QueryBoolean):
-        return b"true\n" if results else b"false\n"
+        return bool(results) if format_name == PYTHON else b"true\n" if results else b"false\n"
     else:
         header = [variable.value for variable in results.variables]
+    if format_name == PYTHON:
+        return [dict(zip(header, map(python_value, row), strict=True)) for row in results]
     if format_name == "csv":
         cells = ([_shown(term, None) for term in row] for row in results)
-        return "".join(map(_csv_row, [header, *cells])).encode()
+        return "".join(map(csv_row, [header, *cells])).encode()
     names = Names(prefixes)
     rows = [[safe(_shown(term, names)) for term in row] for row in results]
     return "".join(f"{line.rstrip()}\n" for line in _table(header, rows)).encode()
@@ -39,20 +64,9 @@ def render(results: Any, format_name: str, prefixes: Mapping[str, str]) -> bytes
 
 def _graph(triples: ox.QueryTriples, format_name: str, prefixes: Mapping[str, str]) -> bytes:
     spelling = {"table": "turtle", "json": "jsonld"}.get(format_name, format_name)
-    syntax = ox.RdfFormat.from_extension(EXTENSIONS[FORMAT_BY_SPELLING[spelling]][1:])
+    ending = ".rdf" if spelling == "xml" else EXTENSIONS[FORMAT_BY_SPELLING[spelling]]
+    syntax = ox.RdfFormat.from_extension(ending[1:])
     return ox.serialize(triples, format=syntax, prefixes=dict(prefixes)) or b""
-
-
-def _csv_row(texts: list[str]) -> str:
-    """A spreadsheet would run a text that starts like a formula, so that gets a quote in front.
-
-    In many countries it splits at semicolons, and there only the first cell's quotes hold.
-    """
-    cells = [_FORMULA_INSIDE.sub("'", text) if n else text for n, text in enumerate(texts)]
-    cells = [f"'{text}" if _FORMULA.match(text) else text for text in cells]
-    cells = ['"' + c.replace('"', '""') + '"' if _NEEDS_QUOTES.search(c) else c for c in cells]
-    # An empty line would be no row.
-    return (",".join(cells) or '""' * len(cells)) + "\r\n"
 
 
 def _shown(term: Any, names: Names | None) -> str:

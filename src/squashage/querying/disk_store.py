@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import msgspec
 from filelock import FileLock
 from pyoxigraph import DefaultGraph, Quad, Store
 
 from squashage.errors import InputError, OutputError, reason
-from squashage.graphs.graph_files import digest_of, read_quads
+from squashage.graphs.graph_files import address_of, digest_of, opened, quads_in
+from squashage.querying.derived_types import watched
 from squashage.storage.addresses import is_pipe, is_url
 from squashage.storage.locations import json_object
 
@@ -26,8 +28,30 @@ _HELD_BY_ANOTHER = re.compile(r"lock (file|hold)")
 QUADS_LOADED_AT_ONCE = 250_000
 
 
-def open_store(files: Sequence[str], folder: str) -> Store:
-    """A read-only store of these files, whose default graph is the union of all graphs."""
+class Kept(NamedTuple):
+    """A store as one load left it. Its default graph is the union of all graphs."""
+
+    folder: str
+    load: bytes
+    """Its files' stamps, as JSON."""
+    derived_types: tuple[str, ...]
+
+    @classmethod
+    def of(cls, folder: str, receipt: dict[str, Any]) -> "Kept":
+        load = msgspec.json.encode(receipt.get("files"))
+        return cls(folder, load, tuple(receipt.get("derivedTypes", ())))
+
+    def open(self) -> Store:
+        with store_faults(self.folder):
+            found = _open_if(Path(self.folder), "files", msgspec.json.decode(self.load))
+        if found is None:
+            cause, fix = "another graph has been loaded into it meanwhile", "Run the command again."
+            raise OutputError("QUERY_STORE_FAILED", cause, self.folder, fix)
+        return found[0]
+
+
+def keep(files: Sequence[str], folder: str) -> Kept:
+    """Loads these files, unless the store has them."""
     if is_url(folder):
         fix = "Name a folder on this machine."
         raise OutputError("QUERY_STORE_FAILED", "a store cannot lie at a URL", folder, fix)
@@ -36,8 +60,8 @@ def open_store(files: Sequence[str], folder: str) -> Store:
     stamps = _stamps(files)
     with store_faults(folder):
         # With no lock, so that a store which is up to date may lie in a read-only folder.
-        if stamps and (store := _open_if(home, "stamps", stamps)) is not None:
-            return store
+        if stamps and (found := _open_if(home, "stamps", stamps)):
+            return Kept.of(folder, found[1])
         # A pipe can be read only once, so it is loaded every time.
         digests = None if any(map(is_pipe, files)) else list(map(digest_of, files))
         _claim(home)
@@ -46,13 +70,15 @@ def open_store(files: Sequence[str], folder: str) -> Store:
                 receipt = _receipt(home)
             else:
                 _clear(home)
-                receipt = {"quads": _load(files, home), "files": _own_stamps(home)}
+                seen: set[str] = set()
+                receipt = {"quads": _load(files, home, seen), "files": _own_stamps(home)}
+                receipt["derivedTypes"] = sorted(seen)
             _write_receipt(home, receipt | {"sha256": digests, "stamps": stamps})
-            return Store.read_only(str(home))
+            return Kept.of(folder, receipt)
 
 
-def _open_if(home: Path, key: str, wanted: object) -> Store | None:
-    """The store, if it is whole and its receipt has this value."""
+def _open_if(home: Path, key: str, wanted: object) -> tuple[Store, dict[str, Any]] | None:
+    """The store and its receipt, if it is whole and that has this value."""
     receipt = _receipt(home)
     if receipt.get(key) != wanted:
         return None
@@ -65,7 +91,7 @@ def _open_if(home: Path, key: str, wanted: object) -> Store | None:
     except (OSError, RuntimeError):
         return None
     # Another query may have begun to load another graph meanwhile.
-    return store if is_whole and _receipt(home).get(key) == wanted else None
+    return (store, receipt) if is_whole and _receipt(home).get(key) == wanted else None
 
 
 def _own_stamps(home: Path) -> dict[str, list[int]]:
@@ -136,11 +162,11 @@ def _clear(home: Path) -> None:
             path.unlink()
 
 
-def _load(files: Sequence[str], home: Path) -> int:
+def _load(files: Sequence[str], home: Path, seen: set[str]) -> int:
     """Returns the number of quads."""
     store = Store(home)
     try:
-        quads = _with_union(chain.from_iterable(map(read_quads, files)))
+        quads = _with_union(chain.from_iterable(_quads_of(file, seen) for file in files))
         for first in quads:
             store.bulk_extend(chain([first], islice(quads, QUADS_LOADED_AT_ONCE)))
         store.optimize()
@@ -148,6 +174,11 @@ def _load(files: Sequence[str], home: Path) -> int:
     finally:
         # A store has no `close`, and a traceback would keep it open and locked.
         del store
+
+
+def _quads_of(location: str, seen: set[str]) -> Iterator[Quad]:
+    with opened(location) as (file, syntax):
+        yield from quads_in(watched(file, syntax, seen), syntax, address_of(location))
 
 
 def _with_union(quads: Iterator[Quad]) -> Iterator[Quad]:
