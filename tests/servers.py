@@ -4,11 +4,13 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import threading
 import time
 from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 import needs
 
@@ -48,6 +50,19 @@ def serving(command, folder, env=None):
             yield process
         finally:
             os.killpg(process.pid, signal.SIGKILL)
+
+
+@contextmanager
+def squashage(graph, *flags, env=None):
+    """`squashage serve`, as its process and its port."""
+    command = [sys.executable, "-m", "squashage", "serve", graph, "--port", "0", *flags]
+    options = {"env": os.environ | (env or {}), "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **options) as process:
+        try:
+            said = next(line for line in process.stderr if "/sparql" in line)
+            yield process, urlsplit(said.split()[-1]).port
+        finally:
+            process.terminate()
 
 
 def store_settings(port):

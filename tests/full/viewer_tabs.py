@@ -24,16 +24,16 @@ expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def chromium_tab():
+def chromium_tab(site="file:"):
     chromium = needs.program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
-        tab = browser.new_page(viewport={"width": 1280, "height": 800}, offline=True)
+        tab = browser.new_page(viewport={"width": 1280, "height": 800}, offline=site == "file:")
         faults = []
         tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
         tab.on("pageerror", lambda error: faults.append(str(error)))
         tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        tab.on("request", lambda sent: sent.url.startswith("file:") or faults.append(sent.url))
+        tab.on("request", lambda sent: sent.url.startswith(site) or faults.append(sent.url))
         tab.faults = faults
         yield tab
         browser.close()

@@ -31,6 +31,7 @@ COMMANDS = {
     "query": "Run SPARQL, given as text or as a file, over a graph.",
     "refine": "Apply schemas/refinements to the drafts, and write the final schemas.",
     "review": "Ask the doubts one by one, and make the edits.",
+    "serve": "Serve a graph on this machine: a viewer with a query box, and SPARQL.",
     "validate": "Check a graph against SHACL shapes.",
     "verify": "Check that a graph has every value of its dump.",
     "viz": "Write one HTML page that shows a graph, and opens offline.",

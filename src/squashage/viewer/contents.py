@@ -3,16 +3,18 @@
 import base64
 import zlib
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import msgspec
 
+from squashage.viewer.captions import Captions
 from squashage.viewer.classes import Group, groups_of
 from squashage.viewer.folding import RecordFolder
 from squashage.viewer.names import Names
 from squashage.viewer.nesting import owners
+from squashage.viewer.query_help import QueryHelp
 from squashage.viewer.statements import Statements
 
 _CHUNK_BYTES = 1 << 20
@@ -64,8 +66,16 @@ def _class_for_page(group: Group, size: int, names: Names) -> dict[str, Any]:
     return {"name": name, "iri": group.iri, "kind": group.kind, "size": size}
 
 
-def contents_of(statements: Statements, names: Names, reported: Collection[str]) -> Contents:
-    """Records are numbered class by class, so a class is a run of numbers, and of chunks."""
+def contents_of(
+    statements: Statements,
+    names: Names,
+    reported: Collection[str],
+    query_prefixes: Mapping[str, str] | None = None,
+) -> Contents:
+    """Records are numbered class by class, so a class is a run of numbers, and of chunks.
+
+    With `query_prefixes` it has what a query box needs too.
+    """
     owner = owners(statements)
     standing = (node for node, root in owner.items() if node == root)
     group_of = groups_of(standing, statements, names, reported)
@@ -77,7 +87,8 @@ def contents_of(statements: Statements, names: Names, reported: Collection[str])
 
     folder = RecordFolder(statements, owner, numbers, names)
     field_numbers: dict[str, int] = {}
-    links = []
+    links, captions = [], Captions()
+    short_names, labels = list(map(names.of_node, roots)), list(map(statements.label, roots))
     # zlib lets other threads run, so one chunk is compressed while the next is folded.
     with ThreadPoolExecutor(1) as packer:
         chunks = _Chunks(packer)
@@ -85,6 +96,9 @@ def contents_of(statements: Statements, names: Names, reported: Collection[str])
             record = folder.fold(root)
             types = list(map(names.of_term, statements.types(root)))
             chunks.add(number, {"types": types, "fields": record.fields})
+            if not labels[number]:
+                kind = names.of_term(group_of[root].iri)
+                captions.add(number, short_names[number], kind, record.fields)
             for field in record.links:
                 field_numbers.setdefault(field, len(field_numbers))
             links.append([(field_numbers[field], to) for field, to in record.links.items()])
@@ -94,11 +108,14 @@ def contents_of(statements: Statements, names: Names, reported: Collection[str])
         "classes": [_class_for_page(group, sizes[group], names) for group in groups],
         "instanceBases": names.instance_bases,
         "iris": roots,
-        "shortNames": list(map(names.of_node, roots)),
-        "ownLabels": list(map(statements.label, roots)),
+        "shortNames": short_names,
+        "ownLabels": labels,
+        "captions": list(map(captions.of, range(len(roots)))),
         "classOf": [group_numbers[group_of[root]] for root in roots],
         "links": links,
         "fieldNames": list(field_numbers),
         "chunkStarts": chunks.starts,
     }
+    if query_prefixes is not None:
+        index["queryHelp"] = QueryHelp(statements, group_of, query_prefixes).for_page()
     return Contents(index, finished)

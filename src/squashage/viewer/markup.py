@@ -9,9 +9,10 @@ from squashage.viewer.library import FOLDER, Library, integrity_of
 
 # Joined into one script, in this order: a page opened from disk cannot import modules.
 _SCRIPTS = (
-    "elements address graph fields search layout drawing values record summaries search-box "
-    "guesses classes table records run main"
+    "elements address graph order fields search layout drawing values record summaries search-box "
+    "guesses classes table records run"
 ).split()
+_OF_THE_QUERY_BOX = ["completion", "query"]
 
 
 def _asset(name: str) -> str:
@@ -22,8 +23,9 @@ def _allowed(source: str) -> str:
     return f"'{integrity_of(source.encode())}'"
 
 
-def markup(title: str, index: str, chunks: Sequence[str], library: Library) -> str:
-    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+def markup(title: str, index: str, chunks: Sequence[str], library: Library, is_served: bool) -> str:
+    scripts = [*_SCRIPTS, *(_OF_THE_QUERY_BOX if is_served else ()), "main"]
+    script = "\n".join(_asset(f"{name}.js") for name in scripts)
     style = _asset("page.css")
     if library.source is None:
         library_source = library.url
@@ -35,7 +37,7 @@ def markup(title: str, index: str, chunks: Sequence[str], library: Library) -> s
     policy = (
         f"default-src 'none'; script-src {library_source} {_allowed(script)}; "
         f"style-src {_allowed(style)}; img-src data:; base-uri 'none'; form-action 'none'"
-    )
+    ) + ("; connect-src 'self'" if is_served else "")
     blocks = {"index": index} | {f"chunk-{number}": chunk for number, chunk in enumerate(chunks)}
     return Template(_asset("page.html")).substitute(
         title=html.escape(title),

@@ -12,7 +12,7 @@ from squashage.rdf.syntaxes import GraphName
 from squashage.storage.addresses import is_url
 from squashage.text.names import count
 from squashage.viewer.contents import Contents, contents_of, packed
-from squashage.viewer.library import drawing_library
+from squashage.viewer.library import Library, drawing_library
 from squashage.viewer.markup import is_a_page, markup
 from squashage.viewer.names import Names
 from squashage.viewer.reading import read_statements
@@ -38,7 +38,7 @@ def _destination(graph: str, out: str | None) -> Path:
     return page
 
 
-def _read(graph: str) -> tuple[Contents, list[str]]:
+def _read(graph: str, is_served: bool) -> tuple[Contents, list[str]]:
     """The page's data, and what to tell the user about it."""
     report = report_of(graph)
     statements = read_statements(graph)
@@ -50,21 +50,32 @@ def _read(graph: str) -> tuple[Contents, list[str]]:
             f"as {reason}. To have one, build this graph again, under a name of its own."
         )
     reported = report.get("classes")
-    names = Names(prefixes_of(graph), instance_base_of(graph))
-    contents = contents_of(statements, names, reported if isinstance(reported, dict) else ())
+    prefixes, classes = prefixes_of(graph), reported if isinstance(reported, dict) else ()
+    names = Names(prefixes, instance_base_of(graph))
+    contents = contents_of(statements, names, classes, prefixes if is_served else None)
     contents.outline["run"] = run_summary(graph, report)
     return contents, notes
+
+
+def _as_html(contents: Contents, title: str, library: Library) -> bytes:
+    # `json` escapes the lone surrogates that a file's name can bring into a report.
+    index = packed(json.dumps(contents.outline, separators=(",", ":")).encode())
+    text = markup(title, index, contents.chunks, library, "queryHelp" in contents.outline)
+    return text.encode(errors="replace")
+
+
+def served_page(graph: str) -> bytes:
+    """The page with a query box, which asks the server that it came from."""
+    contents, _ = without_collection(_read, graph, True)
+    return _as_html(contents, GraphName.of(graph).stem, drawing_library())
 
 
 def write_page(graph: str, out: str | None, title: str | None) -> list[str]:
     """Returns what to tell the user."""
     page = _destination(graph, out)
-    (index, chunks), notes = without_collection(_read, graph)
-    library = drawing_library()
-    # `json` escapes the lone surrogates that a file's name can bring into a report.
-    packed_index = packed(json.dumps(index, separators=(",", ":")).encode())
-    text = markup(title or GraphName.of(graph).stem, packed_index, chunks, library)
-    content = text.encode(errors="replace")
+    contents, notes = without_collection(_read, graph, False)
+    library, index = drawing_library(), contents.outline
+    content = _as_html(contents, title or GraphName.of(graph).stem, library)
     # It holds all of the graph, so a new page is as private as that.
     is_private = os.path.isfile(graph) and not os.stat(graph).st_mode & 0o044
     write_whole(page, content, is_private=is_private and not page.exists())

@@ -1,10 +1,10 @@
 """Reads a graph's statements."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat
 
-from squashage.graphs.graph_files import address_of, opened
+from squashage.graphs.graph_files import address_of, opened, with_buckets
 from squashage.graphs.long_terms import parse_whole
 from squashage.rdf.namespaces import XSD, local_name
 from squashage.viewer.statements import BLANK, Description, Statements, Term, Text
@@ -60,8 +60,13 @@ def _statements(quads: Iterable[Quad]) -> Statements:
     return Statements(about, count)
 
 
+def _quads(graph: str) -> Iterator[Quad]:
+    for location in with_buckets(graph)[1]:
+        with opened(location) as (file, syntax):
+            # To check every IRI at each of its uses would take a third of the time.
+            is_plain = syntax in (RdfFormat.N_QUADS, RdfFormat.N_TRIPLES)
+            yield from parse_whole(file, syntax, address_of(location), lenient=is_plain)
+
+
 def read_statements(graph: str) -> Statements:
-    with opened(graph) as (file, syntax):
-        # To check every IRI at each of its uses would take a third of the time.
-        is_plain = syntax in (RdfFormat.N_QUADS, RdfFormat.N_TRIPLES)
-        return _statements(parse_whole(file, syntax, address_of(graph), lenient=is_plain))
+    return _statements(_quads(graph))

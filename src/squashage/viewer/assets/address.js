@@ -1,14 +1,18 @@
 // What the page shows, and its spelling after the "#", as in #view=table&class=Spell&sort=level.
 // An address has a `view`, and for
 //   classes: the chosen `group`
-//   table:   the `group`, `sort` and `descending`, and to keep some rows a `field` and a `value`
+//   table:   the `group`, `sort` and `descending`, and to keep some rows a `field` and a `value`,
+//            which with `inside` may lie at any depth of that field
+//   query:   the `query`'s text
 //   records: the chosen `record` and its `iri`, and the classes to draw as `only` or `hide`
 // Records and classes go by name, so that an address still works when the graph is built again.
 
-function hashOf({ view, group, iri, only, hide, field, value, sort, descending }) {
+function hashOf(address) {
+  const { view, group, iri, only, hide, field, value, sort, descending, query } = address;
   const parts = new URLSearchParams({ view });
   const order = descending ? "descending" : undefined;
-  const plain = { class: group?.key, record: iri, field, value, sort, order };
+  const inside = address.inside && field !== undefined ? "yes" : undefined;
+  const plain = { class: group?.key, record: iri, field, value, inside, sort, order, query };
   for (const [name, text] of Object.entries(plain)) if (text !== undefined) parts.set(name, text);
   if (only?.length === 0) parts.set("only", "");
   for (const each of only ?? []) parts.append("only", each.key);
@@ -39,13 +43,14 @@ function addressFrom(graph, hash) {
   }
   const group = classes("class")?.[0];
   if (view === "table" && graph.classes.length) {
-    const rows = { field: text("field"), value: text("value") };
+    const rows = { field: text("field"), value: text("value"), inside: parts.has("inside") };
     const order = { sort: text("sort"), descending: text("order") === "descending" };
     return group
       ? { view, group, ...rows, ...order, unknown }
       : { view, group: graph.classes[0], unknown };
   }
   if (view === "run" && graph.run) return { view, unknown };
+  if (view === "query" && graph.queryHelp) return { view, query: text("query"), unknown };
   if (view !== "classes") unknown.push(`view “${view}”`);
   return { view: "classes", group, unknown };
 }

@@ -109,7 +109,7 @@ class ClassesView {
     // A large class takes a moment to read, and the rest of the panel need not wait.
     const fields = element("div", {}, heading("Fields"), faint("Reading the records…"));
     this.app.fieldsOf(group).then((found) => {
-      const commonestFirst = [...found].sort((one, other) => other.leaves.size - one.leaves.size);
+      const commonestFirst = [...found].sort((one, other) => other.holders.size - one.holders.size);
       const list = paged(element("div", {}), commonestFirst, (field) =>
         fieldSummary(this.graph, field),
       );

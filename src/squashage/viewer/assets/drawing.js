@@ -79,6 +79,11 @@ class Drawing {
 
   /** The library picks only what was hovered in an earlier frame, which a quick tap is not. */
   pointAt({ clientX, clientY }) {
+    // A name is drawn over the points, and may lie nearer to another than to its own.
+    for (const [at, label] of this.labels ?? []) {
+      const { left, right, top, bottom } = label.getBoundingClientRect();
+      if (clientX >= left && clientX <= right && clientY >= top && clientY <= bottom) return at;
+    }
     const { left, top } = byId("picture").getBoundingClientRect();
     let [nearest, least] = [undefined, PICK_REACH];
     this.positions?.forEach((position, at) => {
@@ -159,7 +164,8 @@ class Drawing {
     if (point === this.hovered) return;
     this.hovered = point;
     byId("canvas").classList.toggle("pointing", point !== undefined);
-    this.placeLabels();
+    // A name must not move away from under the pointer.
+    if (!this.labels?.has(point)) this.placeLabels();
   }
 
   /** Labels the most important points in view, leaving out those that would overlap. */
@@ -183,13 +189,15 @@ class Drawing {
             Math.abs(other.middle - middle) > other.half + half || Math.abs(other.top - top) > 14,
         );
       const top = [y + size / 2 + 2, y - size / 2 - 17].find(isFree);
-      if (top !== undefined) placed.push({ text, half, middle, top, y });
+      if (top !== undefined) placed.push({ at, text, half, middle, top, y });
     }
-    const labels = placed.map(({ text, middle, top, y }) => {
+    const labels = placed.map(({ at, text, middle, top, y }) => {
       const label = element("span", {}, text);
       Object.assign(label.style, { left: `${middle}px`, top: `${y}px`, marginTop: `${top - y}px` });
-      return label;
+      return [at, label];
     });
-    byId("labels").replaceChildren(...labels);
+    // The last is drawn on top.
+    this.labels = new Map(labels.toReversed());
+    byId("labels").replaceChildren(...labels.map(([, label]) => label));
   }
 }

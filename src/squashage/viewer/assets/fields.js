@@ -1,9 +1,7 @@
-// A class's records turned into fields, each with every record's values, and the order of values.
+// A class's records turned into fields, each with every record's values.
 // A leaf is a value that holds no others: a string, a literal, an IRI or a link.
 
 const MOST_NESTED_FIELDS = 2000;
-const NUMBER_TYPES = /^(decimal|double|float|long|int|short|byte|unsigned\w+|\w*[iI]nteger)$/;
-const DATE_TYPES = /^(date|dateTime|dateTimeStamp|gYear|gYearMonth)$/;
 const SHORTEST_PROSE = 70;
 const STEP = " › ";
 
@@ -41,29 +39,6 @@ function kindOf(leaf) {
   return leaf.type ?? "IRI";
 }
 
-/** Where a leaf stands among others: numbers by size, then dates by time, then text. */
-function sortKey(graph, leaf) {
-  const text = leafText(graph, leaf);
-  if (NUMBER_TYPES.test(leaf.type)) {
-    // A double would make one number of two long ids.
-    const size = /^-?\d{16,}$/.test(text) ? BigInt(text) : Number(text.replace("INF", "Infinity"));
-    if (!Number.isNaN(size)) return { scale: 0, size, text };
-  }
-  if (DATE_TYPES.test(leaf.type)) {
-    // A time with no zone is taken as UTC, so that the order is the same for every reader.
-    const size = Date.parse(/T[\d:.]+$/.test(text) ? `${text}Z` : text);
-    if (!Number.isNaN(size)) return { scale: 1, size, text };
-  }
-  return { scale: 2, size: 0, text };
-}
-
-function compareKeys(one, other) {
-  if (one.scale !== other.scale) return one.scale - other.scale;
-  if (one.size < other.size) return -1;
-  if (one.size > other.size) return 1;
-  return one.scale === 2 ? compareText(one.text, other.text) : 0;
-}
-
 /** A field's name in an address: a step of a JSON pointer. */
 const pathStep = (name) => name.replaceAll("~", "~0").replaceAll("/", "~1");
 
@@ -77,6 +52,8 @@ class Field {
     this.children = new Map();
     /** For each record that has the field, its leaves. */
     this.leaves = new Map();
+    /** The records that have it, with a leaf or with an object. */
+    this.holders = new Set();
     this.kinds = new Set();
     this.hasSeveral = false;
   }
@@ -90,10 +67,9 @@ class Field {
     } else this.leaves.set(record, [leaf]);
   }
 
-  /** This field and those inside it, leaving out any that only hold others. */
+  /** The fields inside it, at every depth. */
   flattened() {
-    const inside = [...this.children.values()].flatMap((child) => child.flattened());
-    return this.leaves.size ? [this, ...inside] : inside;
+    return [...this.children.values()].flatMap((child) => [child, ...child.flattened()]);
   }
 }
 
@@ -109,7 +85,9 @@ async function readFields(graph, group) {
     return parent.children.get(name);
   }
   function add(record, field, value) {
+    field.holders.add(record);
     if (isLeaf(value)) return field.add(record, value);
+    if (value.fields) field.kinds.add(value.map ? "map" : "object");
     for (const item of value.list ?? []) add(record, field, item);
     for (const [name, values] of value.fields ?? []) {
       const child = childOf(field, value.map ? "*" : name);

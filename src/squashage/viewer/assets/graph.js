@@ -20,16 +20,15 @@ function colourOf(number, kind) {
   });
 }
 
-/** Text in a reader's order: "Åsa" beside "Asa", and "page 9" before "page 10". */
-const compareText = new Intl.Collator("en", { numeric: true }).compare;
-
 const MOST_CHUNKS_KEPT = 8;
 
 /** The records, their classes and their links. Values are unpacked when they are asked for. */
 class Graph {
   constructor(index) {
     Object.assign(this, index);
-    this.labels = this.ownLabels.map((label, record) => label || this.shortNames[record]);
+    this.labels = this.ownLabels.map(
+      (label, record) => label || this.captions[record] || this.shortNames[record],
+    );
     this.chunks = new Map();
     this.describeClasses();
     this.connectRecords();
@@ -62,6 +61,12 @@ class Graph {
     return this.classes[this.classOf[record]];
   }
 
+  /** The record that has this IRI, or that it is a part of. */
+  recordAt(iri) {
+    this.numbers ??= new Map(this.iris.map((own, record) => [own, record]));
+    return this.numbers.get(iri) ?? this.numbers.get(iri.split("#")[0]);
+  }
+
   members(group) {
     return Array.from({ length: group.size }, (_, offset) => group.first + offset);
   }
@@ -71,8 +76,9 @@ class Graph {
   }
 
   sortedByLabel(records) {
-    const { labels } = this;
-    return [...records].sort((one, other) => compareText(labels[one], labels[other]));
+    const keyOf = keysAmong(this, records);
+    const keyed = records.map((record) => ({ record, key: keyOf(record) }));
+    return keyed.sort((one, other) => compareKeys(one.key, other.key)).map(({ record }) => record);
   }
 
   /** Each link from a record, as `{record, field}`. */

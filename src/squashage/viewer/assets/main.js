@@ -16,6 +16,7 @@ class App {
       table: new TableView(this),
       records: new RecordsView(this),
       run: new RunView(this),
+      query: graph.queryHelp && new QueryView(this),
     };
     /** Panels as they were left, by address, so that Back finds the reader's place. */
     this.visits = new Map();
@@ -92,11 +93,13 @@ class App {
     const { view, record, unknown } = address;
     const group = address.group ?? this.graph.groupOf(record);
     if (view === "records") this.lastRecords = address;
+    if (view === "query") this.lastQuery = address;
     const tabs = {
       classes: { view: "classes", group: view === "classes" ? undefined : group },
       table: { view: "table", group: group ?? this.graph.classes[0] },
       records: this.lastRecords ?? { view: "records" },
       run: { view: "run" },
+      query: this.lastQuery ?? { view: "query" },
     };
     for (const [name, target] of Object.entries(tabs)) {
       byId(`show-${name}`).href = hashOf(target);
@@ -106,7 +109,8 @@ class App {
     document.title = subject ? `${shortened(subject, 80)} · ${this.title}` : this.title;
     byId("notice").textContent = `This graph has no ${unknown.join(" and no ")}.`;
     byId("notice").hidden = !unknown.length;
-    byId("explorer").hidden = view === "run";
+    byId("explorer").hidden = view === "run" || view === "query";
+    byId("query").hidden = view !== "query";
     byId("run").hidden = view !== "run";
     byId("table").hidden = view !== "table";
     byId("stage").hidden = byId("details").hidden = view === "table";

@@ -21,7 +21,7 @@ async function briefValues(graph, record) {
   const lines = new Set();
   eachLeaf((await graph.valuesOf(record)).fields, (leaf, name) => {
     const text = leafText(graph, leaf);
-    const isBareId = typeof leaf === "number" && !graph.ownLabels[leaf];
+    const isBareId = typeof leaf === "number" && text === graph.shortNames[leaf];
     if (isBareId || text.length > SHORTEST_PROSE || isNameOf(graph, record, text)) return;
     lines.add(`${name}: ${shortened(text, LONGEST_DIFFERENCE)}`);
   });
@@ -60,7 +60,8 @@ function neighbourGroup(app, links, isOpen, target) {
       return element("div", { className: "neighbour" }, recordLink(app, record), hint);
     };
     if (target !== undefined && records.length > 1) {
-      const rows = { view: "table", group, field: pathStep(field), value: graph.iris[target] };
+      const value = graph.iris[target];
+      const rows = { view: "table", group, field: pathStep(field), value, inside: true };
       made.append(element("div", { className: "faint" }, linkTo(rows, "Show these as a table")));
     }
     made.append(paged(element("div", {}), records, row, FIRST_NEIGHBOURS_LISTED));
@@ -87,10 +88,21 @@ function neighbourSection(app, title, links, target) {
   );
 }
 
+/** Long values scroll in a box of their own, so that what links here stays in sight. */
+function boxed(values) {
+  const box = element("div", { className: "values boxed" }, values);
+  const open = linkButton(() => box.classList.remove("boxed"), "Unfold the values");
+  const watcher = new ResizeObserver(() => (open.hidden = box.scrollHeight <= box.clientHeight));
+  for (const each of [box, values]) watcher.observe(each);
+  return [box, open];
+}
+
 function recordDetails(app, record, { types, fields }) {
   const { graph } = app;
   const group = graph.groupOf(record);
   const otherTypes = types.filter((name) => name !== group.name).join(", ");
+  const values = fields.length ? fieldList(app, fields) : faint("None.");
+  const sources = neighbourSection(app, "Linked from", graph.linksTo(record), record);
   return panel(
     panelTitle(graph.labels[record]),
     element("p", { className: "iri" }, graph.iris[record]),
@@ -102,8 +114,8 @@ function recordDetails(app, record, { types, fields }) {
     ),
     isStandIn(graph, record) && faint("This is not in the dump. Its values come from links to it."),
     heading("Values"),
-    fields.length ? fieldList(app, fields) : faint("None."),
+    sources ? boxed(values) : element("div", { className: "values" }, values),
+    sources,
     neighbourSection(app, "Links to", graph.linksFrom(record)),
-    neighbourSection(app, "Linked from", graph.linksTo(record), record),
   );
 }

@@ -1,4 +1,4 @@
-// Finds records by the words in their labels, values and IRIs.
+// Finds records by the words in their labels, values and IRIs, and in the labels that they link to.
 
 // Letters that Unicode does not take apart into a plain letter and an accent.
 const PLAIN_LETTERS = {
@@ -32,11 +32,12 @@ const wordsOf = (query) =>
     .split(/[\s,]+/)
     .filter(Boolean);
 
-/** Calls `visit(text, name)` for each value of a record, and each key of its maps. */
-function eachText(fields, visit) {
+/** Calls `visit(text, name, isLink)` for each value of a record, and each key of its maps. */
+function eachText(graph, fields, visit) {
   function walk(value, name) {
-    if (typeof value === "number") return;
-    if (isLeaf(value)) return visit(value.literal ?? value.iri ?? value, name);
+    if (typeof value === "number") return visit(graph.labels[value], name, true);
+    if (value.iri) return visit(withoutBase(graph, value.iri), name);
+    if (isLeaf(value)) return visit(value.literal ?? value, name);
     for (const item of value.list ?? []) walk(item, name);
     for (const [key, values] of value.fields ?? []) {
       if (value.map) visit(key, name);
@@ -46,22 +47,45 @@ function eachText(fields, visit) {
   walk({ fields });
 }
 
+function withoutBase(graph, iri) {
+  const base = graph.instanceBases.find((start) => iri.startsWith(start));
+  return iri.slice(base?.length ?? 0);
+}
+
+/** Each IRI without the start that it shares with the others of its site, which tells nothing. */
+function ownParts(graph) {
+  const parts = graph.iris.map((iri) => withoutBase(graph, iri));
+  const siteOf = (record) => /^(\w+:\/\/[^/]*\/|urn:\w+:)/.exec(parts[record])?.[0];
+  for (const [site, records] of grouped(parts.keys(), siteOf)) {
+    if (!site || records.length === 1) continue;
+    let shared = parts[records[0]].replace(/[^/:]*\/?$/, "");
+    for (const record of records) {
+      while (!parts[record].startsWith(shared)) shared = shared.replace(/[^/:]*.$/, "");
+    }
+    for (const record of records) parts[record] = parts[record].slice(shared.length);
+  }
+  return parts;
+}
+
 /** The searchable text of every record. Labels are ready at once, and values when `ready` is. */
 class SearchIndex {
   constructor(graph) {
     this.graph = graph;
     this.labels = graph.labels.map((label) => wordsOf(label).join(" "));
     this.iris = graph.iris.map(searchable);
+    this.ownParts = ownParts(graph).map(searchable);
     this.values = [];
+    this.linked = [];
     this.isReady = false;
     this.ready = this.readValues();
   }
 
   async readValues() {
     await this.graph.eachRecord(0, this.graph.iris.length, (record, fields) => {
-      const texts = new Set();
-      eachText(fields, (text) => texts.add(text));
+      const [texts, linked] = [new Set(), new Set()];
+      eachText(this.graph, fields, (text, _, isLink) => (isLink ? linked : texts).add(text));
       this.values[record] = `\n${[...texts].map(searchable).join("\n")}\n`;
+      this.linked[record] = searchable([...linked].join("\n"));
     });
     this.isReady = true;
   }
@@ -79,8 +103,13 @@ class SearchIndex {
       if (label === phrase || iri === phrase) return 0;
       if (label.startsWith(phrase)) return 1;
       if (words.every((word) => label.includes(word))) return 2;
-      const isThere = (word) => label.includes(word) || values.includes(word) || iri.includes(word);
-      if (!words.every(isThere)) return undefined;
+      // A pasted IRI has a slash or a colon, and is looked for whole.
+      const isInIri = (word) => (/[/:]/.test(word) ? iri : this.ownParts[record]).includes(word);
+      const isOwn = (word) => label.includes(word) || values.includes(word) || isInIri(word);
+      const lacking = words.filter((word) => !isOwn(word));
+      if (lacking.length) {
+        return lacking.every((word) => this.linked[record]?.includes(word)) ? 7 : undefined;
+      }
       if (values.includes(`\n${phrase}\n`)) return 3;
       if (iri.endsWith(phrase)) return 4;
       return atWordStart.test(values) ? 5 : 6;
@@ -99,10 +128,10 @@ class SearchIndex {
     const words = wordsOf(query).filter((word) => !this.labels[record].includes(word));
     if (!words.length) return undefined;
     let best = { found: [] };
-    eachText((await this.graph.valuesOf(record)).fields, (text, field) => {
+    eachText(this.graph, (await this.graph.valuesOf(record)).fields, (text, field, isLink) => {
       const plain = searchable(text);
       const found = words.filter((word) => plain.includes(word));
-      const isWhole = plain === words.join(" ");
+      const isWhole = plain === words.join(" ") && !(isLink && best.found.length);
       if (found.length > best.found.length || isWhole) best = { found, text, plain, field };
     });
     if (!best.found.length) return undefined;

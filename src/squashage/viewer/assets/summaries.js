@@ -25,7 +25,7 @@ function rangeLines(graph, values) {
   const measured = values.filter(({ leaf }) => leaf.type).map(({ leaf }) => sortKey(graph, leaf));
   const lines = [];
   for (const keys of grouped(
-    measured.filter(({ scale }) => scale < 2),
+    measured.filter(({ scale }) => scale !== TEXTS),
     ({ scale }) => scale,
   ).values()) {
     if (keys.length === 1) continue;
@@ -47,7 +47,7 @@ function commonValue(graph, field, { leaf, key, count }) {
 }
 
 function fieldSummary(graph, field) {
-  const percent = Math.floor((100 * field.leaves.size) / field.group.size);
+  const percent = Math.floor((100 * field.holders.size) / field.group.size);
   const top = element(
     "p",
     {},
@@ -56,6 +56,7 @@ function fieldSummary(graph, field) {
     element("span", { className: "count" }, percent ? `${percent}%` : "<1%"),
   );
   const values = valueCounts(graph, field);
+  if (!values.length) return element("div", { className: "field" }, top);
   const ranges = rangeLines(graph, values);
   const summary = element("div", { className: "field" }, top, ranges);
   if (values.length > FEW_VALUES && values[0].count === 1) {

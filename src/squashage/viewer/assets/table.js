@@ -36,15 +36,24 @@ function columnOrder(graph, fields) {
 function sortedByField(graph, records, field, descending) {
   const direction = descending ? -1 : 1;
   const compare = (one, other) => direction * compareKeys(one, other);
+  const keyOf = keysAmong(graph, [...field.leaves.values()].flat());
   const keyed = [];
   const lacking = [];
   for (const record of records) {
-    const keys = field.leaves.get(record)?.map((leaf) => sortKey(graph, leaf));
+    const keys = field.leaves.get(record)?.map(keyOf);
     if (keys) keyed.push({ record, key: keys.sort(compare)[0] });
     else lacking.push(record);
   }
   keyed.sort((one, other) => compare(one.key, other.key));
   return [...keyed.map(({ record }) => record), ...lacking];
+}
+
+/** The labels stay in place only where they leave room, and nothing is scrolled under them. */
+function keepClearOfLabels(sheet) {
+  const width = sheet.querySelector("th").offsetWidth;
+  const isNarrow = width > sheet.clientWidth / 3;
+  sheet.classList.toggle("narrow", isNarrow);
+  sheet.style.scrollPaddingLeft = `${isNarrow ? 0 : width}px`;
 }
 
 /** The Table tab. */
@@ -67,33 +76,46 @@ class TableView {
   async content(address) {
     const fields = await this.app.fieldsOf(address.group);
     const records = this.rows(address, fields);
-    const ordered = columnOrder(this.graph, fields);
+    const withLeaves = fields.filter(({ leaves }) => leaves.size);
+    const ordered = columnOrder(this.graph, withLeaves);
     const sheet = element("div", { className: "sheet" });
     const more = linkButton(() => {
+      const [rows, { scrollTop }] = [sheet.querySelectorAll("tbody tr").length, sheet];
+      const firstNew = ordered[this.columnCount];
       this.columnCount += FIRST_COLUMNS;
-      fill();
+      const at = fill(rows).indexOf(firstNew);
+      const [label, ...headers] = sheet.querySelectorAll("thead th");
+      const covered = sheet.classList.contains("narrow") ? 0 : label.offsetWidth;
+      sheet.scrollTo(headers[at].offsetLeft - covered, scrollTop);
     });
-    const fill = () => {
+    const labelWidth = new ResizeObserver(() => keepClearOfLabels(sheet));
+    const fill = (rowCount) => {
       const isNamed = ({ id }) => id === address.sort || id === address.field;
       const columns = ordered.filter((field, at) => at < this.columnCount || isNamed(field));
-      sheet.replaceChildren(this.table(address, columns, records));
+      sheet.replaceChildren(this.table(address, columns, records, rowCount));
+      for (const box of [sheet, sheet.querySelector("th")]) labelWidth.observe(box);
       more.textContent = `More columns (${formatted(ordered.length - columns.length)} left)`;
       more.hidden = columns.length === ordered.length;
+      return columns;
     };
-    fill();
+    fill(ROWS_PER_PAGE);
     const top = [panelTitle(address.group.name), ...this.caption(address, fields, records), more];
     return panel(element("div", { className: "top" }, top), sheet);
   }
 
-  /** The records that the address keeps, in its order. A field stands for those inside it too. */
-  rows({ group, field, value, sort, descending }, fields) {
+  /** The records that the address keeps, in its order. */
+  rows({ group, field, value, inside, sort, descending }, fields) {
     const { graph } = this;
     let records = graph.members(group);
     if (field !== undefined) {
-      const searched = fields.filter(({ id }) => id === field || id.startsWith(`${field}/`));
-      const isWanted = (leaf) => value === undefined || leafKey(graph, leaf) === value;
+      const named = fields.find(({ id }) => id === field);
+      const isDeep = named && (inside || !named.leaves.size);
+      const searched = named ? [named, ...(isDeep ? named.flattened() : [])] : [];
+      const isWanted = (leaf) => leafKey(graph, leaf) === value;
       records = records.filter((record) =>
-        searched.some(({ leaves }) => leaves.get(record)?.some(isWanted)),
+        value === undefined
+          ? named?.holders.has(record)
+          : searched.some(({ leaves }) => leaves.get(record)?.some(isWanted)),
       );
     }
     records = graph.sortedByLabel(records);
@@ -117,7 +139,7 @@ class TableView {
     return [faint(`${formatted(records.length)} of ${all}, ${condition}`), unfiltered, summary];
   }
 
-  table(address, columns, records) {
+  table(address, columns, records, rowCount) {
     const isSorted = columns.some(({ id }) => id === address.sort);
     const classNames = columns.map(({ kinds }) =>
       [...kinds].every((kind) => NUMBER_TYPES.test(kind)) ? "numbers" : "",
@@ -145,7 +167,7 @@ class TableView {
       );
     const headers = columns.map(({ name, id }, at) => header(name, id, classNames[at]));
     const head = element("thead", {}, element("tr", {}, header("Label", undefined, ""), headers));
-    return element("table", {}, head, paged(element("tbody", {}), records, row, ROWS_PER_PAGE));
+    return element("table", {}, head, paged(element("tbody", {}), records, row, rowCount));
   }
 
   cell(leaves, className) {

@@ -1,0 +1,1 @@
+"""`serve`: a SPARQL endpoint and the viewer, on this machine."""
