@@ -46,6 +46,9 @@ def build(
     records: str | Sequence[str] = (),
     class_from: str | None = None,
     id_from: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_line: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
     plugins: Iterable[Any] = (),
@@ -66,6 +69,9 @@ def build(
         "records": as_list(checked(records, str | list[str], "records")),
         "class_from": checked(class_from, str | None, "class_from"),
         "id_from": checked(id_from, str | None, "id_from"),
+        "encoding": checked(encoding, str | None, "encoding"),
+        "separator": checked(separator, str | None, "separator"),
+        "header_line": checked(header_line, int | None, "header_line"),
     }
     if config is None:
         guesses["records"] = guesses["records"] or dump.tables
@@ -74,7 +80,7 @@ def build(
             request, resources, format, dry_run=dry_run, plugins=plugins, observer=observer
         )
     else:
-        for keyword in filter(guesses.get, guesses):
+        for keyword in (key for key, value in guesses.items() if value or value == 0):
             cause, fix = "it replaces a guess, and a config is not guessed", "Say it in the config."
             raise ConfigError("USAGE", cause, f"the argument {keyword!r}", fix)
         settings = _settings(config, dump, out)

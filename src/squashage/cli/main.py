@@ -26,6 +26,7 @@ COMMANDS = {
     "diff": "Show what changed between two graphs.",
     "edit": "Change one guess, in the config and schemas that init wrote.",
     "explain": "Show how the Nth record of a file is classified, and its triples.",
+    "export": "Write a graph as tables: one for each class, and one of edges.",
     "induce": "Draft a JSON Schema for each class, in schemas/inferred.",
     "init": "Write a dump's guesses as a config and schemas to edit.",
     "query": "Run SPARQL, given as text or as a file, over a graph.",

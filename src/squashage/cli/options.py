@@ -44,4 +44,9 @@ guesses = _all_of(
     ),
     click.option("--class-from", metavar="POINTER", help="The field that holds the class: /type."),
     click.option("--id-from", metavar="POINTER", help="The field that holds the identity: /id."),
+    click.option("--encoding", metavar="NAME", help="Of CSV and YAML: cp1252. Default: UTF-8."),
+    click.option("--separator", metavar="SIGN", help="Between the cells of CSV: ';', or tab."),
+    click.option(
+        "--header-line", type=click.IntRange(0), metavar="N", help="Of CSV. 0 if it has no header."
+    ),
 )

@@ -88,7 +88,7 @@ def _check_flags(sources: tuple[str, ...], config: str | None, guesses: dict[str
     if sources and config:
         fix = "Give a DUMP or --config, not both."
         raise ConfigError("USAGE", "a config names its own input", fix=fix)
-    if not sources and (given := [name for name, value in guesses.items() if value]):
+    if not sources and (given := [name for name, value in guesses.items() if value or value == 0]):
         cause = f"--{given[0].replace('_', '-')} replaces a guess, and a config is not guessed"
         raise ConfigError("USAGE", cause, fix="Name a DUMP, or edit the config.")
 

@@ -1,8 +1,9 @@
 """The config file's root, and its smaller sections."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
+from msgspec import Meta
 
 from squashage.config.classification import Classification
 from squashage.config.enrichment import Enrichment
@@ -45,6 +46,9 @@ class Table(Rows):
     tree: Tree | None = None
 
 
+LineNumber = Annotated[int, Meta(ge=0)]
+
+
 class Input(Section):
     base_path: Text | list[Text] | dict[Text, Text]
     format: Literal["json", "jsonl"] | None = None
@@ -52,6 +56,9 @@ class Input(Section):
     include: Text | list[Text] | None = None
     exclude: Text | list[Text] | None = None
     endings: list[Text] = []
+    encoding: Text | dict[Text, Text] | None = None
+    separator: Text | dict[Text, Text] | None = None
+    header_line: LineNumber | dict[Text, LineNumber] | None = None
     keep_envelope: bool | None = None
     """Only `false` leaves it out."""
     where: dict[str, Any] | None = None

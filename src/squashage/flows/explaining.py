@@ -3,8 +3,9 @@
 import os
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from squashage.classify.proposal import Classification, Proposal
-from squashage.config.model import Input
 from squashage.errors import InputError
 from squashage.flows.run_nodes import index_entities
 from squashage.flows.run_state import RunState
@@ -75,7 +76,8 @@ def explain(run: RunState, path: str, number: int) -> Explanation:
     name = next((file.name for batch in found for file in batch.files if _is(file, path)), None)
     settled = {batch.number: run.settled[batch.number] for batch in found}
     if name is None:
-        files = batches.gather(Input(path), OwnFiles(), workspace.staging.work).files
+        alone = structs.replace(settings.config.input, base_path=path, include=None, exclude=None)
+        files = batches.gather(alone, OwnFiles(), workspace.staging.work).files
         found, name = batches.cut(files[:1], worker.reading), files[0].name
     count = 0
     for batch in found:

@@ -30,6 +30,9 @@ class Request:
     records: Sequence[str] = ()
     class_from: str | None = None
     id_from: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_line: int | None = None
 
     def config(self) -> dict[str, Any]:
         """What is known before any record is read."""
@@ -55,6 +58,12 @@ class Request:
                 "provenance": {"detail": "record"},
             },
         }
+        of_text = {
+            "encoding": self.encoding,
+            "separator": self.separator,
+            "headerLine": self.header_line,
+        }
+        config["input"] |= {key: said for key, said in of_text.items() if said is not None}
         if self.base is not None:
             if not is_iri(self.base) or "#" in self.base:
                 fix = "Give one such as https://example.org/mine/."

@@ -39,6 +39,7 @@ def about_the_run(state: RunState) -> Iterator[Note]:
     config, classes = settings.config, state.classes or []
     dump = state.workspace.dump(settings)
     yield from (Note("INPUT_CUT_OFF", path=name) for name in dump.cut_short)
+    yield from (Note("INPUT_READABLE", path=name) for name in sorted(dump.not_read.readable))
     for copy, first in state.equal_files:
         yield Note("INPUT_FILES_EQUAL", path=f"{first} and {copy}")
     yield from (Note("INPUT_EMPTY", path=file.name) for file in dump.files if not file.size)

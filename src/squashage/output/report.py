@@ -19,8 +19,19 @@ WARNINGS = {
     "and were read only up to that point: {fields}.",
     "INPUT_MORE_PAGES": "These downloads say that more pages follow, and those were not fetched: "
     "{fields}. Name the address of each page, or save them all in a folder.",
-    "INPUT_NOT_READ": "Files were not read: {counted}, such as {example}. To read one that is "
-    "JSON, name it outright, or list its ending in input.endings.",
+    "INPUT_NOT_READ": "Files were not read: {counted}, such as {example}. To read one, "
+    "name it outright, or list its ending in input.endings.",
+    "INPUT_READABLE": "These files could be read too: {fields}. List their endings in "
+    "input.endings, and run 'squashage init --update'.",
+    "CSV_ROWS_LEFT_OUT": "Rows that are titles, notes, totals or a second header are no records: "
+    "{counted}. One is {example}. If the header is elsewhere, name its line with "
+    "--header-line or input.headerLine.",
+    "CSV_TOTAL_KEPT": "Rows may be totals, and were kept as records: {counted}. One is "
+    "{example}. If they are totals, leave them out with input.where.",
+    "CSV_NO_HEADER": "The first row looks like data, so the columns are called column1, column2 "
+    "and so on: {fields}. If it is the header, name its line with --header-line or "
+    "input.headerLine.",
+    "DATABASE_NOT_READ": "Only the ordinary tables of a SQLite database are read, and {example}.",
     "INPUT_FILES_EQUAL": "Files are equal, so records with no identity count once for each: "
     "{fields}. If one is a copy, remove it.",
     "SOURCE_EMPTY": "These folders or globs hold no file that is read: {fields}.",

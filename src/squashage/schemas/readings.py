@@ -11,7 +11,7 @@ BLANKS = frozenset(
     spelling
     for text in ("", " ", "-", "--", "?", "null", "none", "n/a", "na", "nan", "nil", "\\n", "#n/a")
     for spelling in (text, text.upper(), text.title())
-) | {"NaN", "0000-00-00", "0000-00-00 00:00:00"}
+) | {"NaN", "0000-00-00", "0000-00-00 00:00:00", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"}
 """Among dates or numbers, these stand for no value."""
 
 WITH_A_TIME = " with a time"

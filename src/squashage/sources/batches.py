@@ -11,6 +11,7 @@ import msgspec
 from squashage.config.model import Input
 from squashage.config.section import as_list
 from squashage.errors import InputError, reason, without_secrets
+from squashage.model.tally import Tally
 from squashage.sources.downloads import Downloaded, Downloads
 from squashage.sources.files import InputFile
 from squashage.sources.formats import format_of
@@ -58,6 +59,8 @@ class Dump(msgspec.Struct):
     empty_sources: list[str] = []
     not_read: NotRead = msgspec.field(default_factory=NotRead)
     downloads: list[Downloaded] = []
+    notes: Tally = msgspec.field(default_factory=Tally)
+    """What the readers left out, or had to assume."""
 
     @property
     def size(self) -> int:
@@ -72,7 +75,7 @@ def gather(config: Input, own: OwnFiles, work: Path, records: Iterable[Any] | No
     sources = config.base_path if isinstance(config.base_path, dict) else as_list(config.base_path)
     locations = list(sources.values() if isinstance(sources, dict) else sources)
     wanted = Wanted(include, exclude, config.endings)
-    unpacker = Unpacker(spool, wanted.in_archive)
+    unpacker = Unpacker(spool, wanted.in_archive, config)
     downloads = Downloads(unpacker, locations)
     listing = list_files(sources, wanted, own)
     files = [
@@ -81,17 +84,22 @@ def gather(config: Input, own: OwnFiles, work: Path, records: Iterable[Any] | No
         if wanted.is_chosen(file.name)
         or (format_of(file.name).is_archive and not matches(file.name, exclude))
         for unpacked in (downloads if is_web(file.folder) else unpacker).unpack(file)
+        if not (unpacked.rows and matches(unpacked.name, exclude))
     ]
     if not files:
-        cause = "no .json, .jsonl, .ndjson or .geojson file is there"
+        cause = "no file that is read is there"
         if include or exclude:
             cause += " that input.include and input.exclude allow"
         if wanted.not_read.counts:
             cause += f". It has {wanted.not_read}"
         fix = "Check the path. A file with another ending is read if you name it outright."
+        if wanted.not_read.readable:
+            fix = "To read a kind of file, list its ending in input.endings."
         raise InputError("INPUT_MISSING", cause, ", ".join(map(without_secrets, locations)), fix)
     files.sort(key=lambda file: file.name)
-    return Dump(files, spool.cut_short, listing.empty_sources, wanted.not_read, downloads.done)
+    return Dump(
+        files, spool.cut_short, listing.empty_sources, wanted.not_read, downloads.done, spool.notes
+    )
 
 
 def _in_utf8(file: InputFile, spool: Spool) -> InputFile:
@@ -145,7 +153,8 @@ def cut(files: Sequence[InputFile], reading: Reading) -> list[Batch]:
             small, small_bytes = [], 0
         if is_large:
             with scan(file) as text:
-                for piece in Cutter(text, BATCH_BYTES, reading.layout_of(file.name)).file():
+                cutter = Cutter(text, BATCH_BYTES, reading.layout_of(file.name))
+                for piece in cutter.lines(0) if file.rows else cutter.file():
                     batches.append(Batch(len(batches), [file], piece))
         else:
             if not small:

@@ -15,6 +15,7 @@ from squashage.graphs.reports import REPORT_ENDING, is_report, listed_in
 from squashage.refining.refinement import KEYS
 from squashage.storage.locations import json_object, open_file, store_errors
 
+EXPORT_LIST = "squashage.export.json"
 _LARGEST = 64 << 20
 _QUARANTINED = re.compile(
     r"(.*/)?(parse|unknown|conflicts|projection|output)/[^/]+-[0-9a-f]{16}\.json", re.DOTALL
@@ -46,6 +47,7 @@ _BY_ENDING: dict[str, Callable[[dict[str, Any]], bool]] = {
     "squashage.config.json": _is_config,
     "squashage.config.jsonc": _is_config,
     "squashage.json": lambda content: "formatVersion" in content,
+    EXPORT_LIST: lambda content: {"formatVersion", "tables"} <= content.keys(),
     ".draft.json": _is_induced,
     ".schema.json": _is_induced,
     ".refine.json": _is_refinement,
@@ -78,6 +80,13 @@ def is_own(location: str) -> bool:
     return type(content) is dict and fits(content)
 
 
+def exported_to(folder: str) -> set[str]:
+    """The tables that `export` has written there. The folder's name ends with a slash."""
+    listed = json_object(folder + EXPORT_LIST).get("tables")
+    names = [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
+    return {name for name in names if re.fullmatch(r"[^/\\]+\.(csv|parquet)", name)}
+
+
 def quarantined_by(location: str) -> str | None:
     """The name of the run that wrote a quarantine file, if it is one."""
     head = _HEAD_OF_QUARANTINED.match(_start_of(location, 4096))
@@ -104,6 +113,9 @@ class OwnFiles:
             if name.endswith(REPORT_ENDING):
                 beside = name[: name.rfind("/") + 1]
                 ours.update(beside + file for file in listed_in(json_object(folder + name)))
+            elif name.rpartition("/")[2] == EXPORT_LIST:
+                beside = name.removesuffix(EXPORT_LIST)
+                ours.update(beside + file for file in exported_to(folder + beside))
             elif ".squashage" in name and _WORK_FOLDER.search(name):
                 ours.add(name)
         return [

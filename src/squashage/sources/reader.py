@@ -19,8 +19,10 @@ from squashage.model.pointers import ABSENT, ANY
 from squashage.model.record import Failure, Record
 from squashage.model.trees import values_in
 from squashage.model.values import TYPE_NAMES, encode
+from squashage.sources import faulty_rows
 from squashage.sources.batches import Batch, read_piece
 from squashage.sources.equal_files import DIGEST_BYTES
+from squashage.sources.files import Rows
 from squashage.sources.json_text import decoding
 from squashage.sources.json_text.cutter import BYTE_ORDER_MARK, Cutter, is_json_lines, refusal_of
 from squashage.sources.json_text.decoding import decode, explain, unreadable
@@ -52,6 +54,7 @@ class Reader:
         self._reading = reading
         self._meet = meet
         self._file_name = ""
+        self._rows: Rows | None = None
         self._has_envelopes = False
         """Whether a pointer has fitted a value of that file."""
         self._layout = FileLayout()
@@ -106,7 +109,10 @@ class Reader:
             name = self._file_name = file.name
             self._layout, self._has_envelopes = self._reading.layout_of(name), False
             number = batch.records_before
+            rows = self._rows = file.rows
+            has_no_lines: bool = rows is not None and not rows.keep_their_lines
             for line, route, value in self._piece(piece, text):
+                line = None if has_no_lines else line
                 if route is TOP_LEVEL and type(value) is dict:
                     number += 1
                     yield Record(name, number, line, "", value)
@@ -160,9 +166,9 @@ class Reader:
 
     def _piece(self, piece: Piece, text: bytes) -> Iterator[_Found]:
         kind = piece.kind
-        if kind is Kind.FILE:
+        if kind is Kind.FILE and self._rows is None:
             return self._file(text)
-        if kind is Kind.LINES:
+        if kind is Kind.FILE or kind is Kind.LINES:
             return self._lines(text, piece.line)
         if kind is Kind.VALUES:
             return self._values(text, piece.line)
@@ -229,7 +235,9 @@ class Reader:
             try:
                 value = self._decode(line)
             except ValueError:
-                if line.strip():
+                if self._rows is not None and line.startswith(faulty_rows.MARK):
+                    yield number, TOP_LEVEL, faulty_rows.failure_in(line)
+                elif line.strip():
                     yield from self._bad_line(line.removesuffix(b"\n"), number)
                 continue
             if not routes and type(value) is dict:

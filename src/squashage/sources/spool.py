@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from squashage.errors import OutputError, os_errors
+from squashage.model.tally import Tally
 from squashage.sources.files import InputFile
 from squashage.sources.from_python.python_records import encoded
 
@@ -19,6 +20,7 @@ class Spool:
         self._copies = 0
         self.cut_short: list[str] = []
         """The files whose unpacking broke off."""
+        self.notes = Tally()
 
     @contextmanager
     def copy_of(self, blocks: Iterator[bytes]) -> Iterator[IO[bytes]]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
+from squashage.config.model import Input
 from squashage.errors import InputError, SquashageError, reason
 from squashage.sources.files import STANDARD_INPUT, InputFile
 from squashage.sources.formats import JSON, format_of
@@ -12,12 +13,14 @@ from squashage.sources.formats.format import Source
 from squashage.sources.opening import open_listed
 from squashage.sources.spool import Spool
 from squashage.storage import compression
+from squashage.storage.addresses import is_url
 
 
 class Unpacker:
     """Gives files of JSON that can be read at any offset."""
 
-    def __init__(self, spool: Spool, wants_member: Callable[[str], bool]) -> None:
+    def __init__(self, spool: Spool, wants_member: Callable[[str], bool], config: Input) -> None:
+        self._config = config
         self.spool = spool
         self._wants = wants_member
 
@@ -27,12 +30,17 @@ class Unpacker:
         if file.entry == STANDARD_INPUT and not file.folder:
             return self.read(file.name, sys.stdin.buffer, "")
         with reading(file.name), open_listed(file) as packed:
-            return self.read(file.name, packed, file.name)
+            is_local = file.size >= 0 and not is_url(file.location)
+            return self.read(file.name, packed, file.name, file.location if is_local else None)
 
-    def read(self, name: str, packed: IO[bytes], packed_as: str) -> list[InputFile]:
+    def read(
+        self, name: str, packed: IO[bytes], packed_as: str, path: str | None = None
+    ) -> list[InputFile]:
         """`packed_as` is a name whose endings tell how."""
         ending = ".gz" if packed_as.lower().endswith(".tgz") else compression.ending_of(packed_as)
-        source = Source(name, packed, ending, self.spool, self._wants, format_of)
+        source = Source(
+            name, packed, ending, self.spool, self._wants, format_of, self._config, path
+        )
         return format_of(packed_as).read(source)
 
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from squashage.sources.formats import USUAL_ENDINGS, format_of, has_ending
+from squashage.sources.formats import JSON, USUAL_ENDINGS, format_of, has_ending
 from squashage.sources.globs import matches
 from squashage.text.names import portable
 
@@ -22,10 +22,14 @@ class NotRead:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self._first: dict[str, str] = {}
+        self.readable: list[str] = []
+        """Those that a reader is there for, and that the config does not ask for."""
 
     def add(self, name: str, *, is_hidden: bool = False) -> None:
         ending = HIDDEN if is_hidden else posixpath.splitext(name)[1].lower() or "with no ending"
         self.counts[ending] += 1
+        if not is_hidden and format_of(name) is not JSON and not format_of(name).is_archive:
+            self.readable.append(name)
         self._first[ending] = min(name, self._first.get(ending, name))
 
     def _ranked(self) -> list[str]:

@@ -28,6 +28,8 @@ _ENDINGS_BY_TYPE = {
     "application/gzip": ".gz",
     "application/x-gzip": ".gz",
     "application/zip": ".zip",
+    "text/csv": ".csv",
+    "text/tab-separated-values": ".tsv",
 }
 _URL_PUNCTUATION = "%:/?#[]@!$&'()*+,;="
 

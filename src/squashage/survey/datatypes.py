@@ -11,7 +11,7 @@ from squashage.schemas import evidence, readings
 from squashage.schemas.summary import Summary
 from squashage.survey import lexicon
 from squashage.survey.likeness import share
-from squashage.survey.profile.places import places
+from squashage.survey.profile.places import are_whole_with_points, places
 from squashage.survey.weights import Answer, IsAnAmount, IsATime
 from squashage.text import written_dates, written_numbers
 from squashage.text.written_numbers import PLAIN, WHOLE
@@ -28,6 +28,7 @@ _OF_CODES |= {
     "color",
     "colour",
 }
+_SINGLE_VALUES = {"string", "integer", "number", "null", "array"}
 _DIGITS_OF_A_CODE = 5
 _SECONDS = range(100_000_000, 10_000_000_000)
 """From 1973 to 2286."""
@@ -49,16 +50,14 @@ class Typed(NamedTuple):
     is_a_time: bool
 
 
-def find_datatypes(root: Summary, keys: Container[Summary]) -> Iterator[Typed]:
-    """`keys` are the places of ids, labels and links, which stay as they are."""
+def find_datatypes(root: Summary, keys: Container[Summary], *, is_untyped: bool) -> Iterator[Typed]:
+    """`keys` are the places of ids and links. They stay as they are, unless all is text."""
     for steps, place in places(root):
-        if place in keys or not set(place.types) <= {
-            "string",
-            "integer",
-            "number",
-            "null",
-            "array",
-        }:
+        if is_untyped and (plain := _as_json_would_have_it(steps, place, place in keys)):
+            blanks = place.blanks | readings.BLANKS.intersection(place.sample)
+            yield Typed(steps, [plain], sorted(blanks), "", False)
+            continue
+        if place in keys or not set(place.types) <= _SINGLE_VALUES:
             continue
         *outer, name = ["", *(step for step in steps if step != ANY)]
         if name == "value" and lexicon.last_noun(outer[-1]) in _OF_CODES:
@@ -68,6 +67,19 @@ def find_datatypes(root: Summary, keys: Container[Summary]) -> Iterator[Typed]:
         if choices := times or _as_numbers(name, place, texts):
             example = next(iter(texts), "")
             yield Typed(steps, choices, sorted(place.blanks), example, bool(times))
+
+
+def _as_json_would_have_it(steps: Steps, place: Summary, is_a_key: bool) -> str:
+    """In CSV nobody chose to make a text of `true`, or of an id."""
+    texts = {str(text).lower() for text in place.sample if text not in readings.BLANKS}
+    if not texts or not place.types["string"]:
+        return ""
+    if place.sample_is_whole and texts <= {"true", "false"}:
+        return "xsd:boolean"
+    noun = lexicon.last_noun(steps[-1])
+    is_an_id = noun in lexicon.IDS or (is_a_key and noun not in _OF_CODES)
+    are_whole = WHOLE in place.readings or are_whole_with_points(place)
+    return "xsd:integer" if is_an_id and are_whole else ""
 
 
 def _has_numbers(place: Summary) -> bool:

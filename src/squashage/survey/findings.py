@@ -223,11 +223,12 @@ class Findings:
         keys.update(filter(None, (place_at(profile.roots[one.owner], one.steps) for one in lists)))
         keys |= {key.summary for link in links for key in link.targets}
         keys |= {key.summary for key in identities.values() if key}
-        fields: dict[str, list[str]] = {"numbers": [], "times": []}
+        fields: dict[str, list[str]] = {"numbers": [], "times": [], "booleans": []}
         for owner, root in sorted(profile.roots.items()):
             refinement = self.refinements[owner]
             in_maps = tuple(f"{pointer}/" for pointer in refinement.get("map", ()))
-            for typed in find_datatypes(root, keys):
+            is_untyped = owner in profile.tables and profile.tables[owner].group.is_untyped
+            for typed in find_datatypes(root, keys, is_untyped=is_untyped):
                 pointer = pointers.spell(typed.steps)
                 if pointer.startswith(in_maps) and typed.steps[-1] != ANY:
                     continue
@@ -237,7 +238,8 @@ class Findings:
                 refinement.setdefault("datatype", {})[pointer] = typed.choices[0]
                 if typed.no_values:
                     refinement.setdefault("noValue", {})[pointer] = typed.no_values
-                fields["times" if typed.is_a_time else "numbers"].append(pointer)
+                topic = "booleans" if typed.choices == ["xsd:boolean"] else "numbers"
+                fields["times" if typed.is_a_time else topic].append(pointer)
         for topic, found in fields.items():
             if found:
                 self.summary.append(Guess(topic, f"in {_few(list(dict.fromkeys(found)), 4)}"))

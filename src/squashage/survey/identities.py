@@ -14,7 +14,7 @@ from squashage.survey.links.readings import Form
 from squashage.survey.profile.key_names import KeyKind, is_a_page
 from squashage.survey.profile.keys import Key
 from squashage.survey.profile.partial_keys import repeats_in_parents
-from squashage.survey.profile.places import given, place_at
+from squashage.survey.profile.places import are_whole_with_points, given, place_at
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Column
 from squashage.survey.profile.value_kinds import ValueKind, is_address
@@ -67,6 +67,9 @@ def weigh_identities(profile: Profile, links: Sequence[Candidate]) -> dict[str, 
     referring = {link.field.column for link in links}
     found = {}
     for owner in profile.keys:
+        if declared := [key for key in profile.keys[owner] if key.is_declared]:
+            found[owner] = [Identity(declared[0], Answer({Identifies.DECLARED: 1}))]
+            continue
         own = [key for key in profile.keys[owner] if _may_name(key, profile)]
         # A field that is a link may still be the record's id, or a part of its key.
         own = [k for k in own if k.column not in referring or k.within or k.kind is KeyKind.ID]
@@ -205,7 +208,8 @@ def within_parents(
 
 
 def policy_of(key: Key, links: Sequence[Candidate]) -> dict[str, Any]:
-    sanitize = "integer" if "number" in key.summary.types else "verbatim"
+    has_points = "number" in key.summary.types or are_whole_with_points(key.summary)
+    sanitize = "integer" if has_points else "verbatim"
     if key.kind is KeyKind.ADDRESS and not key.within:
         by_tail = any(link.way.form is Form.TAIL for link in links)
         return {"from": key.pointer, "sanitize": "url-tail" if by_tail else sanitize}
@@ -215,7 +219,7 @@ def policy_of(key: Key, links: Sequence[Candidate]) -> dict[str, Any]:
     return {
         "from": fields if key.within or _is_a_link(key.column, links) else key.pointer,
         "sanitize": sanitize,
-        "scope": "class",
+        "scope": "folder" if key.is_in_several_databases else "class",
     }
 
 
@@ -227,5 +231,7 @@ def _is_a_link(column: Column, links: Sequence[Candidate]) -> bool:
 def in_words(policy: Mapping[str, Any] | None) -> str:
     if not policy:
         return "content"
-    within = f" in the {policy['scope']}" if policy.get("scope") in ("parent", "file") else ""
+    within = (
+        f" in the {policy['scope']}" if policy.get("scope") in ("parent", "file", "folder") else ""
+    )
     return " + ".join(as_list(policy["from"])) + within

@@ -126,6 +126,7 @@ class Identifies(Question):
     """Is a unique key what its records' IRIs should be made from?"""
 
     AT_FIRST = -8, ""
+    DECLARED = 40, "the database declares it as the primary key"
     OWN_ADDRESS = 21, "it is the record's own URL"
     CALLED_AN_ID = 20, "it is called an id"
     CALLED_A_CODE = 12, "it is called a code or a key"
@@ -195,6 +196,8 @@ def rising(value: float, low: float, high: float) -> float:
 class NamesAKey(Question):
     """Does a field name a key? `benchmarks/fit_weights.py` sets these, and shows their worth."""
 
+    # links/declared.py
+    DECLARED = 40, "the database declares it as a foreign key"
     # evidence/containment.py
     SURPRISE = 10, "{found}, which such {values} seldom do by chance"
     SAYS_WHERE = 12, "{found}, and say which {place} it is in"

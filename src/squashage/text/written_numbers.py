@@ -1,16 +1,22 @@
 """Numbers as people write them. Each way is named by an example."""
 
 import re
+from decimal import Decimal
 
 
 def _pattern(between_thousands: str, point: str) -> re.Pattern[str]:
     grouped = rf"|[1-9]\d{{0,2}}(?:{between_thousands}\d{{3}})+" if between_thousands else ""
-    fraction = rf"(?:{point}(\d+))?" if point else "()"
+    fraction = rf"(?:{point}(?P<fraction>\d+))?" if point else "(?P<fraction>)"
     # A zero in front makes a code of it, and so do more digits than any amount has.
-    return re.compile(rf" *(-?)(0|[1-9]\d{{0,14}}{grouped}){fraction} *", re.ASCII)
+    number = rf"(?P<whole>0|[1-9]\d{{0,14}}{grouped}){fraction}"
+    if not between_thousands:
+        return re.compile(rf" *-?{number} *", re.ASCII)
+    # Accountants' negatives count only with a fraction: `(1)` is a footnote, and `1990-` a life.
+    after = r"(?(bracket)(?(fraction)\)|(?!))|(?(minus)|(?(fraction)-?)))"
+    return re.compile(rf" *(?:(?P<bracket>\()|(?P<minus>[-\u2212]))?{number}{after} *", re.ASCII)
 
 
-WHOLE, PLAIN = "1234", "1234.5"
+WHOLE, PLAIN, SCIENTIFIC = "1234", "1234.5", "1.2e+3"
 WAYS = {
     WHOLE: _pattern("", ""),
     PLAIN: _pattern("", r"\."),
@@ -18,6 +24,8 @@ WAYS = {
     "1.234,5": _pattern(r"\.", ","),
     "1 234,5": _pattern("[ \u00a0\u202f]", ","),
     "1'234.5": _pattern("['\u2019]", r"\."),
+    # With no sign in its exponent, `12E3` is as likely a code.
+    SCIENTIFIC: re.compile(r" *-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]\d{1,3})? *", re.ASCII),
 }
 
 
@@ -26,5 +34,8 @@ def as_xsd(text: str, way: str) -> str | None:
     found = WAYS[way].fullmatch(text)
     if found is None:
         return None
-    sign, whole, fraction = found.groups("")
+    if way == SCIENTIFIC:
+        return f"{Decimal(text):f}"
+    sign = "-" if re.search("[-(\u2212]", text) else ""
+    whole, fraction = found["whole"], found["fraction"] or ""
     return sign + "".join(filter(str.isdigit, whole)) + (fraction and f".{fraction}")

@@ -61,8 +61,9 @@ def build(sources: tuple[str, ...], quiet: bool, as_json: bool, strict: bool, **
 
 
 def _flags_for_init(flags: dict[str, Any]) -> Iterator[str]:
-    for key in ("out", "name", "base", "records", "class_from", "id_from", "plugins"):
+    guesses = "name base records class_from id_from encoding separator header_line".split()
+    for key in ("out", *guesses, "plugins"):
         flag = {"out": "-o", "plugins": "--plugin"}.get(key, f"--{key.replace('_', '-')}")
         for value in flags[key] if isinstance(flags[key], tuple) else [flags[key]]:
             if value is not None and (key, value) != ("out", "-"):
-                yield from (flag, without_secrets(value))
+                yield from (flag, without_secrets(str(value)))

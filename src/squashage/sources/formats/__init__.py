@@ -2,9 +2,13 @@
 
 import re
 
+from squashage.sources.formats.csv import Csv
 from squashage.sources.formats.format import Format
 from squashage.sources.formats.json import Json
+from squashage.sources.formats.parquet import Parquet
+from squashage.sources.formats.sqlite import Sqlite
 from squashage.sources.formats.tar import Tar
+from squashage.sources.formats.yaml import Yaml
 from squashage.sources.formats.zip import Zip
 from squashage.storage import compression
 
@@ -13,6 +17,10 @@ FORMATS: tuple[Format, ...] = (
     JSON,
     Zip(),
     Tar(),
+    Csv(),
+    Sqlite(),
+    Parquet(),
+    Yaml(),
 )
 
 ENDINGS = tuple(ending for one in FORMATS for ending in one.endings)

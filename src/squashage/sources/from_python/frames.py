@@ -3,8 +3,9 @@
 None of these libraries is imported here. Whoever has a frame has imported its library.
 """
 
+import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -171,11 +172,16 @@ def _polars_type(kind: Any, change: Callable[[Any], Any]) -> Any:
 
 
 def _arrow_rows(table: Any) -> Iterator[dict[str, Any]]:
-    names = table.schema.names
+    if isinstance(table, sys.modules["pyarrow"].RecordBatchReader):
+        return arrow_rows(table.schema, table, None)
+    return arrow_rows(table.schema, [table], len(table))
+
+
+def arrow_rows(schema: Any, batches: Iterable[Any], count: int | None) -> Iterator[dict[str, Any]]:
+    names = schema.names
     _refuse_repeats(names)
-    is_stream = isinstance(table, sys.modules["pyarrow"].RecordBatchReader)
-    index = _range_index(table.schema, None if is_stream else len(table))
-    for batch in table if is_stream else [table]:
+    index = _range_index(schema, count)
+    for batch in batches:
         for start in range(0, len(batch), _ROWS_AT_ONCE):
             with _conversion_faults():
                 columns = list(map(_arrow_values, batch.slice(start, _ROWS_AT_ONCE).columns))
@@ -204,10 +210,29 @@ def _arrow_values(column: Any) -> list[Any]:
         # By way of text, as for Polars.
         plain, wide = (retyped(arrow.float32(), new) for new in (arrow.float32(), arrow.float64()))
         column = column.cast(plain).cast(with_text).cast(wide)
+    column = _without_nanosecond_stamps(column)
     values = list(column.to_pylist(maps_as_pydicts="strict"))
     if (counts := retyped(arrow.time64("ns"), arrow.int64())) == column.type:
         return values
     return list(with_nanoseconds(values, column.cast(counts).to_pylist(maps_as_pydicts="strict")))
+
+
+def _without_nanosecond_stamps(column: Any) -> Any:
+    """Arrow needs pandas for those. A file must give the same with it and without."""
+    arrow = sys.modules["pyarrow"]
+    if not (arrow.types.is_timestamp(column.type) and column.type.unit == "ns"):
+        return column
+    try:
+        return column.cast(arrow.timestamp("us", column.type.tz))
+    except arrow.ArrowInvalid:
+        texts = column.cast(arrow.string()).to_pylist()
+        return arrow.array([text and _as_xsd_has_it(text) for text in texts], arrow.string())
+
+
+def _as_xsd_has_it(stamp: str) -> str:
+    """As `datetime` would be written, but for its finer digits."""
+    stamp = re.sub(r"([+-]\d\d)(\d\d)$", r"\1:\2", stamp.replace(" ", "T"))
+    return re.sub(r"\.0{9}|(?<=\.\d{6})000", "", stamp)
 
 
 def _arrow_type(kind: Any, change: Callable[[Any], Any]) -> Any:

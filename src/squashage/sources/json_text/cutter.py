@@ -70,7 +70,7 @@ class Cutter:
         if refusal_of(head):
             yield self._piece(Kind.FOREIGN, 0, self._text.end)
         elif is_json_lines(head[start:]):
-            yield from self._lines(start)
+            yield from self.lines(start)
         else:
             yield from self._values(start)
 
@@ -84,7 +84,7 @@ class Cutter:
             size = newline + 1
         return near.read(0, max(size, _HEAD))
 
-    def _lines(self, start: int) -> Iterator[Piece]:
+    def lines(self, start: int) -> Iterator[Piece]:
         text = self._text
         while start < text.end:
             end = text.search(_NEWLINE, start + self._reach)

@@ -11,6 +11,7 @@ from squashage.survey.classes import class_fields
 from squashage.survey.classes.class_fields import Labelling
 from squashage.survey.classes.naming import Name, Source, class_called, names_of
 from squashage.survey.classes.sampling import Sampled
+from squashage.survey.classes.singulars import Singulars
 from squashage.survey.layouts.families import NUMBERING
 from squashage.survey.layouts.paths import FileGroup
 from squashage.survey.layouts.tables import Table
@@ -113,7 +114,21 @@ def _names(tables: list[Table], dump: str) -> dict[Table, Name]:
             names[table] = Name(type_name(table.tree_key), Says.THE_CLASS, Source.TREE)
     _name_by_twins(names)
     _name_after_their_file(outer, names)
+    _name_as_declared(outer, names)
     return names
+
+
+def _name_as_declared(outer: list[Table], names: dict[Table, Name]) -> None:
+    """`user` and `users` are two tables, and so two classes."""
+    declared = {table: table.group.declared.name for table in outer if table.group.declared}
+    singulars, taken = Singulars({key for table in outer for key in table.keys}), set()
+    for table, called in declared.items():
+        name = first = singulars.class_name(called) or "Table"
+        count = 1
+        while name in taken:
+            name = f"{first}{(count := count + 1)}"
+        taken.add(name)
+        names[table] = Name(name, Says.THE_CLASS, Source.TABLE)
 
 
 def _name_by_twins(names: dict[Table, Name]) -> None:
@@ -180,6 +195,8 @@ def _labelling(kind: Kind, given: str | None) -> Labelling | None:
     table = kind.tables[0]
     if given is not None and table.parent is None:
         pointer, evidence = given, "as --class-from says"
+    elif table.group.declared:
+        return None
     elif table.class_field:
         pointer, evidence = _known_class_field(table), "it holds the name of the record's table"
     elif table.format and table.format.class_field:

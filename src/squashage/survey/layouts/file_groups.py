@@ -1,5 +1,6 @@
 """Which files belong together. The folder tree is divided from the top, a level at a time."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from squashage.sources.files import InputFile
@@ -12,10 +13,28 @@ from squashage.survey.layouts.outlines import Outlines
 from squashage.survey.layouts.paths import Exactness, FileGroup, Segment
 from squashage.survey.layouts.segments import escaped_for_glob, segments_of
 from squashage.survey.likeness import spread
+from squashage.text.regexes import literal
 
 
 def group_files(files: Sequence[InputFile], reader: Outlines) -> list[FileGroup]:
-    return list(_divide([file for file in files if file.size], (), reader))
+    tables: dict[str, list[InputFile]] = defaultdict(list)
+    others: list[InputFile] = []
+    for file in files:
+        declared = file.rows and file.rows.declared
+        if file.size:
+            (tables[declared.name] if declared else others).append(file)
+    groups = list(_divide(others, (), reader)) if others else []
+    return groups + [_of_databases(name, own) for name, own in tables.items()]
+
+
+def _of_databases(table: str, files: list[InputFile]) -> FileGroup:
+    """A table is a class, however like another it is. It may be in several databases."""
+    databases = sorted({file.name.rpartition("/")[0] for file in files})
+    names, name = "|".join(map(literal, databases)), files[0].name.rpartition("/")[2]
+    globs = tuple(map(escaped_for_glob, databases))
+    above = Segment(f"(?:{names})" if databases[1:] else names, globs, Exactness.ONE_NAME)
+    own = Segment(literal(name), (escaped_for_glob(name),), Exactness.ONE_NAME, table)
+    return FileGroup((above._replace(tells_apart=bool(databases[1:])), own), files, False, False)
 
 
 def _divide(

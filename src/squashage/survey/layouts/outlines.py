@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from squashage.model.pointers import ABSENT
@@ -12,6 +13,7 @@ from squashage.sources.json_text.cutter import BYTE_ORDER_MARK, is_json_lines, r
 from squashage.sources.json_text.decoding import DEEPEST_RECORD, decode
 from squashage.sources.json_text.recoding import as_plain_json, needs_recoding
 from squashage.sources.json_text.scanner import Scanner, key_at
+from squashage.survey.layouts.places import KnownRows
 from squashage.survey.likeness import are_data, likeness_of
 
 _RUN = 256 << 10
@@ -39,10 +41,19 @@ class Outlines:
 
 def _outline_of(file: InputFile) -> list[Any]:
     with scan(file) as text:
+        if file.rows is not None:
+            return KnownRows(islice(_rows_in(text), _ROWS))
         if needs_recoding(text.read(0, 4)):
             plain = as_plain_json(text.read(0, file.size))
             return list(_Outliner(Scanner(io.BytesIO(plain), 0, len(plain))).values())
         return list(_Outliner(text).values())
+
+
+def _rows_in(text: Scanner) -> Iterator[Any]:
+    head = text.read(0, _RUN)
+    for line in io.BytesIO(head if b"}\n" in head else text.read(0, _LONGEST_LINE)):
+        if (row := _decoded(line)) is not ABSENT:
+            yield row
 
 
 def _decoded(text: bytes) -> Any:

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from squashage.sources.files import InputFile
+from squashage.sources.files import Declared, InputFile
 
 
 class Exactness(IntEnum):
@@ -43,6 +43,16 @@ class FileGroup:
     def largest(self) -> int:
         """The size of its largest file."""
         return max(file.size for file in self.files)
+
+    @property
+    def declared(self) -> Declared | None:
+        """If the files are a database's table."""
+        rows = self.files[0].rows
+        return rows.declared if rows else None
+
+    @cached_property
+    def is_untyped(self) -> bool:
+        return any(file.rows and file.rows.are_untyped for file in self.files)
 
     @property
     def are_told_apart(self) -> bool:

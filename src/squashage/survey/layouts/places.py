@@ -16,6 +16,10 @@ _KEPT, _KEPT_OF_EACH = 200, 12
 _NOTHING: tuple[Any, ...] = (None, [], {})
 
 
+class KnownRows(list[Any]):
+    """The outline of a file whose format says that its values are rows, however few."""
+
+
 class Place:
     """One path, with positions and keys that are data as `*`. It is explored only when asked."""
 
@@ -38,7 +42,9 @@ class Place:
     def top(cls, outlines: Sequence[list[Any]]) -> "Place":
         values = [value for outline in outlines for value in outline]
         place = cls((), spread(values, _KEPT), len(values))
-        place.is_in_rows = any(outline[1:] for outline in outlines)
+        place.is_in_rows = any(
+            outline[1:] or isinstance(outline, KnownRows) for outline in outlines
+        )
         return place
 
     @cached_property

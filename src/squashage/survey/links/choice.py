@@ -10,6 +10,7 @@ from squashage.schemas.summary import Summary
 from squashage.survey.evidence import Case, signs_of
 from squashage.survey.lexicon import ADDRESSES, plain
 from squashage.survey.links.candidate import Candidate
+from squashage.survey.links.declared import declared_links, settled_columns
 from squashage.survey.links.patterns import by_known_patterns
 from squashage.survey.links.repeats import without_repeats
 from squashage.survey.links.scopes import sign_of_scope
@@ -32,6 +33,9 @@ class Links(NamedTuple):
 
 def choose_links(profile: Profile) -> Links:
     search, case = Search(profile), Case(profile)
+    declared = list(declared_links(profile))
+    settled = settled_columns(profile) | {link.field.column for link in declared}
+    search.fields = [field for field in search.fields if field.column not in settled]
     chosen = _first_round(search, case)
     # A second round, for the doubtful, knows what the first has settled.
     for link in _sure(chosen):
@@ -47,7 +51,7 @@ def choose_links(profile: Profile) -> Links:
     ]
     chosen |= {link.field: link for link in by_known_patterns(unsettled, _sure(chosen), profile)}
     links = _whole_or_in_parts([chosen[field] for field in search.fields if field in chosen])
-    links = _under_any_key(without_repeats(links, profile))
+    links = declared + _under_any_key(without_repeats(links, profile))
     _break_circles(links)
     made = [link for link in links if link.is_acted_on]
     copies = chosen.keys() - {link.field for link in links}

@@ -265,6 +265,8 @@ def _scope_of(link: Candidate) -> str:
     key = link.target
     if key.is_in_parent:
         return "parent"
+    if key.is_in_several_databases:
+        return "folder"
     # `lib/a/lib/b` is the `b` that `lib/a` means.
     nested = f"/{key.around[0]}"
     has_nested = key.around[0] and any(nested in str(value) for value in key.summary.sample)

@@ -1,7 +1,7 @@
 """The fields that may identify a class's records. Any that is unique may; names only rank them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -49,6 +49,9 @@ class Key:
     """It is unique only together with these fields, or with `PARENT`."""
     around: tuple[str, str] = ("", "")
     """The text before and after the part of its values that other fields would use."""
+    is_declared: bool = False
+    """A database says that it is unique, which is believed."""
+    is_in_several_databases: bool = False
 
     @property
     def column(self) -> Column:
@@ -95,6 +98,8 @@ class Key:
 
     @property
     def _distinct(self) -> tuple[int, int]:
+        if self.is_declared:
+            return self.present, self.present
         return self.store.distinct([self.column], self.within)
 
     @property
@@ -121,6 +126,8 @@ class Key:
     @property
     def is_unique(self) -> bool:
         """But for a handful of records. Among few, only a field called an id has that credit."""
+        if self.is_declared:
+            return True
         handful = max(3 if self.kind <= KeyKind.ID else 0, self.records // 50)
         if self.kind is KeyKind.ID and _are_long_codes(self.summary):
             # Such ids do not meet by chance: a scrape has taken some records twice.
@@ -175,6 +182,16 @@ def keys_of(
     if FILE_NAME in store.unique_looking(owner):
         keys.append(Key(owner, FILE_NAME, KeyKind.FILE, Summary(), records, store))
     return keys
+
+
+def declared_key(
+    owner: str, root: Summary, store: Store, columns: Sequence[str], databases: int
+) -> Key:
+    *within, last = [(column,) for column in columns]
+    place = root.fields.get(last[0]) or Summary()
+    key = Key(owner, last, KeyKind.ID, place, root.types["object"], store, within=tuple(within))
+    key.is_declared, key.is_in_several_databases = True, databases > 1
+    return key
 
 
 def key_at(

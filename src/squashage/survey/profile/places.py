@@ -1,8 +1,10 @@
 """Finding one's way in a class's summary."""
 
+import re
 from collections.abc import Iterator
 
 from squashage.model.pointers import ANY, ANY_DEPTH, Steps
+from squashage.schemas.readings import BLANKS
 from squashage.schemas.summary import Summary
 
 
@@ -38,3 +40,9 @@ def uniqueness(place: Summary) -> float:
     """Of its sampled values, the share that are different."""
     counts = [count for value, count in place.sample.items() if value != ""]
     return len(counts) / max(sum(counts), 1)
+
+
+def are_whole_with_points(place: Summary) -> bool:
+    """As pandas writes the integers of a column that has a gap: `7.0`."""
+    texts = [str(value) for value in place.sample if value not in BLANKS]
+    return bool(texts) and all(re.fullmatch(r"-?(0|[1-9][0-9]*)\.0", text) for text in texts)

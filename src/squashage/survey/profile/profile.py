@@ -16,7 +16,7 @@ from squashage.survey.layouts.in_dump import groups_of
 from squashage.survey.layouts.tables import Table
 from squashage.survey.profile.class_names import ClassNames
 from squashage.survey.profile.fields import Field, fields_of, values_at
-from squashage.survey.profile.keys import Key, keys_of
+from squashage.survey.profile.keys import Key, declared_key, keys_of
 from squashage.survey.profile.lists_in_texts import lists_in_texts, parts_of
 from squashage.survey.profile.map_keys import keys_at, keys_of_maps
 from squashage.survey.profile.partial_keys import PartialKeys, without_fixed_text
@@ -77,6 +77,12 @@ class Profile:
         keys = keys_of(owner, root, self.store, self.names, self.own_ids(owner), label)
         partial = PartialKeys(owner, root, self.store, table, order)
         keys += [*partial.within_something(keys, self.names), *without_fixed_text(keys)]
+        if table and (declared := table.group.declared) and declared.key:
+            own = declared_key(owner, root, self.store, declared.key, len(table.group.files))
+            keys = [
+                own,
+                *[key for key in keys if (key.steps, key.within) != (own.steps, own.within)],
+            ]
         self.keys[owner] = keys
         in_languages = find_language_maps(root, table)
         self.fields += keys_of_maps(owner, root, lambda: self.examples(owner), in_languages)

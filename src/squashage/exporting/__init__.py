@@ -1,0 +1,1 @@
+"""`export`: a graph as tables, for a spreadsheet or a frame."""

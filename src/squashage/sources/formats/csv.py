@@ -1,0 +1,23 @@
+"""CSV and TSV. `csv_text` has the steps."""
+
+from squashage.sources.csv_text.records import CsvRecords
+from squashage.sources.files import InputFile, Rows
+from squashage.sources.formats.format import Format, Source
+
+
+class Csv(Format):
+    endings = (".csv", ".tsv")
+
+    def read(self, source: Source) -> list[InputFile]:
+        config = source.config
+        records = CsvRecords(
+            source.name,
+            source.blocks(),
+            source.setting(config.encoding),
+            source.setting(config.separator),
+            source.setting(config.header_line),
+        )
+        files = source.lines(records.as_json_lines(), Rows(keep_their_lines=True, are_untyped=True))
+        for code, (count, example) in records.warnings.items():
+            source.warn(code, count, example)
+        return files
