@@ -3,12 +3,13 @@
 python benchmarks/inputs.py NAME FOLDER
 """
 
+import csv
 import json
 import os
 import random
 import sys
 import tarfile
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 CATALOGUE_RECORDS = 13_653
@@ -141,6 +142,13 @@ def write(path, records, head, between, foot):
         file.write(foot)
 
 
+def write_csv(path, records):
+    records = iter(records)
+    first = next(records)
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(chain([first, first.values()], map(dict.values, records)))
+
+
 def write_files(folder, records):
     for number, record in enumerate(records):
         path = folder / str(number // 1000) / f"{number}.json"
@@ -181,7 +189,9 @@ FORMS = {
 if __name__ == "__main__":
     target = Path(sys.argv[2], sys.argv[1])
     partial = target.with_name("partial")
-    if target.suffix:
+    if target.suffix == ".csv":
+        write_csv(partial, RECORDS[target.stem]())
+    elif target.suffix:
         write(partial, RECORDS[target.stem](), *FORMS[target.suffix])
     else:
         write_files(partial, RECORDS[target.stem]())

@@ -97,6 +97,21 @@ def nested(rounds):
     return table("500,000 small linked records, nested", contenders, contenders[0])
 
 
+def as_csv(rounds):
+    lines, rows = initialised("linked.jsonl"), initialised("linked.csv")
+    contenders = [
+        build("JSON Lines, from a config", lines),
+        build("CSV, from a config", rows),
+        build("JSON Lines, `build DUMP`", lines, made("linked.jsonl")),
+        build("CSV, `build DUMP`", rows, made("linked.csv")),
+    ]
+    race(contenders, rounds)
+    # One round: this row is about memory.
+    larger = build("CSV of ten times the rows, `build DUMP`", WORK, made("small.csv"))
+    race([larger], 1)
+    return table("500,000 small linked records, as CSV", [*contenders, larger], contenders[0])
+
+
 def giants(_):
     """One round: this suite is about memory."""
     contenders = [
@@ -278,6 +293,7 @@ SUITES = {
     "pokeapi": pokeapi,
     "linked": linked,
     "nested": nested,
+    "csv": as_csv,
     "giants": giants,
     "many-files": many_files,
     "uncompiled": uncompiled,

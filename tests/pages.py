@@ -6,7 +6,9 @@ import rdflib
 from graphs import ROOT
 
 # A block is a file if the line before it ends with the file's name and a colon.
-BLOCK = re.compile(r"(?:`([\w./-]+\.(?:json[lc]?|py))`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
+BLOCK = re.compile(
+    r"(?:`([\w./-]+\.(?:json[lc]?|py|csv|yaml))`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL
+)
 _SECONDS = re.compile(r", [\d.]+ s$")
 
 

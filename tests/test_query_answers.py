@@ -19,6 +19,7 @@ PEOPLE = f"""
 @prefix : <urn:v:> . @prefix xsd: <{XSD}> .
 :ann a :Person; :name "Ann"; :age 31; :zip "12"; :born "1993-04-01"^^xsd:date; :city "Leeds" .
 :bob a :Person; :name "Bob"; :age 0; :zip "7"; :knows :ann; :motto "go"@en; :day "2024-01-02" .
+:ayr a :Town; :title "Ayr" .
 """
 
 
@@ -90,6 +91,9 @@ def test_the_order_of_values(terms):
         (['"99999999999999999999"'], "SELECT (xsd:integer(?v) + 1 AS ?x) {%}", [[10**20]]),
         (["1e0", "2.5"], "SELECT (SUM(?v) AS ?x) (AVG(?v) AS ?y) {%}", [[3.5, 1.75]]),
         ([1, 2], "SELECT (SUM(?v) AS ?x) (?x * 2 AS ?y) {%}", [[3, 6]]),
+        ([1], "SELECT (xsd:integer(EXISTS { _:a :name [] }) + ?v AS ?x) {%}", [[2]]),
+        (['"a"@en', '"a"@fr'], "SELECT (GROUP_CONCAT(DISTINCT ?v) AS ?x) {%}", [["a a"]]),
+        (["true"], "SELECT (xsd:integer(?v) * 100000000000000000000 AS ?x) {%}", [[10**20]]),
         ([], "SELECT (SUM(?v) AS ?x) (AVG(?v) AS ?y) (MAX(?v) AS ?z) {%}", [[0, 0, None]]),
         (
             ['"2024-05-10T07:00:00"^^xsd:dateTime'],
@@ -118,14 +122,26 @@ def test_everyday_arithmetic_is_answered(values, text, rows):
         ("SELECT ?s { ?s :zip ?z FILTER(?z > 10) }", "Write xsd:decimal(?z). [QUERY_TEXT_NOT_CAST]"),
         ("SELECT ?x { ?s :zip ?z BIND(COALESCE(?s, 1) AS ?y) BIND(ROUND(2 * ?z) AS ?x) }", "xsd:decimal(?z)"),
         ("SELECT ?s { ?s :day ?d FILTER(YEAR(?d) = 2024) }", "Write xsd:date(?d)"),
-        ('SELECT ?s { ?s :born ?d FILTER(?d > "1990-01-01") }', "^^xsd:date after the quotes"),
+        ('SELECT ?s { ?s :born ?d FILTER(?d > "1990-01-01") }', '"1990-01-01"^^xsd:date'),
         ('SELECT ?s { ?s :age ?a FILTER(?a > "3") }', "Leave out its quotes"),
         ("SELECT ?s { ?s :born ?d FILTER(?d < NOW()) }", "xsd:dateTime( ) around the date"),
         ("SELECT (10 / ?a AS ?x) { ?s :age ?a }", "?a != 0. [QUERY_NO_VALUE]"),
         ("SELECT (1 / MIN(?a) AS ?x) { ?s :age ?a }", "MIN(?a) != 0"),
         ('SELECT ?s { ?s :age ?a FILTER(CONTAINS(?s, "ann")) }', "write STR(?s)"),
         ('SELECT ?s { ?s :name ?n FILTER REGEX(?n, "(?=A)") }', "Check the pattern"),
-        ("SELECT ?s { ?s :age ?age FILTER(?aeg > 1) }", "nothing gives ?aeg a value"),
+        ("SELECT ?s { ?s :age ?age FILTER(?aeg > 1) }", "gives ?aeg a value. Did you mean '?age'?"),
+        ("SELECT (COUNT(?t) AS ?n) { ?s a :Person }", "gives ?t a value"),
+        ("SELECT ?name { ?s :name ?name } ORDER BY DESC(?nmae)", "gives ?nmae a value"),
+        ("CONSTRUCT { ?s :x ?nmae } { ?s :name ?name }", "gives ?nmae a value"),
+        ('SELECT ?s { ?s :born ?d FILTER(YEAR(?d) = "1993") }', "Leave out its quotes"),
+        ('SELECT ?s { ?s :knows ?o FILTER(?o = "Ann") }', "holds links"),
+        ('SELECT ?s { ?s :city ?c FILTER(?c = "leeds") }', 'has the text "Leeds"'),
+        ("SELECT ?s { ?s :age 31.0 }", "It has the integer 31"),
+        ("SELECT ?s { VALUES ?c { :Persn } ?s a ?c }", "Did you mean :Person?"),
+        ("SELECT ?s { ?s a :Town; :name ?n }", "no :Town has the field :name. It has :title"),
+        ('SELECT ?s { ?s a :Town FILTER(BOUND(?s) || NOW() > "2024-01-01"^^xsd:dateTime) }', "not a valid xsd:dateTime"),
+        ('SELECT (?n + " " AS ?x) { ?s :name ?n }', "write CONCAT"),
+        ("SELECT (COUNT(*) AS ?n) { ?s a ?t } GROUP BY ?t HAVING(?n > 1)", "write COUNT(*) for it"),
         ("SELECT (MAX(?c) AS ?x) { ?s a :Person OPTIONAL { ?s :city ?c } }", "BOUND(?c)"),
         ("SELECT ?s { ?s :knows ?o FILTER(?o) }", "neither true nor false"),
         ("SELECT ?s { ?s :name ?n } ORDER BY (?n + 1)", "sort as the lowest"),
@@ -148,6 +164,12 @@ def test_what_went_wrong_is_pointed_out_with_its_fix(text, said):
         "CONSTRUCT { ?s :called ?n; a :Named } WHERE { ?s :name ?n } ORDER BY ?n LIMIT 1",
         "PREFIX service: <urn:v:> BASE <urn:v:> DESCRIBE service:ann",
         "select?n where{?s:name?n.filter(strlen(?n)=3)[]:knows?s}order by desc(?n)limit 1",
+        'SELECT ?s { ?s a :Person OPTIONAL { ?s :city ?c } FILTER(BOUND(?c)) FILTER(?c = "Leeds") }',
+        'SELECT ?s { ?s :name|:city "Bob" }',
+        "BASE <http://e.org/> PREFIX x: <#> SELECT ?n { ?s :name ?n FILTER(TRUE) }",
+        "SELECT ?c (COUNT(*) AS ?n) { ?s :city ?x } GROUP BY (?x AS ?c)",
+        "SELECT ?s { { ?s a :Town } UNION { ?s :name ?n } }",
+        "SELECT ?n { ?s a :Person; :knows [ :city ?c ]; :knows/:name ?n }",
         "ASK { ?s :name ?n; :age 31 . MINUS { ?s :knows ?o } }",
         "SELECT (COUNT(*) AS ?n) { ?s ?p ?o } GROUP BY STR(?p) (LANG(STR(?o)) AS ?l) HAVING(COUNT(*) > 1) (true)",
     ],
@@ -165,6 +187,12 @@ def test_a_sound_query_gets_no_remark(text):
         ("SELECT * {?s :v ?v} GROUP BY ?v", "Name the columns"),
         ("SELECT (?s + SUM(?v) AS ?t) {?s :v ?v}", "?s is neither grouped nor aggregated"),
         ("SELECT ?s {\n?s :v ?v ?w }", "line 2, column"),
+        ("SELECT ?s { ?s :v ?v } ORDER BY 1", "not its position"),
+        ("SELECT ?s { ?s :v ?v } ORDER BY ?v DESC", "DESC(?n)"),
+        ("SELECT COUNT(*) { ?s :v ?v }", "(COUNT(*) AS ?n)"),
+        ("SELECT ?s { ?s :v ?v FILTER(?v == 1) }", "one ="),
+        ('SELECT ?s { ?s :v ?v FILTER(REGEX(?v, "\\d")) }', "backslash twice"),
+        ("SELECT ?s { ?s :v ?v", "1 of { and 0 of }"),
         ("DELETE WHERE { ?s ?p ?o }", "[QUERY_IS_UPDATE]"),
         ("ASK { ?s ?p 1SERVICE <urn:x> {} }", "[QUERY_REMOTE]"),
         ("PREFIX : <urn:> ASK { SERVICE:x {} }", "[QUERY_INVALID]"),
@@ -176,6 +204,11 @@ def test_a_refusal_names_its_cause(text, said):
     with pytest.raises(squashage.SquashageError) as raised:
         answered(text)
     assert said in f"{raised.value} [{raised.value.code}]"
+
+
+def test_a_row_for_which_an_expression_fails_is_not_counted():
+    text = "SELECT (COUNT(1/?q) AS ?n) (COUNT(DISTINCT 1/?q) AS ?m) (SAMPLE(0/?q) AS ?x) { VALUES ?q {0 1 1} }"
+    assert answered(text)[0] == [[2, 1, 0]]
 
 
 def test_remarks_reach_the_terminal_and_python():

@@ -60,7 +60,7 @@ def number(chance, depth):
             f"(-({one}))",
             f"{chance.choice(['ABS', 'CEIL', 'floor', 'xsd:decimal'])}({one})",
             f"IF({condition(chance, depth - 1)}, {one}, {other})",
-            f"COALESCE(?none, {one})",
+            f"COALESCE(1 / 0, {one})",
         ]
     )
 

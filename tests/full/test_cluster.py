@@ -14,6 +14,7 @@ import pytest
 from graphs import COMMAND, config, files_in, lines, many_records, read_json, run, spawn, write
 from servers import HOST, answers, free_ports, seaweed, serving, store_settings, wait_for
 from test_failures import PAUSE
+from test_table_formats import TABLES, save
 from test_tables import TRACED, large_tables
 
 from squashage import build
@@ -85,6 +86,23 @@ def test_tables_of_several_batches_give_the_same_bytes_on_a_cluster(monkeypatch)
         assert built("--cluster", address) == near
         monkeypatch.setattr(Cluster, "can_see", lambda *_: False)
         assert built("--cluster", address) == near
+
+
+def test_other_formats_give_the_same_bytes_on_a_cluster_and_from_a_store(store, monkeypatch):
+    Path("in").mkdir()
+    for ending in ("csv", "parquet", "yaml", "sqlite"):
+        save(ending, f"authors_in_{ending}", TABLES["authors"])
+    rows = "".join(f"{n},{'x' * 900}\n" for n in range(6000))
+    write("in/notes.csv", f"Notes\n\nid,text\n{rows}ragged\n")
+    spawn("build", "in", "-o", "near/g.nq", status=1)
+    assert read_json("near/g.report.json")["records"]["projected"] == 6020
+    store.put("in", "bucket/in", recursive=True)
+    spawn("build", "s3://bucket/in", "-o", "stored/g.nq", env=store.settings, status=1)
+    with cluster() as address:
+        monkeypatch.setattr(Cluster, "can_see", lambda *_: False)
+        build("in", "far/g.nq", cluster=address)
+    assert files_in("far") == files_in("near")
+    assert Path("stored/g.nq").read_bytes() == Path("near/g.nq").read_bytes()
 
 
 def test_a_parent_of_several_batches_gives_the_same_bytes_on_a_cluster():

@@ -74,7 +74,7 @@ class _Program(click.Group):
 )
 @debug_flag
 def cli() -> None:
-    """Turn a dump of JSON records into an RDF knowledge graph.
+    """Turn a dump of JSON, CSV, SQLite, Parquet or YAML into an RDF knowledge graph.
 
     \b
       squashage build data/ -o data.nq

@@ -1,8 +1,10 @@
-"""SUM, AVG, MIN and MAX, for numbers of any size and values of any kinds."""
+"""Aggregates for numbers of any size and values of any kinds."""
 
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
+
+from pyoxigraph import Literal
 
 from squashage.querying.numbers import INTEGER, Number, combined, number_of, term_of
 from squashage.querying.ordering import sort_key
@@ -51,3 +53,35 @@ class Extreme:
 
     def finish(self) -> Any:
         return self._term
+
+
+class Joined:
+    """GROUP_CONCAT. The engine's joins only what is text already."""
+
+    def __init__(self, separator: str, is_distinct: bool) -> None:
+        self._separator, self._is_distinct = separator, is_distinct
+        self._terms: list[Any] = []
+
+    def accumulate(self, term: Any) -> None:
+        self._terms.append(term)
+
+    def finish(self) -> Literal:
+        terms = dict.fromkeys(self._terms) if self._is_distinct else self._terms
+        return Literal(self._separator.join(str(getattr(term, "value", term)) for term in terms))
+
+
+class Count:
+    """COUNT of an expression. The engine's has no value if that fails for one row."""
+
+    def __init__(self, no_value: Any, is_distinct: bool) -> None:
+        self._no_value = no_value
+        self._seen: set[Any] | None = set() if is_distinct else None
+        self._count = 0
+
+    def accumulate(self, term: Any) -> None:
+        if term != self._no_value and self._seen is not None:
+            self._seen.add(term)
+        self._count += term != self._no_value
+
+    def finish(self) -> Literal:
+        return Literal(self._count if self._seen is None else len(self._seen))

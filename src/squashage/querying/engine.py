@@ -12,7 +12,7 @@ from squashage.graphs.graph_files import address_of, opened
 from squashage.graphs.long_terms import is_too_long
 from squashage.querying.derived_types import about_derived_types, watched
 from squashage.querying.disk_store import Kept, store_faults
-from squashage.querying.failures import about_failures
+from squashage.querying.failures import about_failures, about_variables
 from squashage.querying.missing_terms import MissingTerms
 from squashage.querying.outline import Outline
 from squashage.querying.refusals import check_grouping, invalid, refusal
@@ -116,6 +116,7 @@ def _answer(store: Store, derived_types: list[str], question: Question, format_n
     missing = MissingTerms(outline, store)
     remarks = [
         *islice(missing.remarks(of_values=not isinstance(results, QueryBoolean)), _MOST_REMARKS),
+        *islice(about_variables(outline), _MOST_REMARKS),
         *islice(about_failures(rewriting, outline, store), _MOST_REMARKS),
         *about_derived_types(derived_types if shows_datatypes else ()),
     ]

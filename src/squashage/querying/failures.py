@@ -29,7 +29,12 @@ def about_failures(rewriting: Rewriting, outline: Outline, store: Store) -> Iter
     for failed in rewriting.failed.values():
         row, (role, expression) = _Row(failed, outline, store), failed.use
         culprit, values = row.culprit(expression)
-        if (value := row.value(culprit)) is not None:
+        if culprit.kind is Kind.VARIABLE and culprit.name not in outline.fields:
+            # `about_variables` tells of it.
+            continue
+        if any(isinstance(one, BlankNode) for one in failed.inputs.values()):
+            code, cause, fix = _NO_VALUE, "one has a blank node", "Test for it with isBlank."
+        elif (value := row.value(culprit)) is not None:
             cause = f"{excerpt(culprit.text)} is {described(value)}, and neither true nor false"
             code, fix = _NO_VALUE, "Compare it with something, or test it with BOUND."
         elif culprit.is_aggregate:
@@ -39,6 +44,16 @@ def about_failures(rewriting: Rewriting, outline: Outline, store: Store) -> Iter
             code, cause, fix = _cause(culprit, values, outline)
         said = f"{excerpt(expression.text)} has no value for some rows: {cause}"
         yield Remark(code, f"{said}. {role.value}. {fix}")
+
+
+def about_variables(outline: Outline) -> Iterator[Remark]:
+    """Those that nothing gives a value, as when one is misspelt."""
+    parts = (part for whole in outline.expressions for part in whole.walk())
+    used = [part.name for part in parts if part.kind is Kind.VARIABLE] + outline.in_the_template
+    for name in dict.fromkeys(used):
+        if name not in outline.fields:
+            nearest = suggestion(name, outline.fields)
+            yield Remark(_NO_VALUE, f"nothing in the query gives {name} a value. {nearest}")
 
 
 class _Row:
@@ -55,7 +70,7 @@ class _Row:
         text = f"SELECT ({rewriting.expression(expression)} AS ?value) {{ {self._data} }}"
         rows: Any = self._store.query(
             self._outline.prologue + text,
-            prefixes=self._outline.prefixes,
+            prefixes=self._outline.given_prefixes,
             custom_functions=rewriting.functions,
             custom_aggregate_functions=rewriting.aggregates,
         )
@@ -95,15 +110,13 @@ def _cause(culprit: Expression, values: list[Any], outline: Outline) -> tuple[st
     )
     for at, (part, value) in enumerate(operands):
         if is_text(value) and (datatype := _wanted_of_a_text(name, values, at)):
+            if name == "+" and not any(map(str.isdigit, value.value)):
+                return _NO_VALUE, said[at], "To join texts, write CONCAT(?one, ?other)."
             if part.kind is Kind.CONSTANT:
-                fix = "Leave out its quotes." if datatype == "decimal" else ""
                 return (
                     _NO_VALUE,
                     f"{cause}, and {excerpt(part.text)} is a text",
-                    (
-                        fix
-                        or f"Write it as an xsd:{datatype}, with ^^xsd:{datatype} after the quotes."
-                    ),
+                    _retyped(value, datatype),
                 )
             cause = f"{_with_field(part, outline)} holds texts, such as {excerpt(str(value))}"
             return "QUERY_TEXT_NOT_CAST", cause, f"Write xsd:{datatype}({excerpt(part.text)})."
@@ -113,12 +126,20 @@ def _cause(culprit: Expression, values: list[Any], outline: Outline) -> tuple[st
     return _NO_VALUE, cause, _fix(culprit, values)
 
 
+def _retyped(text: Literal, datatype: str) -> str:
+    if datatype == "decimal":
+        return "Leave out its quotes."
+    midnight = "T00:00:00" if datatype == "dateTime" and "T" not in text.value else ""
+    return f'Write "{excerpt(text.value)}{midnight}"^^xsd:{datatype}.'
+
+
 def _lacks_a_value(culprit: Expression, outline: Outline) -> tuple[str, str]:
     name = culprit.name
     if culprit.kind is not Kind.VARIABLE:
         return f"{excerpt(culprit.text)} has none", "Check how it is written."
-    if name not in outline.fields:
-        return f"nothing gives {name} a value", suggestion(name, outline.fields)
+    for column in (select.columns.get(name) for select in outline.selects):
+        if column and any(one.is_aggregate for one in column.inputs()):
+            return f"{name} is unbound there", f"In HAVING, write {excerpt(column.text)} for it."
     fix = f"Test it with BOUND({name}), or give it a default, as in COALESCE({name}, 0)."
     return f"{name} is unbound there", fix
 

@@ -47,6 +47,9 @@ class Number(NamedTuple):
     """A `Decimal`, or from the rank `FLOAT` on a `float`."""
 
 
+_BOOLEANS = {Literal(bool(n)): Number(INTEGER, Decimal(n)) for n in (0, 1)}
+
+
 def _read(text: str, rank: int | None) -> Number | None:
     if rank is None or not _FORMS[rank].fullmatch(text):
         return None
@@ -111,7 +114,7 @@ def _changed(change: Callable[[Decimal], Decimal], term: Any) -> Literal | None:
 def _cast(rank: int, term: Any) -> Literal | None:
     if is_text(term):
         return None if term.language else term_of(_read(term.value.strip(" \t\r\n"), rank))
-    number = number_of(term)
+    number = _BOOLEANS.get(term) or number_of(term)
     if number is None or rank >= FLOAT:
         return term_of(number and Number(rank, float(number.value)))
     value = Decimal(str(number.value))

@@ -104,6 +104,12 @@ def sort_key(term: Any) -> str:
     return f"{_OTHER}{datatype}\0{text}"
 
 
+def is_ill_formed(term: Literal) -> bool:
+    """Whether it has the datatype of a number or a time, and is none."""
+    is_known = term.datatype.value in (*_MOMENTS, *_DURATIONS, f"{XSD}integer", f"{XSD}decimal")
+    return is_known and sort_key(term)[0] == _OTHER
+
+
 def _holds(sign: str, one: Any, other: Any) -> bool | None:
     if (left := number_of(one)) and (right := number_of(other)):
         return bool(_TESTS[sign](*promoted(left, right)[1:]))

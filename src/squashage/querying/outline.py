@@ -4,6 +4,7 @@ The engine has no way to show what it has parsed. Whether a query is valid is st
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -20,9 +21,13 @@ class Mention(NamedTuple):
     """A constant that the graph should have, as it was written."""
 
     text: str
-    before: Token
-    """For an object, its predicate."""
+    field: str
+    """For an object, its predicate, if that is one name."""
     is_predicate: bool
+    subject: str
+    """The variable that its statement is about, if any."""
+    is_data: bool
+    """It is one of some `VALUES`."""
 
 
 @dataclass
@@ -35,10 +40,11 @@ class Select:
 
 
 class Outline:
-    """Reads a query. `prefixes` gains those that it declares."""
+    """Reads a query. Its `prefixes` are those given, and those that it declares."""
 
     def __init__(self, text: str, prefixes: Mapping[str, str]) -> None:
         self._tokens = Tokens(text)
+        self.given_prefixes = dict(prefixes)
         self.prefixes = dict(prefixes)
         self.prologue = ""
         self.selects: list[Select] = []
@@ -46,6 +52,10 @@ class Outline:
         self.expressions: list[Expression] = []
         self.fields: dict[str, str] = {}
         """For each variable that can have a value, the predicate that gives it one, if any."""
+        self.classes: dict[str, set[str]] = defaultdict(set)
+        """For each variable, what it is said to be `a`."""
+        self.in_the_template: list[str] = []
+        self.has_alternatives = False
         self._read_prologue()
         self.pattern: Pattern = [self.prologue, *self._group(is_whole=True)]
 
@@ -57,15 +67,15 @@ class Outline:
                 self.prefixes[label[:-1]] = tokens.take().text[1:-1]
         self.prologue = tokens.since(0) + "\n"
 
-    def _group(self, *, is_whole: bool = False, is_data: bool = False) -> Pattern:
-        """Up to its closing brace. What `is_data` need not be in the graph."""
+    def _group(self, *, is_whole: bool = False, keyword: str = "") -> Pattern:
+        """Up to its closing brace. It may be that of the `keyword` VALUES or CONSTRUCT."""
         tokens, select = self._tokens, Select()
         pattern: Pattern = []
-        before = _NOTHING
-        holds_data = False
+        statement: list[Token] = []
+        tests: list[Expression] = []
+        opened_by = ""
         while True:
-            start, first = tokens.at, tokens.start()
-            token = tokens.peek()
+            first, token = tokens.start(), tokens.peek()
             word = token.text.upper() if token.kind == "word" else ""
             if not token.text or token.text == "\\":
                 if token.text or not is_whole:
@@ -73,33 +83,47 @@ class Outline:
                 return pattern
             if word.startswith("SELECT"):
                 self.selects.append(select := Select())
-            if word and (clause := self._clause(select)):
+            if word and (clause := self._clause(select, tests)):
                 pattern += clause
-                before = _NOTHING
+                statement = []
                 continue
+            start = tokens.at
             self._term()
-            pattern.append(tokens.since(start))
+            if token.kind == "blank" or word in ("TRUE", "FALSE"):
+                pattern.append(f" {word.lower() or token.text}")
+            else:
+                pattern.append(tokens.since(start))
             if token.text == "}":
                 return pattern
             if token.text == "{":
-                pattern += self._group(is_data=is_data or holds_data)
-                holds_data = False
-            elif word in ("VALUES", "CONSTRUCT"):
-                holds_data = tokens.peek().text.upper() != "WHERE"
-            elif token.kind == "variable" or not (is_data or before.text.upper() in _COUNTS):
-                self._note(Token(token.kind, tokens.since(first)), before)
-            before = token
+                pattern += self._group(keyword=keyword or opened_by)
+                opened_by = ""
+            elif word in ("VALUES", "CONSTRUCT") and tokens.peek().text.upper() != "WHERE":
+                opened_by = word
+            self.has_alternatives |= word == "UNION"
+            self._note(Token(token.kind, tokens.since(first)), statement, keyword)
+            statement = [] if token.text in ".{" else [*statement, token]
 
-    def _note(self, token: Token, before: Token) -> None:
-        if token.kind == "variable":
-            name = f"?{token.text[1:]}"
-            self.fields[name] = self.fields.get(name) or (
-                before.text if before.kind in ("name", "iri") else ""
-            )
-        elif token.kind in ("iri", "name", "string", "number"):
-            after_a_subject = before.kind == "variable" or before.text in (";", "[")
-            is_predicate = after_a_subject and self._tokens.peek().kind not in ("mark", "word")
-            self.mentions.append(Mention(token.text, before, is_predicate))
+    def _note(self, token: Token, statement: list[Token], keyword: str) -> None:
+        """`statement` has the tokens before it, from its subject on."""
+        *_, earlier, before = _NOTHING, _NOTHING, *statement[-2:]
+        is_one_name = before.kind in ("name", "iri") or before.text == "a"
+        field = before.text if is_one_name and earlier.text not in ("|", "^", "!") else ""
+        name = f"?{token.text[1:]}"
+        if token.kind == "variable" and keyword == "CONSTRUCT":
+            self.in_the_template.append(name)
+        elif token.kind == "variable":
+            self.fields[name] = self.fields.get(name) or field * (field != "a")
+        elif token.kind in ("iri", "name", "string", "number") and keyword != "CONSTRUCT":
+            subject = _subject_of(statement, is_an_object=bool(field))
+            if field == "a":
+                self.classes[subject].add(token.text)
+            is_second = statement == [before] and before.kind == "variable"
+            is_predicate = (is_second or before.text in (";", "[")) and not keyword
+            if before.text.upper() not in _COUNTS:
+                self.mentions.append(
+                    Mention(token.text, field, is_predicate, subject, bool(keyword))
+                )
 
     def _term(self) -> Token:
         """Takes a token, and with a string its language or datatype."""
@@ -109,12 +133,12 @@ class Outline:
             tokens.take()
         return token
 
-    def _clause(self, select: Select) -> Pattern:
+    def _clause(self, select: Select, tests: list[Expression]) -> Pattern:
         """One that holds expressions, if such a one starts here."""
         tokens = self._tokens
         keyword = tokens.accept("FILTER|BIND|SELECT|GROUP|HAVING|ORDER")
         if keyword == "FILTER":
-            return [" FILTER(", self._use(Role.TEST, self._primary), ")"]
+            return self._filters(tests)
         if keyword == "BIND":
             return [" BIND", *self._named({})]
         if keyword == "SELECT":
@@ -123,8 +147,8 @@ class Outline:
             pattern += ["*"] if select.has_all_columns else []
             return pattern + self._each(lambda: self._named(select.columns))
         if keyword == "HAVING":
-            tests = self._each(lambda: ["(", self._use(Role.TEST, self._primary), ")"])
-            return [" HAVING ", *tests]
+            each = self._each(lambda: ["(", self._use(Role.TEST, self._primary), ")"])
+            return [" HAVING ", *each]
         if keyword:
             tokens.expect("BY")
         if keyword == "GROUP":
@@ -133,6 +157,14 @@ class Outline:
             select.grouped_by = list(keys)
             return pattern
         return [" ORDER BY ", *self._each(self._sort_key)] if keyword else []
+
+    def _filters(self, tests: list[Expression]) -> Pattern:
+        """One for each side of `&&`, so that the engine can try each as early as it may."""
+        pattern: Pattern = []
+        for test in _conjuncts(self._use(Role.TEST, self._primary).expression):
+            pattern += [" FILTER(", Use(Role.TEST, _guarded(test, tests)), ")"]
+            tests.append(test)
+        return pattern
 
     def _each(self, read: Callable[[], Pattern]) -> Pattern:
         pattern: Pattern = []
@@ -144,12 +176,16 @@ class Outline:
 
     def _sort_key(self) -> Pattern:
         direction = self._tokens.accept(r"(?:ASC|DESC)\b") or "ASC"
+        if self._tokens.peek().kind == "number":
+            raise UnreadableError
         return [f"{direction}(", self._use(Role.ORDER, self._primary), ")"]
 
     def _named(self, columns: dict[str, Expression]) -> Pattern:
         """A variable, a call, or an expression in brackets that may have `AS ?name`."""
         tokens = self._tokens
         is_in_brackets = bool(tokens.accept(r"\("))
+        if not is_in_brackets and tokens.peek().kind == "number":
+            raise UnreadableError
         use = self._use(Role.VALUE, self._expression if is_in_brackets else self._primary)
         name = f"?{tokens.take().text[1:]}" if is_in_brackets and tokens.accept("AS") else ""
         if is_in_brackets:
@@ -157,7 +193,8 @@ class Outline:
         if name:
             columns[name] = use.expression
             self.fields.setdefault(name, "")
-            return ["(", use, f" AS {name})"]
+            # The engine takes no bare variable for this in GROUP BY.
+            return ["(COALESCE(", use, f") AS {name})"]
         if use.expression.bare.kind is Kind.VARIABLE:
             columns[use.expression.bare.name] = use.expression
             return [use.expression.bare.name]
@@ -223,7 +260,8 @@ class Outline:
             return Expression(Kind.VARIABLE, f"?{text[1:]}", text)
         if kind in ("word", "name", "iri") and tokens.peek().text == "(":
             return self._call(start, text.upper() if kind == "word" else self._whole(text))
-        return Expression(Kind.CONSTANT, tokens.since(start), tokens.since(start))
+        text = text.lower() if kind == "word" else tokens.since(start)
+        return Expression(Kind.CONSTANT, text, text)
 
     def _whole(self, name: str) -> str:
         label, _, local = name.partition(":")
@@ -239,7 +277,9 @@ class Outline:
             is_of_all = tokens.accept(r"\*")
             call.parts = [Expression(Kind.CONSTANT, "*", "*") if is_of_all else self._expression()]
             if tokens.accept(";") and tokens.accept("SEPARATOR") and tokens.accept("="):
-                call.separator = tokens.take().text
+                kind, call.separator = tokens.take()
+                if kind != "string":
+                    raise UnreadableError
             tokens.expect(r"\)")
         call.text = tokens.since(start)
         return call
@@ -252,3 +292,27 @@ class Outline:
                 self._tokens.expect(",")
             parts.append(self._expression())
         return parts
+
+
+def _subject_of(statement: list[Token], *, is_an_object: bool) -> str:
+    """Of the next token, unless a path or a bracket lies between them."""
+    is_plain = len(statement) == 1 + is_an_object or any(
+        token.text == ";" for token in statement[-1 - is_an_object :][:1]
+    )
+    if not is_plain or statement[0].kind != "variable" or Token("mark", "[") in statement:
+        return ""
+    return f"?{statement[0].text[1:]}"
+
+
+def _conjuncts(test: Expression) -> list[Expression]:
+    if test.bare.name != "&&":
+        return [test.bare]
+    return [one for part in test.bare.parts for one in _conjuncts(part)]
+
+
+def _guarded(test: Expression, earlier: list[Expression]) -> Expression:
+    """Behind the earlier tests of its own variables, so that it fails only where those hold."""
+    own = {one.name for one in test.inputs()}
+    guards = [one for one in earlier if own >= {part.name for part in one.inputs()} > set()]
+    parts = [Expression(Kind.BRACKETS, "(", one.text, [one]) for one in (*guards[-3:], test)]
+    return Expression(Kind.OPERATOR, "&&", test.text, parts) if guards else test

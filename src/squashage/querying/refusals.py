@@ -10,6 +10,20 @@ from squashage.querying.tokens import Token, Tokens
 from squashage.text.names import suggestion
 
 _UPDATES = "INSERT DELETE LOAD CLEAR DROP CREATE ADD MOVE COPY WITH".split()
+_HABITS = [
+    ("= =", "Compare with one =."),
+    (r"\b(AND|OR)\b", "Write && for AND, and || for OR."),
+    (r"\b(LOWER|UPPER|LEN|LENGTH|SUBSTRING) \(", "SPARQL has LCASE, UCASE, STRLEN and SUBSTR."),
+    (r"\bLIKE\b", "For LIKE, write CONTAINS(?text, ...) or REGEX(?text, ...)."),
+    (
+        r"SELECT (DISTINCT )?(variable )*(?!WHERE)[A-Z_]+ \(",
+        "Write (COUNT(*) AS ?n), brackets and all.",
+    ),
+    (r"variable (ASC|DESC)(?! \()", "Write ORDER BY DESC(?n)."),
+    (r"BY number", "Name the column's variable, and not its position."),
+    ("SELECT|ASK|CONSTRUCT|DESCRIBE", "Check for a missing '.' or ';' between two patterns."),
+    ("", "Write a SELECT, ASK, CONSTRUCT or DESCRIBE query."),
+]
 _POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
 
 
@@ -34,12 +48,29 @@ def refusal(text: str, prefixes: Mapping[str, str], said: str) -> InputError:
     known = {*prefixes, *re.findall(r"(?i)\bPREFIX\s*([\w.-]*):", text)}
     labels = [token.text.partition(":")[0] for token in tokens if token.kind == "name"]
     if (label := next((one for one in labels if one not in known), None)) is not None:
-        cause = f"the prefix {label}: is not declared. {suggestion(label, prefixes)}"
+        cause, nearest = f"the prefix {label}: is not declared", suggestion(label, prefixes)
         if label in ("", "vocab"):
             cause = f"the prefix {label}: is not known, as no prefixes beside the graph are its own"
-        return invalid(cause, f"Declare it, or use one of these: {': '.join(prefixes)}:")
-    fix = "Write a SELECT, ASK, CONSTRUCT or DESCRIBE query in SPARQL 1.1."
-    return invalid(_placed(said, text), fix)
+        fix = f"Declare it, or use one of these: {': '.join(prefixes)}:"
+        return invalid(cause, f"{nearest} {fix}" if nearest.endswith("?") else fix)
+    return invalid(_placed(said, text), _fix_for(tokens))
+
+
+def _fix_for(tokens: list[Token]) -> str:
+    if any(re.search(r"\\[^tbnrf\"'uU]", one.text.replace("\\\\", "")) for one in tokens):
+        return "In a text, write a backslash twice."
+    # With no user's text left in it, so that none is taken for syntax.
+    bare = " ".join(
+        one.text.upper() if one.kind in ("word", "mark") else one.kind for one in tokens
+    )
+    for pair in ("{}", "()"):
+        if bare.count(pair[0]) != bare.count(pair[1]):
+            return (
+                f"It has {bare.count(pair[0])} of {pair[0]} and {bare.count(pair[1])} of {pair[1]}."
+            )
+    if any(one.kind == "iri" and ":" not in one.text for one in tokens) and "BASE" not in bare:
+        return "Write an IRI in full, or with a prefix."
+    return next(fix for sign, fix in _HABITS if re.search(sign, bare))
 
 
 def _tokens_of(text: str) -> Iterator[Token]:

@@ -8,12 +8,12 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from pyoxigraph import Literal, NamedNode
+from pyoxigraph import Literal, NamedNode, Store
 
 from squashage.querying import numbers, ordering
-from squashage.querying.aggregates import Extreme, Total
+from squashage.querying.aggregates import Count, Extreme, Joined, Total
 from squashage.querying.expression import Expression, Kind, Pattern, Role, Use
-from squashage.rdf.namespaces import SQUASHAGE
+from squashage.rdf.namespaces import SQUASHAGE, XSD
 
 _STAND_INS = numbers.FUNCTIONS | ordering.FUNCTIONS
 _UNBOUND = NamedNode(f"{SQUASHAGE}query:unbound")
@@ -40,9 +40,14 @@ class Rewriting:
         self.not_numbers: dict[Expression, Any] = {}
         """For each sum or mean that met one."""
         self._aggregates: dict[str, str] = {}
+        self._patterns = 0
 
     def pattern(self, pattern: Pattern) -> str:
-        return "".join(part if isinstance(part, str) else self._use(part) for part in pattern)
+        """It may be written twice, and a blank node's name may be used in only one."""
+        self._patterns += 1
+        ending = f"_{self._patterns}"
+        texts = (part if isinstance(part, str) else self._use(part) for part in pattern)
+        return "".join(text + ending if text.startswith(" _:") else text for text in texts)
 
     def _named(self, function: Any, among: dict[NamedNode, Any]) -> NamedNode:
         name = NamedNode(f"{SQUASHAGE}query:{len(self.functions) + len(self.aggregates)}")
@@ -78,13 +83,12 @@ class Rewriting:
             return self._aggregates[expression.text]
         if expression.kind is Kind.EXISTS:
             return f"{expression.name} {{{self.pattern(expression.pattern)}"
-        if expression.name == "ISNUMERIC":
-            return self._call(_is_numeric, *map(self.expression, expression.parts))
+        if expression.name == "ISNUMERIC" and len(expression.parts) == 1:
+            value = self.expression(expression.parts[0])
+            may_be = f"isLiteral({value}) && DATATYPE({value}) != <{XSD}string>"
+            return f"(isNumeric({value}) || ({may_be} && {self._call(_is_numeric, value)}))"
         if not _has_a_stand_in(expression):
             return _spelt(expression, self.expression)
-        if any(one.kind is Kind.EXISTS for one in expression.walk()):
-            # A pattern cannot be written twice, as a blank node's name may be used in only one.
-            return self._in_python(expression)
         return f"COALESCE({self._in_the_engine(expression)}, {self._in_python(expression)})"
 
     def _in_the_engine(self, expression: Expression) -> str:
@@ -108,9 +112,17 @@ class Rewriting:
             total = partial(Total, call.name == "AVG", call.is_distinct, refuse)
             return f"{self._named(total, self.aggregates)}({value})"
         if call.name == "GROUP_CONCAT":
-            # The engine joins only what is text already.
-            value = f"STR({value})" + (f"; SEPARATOR={call.separator}" if call.separator else "")
+            joined = partial(Joined, _text_of(call.separator or '" "'), call.is_distinct)
+            return f"{self._named(joined, self.aggregates)}({value})"
+        if call.name == "COUNT" and call.parts[0].bare.kind not in (Kind.VARIABLE, Kind.CONSTANT):
+            counted = partial(Count, _UNBOUND, call.is_distinct)
+            return f"{self._named(counted, self.aggregates)}(COALESCE({value}, {_UNBOUND}))"
         return f"{call.name}({'DISTINCT ' * call.is_distinct}{value})"
+
+
+def _text_of(string: str) -> str:
+    rows: Any = Store().query(f"SELECT (STR({string}) AS ?text) {{}}")
+    return str(next(rows)[0].value)
 
 
 def _sort_key(term: Any) -> Literal:

@@ -69,6 +69,14 @@ class Completion {
     this.list.replaceChildren(...this.offers.map(row));
     if (!this.offers.length) return this.close();
     this.list.hidden = false;
+    const { value, selectionStart, scrollTop, clientHeight } = this.box;
+    const { lineHeight, paddingTop } = getComputedStyle(this.box);
+    const lines = value.slice(0, selectionStart).split("\n");
+    // The letters are all of one width, about 0.4 of a line's height.
+    const perLine = this.box.clientWidth / (0.4 * parseFloat(lineHeight));
+    const rows = lines.reduce((sum, line) => sum + Math.max(1, Math.ceil(line.length / perLine)), 0);
+    const below = parseFloat(paddingTop) + rows * parseFloat(lineHeight) - scrollTop;
+    this.list.style.top = `${Math.min(below + 4, clientHeight)}px`;
     this.choose(0);
   }
 

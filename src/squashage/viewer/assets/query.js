@@ -66,10 +66,20 @@ class QueryView {
     try {
       return await this.answer(query, await asked(query, ROWS_AND_TRIPLES, running.signal));
     } catch (error) {
+      this.pointAt(/line (\d+), column (\d+)/.exec(error.message));
       return this.titled("No answer", element("pre", { role: "alert" }, error.message));
     } finally {
       if (this.running === running) this.stop.hidden = true;
     }
+  }
+
+  /** Selects the line of a fault, up to where the engine stopped. */
+  pointAt(found) {
+    if (!found) return;
+    const above = this.box.value.split("\n").slice(0, found[1] - 1);
+    const start = above.reduce((sum, line) => sum + line.length + 1, 0);
+    this.box.focus();
+    this.box.setSelectionRange(start, start + Number(found[2]));
   }
 
   titled(title, beside, ...below) {
