@@ -111,7 +111,7 @@ def test_a_file_as_people_save_it_gives_the_clean_files_graph(text, left_out):
         ("7,Ash\n9,Oak\n", [{"column1": "7", "column2": "Ash"}, {"column1": "9", "column2": "Oak"}], {"CSV_NO_HEADER": 1}),
         ('a\tb\n"Weird" Al\t5"\n"open\tx\ny\tz\n', [{"a": '"Weird" Al', "b": '5"'}, {"a": '"open', "b": "x"}, {"a": "y", "b": "z"}], {}),
         ("a,p\nx,1e-05\ny,0.5\n", [{"a": "x", "p": "0.00001"}, {"a": "y", "p": "0.5"}], {}),
-        ("firm,n\nBP,3\nEni,5\nAral,1\nTotal,4\n", [{"firm": f, "n": n} for f, n in [("BP", "3"), ("Eni", "5"), ("Aral", "1"), ("Total", "4")]], {"CSV_TOTAL_KEPT": 1}),
+        ("firm,n\nBP,3\nEni,5\nAral,1\nTotal,4\n", [{"firm": f, "n": n} for f, n in [("BP", "3"), ("Eni", "5"), ("Aral", "1"), ("Total", "4")]], {"CSV_ROWS_DOUBTFUL": 1}),
         ("a,p\nw,(4.5)\nx,2.25-\ny,−3\nz,#DIV/0!\n", [{"a": "w", "p": "-4.5"}, {"a": "x", "p": "-2.25"}, {"a": "y", "p": "-3"}, {"a": "z"}], {}),
         ("a,note,life\nx,(1),1990-\n", [{"a": "x", "note": "(1)", "life": "1990-"}], {}),
         ("firm,n\nBP,3\nEni,5\nTotal,8\n", [{"firm": "BP", "n": "3"}, {"firm": "Eni", "n": "5"}], {"CSV_ROWS_LEFT_OUT": 1}),
@@ -119,6 +119,52 @@ def test_a_file_as_people_save_it_gives_the_clean_files_graph(text, left_out):
 )  # fmt: skip
 def test_headers_quotes_and_totals(text, expected, warnings):
     assert records(text) == (expected, warnings)
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "count", "warning"),
+    [
+        ("geo,2019,2020 / AL,..,.. / AT,1.2,3.4 / BE,2.2,1.4", "geo", 3, None),
+        ("who,a,b / Ann,unknown,unknown / Bo,1,3 / Cy,2,1", "who", 3, None),
+        ("who,a,b / ,kg,°C / Bo,1,3 / Cy,2,1", "who", 2, "CSV_ROWS_LEFT_OUT"),
+        ("key,value / title,My site / port,8080", "key", 2, None),
+        ("book,author / Emma,Austen / Your Name,Shinkai / 1984,Orwell", "book", 3, None),
+        (",city,score / ann,Oslo,absent / bo,Rome,4", "city", 2, None),
+        ("a,b,zip,, / Ann,Lee,SW1A,x, / Bo,Kim,10115,, / Cy,Fox,3000,,", "zip", 3, None),
+        ("state,2022 / Ohio,-29.1 / Utah,3.5", "2022", 2, None),
+        ("region,0-14,65+ / North,12,30 / South,11,28", "0-14", 2, None),
+        ("# made by x, v2, 2020 / a,b,n / x,y,1 / z,y,2", "n", 2, "CSV_ROWS_LEFT_OUT"),
+        ("Ann,ann@e.org / Bo,bo@e.org", "column1", 2, "CSV_NO_HEADER"),
+        ("Ann,2020-01-01,2020-02-01 / Bo,2020-03-01,2020-04-01", "column1", 2, "CSV_NO_HEADER"),
+        ("Ann,1,2,3 / Bo,4,4,1", "column1", 2, "CSV_NO_HEADER"),
+        ("firm,land,n / A,NL,3 / B,UK,2 / C,UK,1 / Total,,9 / D,IT,1", "firm", 5, "CSV_ROWS_DOUBTFUL"),
+        ("who,n / Ann,1 / Bo,1 / Di,1 / ,3 / Cy,9", "who", 5, None),
+        ("word / the / word / of", "word", 3, None),
+        ("id,who / 1,Ann / 2,Bo /  / sku,price / A1,5", "who", 4, "CSV_ROWS_DOUBTFUL"),
+        ("id,who,note / 1,Ann / 2,Bo / 3,Cy,hi / 4,Di", "note", 4, "CSV_ROWS_SHORT"),
+        ('id\ttext\tn / 1\t"Hello\t5 / 2\tfoo\t6 / 3\tbye"\t7', "text", 3, None),
+    ],
+)  # fmt: skip
+def test_a_row_is_left_out_only_for_a_good_reason(text, names, count, warning):
+    found, warnings = records(text.replace(" / ", "\n"))
+    assert (len(found), list(warnings)) == (count, [warning] * bool(warning))
+    assert any(names in record for record in found)
+
+
+def test_verify_counts_the_rows_that_were_left_out():
+    built("Shops\n" + CLEAN)
+    assert "no record  1 of the rows" in run("verify", "out.nq", "shops.csv", "--base", BASE).stdout
+
+
+def test_a_separator_makes_csv_of_txt_files_and_of_standard_input():
+    with zipfile.ZipFile("feed.zip", "w") as archive:
+        archive.writestr("stops.txt", "stop_id,stop_name,zone\nA1,Hall,1\nB2,Pier,1\n")
+        archive.writestr("trips.txt", "trip_id,stop_id\nT7,A1\nT8,B2\n")
+    assert "--separator" in run("build", "feed.zip", status=2).stderr
+    assert "--separator" in run("build", write("a.txt", "a,b,c\nx,y,z\n"), status=2).stderr
+    report = squashage.build("feed.zip", "out.nq", separator=",")
+    assert (report["classes"], report["links"]["resolved"]) == ({"Stop": 2, "Trip": 2}, 2)
+    assert "4 records" in run("build", "-", "--separator", ",", stdin=CLEAN).stderr
 
 
 def test_a_faulty_row_costs_only_itself_and_is_known_by_its_line():

@@ -38,13 +38,13 @@ def not_read(source, **keys):
 
 def test_files_that_were_not_read_are_counted_by_ending():
     people("in/users", 2)
-    for name in ("orders.csv", "old/sales.CSV", "README.md", "LICENSE", ".cache/a.json"):
+    for name in ("orders.xml", "old/sales.XML", "README.md", "LICENSE", ".cache/a.json"):
         write(f"in/{name}", "x")
     warning = not_read("in")
-    assert warning["fields"] == {".csv": 2, ".md": 1, "with no ending": 1, "hidden": 1}
-    assert "old/sales.CSV" in warning["message"]
-    assert "2 .csv" in run("build", "in").output
-    assert "2 .csv" in run("verify", "in.nq", "in").output
+    assert warning["fields"] == {".xml": 2, ".md": 1, "with no ending": 1, "hidden": 1}
+    assert "old/sales.XML" in warning["message"]
+    assert "2 .xml" in run("build", "in").output
+    assert "2 .xml" in run("verify", "in.nq", "in").output
 
 
 def test_what_the_user_ruled_out_needs_no_mention():
@@ -63,8 +63,8 @@ def test_members_of_an_archive_that_were_not_read_are_counted():
 
 
 def test_a_folder_with_nothing_to_read_names_what_it_has():
-    write("in/orders.csv", "x")
-    assert "1 .csv, such as orders.csv" in run("build", "in", status=2).output
+    write("in/orders.xml", "x")
+    assert "1 .xml, such as orders.xml" in run("build", "in", status=2).output
 
 
 LIKE_OURS = [

@@ -214,7 +214,7 @@ def test_a_literal_becomes_a_python_value_or_stays_text(text, datatype, value):
 
 def test_what_each_kind_of_query_returns():
     build([{"id": 1, "grid": [[1, 2.5]]}])
-    select = "SELECT ?s ?grid ?none { ?s :grid ?grid }"
+    select = "SELECT ?s ?grid ?none { ?s :grid ?grid OPTIONAL { ?grid :id ?none } }"
     grid = [[1, Decimal("2.5")]]
     assert squashage.query("out.nq", select) == [{"s": I + "1", "grid": grid, "none": None}]
     assert squashage.query("out.nq", "ASK { ?s :id 1 }") is True

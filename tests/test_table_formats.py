@@ -140,7 +140,7 @@ def test_what_else_a_database_or_its_ending_may_hold():
         CREATE VIEW again AS SELECT * FROM "a/b ""c";
         CREATE VIRTUAL TABLE posts USING fts5(body); INSERT INTO posts VALUES ('Hello');
         CREATE VIRTUAL TABLE words USING fts5(body, content=posts);
-        CREATE TABLE secrets (n); INSERT INTO secrets VALUES (1);""")
+        CREATE TABLE posts_stat (n); INSERT INTO posts_stat VALUES (1);""")
     write("in/shop.db.gz", gzip.compress(Path(name).read_bytes()))
     write("in/Thumbs.db", b"\xd0\xcf\x11\xe0")
     write("in/pets.db", '{"id": 1}\n{"id": 2}\n')
@@ -148,11 +148,16 @@ def test_what_else_a_database_or_its_ending_may_hold():
     assert sorted(graph.report["classes"].values()) == [1, 1, 1, 2]
     assert (graph.all("body"), graph.report["records"]["quarantined"]) == (["Hello"], 1)
     assert graph.warning("DATABASE_NOT_READ")["fields"] == {"Thumbs.db": 1, "shop.db.gz": 1}
-    config = {"input": {"exclude": "secrets"}}
+    config = {"input": {"exclude": "posts_stat"}}
     assert squashage.build(name, "out.nq", config=config)["records"]["read"] == 3
     for junk in ("junk.sqlite", "junk.parquet"):
         said = run("build", write(junk, "junk" * 99), status=2).stderr
         assert f"{junk}: cannot be read" in said
+
+
+def test_one_row_that_holds_a_table_is_still_a_row():
+    pq.write_table(pa.table({"grid": [[[1, 2], [3, 4]]]}), "boards.parquet")
+    assert built("boards.parquet").report["classes"] == {"Board": 1}
 
 
 def test_parquet_keeps_its_types_and_its_nesting():

@@ -52,6 +52,8 @@ class Verification:
     cut_short: list[str] = field(default_factory=list)
     """Packed files that could be read only up to a point."""
     not_read: str = ""
+    rows_left_out: int = 0
+    """Of CSV files: titles, notes and totals."""
     """The files that the dump's folders have beside those that were read."""
     missing_triples: int = 0
     missing: list[Missing] = field(default_factory=list)
@@ -97,6 +99,7 @@ def verify(run: RunState, graph: str) -> Verification:
     dump = workspace.dump(settings)
     result.dump_files = {file.name: _hash_of(file) for file in dump.files}
     result.cut_short, result.not_read = dump.cut_short, str(dump.not_read)
+    result.rows_left_out = sum(dump.notes.by_field("CSV_ROWS_LEFT_OUT").values())
     return result
 
 

@@ -64,6 +64,7 @@ class Request:
             "headerLine": self.header_line,
         }
         config["input"] |= {key: said for key, said in of_text.items() if said is not None}
+        config["input"]["endings"] += [".txt"] if self.separator else []
         if self.base is not None:
             if not is_iri(self.base) or "#" in self.base:
                 fix = "Give one such as https://example.org/mine/."

@@ -26,8 +26,10 @@ WARNINGS = {
     "CSV_ROWS_LEFT_OUT": "Rows that are titles, notes, totals or a second header are no records: "
     "{counted}. One is {example}. If the header is elsewhere, name its line with "
     "--header-line or input.headerLine.",
-    "CSV_TOTAL_KEPT": "Rows may be totals, and were kept as records: {counted}. One is "
-    "{example}. If they are totals, leave them out with input.where.",
+    "CSV_ROWS_DOUBTFUL": "Rows were kept as records, and may be none: {counted}. One is "
+    "{example}. If it is none, remove it, or leave it out with input.where.",
+    "CSV_ROWS_SHORT": "Many rows have too few cells, and the last ones were taken to be empty: "
+    "{counted}. One is {example}.",
     "CSV_NO_HEADER": "The first row looks like data, so the columns are called column1, column2 "
     "and so on: {fields}. If it is the header, name its line with --header-line or "
     "input.headerLine.",

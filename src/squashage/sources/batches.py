@@ -93,6 +93,8 @@ def gather(config: Input, own: OwnFiles, work: Path, records: Iterable[Any] | No
         if wanted.not_read.counts:
             cause += f". It has {wanted.not_read}"
         fix = "Check the path. A file with another ending is read if you name it outright."
+        if ".txt" in wanted.not_read.counts:
+            fix += " To read .txt files as CSV, give their --separator."
         if wanted.not_read.readable:
             fix = "To read a kind of file, list its ending in input.endings."
         raise InputError("INPUT_MISSING", cause, ", ".join(map(without_secrets, locations)), fix)

@@ -101,6 +101,9 @@ class _RemoteReader(io.BufferedIOBase):
     def tell(self) -> int:
         return self._opened.tell()
 
+    def readable(self) -> bool:
+        return True
+
     def seekable(self) -> bool:
         return True
 

@@ -8,8 +8,9 @@ from typing import IO
 from squashage.config.model import Input
 from squashage.errors import InputError, SquashageError, reason
 from squashage.sources.files import STANDARD_INPUT, InputFile
-from squashage.sources.formats import JSON, format_of
-from squashage.sources.formats.format import Source
+from squashage.sources.formats import CSV, JSON, format_of, has_ending, tells_its_format
+from squashage.sources.formats.format import Format, Source, setting
+from squashage.sources.formats.json import IN_JSON
 from squashage.sources.opening import open_listed
 from squashage.sources.spool import Spool
 from squashage.storage import compression
@@ -25,7 +26,11 @@ class Unpacker:
         self._wants = wants_member
 
     def unpack(self, file: InputFile) -> list[InputFile]:
-        if file.size >= 0 and not compression.ending_of(file.name) and format_of(file.name) is JSON:
+        if (
+            file.size >= 0
+            and not compression.ending_of(file.name)
+            and self._format_of(file.name) is JSON
+        ):
             return [file]
         if file.entry == STANDARD_INPUT and not file.folder:
             return self.read(file.name, sys.stdin.buffer, "")
@@ -39,9 +44,16 @@ class Unpacker:
         """`packed_as` is a name whose endings tell how."""
         ending = ".gz" if packed_as.lower().endswith(".tgz") else compression.ending_of(packed_as)
         source = Source(
-            name, packed, ending, self.spool, self._wants, format_of, self._config, path
+            name, packed, ending, self.spool, self._wants, self._format_of, self._config, path
         )
-        return format_of(packed_as).read(source)
+        return self._format_of(packed_as).read(source)
+
+    def _format_of(self, name: str) -> Format:
+        """Whoever gives a separator says that a `.txt`, or standard input, is CSV."""
+        plain = name.removesuffix(compression.ending_of(name))
+        separator = setting(self._config.separator, name)
+        is_csv = separator is not None and not tells_its_format(plain)
+        return CSV if is_csv and not has_ending(name, IN_JSON) else format_of(name)
 
 
 @contextmanager

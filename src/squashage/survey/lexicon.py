@@ -186,7 +186,7 @@ VAGUE = VAGUE_NOUNS | OF_ANYTHING | _set("node collection edge")
 """Names that say little, and serve if nothing says more."""
 AFTER_A_NAME = _set(
     "export dump json all raw lookup list arr array data min minified full latest final s v "
-    "en de fr es pt ru zh ja gltf tfstate har topojson cityjson sarif"
+    "en de fr es pt ru zh ja gltf tfstate har topojson cityjson sarif txt"
 )
 BEFORE_A_NAME = _set("has get list all raw json generated simplified minified full latest data")
 """A class is not named after these in `all_users_export`."""

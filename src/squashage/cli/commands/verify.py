@@ -55,6 +55,7 @@ def _as_json(result: Verification) -> dict[str, Any]:
         },
         "quarantined": {name: result.quarantined[name] for name in ("records", "texts", "bytes")},
         "cutOff": result.cut_short,
+        "rowsLeftOut": result.rows_left_out,
         "lostOrder": dict(result.lost_order.most_common()),
         "respelt": dict(result.respelt.most_common()),
         "missing": {
@@ -96,6 +97,8 @@ def _summary(graph: str, result: Verification) -> Iterator[str]:
         yield f"  unordered  {_by_field(result.lost_order, 'array')}"
     if result.respelt:
         yield f"  respelt    {_by_field(result.respelt, 'value')}"
+    if result.rows_left_out:
+        yield f"  no record  {result.rows_left_out:,} of the rows of CSV: titles, notes or totals"
     if result.not_read:
         yield f"  not read   {result.not_read}"
     yield from _faults(result)

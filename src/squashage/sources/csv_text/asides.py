@@ -17,7 +17,15 @@ _TOTAL = re.compile(
 )
 _FEWEST_ROWS = 2
 
-A_HEADER, A_TOTAL, A_NOTE, MAYBE_A_TOTAL = "a second header", "a total", "a note", "maybe a total"
+_UNIT = re.compile(
+    r"[(\[].+[)\]]|[%°$€£].*|[kcmµn]?[gmlsWVAJ](?:[/²³23].*)?|k?Wh|[hk]?Pa|h|min|t|ha|ft|lbs?|pcs"
+    r"|EUR|USD|GBP|CHF|(?i:units?|percent|years|days|count|number|string|text|integer|float)"
+)
+
+A_HEADER, A_TOTAL, A_NOTE = "a second header", "a total", "a note"
+MAYBE_A_TOTAL, MAYBE_A_HEADER = "perhaps a total", "perhaps another table's header"
+DOUBTFUL = (MAYBE_A_TOTAL, MAYBE_A_HEADER)
+"""Such a row stays a record."""
 
 
 class Asides:
@@ -44,29 +52,40 @@ class Asides:
             map(_TOTAL.fullmatch, distinct)
         )
 
-    def kind_of(self, row: Row, cells: list[str], *, follows_a_gap: bool) -> str:
-        """Empty for a record."""
+    def kind_of(self, row: Row, cells: list[str], above: list[str] | None, *, is_last: bool) -> str:
+        """Empty for a record. `above` is the row before a gap; `is_last` if no record follows."""
         at, first = _first(cells)
-        if first.casefold().lstrip("\ufeff") in self._header[:1] and _folded(cells) == self._header:
+        is_the_header = (
+            first.casefold().lstrip("\ufeff") in self._header[:1] and _folded(cells) == self._header
+        )
+        if is_the_header and self._header[1:]:
             return A_HEADER
         rest = [cell for cell in cells[at + 1 :] if cell]
         is_misplaced = at in self._of_values and not is_a_value(first)
         if _TOTAL.fullmatch(first) and rest and all(map(is_a_value, rest)):
             has_gaps = any(not cell for n, cell in enumerate(cells) if n in self._never_empty)
-            if is_misplaced or has_gaps or self._adds_up(row, cells):
-                return A_TOTAL
-            return MAYBE_A_TOTAL
-        if at > min(self._never_empty, default=at) and self._adds_up(row, cells):
+            is_one = is_misplaced or (is_last and (has_gaps or self._adds_up(row, cells)))
+            return A_TOTAL if is_one else MAYBE_A_TOTAL
+        if is_last and at > min(self._never_empty, default=at) and self._adds_up(row, cells):
             return A_TOTAL if all(map(is_a_value, [first, *rest])) else ""
         is_alone = not rest and len(self._never_empty) > 1 and not is_a_value(first)
-        if is_alone and (is_misplaced or (follows_a_gap and " " in first)):
+        if is_alone and (is_misplaced or (is_last and above is not None and " " in first)):
             return A_NOTE
-        return A_HEADER if self._sample[:1] == [row] and self._are_units(cells) else ""
+        if self._header and self._sample[:1] == [row] and self._are_units(cells):
+            return A_HEADER
+        starts_anew = above and any(map(is_a_value, above)) and all(cells) and rest
+        return MAYBE_A_HEADER if starts_anew and not any(map(is_a_value, cells)) else ""
+
+    def may_be_a_record(self, cells: list[str]) -> bool:
+        return sum(map(bool, cells)) > 1 and not _TOTAL.fullmatch(_first(cells)[1])
 
     def _are_units(self, cells: list[str]) -> bool:
-        above_values = [cells[n] for n in self._of_values]
-        words = [cell for cell in above_values if cell not in BLANKS]
-        return len(words) > 1 and not any(map(is_a_value, cells))
+        """`unknown` or `..` in a column of numbers is no proof. A unit is, or a word for an id."""
+        words = [cells[n] for n in self._of_values if cells[n] not in BLANKS]
+        if not words or any(map(is_a_value, cells)):
+            return False
+        is_above_ids = self._of_values[0] == 0 and len(words) > 1 and cells[0][:1].isalpha()
+        return is_above_ids or 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) >= len(words)
 
     def _adds_up(self, total: Row, cells: list[str]) -> bool:
         """Whether a column of the rows above it, if they are all at hand, has its sum there."""

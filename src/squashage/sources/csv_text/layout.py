@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
 from squashage.schemas.readings import BLANKS
 from squashage.sources.csv_text.rows import Row, RowReader
@@ -11,15 +10,26 @@ from squashage.sources.csv_text.rows import Row, RowReader
 # Of two that fit equally well, the earlier is the less likely to be there by chance.
 _SEPARATORS = "\t;|,"
 _ROWS_JUDGED = 200
-_MOST_ROWS_ABOVE = 30
-_VALUE = re.compile(r"[-+($€£]{0,2} ?\d[\d.,:/ '\u00a0TZ+-]*(?:[eE][-+]?\d+)?[%)€]?")
-_PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d?){0,2}|\d\d?/\d\d?/\d\d(?:\d\d)?")
+_MOST_ROWS_ABOVE, _MOST_WIDE_NOTES, _ROWS_BELOW = 30, 6, 4
+_NUMBER = r"[-+(<>$€£\u2212]{0,2} ?(?:\d[\d., '\u00a0]*|[.,]\d+)(?:[eE][-+]?\d+)?[-%)€]?"
+_KINDS_OF_VALUE = re.compile(
+    r"(?P<year>(?:19|20)\d\d)"
+    r"|(?P<day>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:[T ][\d:.+Z-]+)?|\d{4}-\d\d)"
+    rf"|(?P<number>{_NUMBER})"
+    r"|(?P<digits>[+\d][\d:/ ()+-]*)"
+    r"|(?P<address>\w+://\S+|\S+@\S+\.\w+)"
+)
 _NAME_OF_A_FIELD = re.compile(r"(?:.*[ _])?(?:id|name|code|title|date)", re.IGNORECASE)
 
 
+def _kind_of(cell: str) -> str | None:
+    found = _KINDS_OF_VALUE.fullmatch(cell)
+    return found and found.lastgroup
+
+
 def is_a_value(cell: str) -> bool:
-    """A number, an amount or a date."""
-    return _VALUE.fullmatch(cell) is not None
+    """A number, an amount, a date or an address."""
+    return _kind_of(cell) is not None
 
 
 def _is_a_word(cell: str) -> bool:
@@ -56,51 +66,58 @@ def header_among(rows: Sequence[Row]) -> tuple[int, bool]:
     if not filled:
         return len(rows), False
     width = usual_width([cells for _, cells in filled])[0]
-    most = max((_filled(cells) for _, cells in filled if len(cells) == width), default=1)
-    least = max(min(2, most), 0.6 * most)
-    # pandas writes no name above its index.
-    full = [n for n, (_, one) in enumerate(filled) if _filled(one) + _has_an_index(one) >= least]
-    first, *later = full or [0]
+    counts = sorted(_filled(cells) for _, cells in filled if len(cells) == width) or [1]
+    least, usual = max(min(2, counts[-1]), 0.6 * counts[-1]), counts[len(counts) // 2]
+    first, *later = [n for n, (_, cells) in enumerate(filled) if _filled(cells) >= least] or [0]
 
-    def stands_out(n: int) -> tuple[bool, bool]:
-        cells, below = filled[n][1], filled[n + 1][1] if filled[n + 1 :] else []
-        is_above_a_value = any(map(lambda a, b: _is_a_word(a) and is_a_value(b), cells, below))
-        is_called_so = any(map(_NAME_OF_A_FIELD.fullmatch, cells))
-        return _are_names(cells) and is_above_a_value, _are_names(cells) and is_called_so
+    def below(n: int) -> list[list[str]]:
+        return [cells for _, cells in filled[n + 1 : n + 1 + _ROWS_BELOW]]
+
+    def stands_out(n: int) -> bool:
+        """It has a word above a column of values."""
+        columns = zip(filled[n][1], *below(n), strict=False)
+        return any(
+            _is_a_word(top) and rest and all(map(is_a_value, rest)) for top, *rest in columns
+        )
 
     at, cells = filled[first]
+    is_a_note = cells[0].endswith(":") or cells[0].startswith("# ") or _filled(cells) < usual
+    is_plainly_one = not cells[0].startswith("# ") and (
+        stands_out(first) or _has_a_known_name(cells)
+    )
     # A note such as `Source,Census` may be as wide as the table below it.
-    for n in () if any(stands_out(first)) else later[:_MOST_ROWS_ABOVE]:
-        is_above_a_value, is_called_so = stands_out(n)
-        follows_a_note = cells[0].endswith(":") or _filled(filled[n][1]) > _filled(cells)
-        follows_a_gap = is_above_a_value and filled[n][0] - at > n - first
-        signs = is_above_a_value + is_called_so + follows_a_note + follows_a_gap
-        if signs > 1 and filled[n][1] != cells:
-            return filled[n][0], True
-    return at, _are_names(cells)
+    for n in later[:_MOST_ROWS_ABOVE] if not is_plainly_one else ():
+        other_at, other = filled[n]
+        follows_a_gap = other_at > filled[n - 1][0] + 1 and n - first <= _MOST_WIDE_NOTES
+        is_likelier = stands_out(n) or (is_a_note and _has_a_known_name(other))
+        if (is_a_note or follows_a_gap) and is_likelier and _are_names(other, below(n)):
+            return other_at, True
+    return at, _are_names(cells, below(first))
 
 
 def _filled(cells: list[str]) -> int:
-    return len(cells) - cells.count("")
+    """pandas writes no name above its index."""
+    return len(cells) - cells.count("") + (not cells[0] and len(cells) > 1 and all(cells[1:]))
 
 
-def _has_an_index(cells: list[str]) -> bool:
-    return not cells[0] and all(cells[1:])
+def _has_a_known_name(cells: list[str]) -> bool:
+    return any(map(_NAME_OF_A_FIELD.fullmatch, cells))
 
 
-def _are_names(cells: list[str]) -> bool:
-    """Words, or words and then years, days or counted columns."""
-    values = list(filter(is_a_value, cells))
-    are_periods = all(map(_PERIOD.fullmatch, values))
-    count_up = all(map(str.isdecimal, values)) and all(
-        int(b) - int(a) == 1 for a, b in pairwise(one for one in values if len(one) < 9)
-    )
-    if not values or (are_periods and any(map(_NAME_OF_A_FIELD.fullmatch, cells))):
-        return True
-    is_a_series = len(set(values)) == len(values) > 1 and (
-        are_periods or (count_up and values[2:] != [])
-    )
-    return is_a_series and not is_a_value(cells[0])
+def _are_names(cells: list[str], below: list[list[str]]) -> bool:
+    """`2020` or `0-14` is a name above amounts, and a value above its like."""
+    alike = [
+        top
+        for n, top in enumerate(cells)
+        if (kind := _kind_of(top))
+        and (
+            kind in ("number", "address")
+            or any(_kind_of(row[n]) == kind for row in below if row[n:])
+        )
+    ]
+    counted = [[str(start + n) for n in range(len(alike))] for start in (0, 1)]
+    is_numbered = alike in counted and (alike[4:] or not cells[0] or _has_a_known_name(cells))
+    return not alike or bool(is_numbered and alike[1:])
 
 
 def column_names(header: list[str], width: int) -> list[str]:

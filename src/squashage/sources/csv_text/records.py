@@ -55,14 +55,14 @@ class CsvRecords:
             header = (sample[at].cells or []) if has_header else []
             table = CsvTable(header, sample[at + has_header :], self._warn)
             reader.width = table.width
-            yield table.lines(sample[at + has_header :])
+            yield table.lines(sample[at + has_header :], ends_the_file=not reader.has_more())
             while reader.has_more():
                 run = reader.peek_run()
                 if run and (lines := table.plain_lines(run, reader.line)):
                     reader.skip(len(run))
                     yield lines
                 else:
-                    yield table.lines(reader.rows())
+                    yield table.lines(list(reader.rows()), ends_the_file=not reader.has_more())
 
     def _reader(self) -> RowReader:
         lines: list[str] = []

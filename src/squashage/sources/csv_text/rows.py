@@ -73,11 +73,18 @@ class RowReader:
                 return
             taken: list[str] = []
             cells = self._first_row(self._lines(taken))
-            if cells is None or (len(taken) > 1 and self.width and len(cells) != self.width):
+            if cells is None or (len(taken) > 1 and self._is_run_together(taken, cells)):
                 taken, cells = self._mended(taken, cells)
             row = Row(self.line, cells and list(map(str.strip, cells)), "".join(taken)[:-1])
             self.line += len(taken)
             yield row
+
+    def _is_run_together(self, lines: list[str], cells: list[str]) -> bool:
+        """In TSV two stray quotes may make one row of lines that are each a row."""
+        are_rows = self._separator == "\t" and all(
+            one.count("\t") + 1 == self.width for one in lines
+        )
+        return are_rows or self.width not in (0, len(cells))
 
     def _lines(self, taken: list[str]) -> Iterator[str]:
         while self.has_more():

@@ -1,18 +1,20 @@
 """A table's rows as JSON Lines, each on the line that it starts on in the file."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from itertools import chain, repeat
 
 import msgspec
 
 from squashage.model.values import encode
 from squashage.sources import faulty_rows
-from squashage.sources.csv_text.asides import A_NOTE, MAYBE_A_TOTAL, Asides
+from squashage.sources.csv_text.asides import A_NOTE, DOUBTFUL, Asides
 from squashage.sources.csv_text.layout import column_names, usual_width
 from squashage.sources.csv_text.rows import Row
 from squashage.text.names import count
 
 _encode_lines = msgspec.json.Encoder().encode_lines
+_FEWEST_SHORT_ROWS = 3
 _QUOTE = "a quote is not closed, or text follows its closing quote. Write a quote in a cell twice."
 
 
@@ -40,7 +42,12 @@ class CsvTable:
         self._asides = Asides(header, sample, self.width)
         self._warn = warn
         self._line = 1
+        self._last: list[str] = []
         self._follows_a_gap = False
+        short = Counter(len(cells) for cells in rows if 1 < len(cells) < self._needed)
+        is_a_habit = short.total() >= max(_FEWEST_SHORT_ROWS, len(rows) / 4)
+        self._fewest = min(short) if is_a_habit else self._needed
+        """Some programs leave out a row's last cells if they are empty."""
 
     def _padded(self, line: int, text: bytes) -> bytes:
         padding, self._line = line - self._line, line + text.count(b"\n")
@@ -62,25 +69,37 @@ class CsvTable:
         self._follows_a_gap = False
         return self._padded(line, _encode_lines(records))
 
-    def lines(self, rows: Iterable[Row]) -> bytes:
-        texts = []
-        for row in rows:
+    def lines(self, rows: Sequence[Row], *, ends_the_file: bool) -> bytes:
+        texts, last = [], len(rows)
+        if ends_the_file:
+            records = (
+                n
+                for n in reversed(range(last))
+                if self._asides.may_be_a_record(rows[n].cells or [])
+            )
+            last = next(records, 0)
+        for number, row in enumerate(rows):
             is_blank = row.cells is not None and not any(row.cells)
-            if not is_blank and (text := self._as_line(row)):
-                texts.append(self._padded(row.line, text))
+            if not is_blank:
+                if text := self._as_line(row, is_last=number >= last):
+                    texts.append(self._padded(row.line, text))
+                self._last = row.cells or []
             self._follows_a_gap = is_blank
         return b"".join(texts)
 
-    def _as_line(self, row: Row) -> bytes:
+    def _as_line(self, row: Row, *, is_last: bool) -> bytes:
         cells = row.cells
         if cells is None:
             return faulty_rows.as_line("CSV_QUOTE_INVALID", _QUOTE, row.text)
-        kind = self._asides.kind_of(row, cells, follows_a_gap=self._follows_a_gap)
-        is_ragged = self._is_ragged(cells)
+        above = self._last if self._follows_a_gap else None
+        kind, is_ragged = (
+            self._asides.kind_of(row, cells, above, is_last=is_last),
+            self._is_ragged(cells),
+        )
         # A short row that might be a note might as well be a record that was cut off.
         if (
             kind
-            and kind != MAYBE_A_TOTAL
+            and kind not in DOUBTFUL
             and (kind != A_NOTE or not is_ragged or self._follows_a_gap)
         ):
             self._warn("CSV_ROWS_LEFT_OUT", row, kind)
@@ -91,13 +110,16 @@ class CsvTable:
             fix = "Put quotes around a cell that has the separator in it, and keep empty cells."
             return faulty_rows.as_line("CSV_ROW_RAGGED", f"{cause}. {fix}", row.text)
         if kind:
-            self._warn("CSV_TOTAL_KEPT", row, kind)
+            self._warn("CSV_ROWS_DOUBTFUL", row, kind)
+        if len(cells) < self._needed:
+            self._warn("CSV_ROWS_SHORT", row, f"with {len(cells)} of {self._needed}")
+            cells = cells + [""] * (self._needed - len(cells))
         record = {self._names[n]: cells[n] or None for n in self._kept}
         record |= {self._names[n]: cells[n] for n in self._unused if any(cells[n : n + 1])}
         return encode(record) + b"\n"
 
     def _is_ragged(self, cells: list[str]) -> bool:
-        if len(cells) < self._needed or any(cells[self._header_width :]):
+        if len(cells) < self._fewest or any(cells[self._header_width :]):
             return True
         # One more empty cell may be the last column's, pushed on by a separator in a cell.
         return len(cells) > max(self.width, self._header_width) and not self._last_is_always_there

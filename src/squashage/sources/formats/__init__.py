@@ -12,12 +12,12 @@ from squashage.sources.formats.yaml import Yaml
 from squashage.sources.formats.zip import Zip
 from squashage.storage import compression
 
-JSON = Json()
+JSON, CSV = Json(), Csv()
 FORMATS: tuple[Format, ...] = (
     JSON,
     Zip(),
     Tar(),
-    Csv(),
+    CSV,
     Sqlite(),
     Parquet(),
     Yaml(),

@@ -2,7 +2,7 @@
 
 from squashage.sources.csv_text.records import CsvRecords
 from squashage.sources.files import InputFile, Rows
-from squashage.sources.formats.format import Format, Source
+from squashage.sources.formats.format import Format, Source, setting
 
 
 class Csv(Format):
@@ -13,9 +13,9 @@ class Csv(Format):
         records = CsvRecords(
             source.name,
             source.blocks(),
-            source.setting(config.encoding),
-            source.setting(config.separator),
-            source.setting(config.header_line),
+            setting(config.encoding, source.name),
+            setting(config.separator, source.name),
+            setting(config.header_line, source.name),
         )
         files = source.lines(records.as_json_lines(), Rows(keep_their_lines=True, are_untyped=True))
         for code, (count, example) in records.warnings.items():

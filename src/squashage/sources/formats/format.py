@@ -68,12 +68,6 @@ class Source:
             with self.spool.copy_of(self.blocks()) as copy:
                 yield copy
 
-    def setting(self, said: Value | Mapping[str, Value] | None) -> Value | None:
-        """A key of `input` holds for all files, or gives a value for each of some globs."""
-        if not isinstance(said, Mapping):
-            return said
-        return next((said[glob] for glob in said if matches(self.name, [glob])), None)
-
     def warn(self, code: str, count: int, example: str) -> None:
         self.spool.notes.add(Note(code, path=self.name), count, example)
 
@@ -104,6 +98,13 @@ class Source:
             self, name=f"{self.name}/{name}", packed=content, compression=ending, path=None
         )
         return self.format_of(name).read(inner)
+
+
+def setting(said: Value | Mapping[str, Value] | None, name: str) -> Value | None:
+    """A key of `input` holds for all files, or gives a value for each of some globs."""
+    if not isinstance(said, Mapping):
+        return said
+    return next((said[glob] for glob in said if matches(name, [glob])), None)
 
 
 def inside(member: str) -> str:

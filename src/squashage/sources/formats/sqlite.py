@@ -1,6 +1,7 @@
 """SQLite. Each table is a file inside the database, with the keys that it declares."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -13,9 +14,11 @@ from squashage.sources.formats.format import Format, Source, table_file
 
 _MAGIC = b"SQLite format 3\0"
 # The tables in which a text index or an R-tree keeps itself.
-_OF_A_VIRTUAL_TABLE = (
-    "data idx content docsize config segments segdir stat node parent rowid".split()
-)
+_OF_A_VIRTUAL_TABLE = {
+    "fts5": "data idx content docsize config",
+    "fts[34]": "content docsize segments segdir stat",
+    "rtree|geopoly": "node parent rowid",
+}
 
 
 class Sqlite(Format):
@@ -57,11 +60,17 @@ def _tables_of(path: str, source: Source) -> list[InputFile]:
     files = []
     with _opened(path) as database:
         listed = database.execute(
-            "SELECT name, sql LIKE 'CREATE VIRTUAL%' FROM sqlite_master "
+            "SELECT name, sql FROM sqlite_master "
             "WHERE type = 'table' AND name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY name"
         ).fetchall()
-        virtual = [name for name, is_virtual in listed if is_virtual]
-        inner = {f"{name}_{ending}" for name in virtual for ending in _OF_A_VIRTUAL_TABLE}
+        virtual = {name: sql for name, sql in listed if sql.upper().startswith("CREATE VIRTUAL")}
+        inner = {
+            f"{name}_{ending}"
+            for module, endings in _OF_A_VIRTUAL_TABLE.items()
+            for name, sql in virtual.items()
+            if re.search(rf"(?i)\bUSING\W+({module})", sql)
+            for ending in endings.split()
+        }
         # A virtual table is an index of others, unless it has a table of its own for its rows.
         with_rows = {
             name.removesuffix("_content") for name, _ in listed if name.endswith("_content")

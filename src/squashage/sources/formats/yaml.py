@@ -7,7 +7,7 @@ from squashage.model.values import encode
 from squashage.sources import faulty_rows
 from squashage.sources.decoded_lines import decoded_lines
 from squashage.sources.files import InputFile, Rows
-from squashage.sources.formats.format import Format, Source
+from squashage.sources.formats.format import Format, Source, setting
 
 
 class Yaml(Format):
@@ -17,7 +17,9 @@ class Yaml(Format):
         # A dump with no YAML need not wait for its library.
         from squashage.sources.yaml_values import values_of
 
-        runs = decoded_lines(source.name, source.blocks(), source.setting(source.config.encoding))
+        runs = decoded_lines(
+            source.name, source.blocks(), setting(source.config.encoding, source.name)
+        )
         values = values_of(chain.from_iterable(runs))
         first = list(islice(values, 2))
         if len(first) == 1 and first[0].is_a_document and first[0].fault is None:

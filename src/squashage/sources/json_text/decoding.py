@@ -64,6 +64,11 @@ _BY_NEXT_TEXT = [
         "JSON_INVALID",
         "a key has no quotes, as in JavaScript. Write the value with JSON.stringify",
     ),
+    (
+        rb"\w[\w ]*(?:[,;\t|]\w[\w ]*){2}",
+        "JSON_INVALID",
+        "this looks like CSV, not JSON. Name the file .csv, or give its --separator",
+    ),
     (rb"<[!?a-zA-Z]", "JSON_INVALID", "this is HTML or XML, not JSON. Fetch it again"),
     (rb"\x1f\x8b|PK\x03\x04", "JSON_INVALID", "this is compressed. Name the file .gz or .zip"),
 ]

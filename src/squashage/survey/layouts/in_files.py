@@ -10,7 +10,7 @@ from squashage.sources.shaping.tables import KEY
 from squashage.survey import lexicon
 from squashage.survey.layouts import grids
 from squashage.survey.layouts.holders import Holder
-from squashage.survey.layouts.places import Place
+from squashage.survey.layouts.places import KnownRows, Place
 from squashage.survey.layouts.responses import collection_type, says_much
 from squashage.survey.layouts.rows import by_key, table_in
 from squashage.survey.layouts.samples import RowSample
@@ -24,6 +24,8 @@ _MOST_POINTERS = 100
 
 def outer_tables(outlines: Sequence[list[Any]], *, has_named_files: bool = False) -> list[Table]:
     top = Place.top(outlines)
+    if all(isinstance(outline, KnownRows) for outline in outlines) and top.has(dict, 1):
+        return [Table.at(top.only(dict))]
     table = grids.rows_at(top, top.values) if top.is_in_rows and top.has(list) else None
     table = table or table_in(top, is_alone=True)
     if table is None and top.has(list):
