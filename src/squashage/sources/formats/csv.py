@@ -1,6 +1,5 @@
 """CSV and TSV. `csv_text` has the steps."""
 
-from squashage.sources.csv_text.records import CsvRecords
 from squashage.sources.files import InputFile, Rows
 from squashage.sources.formats.format import Format, Source, setting
 
@@ -9,6 +8,9 @@ class Csv(Format):
     endings = (".csv", ".tsv")
 
     def read(self, source: Source) -> list[InputFile]:
+        # A dump with no CSV need not wait for the rules that read its cells.
+        from squashage.sources.csv_text.records import CsvRecords
+
         config = source.config
         records = CsvRecords(
             source.name,
