@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 import sysconfig
 import tarfile
 from pathlib import Path
@@ -28,6 +29,8 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     settings.load_profile("full" if config.getoption("full") else "quick")
+    # A shell's background job ignores Ctrl-C, and so would each command that a test starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_ignore_collect(collection_path, config):

@@ -70,10 +70,8 @@ def paused():
     write("in/a.jsonl", lines(many_records(30_000)))
     command = [*COMMAND, "build", "--config", "c.json", "--plugin", write("pause.py", PAUSE)]
     command += ["--workers", "2"]  # Fewer than the batches, so that some are still unread.
-    # A shell's background job ignores Ctrl-C, and so would a run that it starts.
-    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=hear_ctrl_c
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as process:
         process.before = files_in("out")
         marker = wait_for(lambda: next(Path().glob("paused-*"), None))

@@ -298,12 +298,10 @@ def uploading(store, rebuild):
         return None
 
     store.fault = hold
-    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(
         [*COMMAND, "build", *rebuild],
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=hear_ctrl_c,
         env=os.environ | {"TMPDIR": os.getcwd()},
     ) as process:
         process.before, process.go = before, go
