@@ -52,9 +52,9 @@ class Verification:
     cut_short: list[str] = field(default_factory=list)
     """Packed files that could be read only up to a point."""
     not_read: str = ""
+    """The files that the dump's folders have beside those that were read."""
     rows_left_out: int = 0
     """Of CSV files: titles, notes and totals."""
-    """The files that the dump's folders have beside those that were read."""
     missing_triples: int = 0
     missing: list[Missing] = field(default_factory=list)
     unexpected_triples: int = 0

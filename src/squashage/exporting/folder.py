@@ -1,7 +1,6 @@
 """Writing a graph's tables into a folder, in place of those of the last export and no others."""
 
 import os
-from itertools import chain, count
 from pathlib import Path
 
 from squashage.errors import OutputError, require_extra
@@ -11,7 +10,7 @@ from squashage.model.values import pretty
 from squashage.output.staging import not_ours, output_errors, write_whole
 from squashage.sources.own_files import EXPORT_LIST, exported_to
 from squashage.storage.addresses import is_url
-from squashage.text.names import file_stem, for_the_system
+from squashage.text.names import file_stem, for_the_system, numbered
 from squashage.workers.scatter import without_collection
 
 EDGES = "edges"
@@ -50,11 +49,7 @@ def export(graph: str, folder: str, format_name: str) -> dict[str, int]:
 
 def _free(stem: str, taken: set[str]) -> str:
     """Some disks take `Book` and `book` for one name."""
-    free = next(
-        one
-        for one in chain([stem], (f"{stem}_{number}" for number in count(2)))
-        if one.casefold() not in taken
-    )
+    free = next(one for one in numbered(stem, "_") if one.casefold() not in taken)
     taken.add(free.casefold())
     return free
 

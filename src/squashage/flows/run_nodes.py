@@ -195,8 +195,9 @@ def _finalize(state: RunState) -> str:
     output.finish_graph()
     for note in [*run_warnings.about_links(state), *run_warnings.about_the_run(state)]:
         output.counts.tally.add(note, 1, note.field)
-    output.counts.tally.absorb(state.workspace.dump(settings).notes)
-    not_read = state.workspace.dump(settings).not_read
+    dump = state.workspace.dump(settings)
+    output.counts.tally.absorb(dump.notes)
+    not_read = dump.not_read
     for ending, count in not_read.counts.items():
         output.counts.tally.add(Note("INPUT_NOT_READ", path=ending), count, not_read.example)
     if settings.config.output.validate is not None:

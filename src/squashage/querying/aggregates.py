@@ -79,9 +79,11 @@ class Count:
         self._count = 0
 
     def accumulate(self, term: Any) -> None:
-        if term != self._no_value and self._seen is not None:
+        if term == self._no_value:
+            return
+        if self._seen is not None:
             self._seen.add(term)
-        self._count += term != self._no_value
+        self._count += 1
 
     def finish(self) -> Literal:
         return Literal(self._count if self._seen is None else len(self._seen))

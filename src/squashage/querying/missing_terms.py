@@ -198,13 +198,9 @@ def _with_its_type(term: Literal) -> str:
 def _kind_of(term: Any) -> str:
     if not isinstance(term, Literal):
         return "link"
-    return (
-        "text"
-        if is_text(term)
-        else "number"
-        if number_of(term)
-        else local_name(term.datatype.value)
-    )
+    if is_text(term):
+        return "text"
+    return "number" if number_of(term) else local_name(term.datatype.value)
 
 
 def _of_another_kind(place: str, values: list[Any], term: Literal) -> str:

@@ -2,11 +2,12 @@
 
 import difflib
 import hashlib
+import itertools
 import os
 import re
 import sys
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from squashage.errors import ConfigError
@@ -113,6 +114,12 @@ def file_stem(name: str) -> str:
     if not stem or len(stem.encode()) > 120 or DEVICE_NAME.fullmatch(stem):
         return f"{stem[:24]}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"
     return stem
+
+
+def numbered(name: str, between: str = "") -> Iterator[str]:
+    """What to try in turn for a name that may be taken: `price`, `price2`, `price3`."""
+    yield name
+    yield from (f"{name}{between}{number}" for number in itertools.count(2))
 
 
 def percent_encoded(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from squashage.schemas.readings import BLANKS
 from squashage.sources.csv_text.rows import Row, RowReader
+from squashage.text.names import numbered
 
 # Of two that fit equally well, the earlier is the less likely to be there by chance.
 _SEPARATORS = "\t;|,"
@@ -124,9 +125,7 @@ def column_names(header: list[str], width: int) -> list[str]:
     """`column3` for one with no name, and `price_2` for a second `price`."""
     names: dict[str, None] = {}
     for number, given in enumerate([*header, *[""] * (width - len(header))], 1):
-        name = first = given or f"column{number}"
-        count = 1
-        while name in names or (name != given and name in header):
-            name = f"{first}_{(count := count + 1)}"
+        choices = numbered(given or f"column{number}", "_")
+        name = next(n for n in choices if n not in names and (n == given or n not in header))
         names[name] = None
     return list(names)

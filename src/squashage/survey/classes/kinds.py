@@ -17,7 +17,7 @@ from squashage.survey.layouts.paths import FileGroup
 from squashage.survey.layouts.tables import Table
 from squashage.survey.likeness import share, similarity, usual_keys
 from squashage.survey.name_worth import Says, how_much_says
-from squashage.text.names import type_name
+from squashage.text.names import numbered, type_name
 
 
 @dataclass
@@ -123,10 +123,8 @@ def _name_as_declared(outer: list[Table], names: dict[Table, Name]) -> None:
     declared = {table: table.group.declared.name for table in outer if table.group.declared}
     singulars, taken = Singulars({key for table in outer for key in table.keys}), set()
     for table, called in declared.items():
-        name = first = singulars.class_name(called) or "Table"
-        count = 1
-        while name in taken:
-            name = f"{first}{(count := count + 1)}"
+        choices = numbered(singulars.class_name(called) or "Table")
+        name = next(one for one in choices if one not in taken)
         taken.add(name)
         names[table] = Name(name, Says.THE_CLASS, Source.TABLE)
 
