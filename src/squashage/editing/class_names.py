@@ -9,7 +9,7 @@ from squashage.editing.document import Document
 from squashage.editing.link_rules import Keys, LinkRules
 from squashage.editing.project import Project
 from squashage.rdf.iris import escape_name
-from squashage.text.names import with_name_changed
+from squashage.text.names import numbered, with_name_changed
 
 RECLASS = ("classification", "reclass")
 _BY_CLASS = (
@@ -95,7 +95,7 @@ def name_for_a_classifier(project: Project, name: str) -> str:
     taken = {step["class"] for step in project.config.get(*RECLASS) or ()}
     if name not in taken:
         return name
-    free = next(f"{name}{n}" for n in range(2, len(taken) + 3) if f"{name}{n}" not in taken)
+    free = next(one for one in numbered(name) if one not in taken)
     project.config.add_items(RECLASS, [{"class": free, "to": name}])
     return free
 
