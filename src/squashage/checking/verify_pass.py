@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from squashage.checking.claims import Claims
 from squashage.checking.record_claims import RecordClaims
+from squashage.engine.projector import Projector
 from squashage.errors import RecordError
 from squashage.identity.verdicts import Verdict
 from squashage.model.record import Failure, Record
-from squashage.nodes.record_state import RecordState
 from squashage.output.quarantine import identifier_of
 from squashage.passes.identify import identify, inherited
 from squashage.passes.parents import reader_for
-from squashage.passes.record_flow import start
+from squashage.passes.record_flow import Way
 from squashage.passes.tasks import Task
 from squashage.passes.worker import Worker
 from squashage.workers.external_sort import Run, sorted_run
@@ -39,11 +39,11 @@ def verify_batch(refused: frozenset[str], worker: Worker, task: Task) -> Claimed
     failed: Counter[str] = Counter()
     for ordinal, record in enumerate(reader.records(task.batch)):
         read += 1
-        state = start(record, tools, ordinal in task.batch.fatal)
+        way = worker.record_flow.classify(record, tools, ordinal in task.batch.fatal)
         rows, left_out = len(claims.rows), claims.left_out.copy()
         is_refused = bool(refused) and identifier_of(record) in refused
-        verdict, copy = inherited(record, *verdicts.on(ordinal))
-        reason = _claim(worker, state, verdict, copy, reading)
+        judged = inherited(record, *verdicts.on(ordinal))
+        reason, subject = _claim(worker, tools.projector, record, way, judged, reading)
         reason = "quarantine" if is_refused else reason
         if reason:
             del claims.rows[rows:]
@@ -53,8 +53,8 @@ def verify_batch(refused: frozenset[str], worker: Worker, task: Task) -> Claimed
             failed.update(_size_of(record))
             if record.as_parent is not None:
                 record.as_parent.subject = ""
-        elif record.inside is not None and state.subject is not None:
-            reading.edges_from_parent(record, record.inside, state.subject)
+        elif record.inside is not None and subject:
+            reading.edges_from_parent(record, record.inside, subject)
     claims.left_out["filter"] += reader.values_filtered
     claims.left_out["envelope"] += reader.leftovers.members
     rows_in_order = sorted_run(claims.rows)
@@ -80,29 +80,31 @@ def _size_of(record: Record) -> dict[str, int]:
 
 
 def _claim(
-    worker: Worker, state: RecordState, verdict: Verdict, copy: int, reading: RecordClaims
-) -> str:
-    """Returns why the whole record is left out, if it is."""
-    name = worker.record_flow.classify(state)
-    record, projector = state.record, state.tools.projector
-    if name is None:
-        return "filter" if state.is_left_out and state.failure is None else "quarantine"
-    of = worker.plan.classes[name]
-    identity = identify(record, of, verdict, copy, projector.notebook)
+    worker: Worker,
+    projector: Projector,
+    record: Record,
+    way: Way,
+    judged: tuple[Verdict, int],
+    reading: RecordClaims,
+) -> tuple[str, str]:
+    """Returns why the whole record is left out, if it is, and its subject, if the graph has it."""
+    if way.name is None:
+        return "filter" if way.is_left_out else "quarantine", ""
+    of, verdict = worker.plan.classes[way.name], judged[0]
+    identity = identify(record, of, *judged, projector.notebook)
     if isinstance(identity, Failure):
-        return "quarantine"
-    if worker.job.layout.place_of(of.graph) is not None:
-        state.subject = identity[0]
+        return "quarantine", ""
+    subject = "" if worker.job.layout.place_of(of.graph) is None else identity[0]
     if verdict.is_duplicate:
-        return "repeat"
+        return "repeat", subject
     if verdict is Verdict.SUPERSEDED:
-        return "superseded"
+        return "superseded", subject
     if projector.refuses_mismatches and projector.check(record, of):
-        return "quarantine"
-    if state.subject is None:
-        return "drop"
+        return "quarantine", ""
+    if not subject:
+        return "drop", ""
     try:
         reading.read(record, of, *identity)
     except RecordError:
-        return "quarantine"
-    return ""
+        return "quarantine", ""
+    return "", subject

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from squashage.classify.conflict import UNCLASSIFIED, UNKNOWN
 from squashage.classify.patterns import PATH_NODE
-from squashage.passes.record_flow import start
 from squashage.passes.tasks import Task
 from squashage.passes.worker import Job, Worker
 from squashage.passes.workspace import Workspace
@@ -59,17 +58,16 @@ def _count_batch(worker: Worker, task: Task) -> Counted:
     counted, reader, tools = Counted(), Reader(worker.reading), worker.new_tools()
     for ordinal, record in enumerate(reader.records(task.batch)):
         counted.read += 1
-        state = start(record, tools, ordinal in task.batch.fatal)
-        worker.record_flow.classify(state)
+        way = worker.record_flow.classify(record, tools, ordinal in task.batch.fatal)
         contents = counted.tables.setdefault(FileTable(record.file, record.origin), Contents())
         if record.failure is not None:
             continue
         contents.keys.update(record.data)
-        won = state.classification
+        won = way.classification
         if won is not None and won is not UNCLASSIFIED:
             contents.classes.add(won.type)
             contents.says_its_class |= won.engine != PATH_NODE
-        elif state.failure is not None and state.failure.code != UNKNOWN.code:
+        elif way.failure is not None and way.failure.code != UNKNOWN.code:
             # A tie, or a plugin's refusal. One more classifier would not help.
             contents.says_its_class = True
     counted.filtered = reader.filtered

@@ -46,15 +46,8 @@ def _is(file: InputFile, path: str) -> bool:
     return has_its_name and os.path.realpath(file.location) == os.path.realpath(path)
 
 
-def _built(builder: Builder, state: RecordState, verdict: Verdict, copy: int) -> list[Node]:
-    builder.take(state, verdict, copy, None)
+def _explanation(worker: Worker, state: RecordState, verdict: Verdict) -> Explanation:
     given = [] if state.failure else filter(None, (state.triples, state.edges))
-    return [node for triples in given for node in triples.nodes + triples.shared]
-
-
-def _explanation(
-    worker: Worker, state: RecordState, verdict: Verdict, nodes: list[Node]
-) -> Explanation:
     return Explanation(
         state.place,
         route_of(state),
@@ -62,7 +55,7 @@ def _explanation(
         state.classification,
         state.failure,
         verdict,
-        nodes,
+        [node for triples in given for node in triples.nodes + triples.shared],
         worker.job.layout.prefixes,
     )
 
@@ -71,7 +64,7 @@ def explain(run: RunState, path: str, number: int) -> Explanation:
     """The whole dump is indexed first, as a record's links and subject depend on the others."""
     settings, workspace = run.job.settings, run.workspace
     index_entities(run)
-    worker = replace(run.job, classes=run.classes).start(workspace.staging.work)
+    worker = replace(run.job, classes=run.classes, tells_records=True).start(workspace.staging.work)
     found = [b for b in workspace.batches(settings) if any(_is(file, path) for file in b.files)]
     name = next((file.name for batch in found for file in batch.files if _is(file, path)), None)
     settled = {batch.number: run.settled[batch.number] for batch in found}
@@ -89,13 +82,10 @@ def explain(run: RunState, path: str, number: int) -> Explanation:
             is_wanted = (record.file, record.number) == (name, number)
             # A record's subject and edges may depend on its parent's.
             if is_wanted or (record.file == name and record.as_parent is not None):
-                state, (verdict, copy) = (
-                    RecordState(record, tools),
-                    task.settled.verdicts.on(ordinal),
-                )
-                nodes = _built(builder, state, verdict, copy)
-                if is_wanted:
-                    return _explanation(worker, state, inherited(record, verdict, copy)[0], nodes)
+                verdict, copy = task.settled.verdicts.on(ordinal)
+                state = builder.take(record, None, verdict, copy, False).state
+                if is_wanted and state is not None:
+                    return _explanation(worker, state, inherited(record, verdict, copy)[0])
         count += reader.filtered if batch.piece else 0
     if worker.reading.where is not None:
         cause = f"it has no record {number}, or input.where leaves that out"

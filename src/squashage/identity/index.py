@@ -1,27 +1,28 @@
 """The index: which records are duplicates or share a subject, and where each link key leads.
 
-A row is a subject or a key, a value, and then the record's position and digest. Sorting the rows
-brings those of one subject or key together. A record with an identity is hashed only once it has
-been seen to share its subject.
+Each record has a row under its subject, with its class and its standing. It has one under each link
+key, with its class, the fields that stubs may repeat, and its subject. A row's last cell is the
+record's position and digest. A record with an identity is hashed only once it has been seen to
+share its subject.
 """
 
-import struct
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
-from squashage.identity.content import DIGEST_BYTES
-from squashage.identity.table import Table, start_row
+from squashage.identity.table import Table
 from squashage.model.sizes import Size
 from squashage.rdf.buffer import Buffer
-from squashage.workers.external_sort import Run, sorted_run
+from squashage.workers.keyed_rows import BETWEEN, END_OF_KEY, START_OF_ROW
+from squashage.workers.shelves import Shelved, shelved
 
-POSITION = struct.Struct(">II")
-BETWEEN = b"\xfd"
 KEYS, SUBJECTS = "keys.index", "subjects.index"
 NO_FIELDS: dict[str, Any] = {}
-NOT_HASHED = bytes(DIGEST_BYTES)
+NOT_HASHED = b""
+# No IRI has this. A subject without it stands for one that starts as the run's own do.
+_WHOLE = b"<"
+_WITHOUT_FIELDS = BETWEEN * 2
 _encode, _decode = msgspec.json.encode, msgspec.json.decode
 
 
@@ -39,10 +40,10 @@ AMBIGUOUS = Target(b"", "", {})
 
 
 class IndexPart(NamedTuple):
-    """One batch's rows, sorted."""
+    """One batch's rows."""
 
-    subjects: Run
-    keys: Run
+    subjects: Shelved
+    keys: Shelved
     key_count: int
 
 
@@ -52,68 +53,90 @@ def standing_of(had_a_slash: bool, version: str, contents: str) -> bytes:
     return BETWEEN + BETWEEN.join(said)
 
 
+def shortened(subject: bytes, instances: bytes) -> bytes:
+    """As the rows have it."""
+    return subject[len(instances) :] if subject.startswith(instances) else _WHOLE + subject
+
+
+def in_full(short: bytes, instances: bytes) -> bytes:
+    return short[1:] if short.startswith(_WHOLE) else instances + short
+
+
 class IndexRows:
     """Gathers one batch's rows."""
 
-    def __init__(self, batch: int) -> None:
-        self._batch: Size = batch
-        self._subjects: list[bytes] = []
-        self._keys: list[bytes] = []
-        self._row = Buffer()
+    def __init__(self, batch: int, instances: str) -> None:
+        self._batch: bytes = b"%b%d " % (BETWEEN, batch)
+        self._instances: bytes = instances.encode()
+        self._subjects = Buffer()
+        self._keys = Buffer()
+        self._key_count: Size = 0
+        # Of the last record.
+        self._subject = b""
         self._class_name = ""
-        self._class_bytes = b""
+        self._class = b""
+        self._ordinal: Any = 0
+        self._digest = b""
 
-    def add(
-        self, ordinal: Size, digest: bytes, target: Target, keys: list[str], standing: bytes
+    def add_record(
+        self, ordinal: int, digest: bytes, subject: str, class_name: str, standing: bytes
     ) -> None:
         """`standing` is from `standing_of`, or empty if there is nothing to say."""
-        if target.class_name is not self._class_name:
-            self._class_name, self._class_bytes = target.class_name, target.class_name.encode()
-        row: Buffer = self._row
-        start_row(target.subject, row)
-        row.add(self._class_bytes)
-        row.add(standing)
-        self._subjects.append(self._ended(ordinal, digest))
-        fields: bytes = _encode(target.fields) if target.fields and keys else b""
+        if class_name is not self._class_name:
+            self._class_name, self._class = class_name, END_OF_KEY + class_name.encode()
+        self._subject = shortened(subject.encode(), self._instances)
+        self._ordinal, self._digest = ordinal, b" " + digest.hex().encode() if digest else b""
+        self._start_row(self._subjects, self._subject)
+        self._subjects.add(standing)
+        self._end_row(self._subjects)
+
+    def add_keys(self, keys: list[str], fields: dict[str, Any]) -> None:
+        """Those that lead to the last record, and its `Target.fields`."""
+        said: bytes = BETWEEN + _encode(fields) + BETWEEN if fields else _WITHOUT_FIELDS
         key: str
         for key in keys:
-            start_row(key.encode(), row)
-            row.add(target.subject)
-            row.add(BETWEEN)
-            row.add(self._class_bytes)
-            row.add(BETWEEN)
-            row.add(fields)
-            self._keys.append(self._ended(ordinal, digest))
+            self._start_row(self._keys, key.encode())
+            self._keys.add(said)
+            self._keys.add(self._subject)
+            self._end_row(self._keys)
+        self._key_count += len(keys)
 
-    def _ended(self, ordinal: Size, digest: bytes) -> bytes:
-        self._row.add_word(self._batch)
-        self._row.add_word(ordinal)
-        self._row.add(digest)
-        return self._row.content()
+    def _start_row(self, rows: Buffer, key: bytes) -> None:
+        rows.add(START_OF_ROW)
+        rows.add(key)
+        rows.add(self._class)
+
+    def _end_row(self, rows: Buffer) -> None:
+        rows.add(self._batch)
+        rows.add_integer(self._ordinal)
+        rows.add(self._digest)
 
     def finish(self) -> IndexPart:
-        return IndexPart(sorted_run(self._subjects), sorted_run(self._keys), len(self._keys))
+        subjects, keys = shelved(self._subjects.content()), shelved(self._keys.content())
+        return IndexPart(subjects, keys, self._key_count)
 
 
 class Index:
     """A worker's way into the tables."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, instances: str) -> None:
         self._keys = Table(folder / KEYS)
         self._subjects = Table(folder / SUBJECTS)
+        self._instances: bytes = instances.encode()
         self._class_names: dict[bytes, str] = {}
 
     def find(self, key: str) -> Target | None:
-        value: bytes | None = self._keys.get(key.encode())
-        if value is None:
+        cells: list[bytes] | None = self._keys.get(key.encode())
+        if cells is None:
             return None
-        if not value:
+        if len(cells) == 1:
             return AMBIGUOUS
-        subject, class_name, fields = value.split(BETWEEN)
-        name = self._class_names.get(class_name)
+        name = self._class_names.get(cells[0])
         if name is None:
-            name = self._class_names[class_name] = class_name.decode()
+            name = self._class_names[cells[0]] = cells[0].decode()
+        fields: bytes = cells[1]
+        subject: bytes = in_full(cells[2], self._instances)
         return Target(subject, name, _decode(fields) if fields else NO_FIELDS)
 
     def has_subject(self, iri: str) -> bool:
-        return self._subjects.get(iri.encode()) is not None
+        return self._subjects.get(shortened(iri.encode(), self._instances)) is not None

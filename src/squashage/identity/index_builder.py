@@ -4,69 +4,47 @@ from pathlib import Path
 from typing import NamedTuple
 
 from squashage.identity.collisions import Policies, Rival, judge
-from squashage.identity.content import DIGEST_BYTES, hashed_subject
-from squashage.identity.index import BETWEEN, KEYS, NOT_HASHED, POSITION, SUBJECTS, IndexPart
-from squashage.identity.table import CHECKSUM_BYTES, END_OF_KEY, TableWriter
+from squashage.identity.content import hashed_subject
+from squashage.identity.index import KEYS, NOT_HASHED, SUBJECTS, IndexPart, in_full, shortened
+from squashage.identity.table import TableWriter
 from squashage.identity.verdicts import Verdict, Verdicts
-from squashage.model.sizes import Size
-from squashage.workers.external_sort import ExternalSort
-
-_TAIL_BYTES = POSITION.size + DIGEST_BYTES
+from squashage.workers.keyed_rows import BETWEEN, END_OF_KEY, START_OF_ROW, without_repeats
+from squashage.workers.shelves import Shelves
 
 
 class _Entry(NamedTuple):
-    """A row taken apart, which only those that may share their key need be."""
+    """A row taken apart, which only those that share their key, or have a verdict, need be."""
 
     batch: int
     ordinal: int
     digest: bytes
-    value: bytes
-
-
-class _Neighbours:
-    """Gives sorted rows in runs that have one checksum. Nearly all of those are one row long."""
-
-    def __init__(self, rows: ExternalSort) -> None:
-        self._blocks = rows.blocks()
-        self._block: list[bytes] = next(self._blocks, [])
-        self._position: Size = 0
-
-    def take(self) -> list[bytes]:
-        """Empty at the end."""
-        rows: list[bytes] = []
-        while self._block:
-            row: bytes = self._block[self._position]
-            if rows and not _have_one_checksum(rows[0], row):
-                break
-            rows.append(row)
-            self._position += 1
-            if self._position == len(self._block):
-                self._block, self._position = next(self._blocks, []), 0
-        return rows
-
-
-def _have_one_checksum(one: bytes, other: bytes) -> bool:
-    return one[3] == other[3] and one[2] == other[2] and one[1] == other[1] and one[0] == other[0]
+    cells: list[bytes]
 
 
 def _by_key(rows: list[bytes]) -> dict[bytes, list[_Entry]]:
-    """By the rows' bytes up to their values, and in the order of the input."""
+    """In the order of the input."""
     entries: dict[bytes, list[_Entry]] = {}
+    row: bytes
     for row in rows:
-        start = row.index(END_OF_KEY, CHECKSUM_BYTES) + 1
-        batch, ordinal = POSITION.unpack_from(row, len(row) - _TAIL_BYTES)
-        entry = _Entry(batch, ordinal, row[-DIGEST_BYTES:], row[start:-_TAIL_BYTES])
-        entries.setdefault(row[:start], []).append(entry)
+        key, _, value = row.partition(END_OF_KEY)
+        *cells, position = value.split(BETWEEN)
+        batch, ordinal, *hashed = position.split(b" ")
+        digest = bytes.fromhex(hashed[0].decode()) if hashed else NOT_HASHED
+        entries.setdefault(key, []).append(_Entry(int(batch), int(ordinal), digest, cells))
     for of_one_key in entries.values():
         of_one_key.sort()
     return entries
 
 
 def _as_rival(entry: _Entry) -> Rival:
-    name, slash, version, contents = (entry.value + BETWEEN * 3).split(BETWEEN)[:4]
+    name, slash, version, contents = [*entry.cells, b"", b"", b""][:4]
     return Rival(
         entry.batch, entry.ordinal, entry.digest, name, bool(slash), version.decode(), contents
     )
+
+
+def _row(key: bytes, cells: list[bytes]) -> bytes:
+    return START_OF_ROW + key + END_OF_KEY + BETWEEN.join(cells)
 
 
 class IndexBuilder:
@@ -76,8 +54,8 @@ class IndexBuilder:
         self._folder = folder
         self._policies = policies
         self._instances = instances
-        self._subjects = ExternalSort(folder / "subjects.runs")
-        self._keys = ExternalSort(folder / "keys.runs")
+        self._subjects = Shelves(folder / "subjects.rows")
+        self._keys = Shelves(folder / "keys.rows")
         self._key_count = 0
         self._counts: list[int] = []
         self.verdicts: dict[int, Verdicts] = {}
@@ -99,53 +77,50 @@ class IndexBuilder:
         """Only minting needs to look subjects up."""
         count = sum(self._counts) if keeps_them else 0
         table: TableWriter = TableWriter(self._folder / SUBJECTS, count)
-        self._judge_all(table if keeps_them else None)
+        for shelves, rows in self._subjects.take():
+            alone, shared = self._judge_all(rows)
+            kept = [alone, *[_row(subject, []) for subject in shared]] if keeps_them else []
+            table.add(shelves, b"".join(kept))
         table.close()
 
     def finish(self) -> list[Path]:
-        self._judge_all(None)
-        self._settle_keys()
+        for _, rows in self._subjects.take():
+            self._judge_all(rows)
+        table: TableWriter = TableWriter(self._folder / KEYS, self._key_count)
+        for shelves, rows in self._keys.take():
+            table.add(shelves, self._settled_keys(rows))
+        table.close()
         return [self._folder / SUBJECTS, self._folder / KEYS]
 
-    def _judge_all(self, table: TableWriter | None) -> None:
-        neighbours: _Neighbours = _Neighbours(self._subjects)
-        tail: Size = _TAIL_BYTES
-        rows: list[bytes]
-        while rows := neighbours.take():
-            if len(rows) > 1:
-                for start, entries in _by_key(rows).items():
-                    self._judge(start, entries)
-                    if table is not None:
-                        table.add(start, len(start))
-            elif table is not None:
-                table.add(rows[0], len(rows[0]) - tail)
+    def _judge_all(self, rows: bytes) -> tuple[bytes, list[bytes]]:
+        """Returns the rows that need no verdict, and the other subjects."""
+        alone, repeats = without_repeats(rows)
+        shared = _by_key(repeats)
+        for subject, entries in shared.items():
+            self._judge(subject, entries)
+        return alone, list(shared)
 
-    def _settle_keys(self) -> None:
-        table: TableWriter = TableWriter(self._folder / KEYS, self._key_count)
-        neighbours: _Neighbours = _Neighbours(self._keys)
-        tail: Size = _TAIL_BYTES
-        rows: list[bytes]
-        while rows := neighbours.take():
-            if len(rows) == 1 and not (self.verdicts and self._is_judged(rows[0])):
-                table.add(rows[0], len(rows[0]) - tail)
-                continue
-            for start, entries in _by_key(rows).items():
-                target = self._only_target(entries)
-                if target is not None:
-                    table.add(start + target, len(start) + len(target))
-        table.close()
+    def _settled_keys(self, rows: bytes) -> bytes:
+        alone, in_doubt = without_repeats(rows)
+        kept: list[bytes] = [b""]
+        row: bytes
+        if self.verdicts:
+            for row in alone.split(START_OF_ROW)[1:]:
+                (in_doubt if self._is_judged(row) else kept).append(row)
+            alone = START_OF_ROW.join(kept)
+        targets = [(key, self._only_target(entries)) for key, entries in _by_key(in_doubt).items()]
+        return alone + b"".join([_row(key, cells) for key, cells in targets if cells is not None])
 
-    def _judge(self, start: bytes, entries: list[_Entry]) -> None:
+    def _judge(self, short: bytes, entries: list[_Entry]) -> None:
         """Of the records that have one subject."""
-        if len(entries) == 1:
-            return
         if NOT_HASHED in [entry.digest for entry in entries]:
             for entry in entries:
                 if entry.batch not in self.rivals:
                     self.rivals[entry.batch] = bytearray(self._counts[entry.batch])
                 self.rivals[entry.batch][entry.ordinal] = 1
             return
-        subject, rivals = start[CHECKSUM_BYTES + 1 : -1].decode(), list(map(_as_rival, entries))
+        subject = in_full(short, self._instances.encode()).decode()
+        rivals = [_as_rival(entry) for entry in entries]
         for rival, verdict, copy in judge(subject, rivals, self._policies, self._instances):
             if rival.batch not in self.verdicts:
                 self.verdicts[rival.batch] = Verdicts(self._counts[rival.batch])
@@ -155,22 +130,23 @@ class IndexBuilder:
         return self.verdicts[batch].codes[ordinal] if batch in self.verdicts else 0
 
     def _is_judged(self, row: bytes) -> bool:
-        batch, ordinal = POSITION.unpack_from(row, len(row) - _TAIL_BYTES)
-        return bool(self._verdict(batch, ordinal))
+        position: list[bytes] = row.rpartition(BETWEEN)[2].split(b" ")
+        return self._verdict(int(position[0]), int(position[1])) != 0
 
-    def _only_target(self, entries: list[_Entry]) -> bytes | None:
+    def _only_target(self, entries: list[_Entry]) -> list[bytes] | None:
         """Of the records that have one key. Empty if it is ambiguous; `None` if none is written."""
-        targets: dict[bytes, bytes] = {}
+        targets: dict[bytes, list[bytes]] = {}
         for entry in entries:
             verdict = self._verdict(entry.batch, entry.ordinal)
-            subject, _, rest = entry.value.partition(BETWEEN)
+            class_name, fields, subject = entry.cells
             if verdict == Verdict.SEPARATED:
                 if entry.digest == NOT_HASHED:
                     continue
-                subject = hashed_subject(self._instances, entry.digest).encode()
+                apart = hashed_subject(self._instances, entry.digest)
+                subject = shortened(apart.encode(), self._instances.encode())
             # Of equal records any will do as a target, and the first has this subject.
             if Verdict(verdict).is_written:
-                targets.setdefault(subject, subject + BETWEEN + rest)
+                targets.setdefault(subject, [class_name, fields, subject])
             if len(targets) > 1:
-                return b""
+                return []
         return next(iter(targets.values()), None)

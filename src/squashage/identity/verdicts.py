@@ -42,6 +42,9 @@ class Verdict(IntEnum):
         return not self.is_duplicate and self not in (Verdict.REFUSED, Verdict.SUPERSEDED)
 
 
+_BY_CODE = tuple(Verdict)
+
+
 class Verdicts:
     """Those on one batch's records, by their positions. Most batches need no room for any."""
 
@@ -62,4 +65,4 @@ class Verdicts:
         """
         if ordinal >= len(self.codes):
             return Verdict.ALONE, 1
-        return Verdict(self.codes[ordinal]), self._copies[ordinal] if self._copies else 1
+        return _BY_CODE[self.codes[ordinal]], self._copies[ordinal] if self._copies else 1

@@ -1,4 +1,4 @@
-"""One record on its way through the record flow."""
+"""One record as the nodes of its flow see it."""
 
 from typing import Any, NamedTuple
 
@@ -14,9 +14,6 @@ from squashage.nodes.emitter import Iri, object_term, predicate_iri
 from squashage.nodes.services import Services
 from squashage.plan.class_plan import ClassPlan
 from squashage.rdf.triples import Pair
-
-_NOTHING_YET: list[Any] = []
-"""Never changed: a record gets lists of its own when it walks a step."""
 
 
 class Raised(NamedTuple):
@@ -38,20 +35,11 @@ class Tools:
         """Whether this is the build pass, which is the last that a record goes through."""
         self.checks_schemas = True
 
-
-class Way:
-    """How some records get to `squash`, and the class that they have there."""
-
-    def __init__(
-        self, classification: Classification, route: list[Edge], proposals: list[Proposal]
-    ) -> None:
-        self.classification = classification
-        self.name: str = classification.type
-        self.route = route
-        self.proposals = proposals
-        self.whole_route: list[Edge] | None = None
-        """To the end of the flow, once one of them has got there."""
-        self.is_traced = False
+    def project(
+        self, record: Record, of: ClassPlan, iri: bytes, anchor: bytes
+    ) -> Triples | Failure:
+        refusal = self.projector.check(record, of) if self.checks_schemas else None
+        return self.projector.project(record, of, iri, anchor) if refusal is None else refusal
 
 
 class RecordState:
@@ -63,17 +51,13 @@ class RecordState:
         self.record = record
         self.tools = tools
         self.failure: Failure | None = record.failure
-        self.route: list[Edge] = _NOTHING_YET
-        self.proposals: list[Proposal] = _NOTHING_YET
+        self.route: list[Edge] = []
+        self.proposals: list[Proposal] = []
         self.classification: Classification | None = None
-        self.way: Way | None = None
-        """Set if its classification and route are another record's, and are shared with that."""
         self.of: ClassPlan | None = None
-        self.iri = b""
-        """Its subject, as the engine takes it."""
         self.subject: str | None = None
         """Known from `squash` on."""
-        self.anchor = ""
+        self.anchor = b""
         """The IRI that its nested nodes are fragments of."""
         self.triples: Triples | None = None
         self.edges: Triples | None = None
@@ -123,21 +107,27 @@ class RecordState:
         """Gives the reason for a route to `record-quarantine`."""
         self.failure = Failure("projection", str(code), str(message))
 
-    def follow(self, way: Way) -> None:
-        """Takes it to `squash` with no step run."""
-        self.way, self.classification = way, way.classification
-        self.route, self.proposals = way.route, way.proposals
-
     def project(self) -> bool:
         """False if the record must be quarantined instead."""
-        of: ClassPlan | None = self.of
-        if of is None or not self.anchor:
+        if self.of is None or self.subject is None:
             raise RecordError("SQUASH_MISPLACED", "projection can run only in or after 'squash'")
-        projector: Projector = self.tools.projector
-        refusal = projector.check(self.record, of) if self.tools.checks_schemas else None
-        if refusal is not None:
-            self.failure = refusal
+        made = self.tools.project(self.record, self.of, self.subject.encode(), self.anchor)
+        if isinstance(made, Failure):
+            self.failure = made
             return False
-        anchor: bytes = self.iri if self.anchor is self.subject else self.anchor.encode()
-        self.triples = projector.project(self.record, of, self.iri, anchor)
+        self.triples = made
         return True
+
+    def with_emitted(self, iri: bytes) -> Triples:
+        """All that its nodes gave."""
+        if self.triples is None:
+            self.triples = Triples([(iri, [])], [])
+        if self.emitted:
+            own: list[Pair] = self.triples.nodes[0][1]
+            for about, pair in self.emitted:
+                if about is None or about == iri:
+                    own.append(pair)
+                else:
+                    self.triples.shared.append((about, [pair]))
+            self.tools.projector.drop_repeats(own)
+        return self.triples

@@ -1,6 +1,6 @@
 """A batch's share of each output file, made by the worker that projects the batch."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -41,7 +41,7 @@ class BatchParts(NamedTuple):
 class Outlet:
     """What a batch has for one graph in one file."""
 
-    def __init__(self, place: Place, layout: Layout, writer: Writer, parts: Any) -> None:
+    def __init__(self, place: Place, layout: Layout, writer: Writer, parts: "Parts") -> None:
         self.place = place
         self.graph: str | None = place.graph
         self.writer = writer
@@ -54,6 +54,7 @@ class Outlet:
         self.shared_given: Size = 0
         self._layout = layout
         self._parts = parts
+        self._passed_on_at: Size = _PASSED_ON_AT
 
     def add(self, nodes: list[Node]) -> Size:
         """Returns the number of quads."""
@@ -63,13 +64,17 @@ class Outlet:
             self.lines += lines
             self._count(len(lines))
         elif quads_in(nodes) < _QUADS_AT_ONCE:
-            self._count(self.writer.write(nodes, self.graph, self.out))
+            self._write(nodes)
         else:
             # Else all the text of a huge record would be in memory at once.
             for node in self.writer.pieces(nodes, _QUADS_AT_ONCE):
-                self._count(self.writer.write([node], self.graph, self.out))
-                self._parts.pass_on()
+                self._write([node])
         return self.quads - before
+
+    def _write(self, nodes: list[Node]) -> None:
+        self._count(self.writer.write(nodes, self.graph, self.out))
+        if self.out.size() > self._passed_on_at:
+            self._parts.pass_on(self)
 
     def _count(self, quads: Size) -> None:
         if quads and not self.quads:
@@ -111,12 +116,11 @@ class Parts:
             self._outlets[place] = Outlet(place, self._layout, writer, self)
         return self._outlets[place]
 
-    def pass_on(self) -> None:
+    def pass_on(self, outlet: Outlet) -> None:
         """Most batches have one block of the graph and one of provenance. Neither need wait."""
         number: Size
         for number in range(min(len(self.begun), 2) if self._may_pass_on else 0):
-            outlet: Outlet = self.begun[number]
-            if outlet.out.size() > _PASSED_ON_AT and self._comes_first(outlet, number):
+            if self.begun[number] is outlet and self._comes_first(outlet, number):
                 self._write_start(outlet, number)
 
     def _comes_first(self, outlet: Outlet, number: Size) -> bool:

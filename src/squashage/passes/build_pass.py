@@ -14,9 +14,9 @@ from squashage.output.staging import output_errors
 from squashage.passes.builder import Builder
 from squashage.passes.events import RecordStory
 from squashage.passes.parents import reader_for
-from squashage.passes.recall import Recall
+from squashage.passes.recall import recalled
 from squashage.passes.tasks import Task
-from squashage.passes.worker import Job, Worker
+from squashage.passes.worker import Worker
 from squashage.sources.reader import Reader
 from squashage.sources.shaping.envelopes import Leftover
 from squashage.sources.shaping.leftovers import Leftovers
@@ -47,21 +47,16 @@ def build_batch(worker: Worker, task: Task) -> Built:
     tools, reader, job = worker.new_tools(), reader_for(worker, task), worker.job
     # A worker that is taken for dead may still be writing, so each try has a name of its own.
     stem = job.parts_folder and f"{job.parts_folder}part-{task.batch.number}-{os.urandom(4).hex()}"
-    outcomes = task.settled.outcomes if _needs_no_reasons(job) else None
-    recall = Recall(outcomes, worker.record_flow.flow)
+    # What was kept of a record's way lacks its steps and its reasons.
+    needs_more = worker.record_flow.is_watched or job.settings.config.output.provenance.enabled
+    ways = recalled(None if needs_more else task.settled.outcomes)
     with output_errors(job.layout.folder), store_errors(job.parts_folder or "", OutputError):
         worker.parts.start(stem)
         builder = Builder(worker, tools)
-        builder.take_all(reader.records(task.batch), task, recall)
+        builder.take_all(reader.records(task.batch), task, ways)
         parts = worker.parts.finish()
     counts = _counts(builder, tools, reader)
     return Built(counts, parts, builder.failed, builder.stories, reader.leftovers.kept)
-
-
-def _needs_no_reasons(job: Job) -> bool:
-    """Whether nothing will ask how a record's class came about, or needs its nodes to run."""
-    provenance = job.settings.config.output.provenance
-    return not (job.plugins or job.tells_records or provenance.enabled or provenance.timings)
 
 
 def _counts(builder: Builder, tools: Tools, reader: Reader) -> Counts:

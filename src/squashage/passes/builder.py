@@ -1,18 +1,17 @@
-"""The path of one record in the build pass: classify, identify, project, write."""
+"""The path of a batch's records in the build pass: classify, identify, project, write."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from squashage.classify.conflict import UNCLASSIFIED
-from squashage.dag.walk import Edge
 from squashage.engine.codes import MISMATCH
 from squashage.engine.notebook import Notebook
 from squashage.engine.parent_edges import ParentEdges
 from squashage.engine.projector import Triples
 from squashage.identity.verdicts import Verdict
-from squashage.model.record import Failure, Record
+from squashage.model.record import Failure, Inside, Record
 from squashage.model.sizes import Size
-from squashage.nodes.record_state import RecordState, Tools
+from squashage.nodes.record_state import Tools
 from squashage.ontology.observed import COLLISION
 from squashage.output.layout import Place
 from squashage.output.parts import Outlet, Parts
@@ -20,12 +19,10 @@ from squashage.output.provenance import Provenance
 from squashage.output.quarantine import Quarantined, quarantined
 from squashage.passes.events import Outcome, RecordStory, route_of, story_of
 from squashage.passes.identify import identify, inherited
-from squashage.passes.recall import Recall
-from squashage.passes.record_flow import RecordFlow, start
+from squashage.passes.record_flow import RecordFlow, Way
 from squashage.passes.tasks import Task
 from squashage.passes.worker import Worker
 from squashage.plan.class_plan import ClassPlan
-from squashage.rdf.triples import Node
 
 _ALONE, _REPEAT, _SUPERSEDED = Verdict.ALONE, Verdict.REPEAT, Verdict.SUPERSEDED
 _BY_ITSELF = _ALONE, 1
@@ -34,13 +31,6 @@ _LOST = Failure(
     "RECORD_NOT_SQUASHED",
     "its flow ended before 'squash'. Route it there, or to quarantine.",
 )
-_NOT_PROJECTED = Failure(
-    "projection",
-    "RECORD_NOT_PROJECTED",
-    "a plugin's 'squash' gave it no triple, so links to it lead to nothing. Call squash(state) "
-    "there, or state.leave_out() in an earlier node.",
-)
-_ENDED_FAILED = Failure("projection", "RECORD_REFUSED", "its flow ended with the outcome 'failed'.")
 
 
 class _Lane:
@@ -89,6 +79,10 @@ class Builder:
         # A plugin may say anything about any record, so then every record's node is checked.
         prefixes = ("",) if worker.job.plugins else worker.plan.shared_prefixes
         self._shared_prefixes: list[bytes] = [prefix.encode() for prefix in prefixes]
+        # Of the record at hand.
+        self._subject = b""
+        self._quads: Size = 0
+
         self.read: Size = 0
         self.left_out: Size = 0
         self.duplicates: Size = 0
@@ -105,7 +99,8 @@ class Builder:
                 counts[origin, file] += records
             yield from ((name, *table, records) for table, records in counts.items())
 
-    def take_all(self, records: Iterable[Record], task: Task, recall: Recall) -> None:
+    def take_all(self, records: Iterable[Record], task: Task, ways: list[Way | None]) -> None:
+        """`ways` are those that the index pass has kept, if any."""
         verdicts = task.settled.verdicts
         has_verdicts: bool = len(verdicts.codes) > 0
         fatal = task.batch.fatal
@@ -113,42 +108,64 @@ class Builder:
         record: Record
         ordinal: Size
         for ordinal, record in enumerate(records):
-            state: RecordState = start(record, self._tools, has_fatal and ordinal in fatal)
+            is_fatal: bool = has_fatal and ordinal in fatal
+            way: Way | None = ways[ordinal] if ordinal < len(ways) and not is_fatal else None
             verdict, copy = verdicts.on(ordinal) if has_verdicts else _BY_ITSELF
-            self.take(state, verdict, copy, recall.restore(state, ordinal))
-            self._parts.pass_on()
+            self.take(record, way, verdict, copy, is_fatal)
 
     def take(
-        self, state: RecordState, verdict: Verdict, copy: int, recalled_class: str | None
-    ) -> None:
+        self, record: Record, recalled: Way | None, verdict: Verdict, copy: int, is_fatal: bool
+    ) -> Way:
         self._notebook.start_record()
-        if state.record.inside is not None and state.record.inside.parent.is_a_copy:
-            verdict, copy = inherited(state.record, verdict, copy)
-        name = recalled_class or self._flow.classify(state)
-        if state.is_left_out and state.failure is None:
+        if record.inside is not None and record.inside.parent.is_a_copy:
+            verdict, copy = inherited(record, verdict, copy)
+        way: Way = (
+            recalled
+            if recalled is not None and record.failure is None
+            else self._flow.classify(record, self._tools, is_fatal)
+        )
+        if way.is_left_out:
             self._notebook.take_back_record(())
             self.left_out += 1
-            return
+            return way
         self.read += 1
+        self._quads = 0
         outcome: Outcome = "projected"
-        quads: Size = 0
-        if name is None:
-            state.failure = state.failure or _LOST
-        else:
-            quads = self._classified(state, self._lane(name), verdict, copy)
-        if state.failure is not None:
-            outcome = "quarantined"
-            self._quarantine(state, recalled_class is not None)
+        failure = self._build(record, way, verdict, copy)
+        if failure is not None:
+            outcome, self._subject = "quarantined", b""
+            self._quarantine(record, way, failure, way is recalled)
         elif verdict is not _ALONE and verdict.is_duplicate:
             outcome = "duplicate"
             self.duplicates += 1
         elif verdict is _SUPERSEDED:
             outcome = "superseded"
             self.superseded += 1
-        if self._traces and (state.is_traced or outcome != "projected"):
-            self._trace(state, verdict)
-        if self._tells:
-            self.stories.append(story_of(state, outcome, quads))
+        if self._traces and (way.state is None or way.state.is_traced or outcome != "projected"):
+            self._trace(record, way, verdict)
+        if self._tells and way.state is not None:
+            self.stories.append(story_of(way.state, outcome, self._subject, self._quads))
+        return way
+
+    def _build(self, record: Record, way: Way, verdict: Verdict, copy: int) -> Failure | None:
+        if way.name is None:
+            return way.failure or _LOST
+        lane: _Lane = self._lane(way.name)
+        identity = identify(record, lane.of, verdict, copy, self._notebook)
+        if not isinstance(identity, tuple):
+            return identity
+        subject: str = identity[0]
+        anchor: str = identity[1]
+        iri = self._subject = subject.encode()
+        if verdict is _ALONE or verdict.is_written:
+            around: bytes = iri if anchor is subject else anchor.encode()
+            made = self._flow.project(way, record, self._tools, lane.of, iri, around)
+            if not isinstance(made, Triples):
+                return made
+            self._write(record, way, lane, made, verdict)
+        if record.inside is not None:
+            self._write_edges(record.inside, way, lane, verdict)
+        return None
 
     def _lane(self, name: str) -> _Lane:
         lane: _Lane | None = self._lanes.get(name)
@@ -160,91 +177,53 @@ class Builder:
             )
         return lane
 
-    def _classified(self, state: RecordState, lane: _Lane, verdict: Verdict, copy: int) -> Size:
-        """Returns the number of quads written."""
-        identity = identify(state.record, lane.of, verdict, copy, self._notebook)
-        if not isinstance(identity, tuple):
-            state.failure = identity
-            return 0
-        subject: str = identity[0]
-        state.of, state.subject, state.anchor = lane.of, subject, identity[1]
-        state.iri = subject.encode()
-        quads: Size = 0
-        if verdict is _ALONE or verdict.is_written:
-            triples: Triples | None = self._project(state)
-            if triples is None:
-                return 0
-            is_merged: bool = verdict is not _ALONE and verdict.shares_its_subject
-            quads = self._write(state, lane, triples, is_merged or self._is_shared(state.iri))
-        if state.record.inside is not None:
-            may_recur: bool = verdict is not _ALONE and verdict is not _REPEAT
-            state.edges = self._edges.to(state.iri, lane.of.name, state.record.inside, may_recur)
-            if lane.outlet is not None:
-                quads += lane.outlet.add(state.edges.nodes)
-                quads += lane.outlet.add_shared(state.edges.shared)
-        return quads
+    def _write(
+        self, record: Record, way: Way, lane: _Lane, triples: Triples, verdict: Verdict
+    ) -> None:
+        name: str = lane.of.name
+        lane.count(record)
+        if not lane.of.is_known:
+            self._notebook.warn_of_file("PROJECTION_GENERIC_FALLBACK", name, record)
+        if way.classification is UNCLASSIFIED:
+            self._notebook.warn_of_file("CLASSIFY_GENERIC_FALLBACK", name, record)
+        if lane.outlet is None:
+            self._notebook.warn("BUCKET_DROPPED", name, record, "")
+        elif (verdict is not _ALONE and verdict.shares_its_subject) or self._is_shared():
+            self._quads += lane.outlet.add(triples.nodes[1:])
+            self._quads += lane.outlet.add_shared([triples.nodes[0], *triples.shared])
+        else:
+            self._quads += lane.outlet.add(triples.nodes) + lane.outlet.add_shared(triples.shared)
 
-    def _is_shared(self, subject: bytes) -> bool:
+    def _is_shared(self) -> bool:
         prefix: bytes
         for prefix in self._shared_prefixes:
-            if subject.startswith(prefix):
+            if self._subject.startswith(prefix):
                 return True
         return False
 
-    def _project(self, state: RecordState) -> Triples | None:
-        self._flow.finish(state)
-        if state.failure is None:
-            last: Edge = state.route[-1]
-            state.failure = _ENDED_FAILED if last.outcome == "failed" else None
-        if state.failure is None and state.triples is None and not state.emitted:
-            state.failure = _NOT_PROJECTED
-        if state.failure is not None:
-            return None
-        if state.triples is None:
-            state.triples = Triples([(state.iri, [])], [])
-        if state.emitted:
-            root: Node = state.triples.nodes[0]
-            for about, pair in state.emitted:
-                if about is None or about == root[0]:
-                    root[1].append(pair)
-                else:
-                    state.triples.shared.append((about, [pair]))
-            state.tools.projector.drop_repeats(root[1])
-        return state.triples
+    def _write_edges(self, inside: Inside, way: Way, lane: _Lane, verdict: Verdict) -> None:
+        may_recur: bool = verdict is not _ALONE and verdict is not _REPEAT
+        edges: Triples = self._edges.to(self._subject, lane.of.name, inside, may_recur)
+        if way.state is not None:
+            way.state.edges = edges
+        if lane.outlet is not None:
+            self._quads += lane.outlet.add(edges.nodes) + lane.outlet.add_shared(edges.shared)
 
-    def _write(self, state: RecordState, lane: _Lane, triples: Triples, is_shared: bool) -> Size:
-        name: str = lane.of.name
-        lane.count(state.record)
-        if not lane.of.is_known:
-            self._notebook.warn_of_file("PROJECTION_GENERIC_FALLBACK", name, state.record)
-        if state.classification is UNCLASSIFIED:
-            self._notebook.warn_of_file("CLASSIFY_GENERIC_FALLBACK", name, state.record)
-        if lane.outlet is None:
-            self._notebook.warn("BUCKET_DROPPED", name, state.record, "")
-            return 0
-        own: list[Node] = triples.nodes[1:] if is_shared else triples.nodes
-        shared: list[Node] = [triples.nodes[0], *triples.shared] if is_shared else triples.shared
-        return lane.outlet.add(own) + lane.outlet.add_shared(shared)
-
-    def _quarantine(self, state: RecordState, was_recalled: bool) -> None:
-        self._flow.quarantine(state)
-        if state.record.as_parent is not None:
-            state.record.as_parent.subject = ""
+    def _quarantine(self, record: Record, way: Way, failure: Failure, lacks_reasons: bool) -> None:
+        failure = self._flow.quarantine(way, failure)
+        if record.as_parent is not None:
+            record.as_parent.subject = ""
         self._notebook.take_back_record((MISMATCH, COLLISION))
-        if was_recalled:
-            again: RecordState = RecordState(state.record, state.tools)
-            self._flow.classify(again)
-            state.proposals, state.classification = again.proposals, again.classification
-        run, failure = (self._job.settings.name, self._job.started), state.failure or _LOST
-        self.failed.append(
-            quarantined(state.record, failure, state.proposals, state.classification, run)
-        )
+        if lacks_reasons:
+            way = self._flow.classify(record, self._tools, False)
+        run = (self._job.settings.name, self._job.started)
+        self.failed.append(quarantined(record, failure, way.proposals, way.classification, run))
 
-    def _trace(self, state: RecordState, verdict: Verdict) -> None:
-        nodes: list[Node] = self._provenance.of_record(
-            state.record,
-            state.iri if state.failure is None and verdict is not _SUPERSEDED else b"",
-            None if verdict is not _ALONE and verdict.is_duplicate else state.classification,
-            route_of(state) if self._traces_nodes else (),
+    def _trace(self, record: Record, way: Way, verdict: Verdict) -> None:
+        nodes = self._provenance.of_record(
+            record,
+            b"" if verdict is _SUPERSEDED else self._subject,
+            None if verdict is not _ALONE and verdict.is_duplicate else way.classification,
+            route_of(way.state) if self._traces_nodes and way.state is not None else (),
         )
         self._trace_outlet.add(nodes)

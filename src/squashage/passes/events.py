@@ -53,11 +53,11 @@ def route_of(state: RecordState) -> list[Passage]:
     return [Passage(edge.step, edge.port, start, end) for edge, start, end in timed]
 
 
-def story_of(state: RecordState, outcome: Outcome, quads: int) -> RecordStory:
+def story_of(state: RecordState, outcome: Outcome, iri: bytes, quads: int) -> RecordStory:
     won, failure = state.classification, state.failure
     reasons = won.reasons if won else ()
     if failure:
         reasons = (f"{failure.code}: {failure.message}",)
-    subject = None if failure else state.subject
+    subject = iri.decode() or None
     event = RecordEvent(state.place, outcome, won.type if won else None, subject, quads, reasons)
     return RecordStory(event, route_of(state), state.raised)

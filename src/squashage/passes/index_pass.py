@@ -3,15 +3,15 @@
 from typing import Any, NamedTuple
 
 from squashage.identity.content import content_digest, hashed_subject
-from squashage.identity.index import NOT_HASHED, IndexPart, IndexRows, Target, standing_of
+from squashage.identity.index import NOT_HASHED, IndexPart, IndexRows, standing_of
 from squashage.identity.subjects import Subjects
 from squashage.model.record import Failure, Record
 from squashage.model.sizes import Size
-from squashage.nodes.record_state import RecordState, Tools
+from squashage.nodes.record_state import Tools
 from squashage.passes.identify import digest_of, version_of
 from squashage.passes.parents import reader_for
 from squashage.passes.recall import Memory, Outcomes
-from squashage.passes.record_flow import RecordFlow, start
+from squashage.passes.record_flow import RecordFlow, Way
 from squashage.passes.tasks import MOST_CLASSES, Task, brief, too_many_classes
 from squashage.passes.worker import Worker
 from squashage.plan.class_plan import ClassPlan
@@ -34,7 +34,7 @@ class Indexed(NamedTuple):
 def index_batch(worker: Worker, task: Task) -> Indexed:
     tools: Tools = worker.new_tools()
     flow: RecordFlow = worker.record_flow
-    rows: IndexRows = IndexRows(task.batch.number)
+    rows: IndexRows = IndexRows(task.batch.number, worker.job.settings.instances)
     memory: Memory = Memory()
     may_refuse: bool = tools.checks_schemas and tools.projector.refuses_mismatches
     reader, fatal = reader_for(worker, task), task.batch.fatal
@@ -52,18 +52,18 @@ def index_batch(worker: Worker, task: Task) -> Indexed:
         is_wanted: bool = rivals is None or rivals[ordinal] == 1
         if not is_wanted and record.as_parent is None:
             continue
-        state: RecordState = start(record, tools, has_fatal and ordinal in fatal)
-        name = flow.classify(state)
-        memory.keep(state)
+        way: Way = flow.classify(record, tools, has_fatal and ordinal in fatal)
+        memory.keep(way)
+        name, failure = way.name, way.failure
         of: ClassPlan | None = None if name is None else plans.get(name)
         if name is not None and of is None:
             of = plans[name] = worker.plan.classes[name]
             if len(plans) > MOST_CLASSES:
                 raise too_many_classes(name)
         if of is not None and may_refuse:
-            state.failure = tools.projector.check(record, of)
-        if state.failure is not None:
-            failed.append(brief(record, state.failure))
+            failure = tools.projector.check(record, of)
+        if failure is not None:
+            failed.append(brief(record, failure))
         elif of is not None:
             is_hashed: bool = hashes_all or rivals is not None
             _add_rows(rows if is_wanted else None, ordinal, record, of, is_hashed and is_wanted)
@@ -94,10 +94,11 @@ def _add_rows(
     if rows is None:
         return
     subject: str = hashed_subject(subjects.instances, digest) if found is None else found[1]
-    keys: list[str] = of.link_keys.keys(record, None if found is None else found[0], subject)
-    target: Target = Target(subject.encode(), of.name, of.link_keys.fields(record.data))
     standing: bytes = b"" if digest is NOT_HASHED else _standing(record, of, found)
-    rows.add(ordinal, digest, target, keys, standing)
+    rows.add_record(ordinal, digest, subject, of.name, standing)
+    keys: list[str] = of.link_keys.keys(record, None if found is None else found[0], subject)
+    if keys:
+        rows.add_keys(keys, of.link_keys.fields(record.data))
 
 
 def _standing(record: Record, of: ClassPlan, found: tuple[str, str] | None) -> bytes:

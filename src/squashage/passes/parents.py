@@ -6,7 +6,6 @@ from functools import partial
 from squashage.identity.verdicts import Verdict, Verdicts
 from squashage.model.record import Record
 from squashage.passes.identify import identify, inherited
-from squashage.passes.record_flow import start
 from squashage.passes.tasks import ParentVerdicts, Task
 from squashage.passes.worker import Worker
 from squashage.sources.batches import Batch
@@ -24,7 +23,7 @@ def reader_for(worker: Worker, task: Task) -> Reader:
 def _meet(worker: Worker, verdicts: ParentVerdicts, record: Record, offset: int) -> None:
     # With tools of its own, as its notes were counted in its own batch.
     tools = worker.new_tools()
-    name = worker.record_flow.classify(start(record, tools, False))
+    name = worker.record_flow.classify(record, tools, False).name
     if name is None:
         return
     of, projector = worker.plan.classes[name], tools.projector

@@ -1,14 +1,12 @@
 """The index pass's classifications, kept so that the build pass need not make them again."""
 
 from array import array
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from squashage.classify.conflict import UNCLASSIFIED
 from squashage.classify.proposal import Classification
-from squashage.dag.flow import Flow
-from squashage.dag.walk import Edge
 from squashage.model.sizes import Size
-from squashage.nodes.record_state import RecordState, Way
+from squashage.passes.record_flow import Way
 
 _MOST_KEPT = 0xFFFF
 
@@ -16,8 +14,7 @@ _MOST_KEPT = 0xFFFF
 class Outcomes(NamedTuple):
     """A batch has few different outcomes, so each record keeps only the number of its own."""
 
-    distinct: list[tuple[Classification, list[tuple[str, str]]]]
-    """Each with its route, as nodes and outputs."""
+    distinct: list[Classification]
     numbers: "array[int]"
     """From 1. A record that has 0 is classified again."""
 
@@ -26,26 +23,23 @@ class Memory:
     """Gathers a batch's outcomes. Reasons are left out: they may differ for every record."""
 
     def __init__(self) -> None:
-        self._distinct: list[tuple[Classification, list[tuple[str, str]]]] = []
+        self._distinct: list[Classification] = []
         self._known: dict[object, int] = {}
         self._numbers: list[int] = []
         self._last: Way | None = None
+        self._last_number: Any = 0
 
-    def keep(self, state: RecordState) -> None:
-        won = state.classification
-        if won is None or state.failure is not None:
-            self._numbers.append(0)
-            self._last = None
-        elif state.way is not None and state.way is self._last:
-            self._numbers.append(self._numbers[-1])
-        else:
-            self._numbers.append(self._number(won, state.route))
-            self._last = state.way
+    def keep(self, way: Way) -> None:
+        if way is not self._last:
+            won = way.classification
+            self._last = way
+            self._last_number = 0 if won is None or way.name is None else self._number(won)
+        self._numbers.append(self._last_number)
 
-    def _number(self, won: Classification, route: list[Edge]) -> int:
-        key = (won.type, won.engine, tuple(route))
+    def _number(self, won: Classification) -> int:
+        key = (won.type, won.engine)
         if key not in self._known and len(self._known) < _MOST_KEPT:
-            self._distinct.append((won, [(edge.step, edge.port) for edge in route]))
+            self._distinct.append(won)
             self._known[key] = len(self._distinct)
         return self._known.get(key, 0)
 
@@ -53,21 +47,17 @@ class Memory:
         return Outcomes(self._distinct, array("H", self._numbers))
 
 
-class Recall:
-    """Gives them back."""
-
-    def __init__(self, outcomes: Outcomes | None, flow: Flow) -> None:
-        self._numbers: list[int] = outcomes.numbers.tolist() if outcomes else []
-        self._ways: list[Way] = []
-        for won, route in outcomes.distinct if outcomes else ():
-            edges = [flow.steps[step].edges[port] for step, port in route]
-            self._ways.append(Way(UNCLASSIFIED if won == UNCLASSIFIED else won, edges, []))
-
-    def restore(self, state: RecordState, ordinal: Size) -> str | None:
-        """The record's class, if it was kept."""
-        number: Size = self._numbers[ordinal] if ordinal < len(self._numbers) else 0
-        if not number or state.failure is not None:
-            return None
-        way: Way = self._ways[number - 1]
-        state.follow(way)
-        return way.name
+def recalled(outcomes: Outcomes | None) -> list[Way | None]:
+    """Each record's way, if it was kept."""
+    if outcomes is None:
+        return []
+    ways: list[Way | None] = [None]
+    for won in outcomes.distinct:
+        way: Way = Way(UNCLASSIFIED if won == UNCLASSIFIED else won, [])
+        way.name = won.type
+        ways.append(way)
+    number: Size
+    found: list[Way | None] = []
+    for number in outcomes.numbers:
+        found.append(ways[number])
+    return found

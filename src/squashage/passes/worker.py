@@ -54,7 +54,7 @@ class Job:
     def start(self, folder: Path) -> "Worker":
         worker = Worker(self)
         if self.classes is not None:
-            worker.plan.targets.attach(Index(folder), self.classes)
+            worker.plan.targets.attach(Index(folder, self.settings.instances), self.classes)
         return worker
 
 
@@ -79,13 +79,14 @@ class Worker:
             self.plan.engines.switch_off()
         self.traces = traces and self.registry.runs_built_in(PROVENANCE)
         flow = self.registry.flow(job.body or self.registry.record_flow(), {})
+        asks_routes = job.tells_records or self.provenance.detail == "node"
         self.record_flow = RecordFlow(
             flow,
             self.registry,
             self.plan.reclassing,
-            self.provenance.timings,
-            not job.plugins,
             clues(settings.config.classification),
+            is_watched=bool(job.plugins) or (asks_routes and job.classes is not None),
+            is_timed=self.provenance.timings,
         )
 
     def new_tools(self) -> Tools:

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import msgspec
 
 from squashage.identity.content import DIGEST_BYTES
-from squashage.identity.table import END_OF_KEY
 from squashage.model.pointers import Steps
 from squashage.model.values import encode
 from squashage.output.staging import output_errors
 from squashage.sources.json_text.decoding import decode
 from squashage.survey.profile.extracts import EXAMPLES, PARENT, Extract
 from squashage.workers.external_sort import ExternalSort, sorted_run
+from squashage.workers.keyed_rows import END_OF_KEY
 
 _without_digest = itemgetter(slice(-DIGEST_BYTES))
 _MOST_COMPARED = 10_000
