@@ -68,16 +68,22 @@ def _compile(work: Path, files: list[Path]) -> None:
         raise NotCompiledError((done.stdout + done.stderr).strip()[-3000:])
 
 
+def _flags(file: str) -> list[str]:
+    # What Cython makes of Python spends its time in Python's own functions, so more optimising
+    # there only slows the install.
+    return [] if os.name == "nt" else ["-O3" if file.endswith(".pyx") else "-O1", "-g0", "-w"]
+
+
 def _compile_here(files: list[str]) -> None:
     from Cython.Build import cythonize
     from setuptools import Extension, setup
 
-    # Most of the time is spent in Python's own functions, so more optimising buys little.
-    flags = [] if os.name == "nt" else ["-O1", "-g0", "-w"]
     # The declarations give the types. Cython would read the annotations in a way of its own.
     directives = {"annotation_typing": False, "auto_pickle": False, "binding": False}
     extensions = [
-        Extension(file.rpartition(".")[0].replace("/", "."), [file], extra_compile_args=flags)
+        Extension(
+            file.rpartition(".")[0].replace("/", "."), [file], extra_compile_args=_flags(file)
+        )
         for file in files
     ]
     # An empty module shows at once whether there is a compiler, and Python's headers.

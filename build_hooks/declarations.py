@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterator, Mapping
 
 _BUILT_IN = {name: name for name in ("str", "bytes", "list", "dict", "tuple", "set")}
-_ALIASES = {"Node": "tuple", "Pair": "tuple", "Steps": "tuple"}
+_ALIASES = {"Pair": "tuple", "Steps": "tuple"}
 _NUMBERS = {"bool": "bint", "Size": "Py_ssize_t"}
 _CLOSURES = (ast.Lambda, ast.GeneratorExp, ast.Yield, ast.YieldFrom, ast.FunctionDef)
 
@@ -60,12 +60,20 @@ class Declarations:
             if in_c := self._imports_in_c(node, module):
                 self._visible.update(in_c)
                 lines.append(f"from {node.module} cimport {', '.join(in_c)}")
+        for node in body:
+            if isinstance(node, ast.AnnAssign) and self._is_a_number_in_c(node):
+                lines.append(f"cdef Py_ssize_t {ast.unparse(node.target)}")
         for node in filter(self._is_in_c, body):
             if isinstance(node, ast.ClassDef):
                 lines += self._class(node, module)
             else:
                 lines += self._function(node, module)
         return "\n".join(lines) + "\n"
+
+    def _is_a_number_in_c(self, constant: ast.AnnAssign) -> bool:
+        """Python cannot reach such a one, so it must be private."""
+        is_private = ast.unparse(constant.target).startswith("_")
+        return is_private and ast.unparse(constant.annotation) == "Size"
 
     def _class(self, node: ast.ClassDef, module: str) -> Iterator[str]:
         if node.name not in self._bases and not node.bases:

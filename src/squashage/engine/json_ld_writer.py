@@ -5,6 +5,7 @@ from typing import Any
 from squashage.engine.writers import MOST_REMEMBERED, Writer
 from squashage.rdf.buffer import Buffer
 from squashage.rdf.json_ld_context import Context
+from squashage.rdf.node import Node
 from squashage.rdf.terms import escape_line_breaks
 from squashage.rdf.triples import BOOLEAN, INTEGER, TYPE, Pair, Term
 
@@ -36,14 +37,14 @@ class JsonLdWriter(Writer):
     def around(self, graph: str | None) -> tuple[bytes, bytes]:
         return (f'{{"@id": "{graph}", "@graph": [\n'.encode(), b"\n]}") if graph else (b"", b"")
 
-    def write_node(self, subject: bytes, pairs: list[Pair], out: Buffer) -> None:
+    def write_node(self, node: Node, out: Buffer) -> None:
         if not out.is_empty():
             out.add(self.separator)
         out.add(b'{"@id": "')
-        out.add(subject)
+        out.add(node.subject)
         out.add(b'"')
         member: _Member
-        for member in self._by_predicate(pairs):
+        for member in self._by_predicate(node.pairs()):
             if member is self._members.get(TYPE) and _are_iris(member.values):
                 self._write_types(member.values, out)
             else:

@@ -9,7 +9,7 @@ from squashage.engine.walk import member_at
 from squashage.model.record import Inside, Parent
 from squashage.model.tally import Note
 from squashage.rdf.iris import escape_name, shorten
-from squashage.rdf.triples import Node
+from squashage.rdf.node import Node, new_node
 from squashage.schemas.vocabulary import Vocabulary
 
 
@@ -41,14 +41,15 @@ class ParentEdges:
             self._source, self._order = parent.subject.encode(), order_node(inside).encode()
         predicate, seq, note = self._own_terms
         self._notebook.notes.append(note)
-        edge: Node = (self._source, [(predicate, subject)])
-        (triples.shared if may_recur else triples.nodes).append(edge)
+        (triples.shared if may_recur else triples.nodes).append(
+            _edge(self._source, predicate, subject)
+        )
         if type(inside.position) is int:
-            triples.nodes.append((self._order, [(member_at(inside.position), subject)]))
+            triples.nodes.append(_edge(self._order, member_at(inside.position), subject))
             if inside.array not in parent.ordered:
                 parent.ordered.add(inside.array)
                 nodes = triples.shared if parent.is_elsewhere else triples.nodes
-                nodes.append((self._source, [(seq, self._order)]))
+                nodes.append(_edge(self._source, seq, self._order))
         return triples
 
     def _is_a_sibling(self, inside: Inside, class_name: str) -> bool:
@@ -62,6 +63,12 @@ class ParentEdges:
         note = Note(HOLDS, kind[0], predicate=predicate, detail=kind[2])
         self._terms[kind] = predicate.encode(), seq.encode(), note
         return self._terms[kind]
+
+
+def _edge(subject: bytes, predicate: bytes, target: bytes) -> Node:
+    node: Node = new_node(subject)
+    node.add(predicate, target)
+    return node
 
 
 def order_node(inside: Inside) -> str:

@@ -27,7 +27,8 @@ from squashage.plan.plan import Plan
 from squashage.plan.rule import UNDESCRIBED, Rule, Stub
 from squashage.rdf.iris import absolute, escape_name, escape_subject, without_dot_segments
 from squashage.rdf.namespaces import RDF, SKOS, SQUASHAGE
-from squashage.rdf.triples import LABEL, TYPE, Node, Pair, Term, is_tagged
+from squashage.rdf.node import Node, new_node
+from squashage.rdf.triples import LABEL, TYPE, Pair, Term, is_tagged, node_of
 
 _VALUE = f"{RDF}value".encode()
 _OF_THE_ENTRY = (KEY,)
@@ -74,108 +75,112 @@ class Projector(SingleValues):
     def project(self, record: Record, of: ClassPlan, subject: bytes, anchor: bytes) -> Triples:
         """`anchor` is the IRI that the record's nested nodes are fragments of."""
         data = record.data
-        pairs: list[Pair] = of.type_pairs.copy()
-        root = (subject, pairs)
+        root: Node = new_node(subject)
+        pair: Pair
+        for pair in of.type_pairs:
+            root.add(pair[0], pair[1])
         self._record, self._subject, self.nodes, self._shared = record, subject, [root], []
         self.depth, self.key = 0, None
         if self._lists_classes:
-            self._add_types(self.plan.listed_classes(record), of, pairs)
+            self._add_types(self.plan.listed_classes(record), of, root)
         for statement in of.statements:
-            self._add(statement, of, pairs)
+            self._add(statement, of, root)
         self.describe(anchor + b"#", data, of.root(), root)
         if of.adds_to_the_root:
             for steps, _, predicate in of.nested_labels:
-                pairs += [(predicate, text) for text in nested_labels(data, of.root(), steps)]
-            self._add_source(of, pairs)
-            self._link_mentions(of, pairs)
-            self.drop_repeats(pairs)
+                for text in nested_labels(data, of.root(), steps):
+                    root.add(predicate, text)
+            self._add_source(of, root)
+            self._link_mentions(of, root)
+            self.drop_repeats(root)
         return Triples(self.nodes, self._shared)
 
-    def _add(self, statement: Statement, of: ClassPlan, pairs: list[Pair]) -> None:
+    def _add(self, statement: Statement, of: ClassPlan, root: Node) -> None:
         predicate = statement.predicate
         for text, term in statement.terms(self._record.data):
             if term is None:
                 self.warn(Note(statement.warning, of.name, statement.place, predicate), text, 1)
             # A text that is not of its datatype stays a text. One that is no IRI says nothing.
             if term is not None or statement.datatype:
-                pairs.append((predicate.encode(), text if term is None else term))
+                root.add(predicate.encode(), text if term is None else term)
 
-    def _add_types(self, listed: list[str], of: ClassPlan, pairs: list[Pair]) -> None:
+    def _add_types(self, listed: list[str], of: ClassPlan, root: Node) -> None:
         for name in listed:
             other = self.plan.classes[name]
             own_type: list[Pair] = [(TYPE, self.plan.vocabulary.class_iri(name).encode())]
             if name != of.name:
-                types = other.type_pairs if other.is_known else own_type
-                pairs += [pair for pair in types if pair not in pairs]
+                types, given = other.type_pairs if other.is_known else own_type, root.pairs()
+                root.add_all([pair for pair in types if pair not in given])
                 self.notebook.notes.append(Note(ALSO_TYPED, of.name, detail=name))
 
-    def _add_source(self, of: ClassPlan, pairs: list[Pair]) -> None:
+    def _add_source(self, of: ClassPlan, root: Node) -> None:
         if of.provenance is not None:
             predicate, steps = of.provenance
             for source in pointers.find_all(self._record.data, steps):
                 is_text = type(source) is str and source != ""
                 iri = absolute(source, own_url(self._record.data)) if is_text else None
                 if is_text:
-                    pairs.append((predicate.encode(), iri.encode() if iri else source))
+                    root.add(predicate.encode(), iri.encode() if iri else source)
                 if iri is None and source not in (None, ""):
                     self.warn(
                         Note(NOT_AN_IRI, of.name, pointers.spell(steps), predicate), source, 1
                     )
 
-    def refined_field(self, at: bytes, value: Any, rule: Rule, node: Node) -> None:
-        if rule.dropped or _says_nothing(value) or value in rule.no_values:
+    def refined_field(self, at: bytes, value: Any, rule: Rule, holder: Node) -> None:
+        if rule.dropped or _says_nothing(value) or (rule.no_values and value in rule.no_values):
             return
-        pairs: list[Pair] = node[1]
+        node: Node = holder
         if rule.unexpected is not None:
             self.warn(rule.unexpected, value, 1)
         if rule.run_wide:
-            pairs = []
-            self._shared.append((node[0], pairs))
-        first: Size = len(pairs)
+            node = new_node(holder.subject)
+            self._shared.append(node)
+        first: Size = node.size()
         if rule.skolem is not None:
-            pairs.append((rule.predicate, self._skolem(at, value, rule, rule.skolem)))
+            node.add(rule.predicate, self._skolem(at, value, rule, rule.skolem))
         elif rule.tree is not None:
             leaves: list[Term | None] = []
-            self._tree(at + rule.step, value, rule, rule.tree, None, (rule.iri, pairs, leaves))
-            pairs += [(rule.predicate, leaf) for leaf in leaves if leaf is not None]
-            self.drop_repeats(pairs)
+            self._tree(at + rule.step, value, rule, rule.tree, None, (rule.iri, node, leaves))
+            node.add_all([(rule.predicate, leaf) for leaf in leaves if leaf is not None])
+            self.drop_repeats(node)
             if leaves and rule.ordered is not False:
                 # The field's own IRI is taken if it holds one object, and that has no id.
-                order = self._sequence(at + rule.step + b"/~leaves", leaves)
-                pairs.append((rule.seq, order))
+                node.add(rule.seq, self._sequence(at + rule.step + b"/~leaves", leaves))
+        elif type(value) is str and not rule.no_values:
+            node.add(rule.predicate, self.scalar(value, rule))
         else:
-            self.values(at + rule.step, value, rule, pairs)
+            self.values(at + rule.step, value, rule, node)
         if rule.inverse is not None:
-            back: list[Pair] = [(rule.inverse.encode(), node[0])]
-            for predicate, term in pairs[first:]:
+            back: list[Pair] = [(rule.inverse.encode(), node.subject)]
+            for predicate, term in node.pairs(first):
                 if predicate == rule.predicate and type(term) is bytes:
-                    self._shared.append((term, back))
+                    self._shared.append(node_of(term, back))
         if rule.also:
-            self._add_also(value, rule, pairs[first:], node[1])
+            is_plain: bool = type(value) is str and rule.language is None
+            self._add_also(value, rule, [] if is_plain else node.pairs(first), holder)
         for text_link in rule.text_links:
-            self._link_inside(value, text_link, node[1])
+            self._link_inside(value, text_link, holder)
 
-    def _add_also(self, value: Any, rule: Rule, own: list[Pair], pairs: list[Pair]) -> None:
+    def _add_also(self, value: Any, rule: Rule, own: list[Pair], holder: Node) -> None:
         """As a label or a comment. `own` is what the field gave, whose tags those keep."""
         texts = [term for said, term in own if said == rule.predicate and type(term) is not bytes]
-        is_plain: bool = type(value) is str and rule.language is None
         for predicate in rule.also:
-            if not is_plain and any([is_tagged(text) for text in texts]):
-                pairs += [
-                    (predicate, text) for text in texts if type(text) is str or is_tagged(text)
-                ]
-                self.drop_repeats(pairs)
+            if texts and any([is_tagged(text) for text in texts]):
+                holder.add_all(
+                    [(predicate, text) for text in texts if type(text) is str or is_tagged(text)]
+                )
+                self.drop_repeats(holder)
             else:
-                self._add_texts(predicate, value, pairs)
+                self._add_texts(predicate, value, holder)
 
-    def _add_texts(self, predicate: bytes, value: Any, pairs: list[Pair]) -> None:
+    def _add_texts(self, predicate: bytes, value: Any, node: Node) -> None:
         if type(value) is str and value.strip():
-            pairs.append((predicate, value))
+            node.add(predicate, value)
             return
         for item in value if type(value) is list else (value,):
             if is_a_label(item):
-                pairs.append((predicate, text_of(item)))
-        self.drop_repeats(pairs)
+                node.add(predicate, text_of(item))
+        self.drop_repeats(node)
 
     def _tree(
         self,
@@ -184,9 +189,9 @@ class Projector(SingleValues):
         rule: Rule,
         tree: EntityRule,
         parent: bytes | None,
-        field: tuple[str, list[Pair], list[Term | None]],
+        field: tuple[str, Node, list[Term | None]],
     ) -> None:
-        """Each node is an entity. `field` is its predicate, its holder's pairs, and its leaves."""
+        """Each node is an entity. `field` is its predicate, its holder, and its leaves."""
         self._descend()
         if type(value) is list:
             for position, item in enumerate(value):
@@ -222,18 +227,16 @@ class Projector(SingleValues):
 
     def _skolem(self, at: bytes, value: Any, rule: Rule, skolem: SkolemRule) -> bytes:
         subject = at + (b"" if at.endswith(b"#") else b":") + skolem.fragment.encode()
-        node: Node = (subject, [(TYPE, skolem.iri.encode())])
+        node: Node = node_of(subject, [(TYPE, skolem.iri.encode())])
         fields = scalars.skolem_fields(value, skolem)
         if not fields:
-            self.values(at + rule.step, value, rule.entry(), node[1])
+            self.values(at + rule.step, value, rule.entry(), node)
         for key, _ in skolem.properties:
             self.notebook.notes.append(Note(UNDESCRIBED, predicate=rule.member(key).iri))
         self._describe_shared(at + rule.step, fields, rule, node)
         return subject
 
-    def refined_object(
-        self, at: bytes, fields: dict[str, Any], rule: Rule, parent: list[Pair]
-    ) -> bytes:
+    def refined_object(self, at: bytes, fields: dict[str, Any], rule: Rule, parent: Node) -> bytes:
         stub: Stub
         for stub in rule.stubs:
             reference = fields.get(stub.key)
@@ -258,21 +261,24 @@ class Projector(SingleValues):
             own = {key: fields[key] for key in fields if key not in paired} if paired else fields
             subject = self._entity(own, rule, rule.entity, pairs)
             if subject is not None and paired:
-                pairing: Node = self.open(at, [(_VALUE, subject)])
+                pairing: Node = self.open(at)
+                pairing.add(_VALUE, subject)
                 self.describe(
-                    pairing[0], {k: fields[k] for k in fields if k in paired}, rule, pairing
+                    pairing.subject, {k: fields[k] for k in fields if k in paired}, rule, pairing
                 )
-                return pairing[0]
+                return pairing.subject
             if subject is not None:
                 return subject
             self.warn(rule.notes[NOT_AN_ENTITY], fields, 1)
             if rule.entity.label:
                 self._note_pointer(rule.entity.label_place, False)
-        node: Node = self.open(at, pairs)
-        self.describe(node[0], fields, rule, node)
+        node: Node = self.open(at)
+        if pairs:
+            node.add_all(pairs)
+        self.describe(node.subject, fields, rule, node)
         if rule.node_type and rule.entity:
-            self.drop_repeats(pairs)
-        return node[0]
+            self.drop_repeats(node)
+        return node.subject
 
     def _entity(
         self, fields: dict[str, Any], rule: Rule, entity: EntityRule, pairs: list[Pair]
@@ -281,18 +287,18 @@ class Projector(SingleValues):
         if not all(keys):
             return None
         tail = escape_subject(keys[0]) if len(keys) == 1 else "/".join(map(escape_name, keys))
-        subject = without_dot_segments(entity.prefix + tail).encode()
+        node: Node = node_of(without_dot_segments(entity.prefix + tail).encode(), pairs)
         if entity.label:
             label = self._at(fields, entity.label)
             is_text = is_number(label) or (type(label) is str and label != "")
             if is_text:
-                pairs.append((LABEL, text_of(label)))
-        self._describe_shared(self._anchor(entity.name, fields), fields, rule, (subject, pairs))
+                node.add(LABEL, text_of(label))
+        self._describe_shared(self._anchor(entity.name, fields), fields, rule, node)
         if entity.label:
-            is_tagged_text = _tag_label(rule.member(entity.label[0]), pairs)
+            is_tagged_text = _tag_label(rule.member(entity.label[0]), node)
             self._note_pointer(entity.label_place, is_text or is_tagged_text)
-            self.drop_repeats(pairs)
-        return subject
+            self.drop_repeats(node)
+        return node.subject
 
     def _at(self, fields: dict[str, Any], steps: Steps) -> Any:
         return self.key if steps == _OF_THE_ENTRY else pointers.resolve(fields, steps)
@@ -303,7 +309,7 @@ class Projector(SingleValues):
         return f"{hashed_subject(self.plan.vocabulary.instances, digest)}#".encode()
 
     def _stub(
-        self, at: bytes, fields: dict[str, Any], rule: Rule, stub: Stub, parent: list[Pair]
+        self, at: bytes, fields: dict[str, Any], rule: Rule, stub: Stub, parent: Node
     ) -> bytes:
         reference = fields[stub.key]
         link: Link = self._resolve(stub.resolver, reference, fields)
@@ -324,11 +330,13 @@ class Projector(SingleValues):
         elif self._collapse(fields, rule, stub.key, link):
             field: Rule = rule.member(stub.key)
             self.notebook.notes.append(field.notes[outcomes.STUB_KEPT])
-            about: list[Pair] = [(_PROPERTY, rule.predicate), (_TARGET, link.term)]
-            node: Node = self.open(at, [*about, (field.predicate, link.term)])
+            node: Node = self.open(at)
+            node.add(_PROPERTY, rule.predicate)
+            node.add(_TARGET, link.term)
+            node.add(field.predicate, link.term)
             rest = {key: value for key, value in fields.items() if key != stub.key}
-            self.describe(node[0], rest, rule, node)
-            parent.append((_DETAIL, node[0]))
+            self.describe(node.subject, rest, rule, node)
+            parent.add(_DETAIL, node.subject)
         return link.term
 
     def _collapse(self, fields: dict[str, Any], rule: Rule, own_key: str, link: Link) -> bool:
@@ -347,7 +355,7 @@ class Projector(SingleValues):
             else:
                 is_bare, says_more = False, says_more or not rule.member(key).dropped
         if link.fields is None:
-            node: Node = (link.term, [])
+            node: Node = new_node(link.term)
             self._describe_shared(
                 self._anchor(f"<{link.term.decode()}>", listed), listed, rule, node
             )
@@ -373,7 +381,7 @@ class Projector(SingleValues):
                 self.warn(rule.member(key).notes[outcomes.FIELDS_DISCARDED], value, 1)
         return target.subject
 
-    def _link_mentions(self, of: ClassPlan, pairs: list[Pair]) -> None:
+    def _link_mentions(self, of: ClassPlan, root: Node) -> None:
         for engine in of.prose:
             linked = {self._subject}
             for key in engine.fields:
@@ -384,16 +392,18 @@ class Projector(SingleValues):
                         self.warn(replace(note, code=outcomes.AMBIGUOUS), prose, 1)
                     elif target.subject not in linked:
                         linked.add(target.subject)
-                        pairs.append((engine.predicate.encode(), target.subject))
+                        root.add(engine.predicate.encode(), target.subject)
                         self.notebook.notes.append(replace(note, detail=target.class_name))
 
 
-def _tag_label(field: Rule, pairs: list[Pair]) -> bool:
+def _tag_label(field: Rule, node: Node) -> bool:
     """If the field of an entity's label gave texts with tags, those are its labels."""
+    pairs: list[Pair] = node.pairs()
     texts = [term for said, term in pairs if said == field.predicate and is_tagged(term)]
     if texts:
-        pairs[:] = [pair for pair in pairs if pair[0] != LABEL or is_tagged(pair[1])]
-        pairs += [(LABEL, text) for text in texts]
+        node.clear()
+        node.add_all([pair for pair in pairs if pair[0] != LABEL or is_tagged(pair[1])])
+        node.add_all([(LABEL, text) for text in texts])
     return bool(texts)
 
 

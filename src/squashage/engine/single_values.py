@@ -19,7 +19,8 @@ from squashage.operations.language import BY_KEY
 from squashage.plan.rule import UNDESCRIBED, Rule, TextLink
 from squashage.rdf import temporal
 from squashage.rdf.iris import absolute, escape_name
-from squashage.rdf.triples import LABEL, TYPE, Node, Pair, Term, literal, tagged
+from squashage.rdf.node import Node
+from squashage.rdf.triples import LABEL, TYPE, Term, literal, node_of, tagged
 
 
 class SingleValues(Walk):
@@ -62,7 +63,7 @@ class SingleValues(Walk):
         if rule.term_class is not None:
             term = scalars.vocabulary_term(rule.term_class, value).encode()
             self._shared.append(
-                (term, [(TYPE, rule.term_class.iri.encode()), (LABEL, text_of(value))])
+                node_of(term, [(TYPE, rule.term_class.iri.encode()), (LABEL, text_of(value))])
             )
             return term
         if rule.conversion is not None:
@@ -119,13 +120,13 @@ class SingleValues(Walk):
             names.append(b"")
         return names
 
-    def link_key(self, key: str, key_link: TextLink, pairs: list[Pair]) -> None:
+    def link_key(self, key: str, key_link: TextLink, node: Node) -> None:
         link: Link = self._resolve(key_link.resolver, key, self.holder)
         self._count(link, key, key_link.edges)
         if link.term:
-            pairs.append((key_link.edges.predicate, link.term))
+            node.add(key_link.edges.predicate, link.term)
 
-    def _link_inside(self, value: Any, text_link: TextLink, pairs: list[Pair]) -> None:
+    def _link_inside(self, value: Any, text_link: TextLink, node: Node) -> None:
         for text in pointers.find_all(value, (pointers.ANY_DEPTH,)):
             if type(text) is not str:
                 continue
@@ -136,4 +137,4 @@ class SingleValues(Walk):
                 link: Link = self._resolve(text_link.resolver, mention, self.holder)
                 self._count(link, mention[0], text_link.edges)
                 if link.term:
-                    pairs.append((text_link.edges.predicate, link.term))
+                    node.add(text_link.edges.predicate, link.term)

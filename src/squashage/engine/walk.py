@@ -14,11 +14,13 @@ from squashage.model.tally import Note
 from squashage.plan.rule import Rule, TextLink
 from squashage.rdf.iris import LONGEST_TAIL, escape_name, shorten
 from squashage.rdf.namespaces import RDF, SQUASHAGE
-from squashage.rdf.triples import FALSE, TRUE, TYPE, Node, Pair, Term
+from squashage.rdf.node import Node, new_node
+from squashage.rdf.triples import FALSE, TRUE, TYPE, Term
 
 # Some way below the deepest record that the reader takes.
-_DEEPEST = 250
-_SURELY_SHORT = LONGEST_TAIL - 20
+_DEEPEST: Size = 250
+_LONGEST: Size = LONGEST_TAIL
+_SURELY_SHORT: Size = LONGEST_TAIL - 20
 _KEY = f"{SQUASHAGE}key".encode()
 _MEMBER = f"{RDF}_".encode()
 _FIRST_STEPS = [b"/%d" % position for position in range(256)]
@@ -38,7 +40,6 @@ class Walk:
         """The object whose member `refined_field` is at work on."""
 
     def describe(self, at: bytes, fields: dict[str, Any], rule: Rule, node: Node) -> None:
-        pairs: list[Pair] = node[1]
         members: dict[str, Rule] = rule.members
         self._descend()
         self.notebook.count_object(rule)
@@ -47,7 +48,7 @@ class Walk:
             field.count(value)
             kind = type(value)
             if (kind is str and field.plain_text) or (kind is int and field.plain_integer):
-                pairs.append((field.predicate, value))
+                node.add(field.predicate, value)
             elif value is None:
                 continue
             elif not field.is_plain:
@@ -56,13 +57,13 @@ class Walk:
                 self.refined_field(at, value, field, node)
                 self.holder = outer
             elif kind is bool and field.plain_integer:
-                pairs.append((field.predicate, TRUE if value else FALSE))
+                node.add(field.predicate, TRUE if value else FALSE)
             elif kind is dict or kind is list:
-                self.values(at + field.step, value, field, pairs)
+                self.values(at + field.step, value, field, node)
             else:
-                pairs.append((field.predicate, self.scalar(value, field)))
+                node.add(field.predicate, self.scalar(value, field))
         if rule.may_repeat:
-            self.drop_repeats(pairs)
+            self.drop_repeats(node)
         self.depth -= 1
 
     def _descend(self) -> None:
@@ -71,33 +72,32 @@ class Walk:
         if self.depth > _DEEPEST:
             raise RecordError("RECORD_TOO_DEEP", "a node made the record nest too deep")
 
-    def drop_repeats(self, pairs: list[Any]) -> None:
-        if len(set(pairs)) < len(pairs):
-            distinct = dict.fromkeys(pairs)
-            self.notebook.repeats += len(pairs) - len(distinct)
-            pairs[:] = distinct
+    def drop_repeats(self, node: Node) -> None:
+        distinct = dict.fromkeys(node.pairs())
+        if len(distinct) < node.size():
+            self.notebook.repeats += node.size() - len(distinct)
+            node.clear()
+            node.add_all(distinct)
 
-    def values(self, at: bytes, value: Any, rule: Rule, pairs: list[Pair]) -> None:
+    def values(self, at: bytes, value: Any, rule: Rule, node: Node) -> None:
         """The rule's predicate, once for each of the value's terms."""
         if type(value) is list:
             if value:
-                self._array(at, value, rule, pairs)
+                self._array(at, value, rule, node)
         elif rule.is_map and type(value) is dict:
-            self._entries(at, value, rule, rule, pairs)
+            self._entries(at, value, rule, rule, node)
         else:
-            term = self._term(at, value, rule, pairs)
+            term = self._term(at, value, rule, node)
             if term is not None:
-                pairs.append((rule.predicate, term))
+                node.add(rule.predicate, term)
 
-    def open(self, at: bytes, pairs: list[Pair]) -> Node:
-        if len(at) > LONGEST_TAIL:
-            anchor, _, path = at.decode().partition("#")
-            at = f"{anchor}#{shorten(path)}".encode()
-        node = (at, pairs)
+    def open(self, at: bytes) -> Node:
+        """Nodes are written in the order in which they are opened."""
+        node: Node = _node_at(at)
         self.nodes.append(node)
         return node
 
-    def _term(self, at: bytes, value: Any, rule: Rule, parent: list[Pair]) -> Term | None:
+    def _term(self, at: bytes, value: Any, rule: Rule, parent: Node) -> Term | None:
         kind = type(value)
         if kind is not dict and kind is not list:
             return None if value is None or value in rule.no_values else self.scalar(value, rule)
@@ -107,18 +107,17 @@ class Walk:
             coordinates = scalars.coordinates(value)
             return coordinates or self._sequence(at, self._items(at, value, rule, parent))
         if rule.is_map:
-            entries: list[Pair] = []
+            entries: Node = _node_at(at)
             self._entries(at, value, rule, rule.entry(), entries)
-            return self.open(at, entries)[0]
+            self.nodes.append(entries)
+            return entries.subject
         if rule.stubs or not rule.plain_object:
             return self.refined_object(at, value, rule, parent)
-        node: Node = self.open(at, [])
-        self.describe(node[0], value, rule, node)
-        return node[0]
+        node: Node = self.open(at)
+        self.describe(node.subject, value, rule, node)
+        return node.subject
 
-    def _items(
-        self, at: bytes, items: list[Any], rule: Rule, parent: list[Pair]
-    ) -> list[Term | None]:
+    def _items(self, at: bytes, items: list[Any], rule: Rule, parent: Node) -> list[Term | None]:
         item: Rule = rule.item()
         found: list[Term | None] = []
         self._descend()
@@ -140,11 +139,11 @@ class Walk:
         self.depth -= 1
         return found
 
-    def _array(self, at: bytes, items: list[Any], rule: Rule, pairs: list[Pair]) -> None:
+    def _array(self, at: bytes, items: list[Any], rule: Rule, node: Node) -> None:
         kind = type(items[0])
         coordinates = scalars.coordinates(items) if kind is list else None
         if coordinates is not None:
-            pairs.append((rule.predicate, coordinates))
+            node.add(rule.predicate, coordinates)
             return
         ordered = rule.ordered
         are_different: bool = False
@@ -153,18 +152,18 @@ class Walk:
             are_plain: bool = kind is dict and rule.has_plain_items() and _are_objects(items)
             ordered = not are_plain or (len(at) > _SURELY_SHORT and _is_too_long(at, items))
             are_different = not ordered
-        found: list[Any] = self._items(at, items, rule, pairs)
+        found: list[Any] = self._items(at, items, rule, node)
         if are_different:
             for term in found:
                 if term is not None:
-                    pairs.append((rule.predicate, term))
+                    node.add(rule.predicate, term)
             return
         distinct: dict[Any, None] = dict.fromkeys(found)
         distinct.pop(None, None)
         for term in distinct:
-            pairs.append((rule.predicate, term))
+            node.add(rule.predicate, term)
         if ordered and distinct:
-            pairs.append((rule.seq, self._sequence(at, found)))
+            node.add(rule.seq, self._sequence(at, found))
         if len(distinct) < len(found):
             repeats: Size = len(found) - found.count(None) - len(distinct)
             self.notebook.repeats += repeats
@@ -172,45 +171,47 @@ class Walk:
                 self.warn(rule.notes[ARRAY_REPEATS], items, repeats)
 
     def _sequence(self, at: bytes, found: list[Term | None]) -> bytes:
-        members: list[Pair] = []
+        members: Node = self.open(at)
         position: Size
         for position, term in enumerate(found):
             if term is not None:
-                members.append((member_at(position), term))
-        return self.open(at, members)[0]
+                members.add(member_at(position), term)
+        return members.subject
 
     def _entries(
-        self, at: bytes, members: dict[str, Any], rule: Rule, field: Rule, pairs: list[Pair]
+        self, at: bytes, members: dict[str, Any], rule: Rule, field: Rule, holder: Node
     ) -> None:
         """`field` has the predicates that lead to them."""
         entry: Rule = rule.entry()
-        found: list[Pair] = []
+        # Only texts with a language can repeat.
+        found: Node = holder if entry.language is None else new_node(holder.subject)
         outer_key = self.key
         self._descend()
         for key, value in members.items():
             self.key = key
             texts = None if entry.language is None else self.tagged_by_key(value, entry)
-            inside: bytes = b"%b/%b" % (at, escape_name(key).encode())
+            inside: bytes = at + b"/" + escape_name(key).encode()
             if texts is not None:
-                found += [(field.predicate, text) for text in texts if text is not None]
+                found.add_all([(field.predicate, text) for text in texts if text is not None])
                 if type(value) is list and any(texts) and entry.ordered is not False:
-                    found.append((field.seq, self._sequence(inside, texts)))
+                    found.add(field.seq, self._sequence(inside, texts))
                 continue
-            node: Node = self.open(inside, [(_KEY, key)])
-            found.append((field.predicate, node[0]))
+            node: Node = self.open(inside)
+            node.add(_KEY, key)
+            found.add(field.predicate, node.subject)
             if rule.key_link is not None:
-                self.link_key(key, rule.key_link, node[1])
+                self.link_key(key, rule.key_link, node)
             if not _lies_in_its_entry(value, entry):
-                self.values(node[0] + b"/~value", value, entry, node[1])
+                self.values(node.subject + b"/~value", value, entry, node)
                 continue
             if entry.node_type:
-                node[1].append((TYPE, entry.node_type.encode()))
-            self.describe(node[0], value, entry, node)
+                node.add(TYPE, entry.node_type.encode())
+            self.describe(node.subject, value, entry, node)
         self.key = outer_key
         self.depth -= 1
-        if entry.language is not None:
+        if found is not holder:
             self.drop_repeats(found)
-        pairs += found
+            holder.add_all(found.pairs())
 
     def warn(self, note: Note, value: Any, count: Size) -> None:
         raise NotImplementedError
@@ -224,16 +225,21 @@ class Walk:
     def tagged_by_key(self, value: Any, entry: Rule) -> list[Term | None] | None:
         raise NotImplementedError
 
-    def link_key(self, key: str, key_link: TextLink, pairs: list[Pair]) -> None:
+    def link_key(self, key: str, key_link: TextLink, node: Node) -> None:
         raise NotImplementedError
 
-    def refined_field(self, at: bytes, value: Any, rule: Rule, node: Node) -> None:
+    def refined_field(self, at: bytes, value: Any, rule: Rule, holder: Node) -> None:
         raise NotImplementedError
 
-    def refined_object(
-        self, at: bytes, fields: dict[str, Any], rule: Rule, parent: list[Pair]
-    ) -> bytes:
+    def refined_object(self, at: bytes, fields: dict[str, Any], rule: Rule, parent: Node) -> bytes:
         raise NotImplementedError
+
+
+def _node_at(at: bytes) -> Node:
+    if len(at) > _LONGEST:
+        anchor, _, path = at.decode().partition("#")
+        at = f"{anchor}#{shorten(path)}".encode()
+    return new_node(at)
 
 
 def member_at(position: Size) -> bytes:

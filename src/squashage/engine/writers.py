@@ -1,15 +1,15 @@
 """Writing nodes as N-Quads, N-Triples, Turtle and TriG. Any run of nodes can be written alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from squashage.model.sizes import Size
 from squashage.rdf.buffer import Buffer
 from squashage.rdf.namespaces import Names
-from squashage.rdf.triples import BOOLEAN, INTEGER, TYPE, Node, Pair
+from squashage.rdf.node import Node
+from squashage.rdf.triples import BOOLEAN, INTEGER, TYPE, node_of
 
 MOST_REMEMBERED = 50_000
-_AS_INTEGER = b'"^^<%b>' % INTEGER
 
 
 class Writer:
@@ -37,25 +37,20 @@ class Writer:
         quads: Size = 0
         node: Node
         for node in nodes:
-            pairs: list[Pair] = node[1]
-            if pairs:
-                quads += len(pairs)
-                self.write_node(node[0], pairs, out)
+            if node.size():
+                quads += node.size()
+                self.write_node(node, out)
         return quads
 
-    def pieces(self, nodes: list[Node], most: Size) -> list[Node]:
+    def pieces(self, nodes: list[Node], most: int) -> Iterator[Node]:
         """Nodes of at most so many quads, as far as that leaves the text the same."""
-        if not self.writes_lines:
-            return nodes
-        pieces: list[Node] = []
         for node in nodes:
-            if len(node[1]) <= most:
-                pieces.append(node)
-            else:
-                pieces += [
-                    (node[0], node[1][at : at + most]) for at in range(0, len(node[1]), most)
-                ]
-        return pieces
+            if node.size() <= most or not self.writes_lines:
+                yield node
+                continue
+            pairs = node.pairs()
+            for at in range(0, len(pairs), most):
+                yield node_of(node.subject, pairs[at : at + most])
 
     def text(self, nodes: list[Node], graph: str | None) -> bytes:
         """A whole block."""
@@ -63,30 +58,8 @@ class Writer:
         self.write(nodes, graph, out)
         return out.content().join(self.around(graph))
 
-    def write_node(self, subject: bytes, pairs: list[Pair], out: Buffer) -> None:
-        term: Any
-        for predicate, term in pairs:
-            out.add_start(subject, predicate)
-            if type(term) is str:
-                out.add_string(term)
-            elif type(term) is bytes:
-                out.add_name(term)
-            elif type(term) is int:
-                out.add(b'"')
-                out.add_integer(term)
-                out.add(_AS_INTEGER)
-            else:
-                out.add_quoted(term[0])
-                _write_ending(term[1], out)
-            out.add(self._end)
-
-
-def _write_ending(datatype: bytes, out: Buffer) -> None:
-    if datatype.startswith(b"@"):
-        out.add(datatype)
-    elif datatype:
-        out.add(b"^^")
-        out.add_name(datatype)
+    def write_node(self, node: Node, out: Buffer) -> None:
+        node.write_lines(out, self._end)
 
 
 class TurtleWriter(Writer):
@@ -105,12 +78,12 @@ class TurtleWriter(Writer):
     def around(self, graph: str | None) -> tuple[bytes, bytes]:
         return (f"\n<{graph}> {{".encode(), b"}\n") if graph else (b"", b"")
 
-    def write_node(self, subject: bytes, pairs: list[Pair], out: Buffer) -> None:
+    def write_node(self, node: Node, out: Buffer) -> None:
         out.add(b"\n")
-        self._write_node_name(subject, out)
+        self._write_node_name(node.subject, out)
         before: bytes = b"\n  "
         predicate: bytes
-        for predicate, term in pairs:
+        for predicate, term in node.pairs():
             out.add(before)
             out.add(b"a" if predicate == TYPE else self._short(predicate))
             out.add(b" ")

@@ -19,7 +19,7 @@ from squashage.passes.identify import inherited
 from squashage.passes.parents import reader_for
 from squashage.passes.tasks import Settled, Task
 from squashage.passes.worker import Worker
-from squashage.rdf.triples import Node
+from squashage.rdf.node import Node
 from squashage.sources import batches
 from squashage.sources.files import InputFile
 from squashage.sources.own_files import OwnFiles

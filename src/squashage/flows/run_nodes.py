@@ -79,6 +79,7 @@ def index_entities(state: RunState) -> str:
     }:
         for indexed in workspace.look_again(index_batch, state.job, rivals):
             builder.add_hashed(indexed.rows)
+    workspace.gists = None
     files = builder.finish()
     if workspace.scatter.workers is not None:
         workspace.scatter.workers.share(files)

@@ -15,7 +15,7 @@ from squashage.operations.refiner import RefineWarning, Surroundings
 from squashage.output.publication import nothing_projected
 from squashage.output.quarantine import Causes
 from squashage.output.staging import output_errors, write_own
-from squashage.passes.induce_pass import summarise_batch
+from squashage.passes.induce_pass import Summarised, summarise_batch
 from squashage.passes.tasks import MOST_CLASSES, too_many_classes
 from squashage.passes.worker import Job
 from squashage.passes.workspace import Workspace
@@ -31,15 +31,15 @@ _SHAPE_FOLD = "squashage:shape-fold"
 
 def summarise(
     workspace: Workspace, job: Job, name: str, into: dict[str, ClassSummary], causes: Causes
-) -> Iterator[Any]:
-    """One pass that adds every record to its class's summary. Yields the survey's extracts."""
+) -> Iterator[Summarised]:
+    """One pass that adds every record to its class's summary."""
     for result in workspace.sweep(name, summarise_batch, job, causes):
         for class_name, summary in result.summaries.items():
             if into.setdefault(class_name, summary) is not summary:
                 into[class_name].absorb(summary)
         if len(into) > MOST_CLASSES:
             raise too_many_classes(max(result.summaries))
-        yield result.extracts
+        yield result
     if not into:
         raise nothing_projected(causes)
 

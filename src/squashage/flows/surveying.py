@@ -16,6 +16,7 @@ from squashage.model.pointers import Steps
 from squashage.nodes.loading import Plugin
 from squashage.nodes.registry import RECORD_INDUCE
 from squashage.output.quarantine import Causes
+from squashage.passes.gist import Gists
 from squashage.passes.worker import Job
 from squashage.passes.workspace import Workspace
 from squashage.refining import folder
@@ -91,6 +92,8 @@ def survey(
     outer = find_tables(dump.files, request.records)
     class_from, id_from = (after_reshaping(p, outer) for p in (request.class_from, request.id_from))
 
+    gists = Gists(workspace.staging.work)
+
     def guess_records() -> tuple[Findings, Classes]:
         found = Findings(deepcopy(given))
         found.note_layout(outer, is_given=bool(request.records))
@@ -104,7 +107,8 @@ def survey(
     def profile_as_found() -> AbstractContextManager[Profile]:
         job = make_job(_settings(found, start), Catalogue.of(()), plugins, template.started)
         job = replace(job, body=RECORD_INDUCE, run_nodes=template.run_nodes)
-        return profiled(workspace, job, with_all_held(outer), classes.class_fields)
+        gists.start(job.settings)
+        return profiled(workspace, job, with_all_held(outer), classes.class_fields, gists)
 
     found, classes = guess_records()
     with ExitStack() as stack:
@@ -130,6 +134,7 @@ def survey(
         logger.warning("%s", said)
 
     settings = _settings(found, start)
+    workspace.gists = gists if gists.hold_for(settings) else None
     drafts = induction.induce(roots, settings.vocabulary)
     stems = induction.class_stems(sorted(roots))
     refinements = {
@@ -163,16 +168,20 @@ def _guesses(
 
 @contextmanager
 def profiled(
-    workspace: Workspace, job: Job, tables: Sequence[Table], class_fields: frozenset[Steps]
+    workspace: Workspace,
+    job: Job,
+    tables: Sequence[Table],
+    class_fields: frozenset[Steps],
+    gists: Gists | None = None,
 ) -> Iterator[Profile]:
     """The pass over every record. The profile's keys and examples are on disk while it is open."""
     summaries: dict[str, ClassSummary] = {}
     causes = Causes(job.settings.config.quarantine.limit)
     with closing(Store(workspace.staging.work)) as store:
-        for extracts in summarise(
-            workspace, replace(job, surveys=True), "survey", summaries, causes
-        ):
-            store.add(extracts)
+        for batch in summarise(workspace, replace(job, surveys=True), "survey", summaries, causes):
+            store.add(batch.extracts)
+            if gists is not None:
+                gists.add(batch.gist)
         roots = {name: structure.settle(summary) for name, summary in summaries.items()}
         yield Profile(roots, store, tables, class_fields)
 

@@ -46,7 +46,8 @@ class Subjects:
 
     def __init__(self, policy: SubjectPolicy, class_name: str, instances: str) -> None:
         listed = policy.pointer if isinstance(policy.pointer, list) else []
-        self._parts: list[Steps] = [parse(pointer) for pointer in listed]
+        self.parts: list[Steps] = [parse(pointer) for pointer in listed]
+        """The fields that are an identity together."""
         self.fields: list[Steps] = [
             parse(one) for one in (policy.pointer, policy.fallback) if isinstance(one, str)
         ]
@@ -83,7 +84,7 @@ class Subjects:
 
     def identify(self, record: Record) -> tuple[str, str] | None:
         """The record's identity, as links write it, and its subject."""
-        if self.is_local or self._parts:
+        if self.is_local or self.parts:
             return self._identify_by_several(record)
         for steps in self.fields:
             value = resolve(record.data, steps)
@@ -105,7 +106,7 @@ class Subjects:
                 return None
         elif self._scope in ("file", "folder"):
             scope = place_of(record.file, self._scope)
-        for fields in filter(None, [self._parts, *[[steps] for steps in self.fields]]):
+        for fields in filter(None, [self.parts, *[[steps] for steps in self.fields]]):
             parts = [self._key_text(resolve(record.data, steps)) or "" for steps in fields]
             subject = self._within(scope, parts) if scope or parts[1:] else self.iri(parts[0])
             if subject is not None:

@@ -58,6 +58,13 @@ class LinkKeys:
         self._prose: list[ProseLinker] = list(prose)
         self._names = [("name",), *labels]
 
+    def fields_read(self) -> list[Steps] | None:
+        """Beside the record's identity. `None` if that cannot be told."""
+        if self._hrefs or self._prose:
+            return None
+        repeated: list[Steps] = [(key,) for key in self._repeated]
+        return repeated + [steps for way in self._ways for steps in way[1].by]
+
     def keys(self, record: Record, identity: str | None, subject: str) -> list[str]:
         keys: list[str] = []
         prefix: str

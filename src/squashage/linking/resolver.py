@@ -14,7 +14,7 @@ from squashage.model.pointers import Steps, resolve, step_of_fragment
 from squashage.model.record import Record
 from squashage.model.sizes import Size
 from squashage.rdf.iris import escape_name
-from squashage.rdf.triples import Node
+from squashage.rdf.node import Node
 from squashage.text.names import name_key
 
 # About 100 MB where stubs are kept with them. Past it a link costs a read of the index.

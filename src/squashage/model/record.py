@@ -89,6 +89,8 @@ class Record:
         self.inside: Inside | None = None
         self.as_parent: Parent | None = None
         """Set if records were taken out of it."""
+        self.digest: bytes | None = None
+        """Set if `data` is only a part of what this is the hash of."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It goes to another process without its family."""

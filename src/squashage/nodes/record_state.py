@@ -13,7 +13,8 @@ from squashage.model.trees import exact
 from squashage.nodes.emitter import Iri, object_term, predicate_iri
 from squashage.nodes.services import Services
 from squashage.plan.class_plan import ClassPlan
-from squashage.rdf.triples import Pair
+from squashage.rdf.node import Node
+from squashage.rdf.triples import Pair, node_of
 
 
 class Raised(NamedTuple):
@@ -121,13 +122,13 @@ class RecordState:
     def with_emitted(self, iri: bytes) -> Triples:
         """All that its nodes gave."""
         if self.triples is None:
-            self.triples = Triples([(iri, [])], [])
+            self.triples = Triples([Node(iri)], [])
         if self.emitted:
-            own: list[Pair] = self.triples.nodes[0][1]
+            own: Node = self.triples.nodes[0]
             for about, pair in self.emitted:
                 if about is None or about == iri:
-                    own.append(pair)
+                    own.add_all([pair])
                 else:
-                    self.triples.shared.append((about, [pair]))
+                    self.triples.shared.append(node_of(about, [pair]))
             self.tools.projector.drop_repeats(own)
         return self.triples

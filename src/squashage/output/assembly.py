@@ -13,7 +13,7 @@ from squashage.output import rows
 from squashage.output.layout import Layout, Place
 from squashage.output.parts import BatchParts, quads_in
 from squashage.output.staging import Staging
-from squashage.rdf.triples import Node
+from squashage.rdf.node import Node
 from squashage.storage.addresses import is_url
 from squashage.storage.compression import compress
 from squashage.storage.locations import open_file, store_errors

@@ -10,15 +10,16 @@ from squashage.model.sizes import Size
 from squashage.output.layout import Layout, Place
 from squashage.output.rows import canonical_lines, shared_rows
 from squashage.rdf.buffer import Buffer
-from squashage.rdf.triples import Node, Pair
+from squashage.rdf.node import Node
+from squashage.rdf.triples import Pair
 from squashage.storage.addresses import is_url
 from squashage.storage.compression import compress
 from squashage.storage.locations import open_file
 from squashage.workers.external_sort import sorted_run
 
 # This much text still lies in the processor's cache when it is written.
-_PASSED_ON_AT = 1 << 18
-_QUADS_AT_ONCE = 2048
+_PASSED_ON_AT: Size = 1 << 18
+_QUADS_AT_ONCE: Size = 2048
 
 
 class Part(NamedTuple):
@@ -54,7 +55,6 @@ class Outlet:
         self.shared_given: Size = 0
         self._layout = layout
         self._parts = parts
-        self._passed_on_at: Size = _PASSED_ON_AT
 
     def add(self, nodes: list[Node]) -> Size:
         """Returns the number of quads."""
@@ -73,7 +73,7 @@ class Outlet:
 
     def _write(self, nodes: list[Node]) -> None:
         self._count(self.writer.write(nodes, self.graph, self.out))
-        if self.out.size() > self._passed_on_at:
+        if self.out.size() > _PASSED_ON_AT:
             self._parts.pass_on(self)
 
     def _count(self, quads: Size) -> None:
@@ -83,10 +83,11 @@ class Outlet:
 
     def add_shared(self, nodes: list[Node]) -> Size:
         given: Size = 0
-        for subject, pairs in nodes:
-            given += len(pairs)
-            for pair in pairs:
-                self.shared.add((subject, pair))
+        node: Node
+        for node in nodes:
+            given += node.size()
+            for pair in node.pairs():
+                self.shared.add((node.subject, pair))
         self.shared_given += given
         return given
 
@@ -173,7 +174,7 @@ def quads_in(nodes: list[Node]) -> Size:
     quads: Size = 0
     node: Node
     for node in nodes:
-        quads += len(node[1])
+        quads += node.size()
     return quads
 
 

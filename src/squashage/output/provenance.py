@@ -12,9 +12,11 @@ from squashage.errors import ConfigError
 from squashage.model.record import Record
 from squashage.model.trees import exact
 from squashage.model.values import encode
+from squashage.rdf.buffer import Buffer
 from squashage.rdf.iris import escape_name, escape_subject, is_iri, is_web_or_urn
 from squashage.rdf.namespaces import DAG, PROV, SQUASHAGE, XSD
-from squashage.rdf.triples import JSON, LABEL, TYPE, Node, Pair, literal, typed
+from squashage.rdf.node import Node, new_node
+from squashage.rdf.triples import JSON, LABEL, TYPE, Pair, literal, node_of, typed
 
 _DERIVED, _INFORMED = f"{PROV}wasDerivedFrom".encode(), f"{PROV}wasInformedBy".encode()
 _CLASSIFIER = f"{SQUASHAGE}classifiedBy".encode()
@@ -75,6 +77,7 @@ class Provenance:
         self._file = ""
         self._source = b""
         """The IRI of the last file that was asked for."""
+        self._scratch = Buffer()
         self._template = lru_cache(maxsize=1024)(self._activity)
 
     def _time(self, name: str, seconds: float | None) -> Pair:
@@ -104,7 +107,7 @@ class Provenance:
         before = self._run
         for passage in route:
             start, pairs = self._template(passage)
-            nodes.append((start + tail, [*pairs, (_INFORMED, before), *ties]))
+            nodes.append(node_of(start + tail, [*pairs, (_INFORMED, before), *ties]))
             before = start + tail
         return nodes
 
@@ -116,16 +119,18 @@ class Provenance:
         route: Sequence[Passage],
     ) -> list[Node]:
         """A quarantined record has no subject, and a duplicate no classification of its own."""
-        source: bytes = self._source_of(record.file)
-        source += (
-            f"#record={record.number}" if record.line is None else f"#line={record.line}"
-        ).encode()
+        self._scratch.clear()
+        self._scratch.add(self._source_of(record.file))
+        self._scratch.add(b"#record=" if record.line is None else b"#line=")
+        self._scratch.add_integer(record.number if record.line is None else record.line)
+        source: bytes = self._scratch.content()
         nodes: list[Node] = []
         if subject:
-            pairs: list[Pair] = [(_DERIVED, source)]
+            node: Node = new_node(subject)
+            node.add(_DERIVED, source)
             if won is not None:
-                self._add_origin(record.data, subject, won, pairs)
-            nodes.append((subject, pairs))
+                self._add_origin(record.data, won, node)
+            nodes.append(node)
         if route:
             ties: list[Pair] = [(_name(PROV, "used"), source)]
             if subject:
@@ -135,22 +140,20 @@ class Provenance:
             )
         return nodes
 
-    def _add_origin(
-        self, data: dict[str, Any], subject: bytes, won: Classification, pairs: list[Pair]
-    ) -> None:
-        pairs.append((_CLASSIFIER, won.engine))
+    def _add_origin(self, data: dict[str, Any], won: Classification, node: Node) -> None:
+        node.add(_CLASSIFIER, won.engine)
         block = data.get("_source")
         url = block.get("url") if type(block) is dict else None
-        if type(url) is str and url.encode() != subject and is_iri(url):
-            pairs.append((_DERIVED, url.encode()))
+        if type(url) is str and url.encode() != node.subject and is_iri(url):
+            node.add(_DERIVED, url.encode())
         if not self._facts:
             return
         if "confidence" in self._facts:
-            pairs.append((_name(PROV, "value"), literal(exact(float(won.confidence)))))
+            node.add(_name(PROV, "value"), literal(exact(float(won.confidence))))
         if "reasons" in self._facts:
-            pairs.append((_name(SQUASHAGE, "reason"), ",".join(won.reasons)))
+            node.add(_name(SQUASHAGE, "reason"), ",".join(won.reasons))
         if "timestamp" in self._facts:
-            pairs.append(self._time("generatedAtTime", None))
+            node.add_all([self._time("generatedAtTime", None)])
 
     def of_file(self, file: str, envelope: Sequence[tuple[str, Any]]) -> Node:
         """What a file says around its records. Each value is one literal, under its key."""
@@ -159,7 +162,7 @@ class Provenance:
             is_nested = type(value) in (dict, list)
             term = typed(encode(value).decode(), JSON) if is_nested else literal(value)
             pairs.append((_name(self._settings.vocabulary, escape_name(key)), term))
-        return self._source_of(file), pairs
+        return node_of(self._source_of(file), pairs)
 
     def of_run(self, flow: str, route: Sequence[Passage], version: str) -> list[Node]:
         run: list[Pair] = [
@@ -177,4 +180,4 @@ class Provenance:
             (LABEL, "Squashage"),
             (_name(SQUASHAGE, "version"), version),
         ]
-        return [(self._run, run), (self._agent, agent), *self._chain(route, b"0", [])]
+        return [node_of(self._run, run), node_of(self._agent, agent), *self._chain(route, b"0", [])]

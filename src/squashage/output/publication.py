@@ -19,7 +19,7 @@ from squashage.output.quarantine import FINDINGS, Causes, Quarantine
 from squashage.output.report import Counts, make_report
 from squashage.output.staging import Move, Staging
 from squashage.rdf.iris import escape_name
-from squashage.rdf.triples import Node
+from squashage.rdf.node import Node
 from squashage.text.names import file_stem, portable
 
 VIOLATIONS = "SHACL_VIOLATIONS"

@@ -9,8 +9,9 @@ from operator import itemgetter
 from zlib import crc32
 
 from squashage.output.layout import Layout, Place
+from squashage.rdf.node import Node
 from squashage.rdf.terms import canonical_escapes
-from squashage.rdf.triples import Node, Pair, parsed_nodes, spelt
+from squashage.rdf.triples import Pair, parsed_nodes, spelt
 
 
 def _spelt_pair(pair: Pair) -> str:
@@ -23,8 +24,8 @@ def canonical_lines(nodes: list[Node], place: Place, layout: Layout) -> list[byt
     graph = "" if in_line else place.graph or ""
     end = f" <{place.graph}> .\n" if in_line and place.graph else " .\n"
     lines = []
-    for subject, pairs in nodes:
-        start = f"{graph}\t{spelt(subject)} "
+    for node in nodes:
+        start, pairs = f"{graph}\t{spelt(node.subject)} ", node.pairs()
         lines += [canonical_escapes(start + _spelt_pair(pair) + end).encode() for pair in pairs]
     return lines
 

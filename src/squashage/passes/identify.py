@@ -16,6 +16,8 @@ _ALONE, _SEPARATED, _DUPLICATE_APART = Verdict.ALONE, Verdict.SEPARATED, Verdict
 
 
 def digest_of(record: Record, class_name: str) -> bytes | Failure:
+    if record.digest is not None:
+        return record.digest
     try:
         return content_digest(class_name, record.data)
     except (TypeError, ValueError, RecursionError) as error:

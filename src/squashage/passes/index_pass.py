@@ -1,5 +1,6 @@
 """The index pass over one batch: each record as far as `squash`, and then its rows."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from squashage.identity.content import content_digest, hashed_subject
@@ -8,9 +9,10 @@ from squashage.identity.subjects import Subjects
 from squashage.model.record import Failure, Record
 from squashage.model.sizes import Size
 from squashage.nodes.record_state import Tools
+from squashage.passes.gist import records_of, will_do
 from squashage.passes.identify import digest_of, version_of
 from squashage.passes.parents import reader_for
-from squashage.passes.recall import Memory, Outcomes
+from squashage.passes.recall import Memory, Outcomes, recalled
 from squashage.passes.record_flow import RecordFlow, Way
 from squashage.passes.tasks import MOST_CLASSES, Task, brief, too_many_classes
 from squashage.passes.worker import Worker
@@ -23,36 +25,52 @@ class Indexed(NamedTuple):
     rows: IndexPart
     outcomes: Outcomes
     read: int
-    filtered: int
     classes: set[str]
     failed: list[tuple[Record, Failure]]
     """They let a hopeless run stop before the build pass."""
-    digests: list[tuple[str, bytes]]
-    repeats_keys: bool
+    filtered: int = 0
+    digests: list[tuple[str, bytes]] = []
+    repeats_keys: bool = False
 
 
 def index_batch(worker: Worker, task: Task) -> Indexed:
+    gist = task.settled.gist
+    if gist is not None and will_do(gist, worker.plan):
+        indexed = _index(worker, task, records_of(gist, worker.plan), recalled(gist.outcomes))
+        return indexed._replace(
+            filtered=gist.filtered, digests=gist.file_digests, repeats_keys=gist.repeats_keys
+        )
+    reader = reader_for(worker, task)
+    reader.digests = [] if task.settled.rivals is None else None
+    return _index(worker, task, reader.records(task.batch), [])._replace(
+        filtered=reader.filtered,
+        digests=reader.digests or [],
+        repeats_keys=len(reader.repeated_keys) > 0,
+    )
+
+
+def _index(worker: Worker, task: Task, records: Iterable[Record], ways: list[Any]) -> Indexed:
+    """`ways` are the records' own, if the survey has kept them."""
     tools: Tools = worker.new_tools()
     flow: RecordFlow = worker.record_flow
     rows: IndexRows = IndexRows(task.batch.number, worker.job.settings.instances)
     memory: Memory = Memory()
     may_refuse: bool = tools.checks_schemas and tools.projector.refuses_mismatches
-    reader, fatal = reader_for(worker, task), task.batch.fatal
+    fatal = task.batch.fatal
     has_fatal: bool = len(fatal) > 0
     # A plugin's nodes run in two passes and no more, so all its records are hashed in this one.
     hashes_all: bool = len(worker.job.plugins) > 0
     rivals: bytes | None = task.settled.rivals
     plans: dict[str, ClassPlan] = {}
     failed = []
-    digests: list[tuple[str, bytes]] = []
-    reader.digests = digests if rivals is None else None
     ordinal: Size = -1
     record: Record
-    for ordinal, record in enumerate(reader.records(task.batch)):
+    for ordinal, record in enumerate(records):
         is_wanted: bool = rivals is None or rivals[ordinal] == 1
         if not is_wanted and record.as_parent is None:
             continue
-        way: Way = flow.classify(record, tools, has_fatal and ordinal in fatal)
+        is_fatal: bool = has_fatal and ordinal in fatal
+        way: Way = ways[ordinal] if ways else flow.classify(record, tools, is_fatal)
         memory.keep(way)
         name, failure = way.name, way.failure
         of: ClassPlan | None = None if name is None else plans.get(name)
@@ -67,16 +85,7 @@ def index_batch(worker: Worker, task: Task) -> Indexed:
         elif of is not None:
             is_hashed: bool = hashes_all or rivals is not None
             _add_rows(rows if is_wanted else None, ordinal, record, of, is_hashed and is_wanted)
-    return Indexed(
-        rows.finish(),
-        memory.outcomes(),
-        ordinal + 1,
-        reader.filtered,
-        set(plans),
-        failed,
-        digests,
-        len(reader.repeated_keys) > 0,
-    )
+    return Indexed(rows.finish(), memory.outcomes(), ordinal + 1, set(plans), failed)
 
 
 def _add_rows(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from squashage.errors import RunError
 from squashage.identity.verdicts import Verdict, Verdicts
 from squashage.model.record import Failure, Record
+from squashage.passes.gist import Gist
 from squashage.passes.recall import Outcomes
 from squashage.sources.batches import Batch
 
@@ -22,6 +23,7 @@ class Settled(NamedTuple):
     may_repeat_keys: bool = True
     rivals: bytes | None = None
     """For a second look at the batch: 1 for each record whose subject another has too."""
+    gist: Gist | None = None
 
 
 class Task(NamedTuple):

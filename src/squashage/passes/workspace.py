@@ -17,6 +17,7 @@ from squashage.model.record import Record
 from squashage.model.values import encode
 from squashage.output.quarantine import Causes, Quarantined
 from squashage.output.staging import Staging
+from squashage.passes.gist import Gists
 from squashage.passes.record_flow import RecordStopError
 from squashage.passes.tasks import Settled, Task
 from squashage.passes.worker import Job, Worker
@@ -76,6 +77,8 @@ class Workspace:
         self._batches: dict[bytes, list[Batch]] = {}
         self.scatter = Scatter(staging.work, None)
         self._visible: dict[str, bool] = {}
+        self.gists: Gists | None = None
+        """From a survey that read and classified the dump as the run will."""
 
     def dump(self, settings: Settings, *, has_plugins: bool = False) -> Dump:
         if self._dump is None:
@@ -129,12 +132,16 @@ class Workspace:
                 return batches.with_content(batch)
         return batch
 
+    def _task(self, batch: Batch, settled: Settled) -> Task:
+        gist = self.gists.of(batch.number) if self.gists else None
+        return Task(self._sendable(batch), settled._replace(gist=gist))
+
     def look_again(
         self, function: Callable[[Worker, Task], Result], job: Job, settled: Mapping[int, Settled]
     ) -> Iterator[Result]:
         """At some batches, by their numbers, which a sweep has been through."""
         every = self.batches(job.settings)
-        tasks = (Task(self._sendable(every[n]), settled[n]) for n in sorted(settled))
+        tasks = (self._task(every[n], settled[n]) for n in sorted(settled))
         return self.scatter.map(function, job, tasks, partial(_without_its_killer, every))
 
     def sweep(
@@ -149,7 +156,7 @@ class Workspace:
         every = self.batches(job.settings)
         total, done, before = sum(batch.size for batch in every), 0, 0
         mend = partial(_without_its_killer, every)
-        tasks = map(Task, map(self._sendable, every), settled or repeat(Settled()))
+        tasks = map(self._task, every, settled or repeat(Settled()))
         results = self.scatter.map(function, job, tasks, mend)
         for number, batch in enumerate(every):
             goes_on = number and batch.piece and every[number - 1].files[-1] is batch.files[0]
@@ -174,6 +181,9 @@ class Workspace:
 
 
 def _without_its_killer(every: list[Batch], task: Task, kills: Callable[[Task], bool]) -> Task:
+    if task.settled.gist is not None:
+        # The search needs the records themselves.
+        return Task(task.batch, task.settled._replace(gist=None))
     known = every[task.batch.number]
     known.fatal |= {_find_killer(task.batch, lambda part: kills(Task(part, task.settled)))}
     return Task(replace(task.batch, fatal=known.fatal), task.settled)

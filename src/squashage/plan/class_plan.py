@@ -95,6 +95,15 @@ class ClassPlan:
             if rule.predicate or pointers.without_last_stars(rule.steps) not in circles
         )
 
+    def indexed_keys(self) -> set[str] | None:
+        """The keys of a record that the index reads. `None` if it may read any."""
+        for_links = self.link_keys.fields_read()
+        if for_links is None:
+            return None
+        fields = [*self.subjects.fields, *self.subjects.parts, *for_links, self.latest_by]
+        keys = {steps[0] for steps in fields if steps}
+        return keys if keys.isdisjoint((pointers.ANY, pointers.ANY_DEPTH)) else None
+
     def root(self) -> Rule:
         """The rule for a whole record."""
         if self._rule is None:

@@ -5,16 +5,15 @@ cdef class Buffer:
     cdef char* _start
     cdef Py_ssize_t _size
     cdef Py_ssize_t _room
-    cdef char* _reserve(self, Py_ssize_t more) except NULL
+    cdef char* _grow(self, Py_ssize_t more) except NULL
     cdef int _add_text(self, str text, bint escapes) except -1
     cpdef int add(self, bytes content) except -1
     cpdef int add_part(self, bytes content, Py_ssize_t start, Py_ssize_t end) except -1
     cpdef int add_name(self, bytes name) except -1
-    cpdef int add_start(self, bytes subject, bytes predicate) except -1
+    cdef int add_start(self, bytes subject, bytes predicate) except -1
     cpdef int add_string(self, str text) except -1
     cpdef int add_quoted(self, str quoted) except -1
     cpdef int add_integer(self, object number) except -1
-    cpdef int add_word(self, unsigned int number) except -1
     cpdef Py_ssize_t size(self) noexcept
     cpdef bint is_empty(self) noexcept
     cpdef bytes content(self)

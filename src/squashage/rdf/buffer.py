@@ -1,7 +1,6 @@
 """The bytes of an output file, as they grow.
 
-This is the one part of the engine with two forms. Where there is a C compiler, `buffer.pyx` takes
-its place, and tests hold the two to the same bytes.
+Where there is a C compiler, `buffer.pyx` takes the place of this file.
 """
 
 from typing import IO
@@ -25,11 +24,6 @@ class Buffer:
         """An IRI in brackets, or a blank node's name as it is."""
         self._content += name if name[:1] == b"_" else b"<%b>" % name
 
-    def add_start(self, subject: bytes, predicate: bytes) -> None:
-        """A line of N-Quads, up to its object."""
-        form = b"%b <%b> " if subject[:1] == b"_" else b"<%b> <%b> "
-        self._content += form % (subject, predicate)
-
     def add_string(self, text: str) -> None:
         """In quotes and escaped, as N-Triples, Turtle and JSON all read it."""
         quoted = quote(text)
@@ -41,10 +35,6 @@ class Buffer:
 
     def add_integer(self, number: int) -> None:
         self._content += b"%d" % number
-
-    def add_word(self, number: int) -> None:
-        """Four bytes, the highest first."""
-        self._content += number.to_bytes(4)
 
     def size(self) -> int:
         return len(self._content)

@@ -1,11 +1,16 @@
-"""`buffer.py` in C. It is the only code of ours that handles memory itself."""
+"""`buffer.py` in C."""
 
+from cpython.buffer cimport PyBUF_READ
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.slice cimport PySlice_AdjustIndices
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
+
+from io import BufferedWriter
 
 IS_COMPILED = True
 
@@ -39,43 +44,54 @@ cdef inline char* put_name(char* out, bytes name, Py_ssize_t size) noexcept:
     return out + size + 2
 
 
+cdef inline bint stays(const unsigned char* source) noexcept:
+    """Whether eight bytes are all ASCII, and none is a control code, a quote or a backslash."""
+    cdef uint64_t word, ones = 0x0101010101010101ULL
+    memcpy(&word, source, 8)
+    # A byte that is taken below zero gets its high bit.
+    cdef uint64_t low = (word - 0x20 * ones) | ((word ^ 0x22 * ones) - ones) | ((word ^ 0x5C * ones) - ones)
+    return ((word | low) & 0x80 * ones) == 0
+
+
+cdef inline char* room_for(Buffer buffer, Py_ssize_t more) except NULL:
+    """Where to write that many bytes."""
+    return buffer._start + buffer._size if more < buffer._room - buffer._size else buffer._grow(more)
+
+
 cdef class Buffer:
     def __dealloc__(self):
         PyMem_Free(self._start)
 
-    cdef char* _reserve(self, Py_ssize_t more) except NULL:
-        """Where to write, with room for that many bytes."""
-        cdef Py_ssize_t room
-        cdef char* start
-        if more >= self._room - self._size:
-            room = self._size + self._size // 4 + more + FIRST_ROOM
-            start = <char*>PyMem_Realloc(self._start, room)
-            if start == NULL:
-                raise MemoryError
-            self._start, self._room = start, room
-        return self._start + self._size
+    cdef char* _grow(self, Py_ssize_t more) except NULL:
+        cdef Py_ssize_t room = self._size + self._size // 4 + more + FIRST_ROOM
+        cdef char* start = <char*>PyMem_Realloc(self._start, room)
+        if start == NULL:
+            raise MemoryError
+        self._start, self._room = start, room
+        return start + self._size
 
     cpdef int add(self, bytes content) except -1:
         cdef Py_ssize_t size = len(content)
-        memcpy(self._reserve(size), PyBytes_AS_STRING(content), size)
+        memcpy(room_for(self, size), PyBytes_AS_STRING(content), size)
         self._size += size
         return 0
 
     cpdef int add_part(self, bytes content, Py_ssize_t start, Py_ssize_t end) except -1:
         cdef Py_ssize_t size = PySlice_AdjustIndices(len(content), &start, &end, 1)
-        memcpy(self._reserve(size), PyBytes_AS_STRING(content) + start, size)
+        memcpy(room_for(self, size), PyBytes_AS_STRING(content) + start, size)
         self._size += size
         return 0
 
     cpdef int add_name(self, bytes name) except -1:
         cdef Py_ssize_t size = len(name)
-        cdef char* end = put_name(self._reserve(size + 2), name, size)
+        cdef char* end = put_name(room_for(self, size + 2), name, size)
         self._size = end - self._start
         return 0
 
-    cpdef int add_start(self, bytes subject, bytes predicate) except -1:
+    cdef int add_start(self, bytes subject, bytes predicate) except -1:
+        """A line of N-Quads, up to its object."""
         cdef Py_ssize_t first = len(subject), second = len(predicate)
-        cdef char* out = put_name(self._reserve(first + second + 6), subject, first)
+        cdef char* out = put_name(room_for(self, first + second + 6), subject, first)
         out[0], out[1] = c" ", c"<"
         memcpy(out + 2, PyBytes_AS_STRING(predicate), second)
         out[second + 2], out[second + 3] = c">", c" "
@@ -90,8 +106,12 @@ cdef class Buffer:
         cdef unsigned char byte
         while at < size:
             stop = min(size, at + STRETCH)
-            out = self._reserve((stop - at) * LONGEST_ESCAPE)
+            out = room_for(self, (stop - at) * LONGEST_ESCAPE)
             while at < stop:
+                if at + 8 <= stop and stays(source + at):
+                    memcpy(out, source + at, 8)
+                    out, at = out + 8, at + 8
+                    continue
                 byte = source[at]
                 escape = ESCAPES[byte]
                 at += 1
@@ -120,10 +140,10 @@ cdef class Buffer:
         return 0
 
     cpdef int add_string(self, str text) except -1:
-        self._reserve(1)[0] = c'"'
+        room_for(self, 1)[0] = c'"'
         self._size += 1
         self._add_text(text, True)
-        self._reserve(1)[0] = c'"'
+        room_for(self, 1)[0] = c'"'
         self._size += 1
         return 0
 
@@ -141,14 +161,8 @@ cdef class Buffer:
             count += 1
             digits[LONGEST_INTEGER - count] = c"0" + value % 10
             value //= 10
-        memcpy(self._reserve(count), &digits[LONGEST_INTEGER - count], count)
+        memcpy(room_for(self, count), &digits[LONGEST_INTEGER - count], count)
         self._size += count
-        return 0
-
-    cpdef int add_word(self, unsigned int number) except -1:
-        cdef char* out = self._reserve(4)
-        out[0], out[1], out[2], out[3] = number >> 24, number >> 16, number >> 8, number
-        self._size += 4
         return 0
 
     cpdef Py_ssize_t size(self) noexcept:
@@ -161,8 +175,11 @@ cdef class Buffer:
         return PyBytes_FromStringAndSize(self._start, self._size)
 
     cpdef write_to(self, object file):
-        # In copies: a view could outlive the memory, if the file kept it.
         cdef Py_ssize_t size, at = 0
+        if type(file) is BufferedWriter and self._size:
+            file.write(PyMemoryView_FromMemory(self._start, self._size, PyBUF_READ))
+            return
+        # In copies: a view could outlive the memory, if another kind of file kept it.
         while at < self._size:
             size = min(WRITTEN_AT_ONCE, self._size - at)
             file.write(PyBytes_FromStringAndSize(self._start + at, size))

@@ -10,6 +10,7 @@ from typing import Any
 from squashage.errors import RecordError
 from squashage.rdf import terms
 from squashage.rdf.namespaces import RDF, RDFS, XSD
+from squashage.rdf.node import Node, new_node
 
 Typed = tuple[str, bytes]
 """A literal's text with its quotes and escapes, and its datatype, or `@` and its language.
@@ -19,8 +20,6 @@ A plain string that was parsed has neither.
 Term = bytes | str | int | Typed
 Pair = tuple[bytes, Term]
 """A predicate and an object."""
-Node = tuple[bytes, list[Pair]]
-"""A subject, and what is said of it. A blank node's name starts with `_:`."""
 
 TYPE, JSON = f"{RDF}type".encode(), f"{RDF}JSON".encode()
 LABEL, COMMENT = f"{RDFS}label".encode(), f"{RDFS}comment".encode()
@@ -85,12 +84,18 @@ def parsed_name(text: str) -> bytes:
     return (text[1:-1] if text.startswith("<") else text).encode()
 
 
+def node_of(subject: bytes, pairs: Iterable[Pair]) -> Node:
+    node: Node = new_node(subject)
+    node.add_all(pairs)
+    return node
+
+
 def parsed_nodes(nodes: Iterable[terms.SpeltNode]) -> list[Node]:
     found = []
     for subject, texts in nodes:
-        pairs = []
+        node: Node = new_node(parsed_name(subject))
         for text in texts:
             predicate, _, value = text.partition(" ")
-            pairs.append((parsed_name(predicate), parsed(value)))
-        found.append((parsed_name(subject), pairs))
+            node.add(parsed_name(predicate), parsed(value))
+        found.append(node)
     return found

@@ -1,18 +1,17 @@
 """Summarising a class's records.
 
-It goes column by column, which lets `Counter`, `map` and `set` do most of the work.
+It goes column by column, which leaves most of the work to the loops of `columns.py`.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from decimal import Decimal
-from itertools import chain, compress, islice, repeat
+from itertools import chain, islice
 from typing import Any
 
 from squashage.model.values import TYPE_NAMES, is_whole
 from squashage.rdf import temporal
 from squashage.schemas import readings
-from squashage.schemas.columns import by_key, by_type
+from squashage.schemas.columns import by_key, by_type, measure
 from squashage.schemas.summary import (
     LONGEST_SAMPLED,
     MOST_KEYS,
@@ -103,16 +102,15 @@ class ClassSummary:
             elif kind is list:
                 self._arrays(summary, column, depth)
             elif kind is int:
-                counts = Counter(column)
-                summary.widen(min(counts), max(counts))
-                summary.add_sample(dict(counts))
+                summary.widen(min(column), max(column))
+                summary.add_values(column)
             elif kind is Decimal:
                 finite = list(filter(Decimal.is_finite, column))
                 summary.has_non_finite |= len(finite) < len(column)
                 if finite:
                     summary.widen(min(finite), max(finite))
                 if all(map(is_whole, finite)):
-                    summary.add_sample(dict(Counter(map(int, finite))))
+                    summary.add_values(list(map(int, finite)))
                 else:
                     summary.has_fractions = True
 
@@ -170,33 +168,31 @@ def _objects_at(place: Summary | None) -> Iterator[Summary]:
 
 
 def _strings(summary: Summary, strings: list[str]) -> None:
-    counts = Counter(strings)
-    summary.characters += sum(map(len, strings))
-    is_address = map(str.startswith, counts, repeat(("http://", "https://")))
-    summary.web_addresses += sum(compress(counts.values(), is_address))
+    characters, longest, addresses = measure(strings)
+    summary.characters += characters
+    summary.web_addresses += addresses
     if NOT_TEMPORAL not in summary.formats:
-        summary.formats |= _formats(counts)
+        summary.formats |= _formats(strings)
     if summary.readings:
-        _narrow_readings(summary, counts)
-    if max(map(len, counts)) > LONGEST_SAMPLED:
+        _narrow_readings(summary, strings)
+    if longest > LONGEST_SAMPLED:
         summary.sample_is_whole = False
-        summary.add_sample({s: n for s, n in counts.items() if len(s) <= LONGEST_SAMPLED})
-    else:
-        summary.add_sample(dict(counts))
+        strings = [text for text in strings if len(text) <= LONGEST_SAMPLED]
+    summary.add_values(strings)
 
 
-def _narrow_readings(summary: Summary, texts: Counter[str]) -> None:
+def _narrow_readings(summary: Summary, texts: list[str]) -> None:
     formats = summary.formats - {WITHOUT_ZONE}
     if len(formats) == 1 and (known := readings.OF_FORMATS.get(min(formats))):
         summary.readings &= known
     else:
         summary.readings = readings.that_fit(texts, summary.readings)
-        summary.blanks.update(filter(texts.__contains__, readings.BLANKS))
+        summary.blanks |= readings.BLANKS.intersection(texts)
 
 
-def _formats(strings: Iterable[str]) -> set[str]:
+def _formats(strings: list[str]) -> set[str]:
     formats = set()
-    for text in strings:
+    for text in set(strings) if temporal.format_of(strings[0]) else strings:
         found = temporal.format_of(text)
         if found is None:
             return {NOT_TEMPORAL}

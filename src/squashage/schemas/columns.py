@@ -1,9 +1,10 @@
 """The loops of a summary that see every value of a dump."""
 
+from collections import Counter
 from typing import Any
-from zlib import crc32
 
 from squashage.model.sizes import Size
+from squashage.workers.keyed_rows import checksum
 
 
 def by_key(objects: list[dict[str, Any]]) -> dict[str, list[Any]]:
@@ -32,17 +33,67 @@ def by_type(values: list[Any]) -> dict[type, list[Any]]:
     return columns
 
 
-def hashes_of(counts: dict[Any, int]) -> list[int]:
-    return [crc32(str(value).encode()) for value in counts]
+def measure(texts: list[str]) -> tuple[int, int, int]:
+    """How many characters they have, how many the longest has, and how many are web addresses."""
+    characters: Size = 0
+    longest: Size = 0
+    addresses: Size = 0
+    text: str
+    for text in texts:
+        size: Size = len(text)
+        characters += size
+        longest = max(longest, size)
+        if size > 6 and text[0] == "h" and text.startswith(("http://", "https://")):
+            addresses += 1
+    return characters, longest, addresses
+
+
+def add_counts(counts: Counter[str], more: Counter[str]) -> None:
+    for key, count in more.items():
+        counts[key] = counts.get(key, 0) + count
+
+
+def hash_of(value: Any) -> Size:
+    text: str = value if type(value) is str else str(value)
+    return checksum(text.encode())
+
+
+def count_into(
+    sample: dict[Any, int],
+    hashes: list[int],
+    values: list[Any],
+    start: Size,
+    cutoff: Size,
+    most: Size,
+) -> Size:
+    """Counts the values whose hashes are not above the cutoff, until the sample has the `most`.
+
+    Returns how far it came.
+    """
+    position: Size
+    for position in range(start, len(values)):
+        value = values[position]
+        known = sample.get(value)
+        if known is not None:
+            sample[value] = known + 1
+            continue
+        hashed: Size = hash_of(value)
+        if hashed <= cutoff:
+            if len(sample) >= most:
+                return position
+            sample[value] = 1
+            hashes.append(hashed)
+    return len(values)
 
 
 def merge_samples(
-    sample: dict[Any, int], hashes: list[int], other: dict[Any, int], its: list[int], cutoff: int
+    sample: dict[Any, int], hashes: list[int], other: dict[Any, int], its: list[int], cutoff: Size
 ) -> None:
     """Adds the other's values and their hashes, except those above the cutoff."""
     position: Size
     for position, (value, count) in enumerate(other.items()):
-        if its[position] <= cutoff:
+        hashed: Size = its[position]
+        if hashed <= cutoff:
             known = sample.get(value)
             if known is None:
                 hashes.append(its[position])

@@ -33,7 +33,7 @@ def that_fit(texts: Collection[str], readings: frozenset[str]) -> frozenset[str]
         return readings
     if not _MAY_BE_ONE.fullmatch(first):
         return frozenset()
-    said = [text for text in texts if text not in BLANKS]
+    said = [text for text in dict.fromkeys(texts) if text not in BLANKS]
     if _all_fit(said, written_numbers.WHOLE):
         return readings - OF_DAYS
     if all(temporal.format_of(text) == "date" for text in said):

@@ -10,9 +10,10 @@ from decimal import Decimal
 from typing import Any
 
 from squashage.schemas import readings
-from squashage.schemas.columns import hashes_of, merge_samples, up_to
+from squashage.schemas.columns import add_counts, count_into, hash_of, merge_samples, up_to
 
 SAMPLE_SIZE = 256
+_MOST_UNTRIMMED = 2 * SAMPLE_SIZE
 LONGEST_SAMPLED = 300
 MOST_KEYS = 1024
 """An object with more different keys than this is a map, whatever they look like."""
@@ -59,15 +60,22 @@ class Summary:
             summary = summary.merged_into
         return summary
 
+    def add_values(self, values: list[Any]) -> None:
+        """Strings and integers, for the sample."""
+        done, overflows = 0, False
+        while True:
+            most = len(self.sample) + 2 * _MOST_UNTRIMMED
+            done = count_into(self.sample, self._hashes, values, done, self._cutoff, most)
+            overflows |= len(self.sample) > _MOST_UNTRIMMED
+            if overflows:
+                self.trim_sample()
+            if done == len(values):
+                return
+
     def add_sample(self, counts: dict[Any, int], hashes: list[int] | None = None) -> None:
-        sample, hashes, most = self.sample, hashes or hashes_of(counts), 2 * SAMPLE_SIZE
-        least = heapq.nsmallest(most + 1, hashes) if len(hashes) > 4 * most else []
-        overflows = bool(least) and least[-1] <= self._cutoff
-        if overflows:
-            # What would be trimmed at once is not put in.
-            self._cutoff, self.sample_is_whole = least[SAMPLE_SIZE - 1], False
-        merge_samples(sample, self._hashes, counts, hashes, self._cutoff)
-        if overflows or len(sample) > most:
+        hashes = hashes or list(map(hash_of, counts))
+        merge_samples(self.sample, self._hashes, counts, hashes, self._cutoff)
+        if len(self.sample) > _MOST_UNTRIMMED:
             self.trim_sample()
 
     def trim_sample(self) -> None:
@@ -84,8 +92,9 @@ class Summary:
 
     def absorb_values(self, other: "Summary") -> None:
         """Takes in everything but the other's children."""
-        self.types.update(other.types)
-        self.add_sample(other.sample, other._hashes)
+        add_counts(self.types, other.types)
+        if other.sample:
+            self.add_sample(other.sample, other._hashes)
         self.sample_is_whole &= other.sample_is_whole
         self.characters += other.characters
         self.web_addresses += other.web_addresses
@@ -116,7 +125,7 @@ def unite(kept: Summary, other: Summary, *, is_record: bool = False) -> None:
             continue
         other.merged_into = kept
         kept.absorb_values(other)
-        kept.presence.update(other.presence)
+        add_counts(kept.presence, other.presence)
         for key, field in other.fields.items():
             pending.append((kept.fields.setdefault(key, field), field))
         if other.items:

@@ -1,6 +1,7 @@
 """Batches: the units of work. Their boundaries depend on the input alone."""
 
 import io
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,6 +46,8 @@ class Batch(msgspec.Struct):
     """Read only this many records, to find one that kills its worker."""
     fatal: frozenset[int] = frozenset()
     """The records, counted from 0, that do."""
+    may_hold_a_copy: bool = False
+    """Another file of the dump is as large as one of these."""
 
     @property
     def size(self) -> int:
@@ -163,6 +166,9 @@ def cut(files: Sequence[InputFile], reading: Reading) -> list[Batch]:
                 batches.append(Batch(len(batches), small))
             small.append(file)
             small_bytes += file.size
+    sizes = Counter(file.size for file in files)
+    for batch in batches:
+        batch.may_hold_a_copy = any(sizes[file.size] > 1 for file in batch.files)
     return batches
 
 

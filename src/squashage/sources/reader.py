@@ -64,7 +64,7 @@ class Reader:
         self.may_repeat_keys = True
         """An earlier pass may have seen that it has none twice, which is slow to check."""
         self.digests: list[tuple[str, bytes]] | None = None
-        """If it is a list, it gets each file's name with the hash of what was read of it."""
+        """If it is a list, it gets the name and the hash of each piece that may be a copy."""
         self.pointers_fit = False
         self.filtered = 0
         """The records that `input.where` left out."""
@@ -150,7 +150,7 @@ class Reader:
                 failures += 1
                 if failures > self._reading.most_failures:
                     return
-            if self.digests is not None and (batch.piece or number):
+            if self.digests is not None and batch.may_hold_a_copy and (batch.piece or number):
                 self.digests.append((name, sha256(text).digest()[:DIGEST_BYTES]))
 
     def _decode(self, text: bytes) -> Any:

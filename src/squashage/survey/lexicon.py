@@ -30,6 +30,7 @@ def last_noun(key: str) -> str:
     return "".join(nouns(key)[-1:])
 
 
+@lru_cache(maxsize=16384)
 def joined(name: str) -> str:
     """What `order_items`, `OrderItem` and `orderitem` have in common."""
     return "".join(nouns(name))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import combinations, islice, starmap
+from itertools import chain, combinations, islice, starmap
 from typing import Any, TypeVar
 
 from squashage.model.pointers import ANY, Steps
@@ -49,7 +49,7 @@ def shape_of(record: Mapping[str, Any]) -> Shape:
 
 
 def usual_keys(shapes: Sequence[Shape], least: float = 0.5) -> Shape:
-    counts = Counter(key for shape in shapes for key in shape)
+    counts = Counter(chain.from_iterable(shapes))
     return frozenset(key for key, count in counts.items() if count >= least * len(shapes))
 
 

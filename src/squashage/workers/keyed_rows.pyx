@@ -48,6 +48,14 @@ cdef inline const char* next_of(int mark, const char* at, const char* end) noexc
     return end if found == NULL else found
 
 
+cdef Py_ssize_t count_rows(const char* at, const char* end) noexcept:
+    cdef Py_ssize_t count = 0
+    while at < end:
+        count += <unsigned char>at[0] == START
+        at += 1
+    return count
+
+
 cdef struct Row:
     const char* start
     Py_ssize_t size
@@ -70,7 +78,7 @@ cdef class Rows:
         cdef const char* stop
         cdef Row* row
         self.text = text
-        self.each = <Row*>zeroed(text.count(START_OF_ROW), sizeof(Row))
+        self.each = <Row*>zeroed(count_rows(at, end), sizeof(Row))
         while at < end:
             stop = next_of(START, at + 1, end)
             row = self.each + self.count

@@ -360,7 +360,9 @@ class Cutter:
             kind = _refusal_for_size(self._text, start, end) or kind
         offset, line = self._counted
         for block_start in range(offset, start, 1 << 20):
-            line += self._text.read(block_start, min(1 << 20, start - block_start)).count(b"\n")
+            block = self._text.read(block_start, min(1 << 20, start - block_start))
+            # Unlike `count`, this does not go byte by byte.
+            line += len(block) - len(block.replace(b"\n", b""))
         self._counted = (start, line)
         return Piece(kind, start, end, line, routes, path)
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from enum import IntEnum
-from itertools import combinations, permutations
+from itertools import chain, combinations, permutations
 from typing import Any, NamedTuple
 
 from squashage.model.pointers import Steps
@@ -81,7 +81,7 @@ def _by_fields(sample: Sequence[Sampled]) -> Iterator[Labelling]:
         for steps, value in record.values.items():
             if type(value) is not int:
                 values[steps].append(value)
-    keys = {lexicon.plain(steps[0]) for record in sample for steps in record.shape}
+    keys = {lexicon.plain(steps[0]) for shape in {one.shape for one in sample} for steps in shape}
     for steps, found in sorted(values.items()):
         if _is_a_translation(steps, values):
             continue
@@ -133,7 +133,7 @@ def _with_fallbacks(labellings: Sequence[Labelling]) -> Iterator[Labelling]:
 
 def _variation(group: Sequence[Sampled]) -> float:
     """The sum of squares, with each key a variable that is 1 where the record has it."""
-    counts = Counter(key for record in group for key in record.shape)
+    counts = Counter(chain.from_iterable(record.shape for record in group))
     return sum(count * (1 - count / len(group)) for count in counts.values())
 
 

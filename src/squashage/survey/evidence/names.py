@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
 from os.path import commonprefix
 from unicodedata import combining, normalize
 
@@ -143,10 +144,12 @@ def _by_a_root(field: Field, key: Key) -> NamesAKey | None:
     return NamesAKey.SHARES_A_ROOT if is_in_name or is_in_target or differ_in_ending else None
 
 
+@lru_cache(maxsize=16384)
 def _bare(word: str) -> str:
     return "".join(one for one in normalize("NFD", word) if not combining(one))
 
 
+@lru_cache(maxsize=16384)
 def _root(word: str) -> str:
     return re.sub(r"(?<=...)(?:e[nrs]?|[aios])$", "", _bare(word))
 

@@ -3,6 +3,7 @@
 import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 from squashage.model.pointers import Steps
 from squashage.survey import lexicon
@@ -52,8 +53,8 @@ class Candidate:
     @property
     def share_of_uses_missed(self) -> float:
         sample = self.field.summary.sample
-        missed = sum(sample.get(value, 1) for value in self.misses)
-        return missed / max(missed + sum(sample.get(value, 1) for value in self.hits), 1)
+        missed = sum(map(sample.get, self.misses, repeat(1)))
+        return missed / max(missed + sum(map(sample.get, self.hits, repeat(1))), 1)
 
     @property
     def target(self) -> Key:

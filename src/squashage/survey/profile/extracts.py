@@ -1,20 +1,22 @@
 """What a worker takes from each class's records for the survey, beside their summary."""
 
-import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple
 
-from squashage.identity.content import content_digest
+from squashage.identity.content import DIGEST_BYTES, content_digest
 from squashage.model import pointers
-from squashage.model.pointers import ANY, Steps
+from squashage.model.pointers import ANY, Steps, resolve
 from squashage.model.record import Parent, Record
+from squashage.model.sizes import Size
 from squashage.model.values import encode, encode_sorted, key_text, whole_key_text
+from squashage.rdf.buffer import Buffer
 from squashage.schemas.summary import LONGEST_SAMPLED, Summary
 from squashage.survey import lexicon
 from squashage.survey.profile.value_kinds import ValueKind, usual_kind
+from squashage.workers.keyed_rows import END_OF_KEY, START_OF_ROW
 
 FILE_NAME: Steps = ("$file",)
 """Stands for a record's file, which is a key like any other if each record has its own."""
@@ -53,13 +55,21 @@ class Extract(NamedTuple):
     examples: list[Example]
 
 
-def extract(owner: str, records: Sequence[Record], root: Summary, batch: int) -> Extract:
-    by_digest = {content_digest(owner, record.data): record for record in records}
-    data = [record.data for record in by_digest.values()]
+def extract(owner: str, records: list[Record], root: Summary, batch: int) -> Extract:
+    by_digest: dict[bytes, Record] = {}
+    have_parents: bool = False
+    record: Record
+    for record in records:
+        by_digest[content_digest(owner, record.data)] = record
+        have_parents = have_parents or record.inside is not None
+    data: list[dict[str, Any]] = []
+    files: list[str] = []
+    for record in by_digest.values():
+        data.append(record.data)
+        files.append(record.file)
     found = Extract(b"".join(by_digest), {}, set(), {}, _examples(by_digest, batch))
-    files = [record.file for record in by_digest.values()]
     _add_column(found, FILE_NAME, files, False)
-    if any(record.inside for record in records):
+    if have_parents:
         files = [_marks(_parent_of(one), one.file, batch)[0] for one in by_digest.values()]
     found.columns[PARENT] = encode(files)
     has_an_id = not lexicon.IDS.isdisjoint(map(lexicon.plain, root.fields))
@@ -77,6 +87,22 @@ def extract(owner: str, records: Sequence[Record], root: Summary, batch: int) ->
     for steps in list(_paths_of_ids(root, ()))[:_MOST_EMBEDDED]:
         found.embedded[steps] = list(_embedded(steps, by_digest))
     return found
+
+
+def rows_of(texts: list[str | None], digests: bytes) -> bytes:
+    """A column as keyed rows: each value, with its record's digest."""
+    rows: Buffer = Buffer()
+    spelt: bytes = digests.hex().encode()
+    width: Size = 2 * DIGEST_BYTES
+    number: Size
+    text: str | None
+    for number, text in enumerate(texts):
+        if text is not None:
+            rows.add(START_OF_ROW)
+            rows.add(text.encode())
+            rows.add(END_OF_KEY)
+            rows.add_part(spelt, number * width, (number + 1) * width)
+    return rows.content()
 
 
 def _parent_of(record: Record) -> Parent | None:
@@ -114,7 +140,11 @@ def _embedded(steps: Steps, records: dict[bytes, Record]) -> Iterator[tuple[str,
 
 def _examples(by_digest: dict[bytes, Record], batch: int) -> list[Example]:
     examples, size = [], 0
-    for digest in heapq.nsmallest(EXAMPLES, by_digest):
+    # Digests are spread evenly, so the smallest nearly always lie among the few that start low.
+    most: Size = 512 * EXAMPLES // len(by_digest)
+    digest: bytes
+    low = [digest for digest in by_digest if digest[0] <= most]
+    for digest in sorted(low if len(low) >= EXAMPLES else by_digest)[:EXAMPLES]:
         record = by_digest[digest]
         text = encode(record.data)
         text = text if len(text) <= _LARGEST_EXAMPLE else b"{}"
@@ -162,16 +192,11 @@ def _may_be_unique(place: Summary, duplicates: int) -> bool:
 
 
 def _texts(records: list[dict[str, Any]], steps: Steps) -> list[str | None]:
-    if len(steps) == 1:
-        values = [record.get(steps[0]) for record in records]
-    else:
-        values = [pointers.resolve(record, steps) for record in records]
-    kinds = set(map(type, values))
-    if kinds == {str} and "" not in values:
-        return values
-    if kinds == {int}:
-        return list(map(str, values))
-    return [whole_key_text(v) if type(v) is Decimal else key_text(v) for v in values]
+    texts: list[str | None] = []
+    for record in records:
+        value = resolve(record, steps)
+        texts.append(whole_key_text(value) if type(value) is Decimal else key_text(value))
+    return texts
 
 
 def _add_column(found: Extract, steps: Steps, texts: list[Any], may_lead_up: bool) -> None:

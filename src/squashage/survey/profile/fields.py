@@ -40,7 +40,7 @@ class Field:
     def keys(self) -> list[str]:
         return [step for step in self.steps if step not in (ANY, ANY_DEPTH)]
 
-    @property
+    @cached_property
     def column(self) -> Column:
         """As a key it would be this one. The key in `"id": [1]` is the list's first item."""
         return Column(self.owner, tuple("0" if step == ANY else step for step in self.steps))

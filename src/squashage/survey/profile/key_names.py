@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from enum import IntEnum
+from functools import lru_cache
 
 from squashage.model.pointers import Steps
 from squashage.schemas.summary import Summary
@@ -33,6 +34,7 @@ class KeyKind(IntEnum):
     FILE = 5
 
 
+@lru_cache(maxsize=16384)
 def split_key_name(name: str) -> tuple[str, str]:
     """`c_custkey` is cust and key. A name that does not end like a key's is all stem."""
     words = [word for word in nouns(name) if len(word) > 1] or list(nouns(name))

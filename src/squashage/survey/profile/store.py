@@ -16,9 +16,10 @@ from squashage.model.pointers import Steps
 from squashage.model.values import encode
 from squashage.output.staging import output_errors
 from squashage.sources.json_text.decoding import decode
-from squashage.survey.profile.extracts import EXAMPLES, PARENT, Extract
+from squashage.survey.profile.extracts import EXAMPLES, PARENT, Extract, rows_of
 from squashage.workers.external_sort import ExternalSort, sorted_run
-from squashage.workers.keyed_rows import END_OF_KEY
+from squashage.workers.keyed_rows import END_OF_KEY, START_OF_ROW, without_repeats
+from squashage.workers.shelves import Shelves, shelved
 
 _without_digest = itemgetter(slice(-DIGEST_BYTES))
 _MOST_COMPARED = 10_000
@@ -150,7 +151,7 @@ class Store:
         return self._distincts[asked]
 
     def _distinct(self, columns: Iterable[Column], within: Sequence[Steps]) -> tuple[int, int]:
-        sort = ExternalSort(self._folder / "survey.runs")
+        shelves = Shelves(self._folder / "survey.rows")
         for owner, steps in columns:
             for digest_span, stored in self._classes[owner].batches:
                 if steps in stored:
@@ -158,13 +159,13 @@ class Store:
                     for other in within:
                         pairs = zip(decode(self._read(stored[other])), texts, strict=True)
                         texts = [a and b and f"{len(a)} {a}{b}" for a, b in pairs]
-                    sort.add(sorted_run(_rows_of(texts, digests)))
-        records, values, last = 0, 0, b""
-        for block in sort.blocks():
-            rows = {last, *block}
-            records += len(rows) - 1
-            values += len(set(map(_without_digest, rows))) - 1
-            last = block[-1]
+                    shelves.add(shelved(rows_of(texts, digests)))
+        records = values = 0
+        for _, rows in shelves.take():
+            alone, repeats = without_repeats(rows)
+            singles, different = alone.count(START_OF_ROW), set(repeats)
+            records += singles + len(different)
+            values += singles + len(set(map(_id_in, different)))
         return records, values
 
     def sharing(self, columns: Iterable[Column]) -> Sharing:
@@ -195,12 +196,3 @@ class Store:
 
 def _id_in(row: bytes) -> bytes:
     return row.partition(END_OF_KEY)[0]
-
-
-def _rows_of(texts: list[str | None], digests: bytes) -> list[bytes]:
-    starts = range(0, len(digests), DIGEST_BYTES)
-    return [
-        text.encode() + END_OF_KEY + digests[start : start + DIGEST_BYTES]
-        for text, start in zip(texts, starts, strict=True)
-        if text is not None
-    ]
