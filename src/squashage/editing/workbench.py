@@ -76,7 +76,9 @@ class Workbench:
     def samples(self, tables: Sequence[Table]) -> dict[Table, list[Sampled]]:
         settings = self.project.settings
         batches = self._state.workspace.batches(settings)
-        return sample_tables(tables, batches, Reading(settings.config.input))
+        return sample_tables(
+            tables, batches, Reading(settings.config.input), self._state.workspace.copies()
+        )
 
     def profile(self, tables: Sequence[Table] = ()) -> AbstractContextManager[Profile]:
         given = self.project.settings.config.classification.discriminator

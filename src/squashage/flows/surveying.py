@@ -99,7 +99,9 @@ def survey(
         found.note_layout(outer, is_given=bool(request.records))
         settings = _settings(found, start)
         reading = Reading(settings.config.input, settings.config.quarantine.limit)
-        samples = sample_tables(with_all_held(outer), workspace.batches(settings), reading)
+        samples = sample_tables(
+            with_all_held(outer), workspace.batches(settings), reading, workspace.copies()
+        )
         classes = guess_classes(samples, settings.name, class_from)
         found.note_classes(classes)
         return found, classes
@@ -183,7 +185,7 @@ def profiled(
             if gists is not None:
                 gists.add(batch.gist)
         roots = {name: structure.settle(summary) for name, summary in summaries.items()}
-        yield Profile(roots, store, tables, class_fields)
+        yield Profile(roots, store, tables, class_fields, workspace.copies())
 
 
 def _name_downloads_as_served(config: dict[str, Any], dump: Dump) -> None:

@@ -27,6 +27,7 @@ from squashage.sources.batches import BATCH_BYTES, Batch, Dump
 from squashage.sources.own_files import OwnFiles
 from squashage.sources.shaping.tables import Reading
 from squashage.storage.addresses import is_url
+from squashage.workers.copies import Copies
 from squashage.workers.pool import Pool, may_have_children
 from squashage.workers.scatter import Scatter, Workers, cores
 
@@ -109,6 +110,10 @@ class Workspace:
             self._batches[tables] = batches.cut(self.dump(settings).files, reading)
             logger.info("cut the input into %d batches", len(self._batches[tables]))
         return self._batches[tables]
+
+    def copies(self) -> Copies:
+        workers = self.scatter.workers
+        return Copies(workers if isinstance(workers, Pool) else None)
 
     def parts_folder(self) -> str | None:
         """Where the workers can write, and this process read."""

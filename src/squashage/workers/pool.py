@@ -16,9 +16,9 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
@@ -72,10 +72,13 @@ class Pool:
         self._may_fork = may_fork and sys.platform == "linux"
         self._start()
 
+    def _can_fork(self) -> bool:
+        return self._may_fork and threading.active_count() == 1
+
     def _start(self) -> None:
         context: Any
         options = {}
-        if self._may_fork and threading.active_count() == 1:
+        if self._can_fork():
             context = multiprocessing.get_context("fork")
         else:
             context = import_module("loky.backend").get_context("loky")
@@ -91,8 +94,20 @@ class Pool:
             theirs.close()
             self._workers.append((process, ours))
             self._idle.put(ours)
+        self._start_couriers()
+
+    def _start_couriers(self) -> None:
         # Twice as many, so that the next request is ready while the last answer is unpickled.
         self._couriers = ThreadPoolExecutor(2 * self.count)
+
+    @contextmanager
+    def without_threads(self) -> Iterator[bool]:
+        """While nothing is submitted. Tells whether this process may be forked meanwhile."""
+        self._couriers.shutdown()
+        try:
+            yield self._can_fork()
+        finally:
+            self._start_couriers()
 
     def share(self, files: list[Path]) -> None:
         pass

@@ -16,9 +16,9 @@ from squashage.model.pointers import Steps, keys_in
 from squashage.survey.evidence import Case
 from squashage.survey.guesses import as_typed
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.links.choice import weigh
 from squashage.survey.links.rules import RuleWriter
 from squashage.survey.links.search import Search
+from squashage.survey.links.weighing import weigh
 from squashage.survey.profile.extracts import PARENT
 from squashage.survey.profile.lists_in_texts import split_at_any_separator
 from squashage.survey.profile.profile import Profile

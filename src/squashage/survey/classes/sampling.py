@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from squashage.model.pointers import Steps
@@ -13,6 +13,7 @@ from squashage.survey import lexicon
 from squashage.survey.layouts.in_dump import groups_of
 from squashage.survey.layouts.tables import Table
 from squashage.survey.likeness import Shape, shape_of, spread
+from squashage.workers.copies import Copies
 
 _FILES, _PIECES, _RECORDS, _BYTES = 120, 8, 3000, 24 << 20
 _RARE_IN_A_BATCH = 300
@@ -28,7 +29,7 @@ class Sampled(NamedTuple):
 
 
 def sample_tables(
-    tables: Sequence[Table], batches: Sequence[Batch], reading: Reading
+    tables: Sequence[Table], batches: Sequence[Batch], reading: Reading, copies: Copies
 ) -> dict[Table, list[Sampled]]:
     groups = groups_of(tables)
     by_place = {(table.group, table.pointer): table for table in tables}
@@ -36,7 +37,7 @@ def sample_tables(
     for batch in batches:
         if batch.piece is not None:
             pieces[batch.files[0].name].append(batch)
-    samples: dict[Table, list[Sampled]] = {table: [] for table in tables}
+    wanted = []
     for group in groups:
         files = spread(group.files, max(_FILES // len(groups), 6))
         chosen = [Batch(0, [file]) for file in files if file.name not in pieces]
@@ -44,10 +45,19 @@ def sample_tables(
         size = sum(batch.size for batch in chosen)
         chosen = spread(chosen, max(len(chosen) * _BYTES // len(groups) // max(size, 1), 2))
         each = max(_RECORDS // len(groups) // max(len(chosen), 1), 30)
-        for batch in chosen:
-            for origin, records in _by_origin(batch, reading).items():
-                if table := by_place.get((group, origin)):
-                    samples[table] += map(_reduced, _with_the_rare(records, each, table))
+        wanted += [(group, batch, each) for batch in chosen]
+
+    def sample(number: int) -> list[tuple[Table, list[Sampled]]]:
+        group, batch, count = wanted[number]
+        return [
+            (table, list(map(_reduced, _with_the_rare(records, count, table))))
+            for origin, records in _by_origin(batch, reading).items()
+            if (table := by_place.get((group, origin)))
+        ]
+
+    samples: dict[Table, list[Sampled]] = {table: [] for table in tables}
+    for table, found in chain.from_iterable(copies.map(sample, range(len(wanted)), tables)):
+        samples[table] += found
     return samples
 
 

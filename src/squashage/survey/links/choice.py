@@ -6,19 +6,16 @@ from typing import NamedTuple
 
 from squashage.model.pointers import ANY, Steps
 from squashage.model.reachable import reachable
-from squashage.schemas.summary import Summary
-from squashage.survey.evidence import Case, signs_of
-from squashage.survey.lexicon import ADDRESSES, plain
+from squashage.survey.evidence import Case
 from squashage.survey.links.candidate import Candidate
 from squashage.survey.links.declared import declared_links, settled_columns
 from squashage.survey.links.patterns import by_known_patterns
 from squashage.survey.links.repeats import without_repeats
-from squashage.survey.links.scopes import sign_of_scope
 from squashage.survey.links.search import Search
+from squashage.survey.links.weighing import best_links
 from squashage.survey.profile.fields import Field
 from squashage.survey.profile.profile import Profile
 from squashage.survey.profile.store import Column
-from squashage.survey.weights import MARGIN
 
 _MOST_OFFERED = 3
 
@@ -36,16 +33,19 @@ def choose_links(profile: Profile) -> Links:
     declared = list(declared_links(profile))
     settled = settled_columns(profile) | {link.field.column for link in declared}
     search.fields = [field for field in search.fields if field.column not in settled]
-    chosen = _first_round(search, case)
+    chosen = best_links(search.fields, search, case, addresses_first=True)
     # A second round, for the doubtful, knows what the first has settled.
     for link in _sure(chosen):
         for clue in (link.field.nouns, link.way):
             case.settled[clue].update(key.owner for key in link.targets)
     by_column = {link.field.column: link for link in _sure(chosen)}
     case.linked = {column for column, link in by_column.items() if _leads_onward(link, by_column)}
-    for field, first in chosen.items():
-        if not first.is_acted_on or first.target.column in case.linked:
-            chosen[field] = _best(search.candidates(field), case) or first
+    doubtful = [
+        field
+        for field, first in chosen.items()
+        if not first.is_acted_on or first.target.column in case.linked
+    ]
+    chosen |= best_links(doubtful, search, case, addresses_first=False)
     unsettled = [
         field for field in search.fields if field not in chosen or not chosen[field].is_acted_on
     ]
@@ -132,69 +132,3 @@ def _break_circles(links: Sequence[Candidate]) -> None:
 
 def _sure(chosen: dict[Field, Candidate]) -> list[Candidate]:
     return [link for link in chosen.values() if link.is_acted_on]
-
-
-def _first_round(search: Search, case: Case) -> dict[Field, Candidate]:
-    """A stub's URL goes first. If it leads somewhere, what is beside it needs no weighing."""
-    chosen = {}
-    settled_stubs: set[Summary] = set()
-    for field in sorted(
-        search.fields, key=lambda one: (one.owner, plain(one.keys[-1]) not in ADDRESSES)
-    ):
-        if field.is_a_stubs_key and field.holder in settled_stubs:
-            continue
-        if link := _best(search.candidates(field), case):
-            chosen[field] = link
-            if link.is_acted_on and link.says_its_class and field.is_a_stubs_key:
-                settled_stubs.add(field.holder)
-    return chosen
-
-
-def weigh(candidates: list[Candidate], case: Case) -> None:
-    """One that does not hold within its key's scope is left with no signs."""
-    for candidate in candidates:
-        candidate.signs = signs_of(candidate, case)
-        if candidate.target.within and candidate.is_worth_offering:
-            in_scope = sign_of_scope(candidate, case.profile)
-            candidate.signs = [*candidate.signs, in_scope] if in_scope else []
-
-
-def _best(candidates: list[Candidate], case: Case) -> Candidate | None:
-    weigh(candidates, case)
-    if candidates:
-        case.weighed[candidates[0].field] = candidates
-    own = [one for one in candidates if one.is_an_own_address]
-    ranked = sorted(
-        (
-            one
-            for one in candidates
-            if one.is_worth_offering and not any(map(one.adds_nothing, own))
-        ),
-        key=lambda one: (-one.score, -len(one.hits), one.target.kind, len(one.way.lead)),
-    )
-    best = None
-    for one in ranked:
-        # Whether a key is unique takes a pass over its column, so that is asked last.
-        if best is None or _finds_more(one, best):
-            best = one if _has_unique_keys(one) else best
-        elif one.score > best.score - MARGIN and _are_rivals(best, one) and _has_unique_keys(one):
-            best.doubt = f"it fits {one.target.owner} as well"
-    return best
-
-
-def _has_unique_keys(candidate: Candidate) -> bool:
-    return all(key.is_unique for key in candidate.targets)
-
-
-def _finds_more(one: Candidate, best: Candidate) -> bool:
-    """With keys that tell classes apart, a second class only adds to the first."""
-    adds_a_class = best.target in one.targets or not one.value_kind.is_guessable
-    return adds_a_class and one.is_acted_on and one.hits.keys() > best.hits.keys()
-
-
-def _are_rivals(one: Candidate, other: Candidate) -> bool:
-    classes = {key.owner for key in one.targets}
-    shared = one.hits.keys() & other.hits.keys()
-    return classes.isdisjoint(key.owner for key in other.targets) and 2 * len(shared) > len(
-        one.hits
-    )

@@ -22,6 +22,7 @@ from squashage.survey.profile.map_keys import keys_at, keys_of_maps
 from squashage.survey.profile.partial_keys import PartialKeys, without_fixed_text
 from squashage.survey.profile.store import Store, StoredRecord
 from squashage.survey.profile.value_kinds import site_of
+from squashage.workers.copies import Copies
 
 _SIGHTINGS, _SIGHTINGS_IN_A_RECORD = 100, 8
 
@@ -43,7 +44,10 @@ class Profile:
         store: Store,
         tables: Sequence[Table],
         class_fields: frozenset[Steps],
+        copies: Copies,
     ) -> None:
+        self.copies = copies
+        """To share the weighing out."""
         self.roots = roots
         self.store = store
         self.names = ClassNames(roots, {n for n in roots if roots[n].types["object"] == 1})

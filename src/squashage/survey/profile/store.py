@@ -1,5 +1,6 @@
 """The workers' extracts, kept on disk, and the questions that need every record's answer."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -77,9 +78,11 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._file = (folder / "survey.extracts").open("w+b")
+        self._process = os.getpid()
         self._classes: dict[str, _OfClass] = defaultdict(_OfClass)
         self._sharings: dict[frozenset[Column], Sharing] = {}
-        self._distincts: dict[tuple[tuple[Column, ...], tuple[Steps, ...]], tuple[int, int]] = {}
+        self.distincts: dict[tuple[tuple[Column, ...], tuple[Steps, ...]], tuple[int, int]] = {}
+        """The answers of `distinct` so far."""
 
     def close(self) -> None:
         with output_errors(str(self._folder)):
@@ -90,6 +93,7 @@ class Store:
         with output_errors(str(self._folder)):
             for owner, extract in extracts.items():
                 self._add(self._classes[owner], extract)
+            self._file.flush()
 
     def _add(self, known: _OfClass, extract: Extract) -> None:
         columns = {steps: self._write(texts) for steps, texts in extract.columns.items()}
@@ -105,6 +109,9 @@ class Store:
         return _Span(self._file.tell(), self._file.write(content))
 
     def _read(self, span: _Span) -> bytes:
+        if self._process != os.getpid():
+            # A fork would else move its parent's place in the file.
+            self._process, self._file = os.getpid(), Path(self._file.name).open("r+b")  # noqa: SIM115
         self._file.seek(span.offset)
         return self._file.read(span.size)
 
@@ -146,12 +153,12 @@ class Store:
         With fields `within`, a value is different wherever one of those is.
         """
         asked = tuple(columns), tuple(within)
-        if asked not in self._distincts:
-            self._distincts[asked] = self._distinct(*asked)
-        return self._distincts[asked]
+        if asked not in self.distincts:
+            self.distincts[asked] = self._distinct(*asked)
+        return self.distincts[asked]
 
     def _distinct(self, columns: Iterable[Column], within: Sequence[Steps]) -> tuple[int, int]:
-        shelves = Shelves(self._folder / "survey.rows")
+        shelves = Shelves(self._folder / f"survey-{os.getpid()}.rows")
         for owner, steps in columns:
             for digest_span, stored in self._classes[owner].batches:
                 if steps in stored:
@@ -175,7 +182,7 @@ class Store:
         return self._sharings[asked]
 
     def _sharing(self, columns: Iterable[Column]) -> Sharing:
-        sort = ExternalSort(self._folder / "survey.runs")
+        sort = ExternalSort(self._folder / f"survey-{os.getpid()}.runs")
         for owner, steps in columns:
             for span in self._classes[owner].embedded[steps]:
                 rows = msgspec.msgpack.decode(self._read(span))
