@@ -256,3 +256,32 @@ def test_an_engine_that_dies_gives_a_message():
     its_engine.kill()
     assert "[QUERY_FAILED]" in command.communicate()[1]
     assert command.returncode == 2
+
+
+OVERLAPPING = """
+@prefix : <urn:v:> .
+:a { :ann :age 31 . :bob :age 7 } :b { :ann :age 31 . :cy :age 2 } :c { :di :age 100 }
+"""
+
+
+@pytest.mark.parametrize(
+    ("graphs", "asked", "total"),
+    [
+        ("FROM :a FROM :b", (), 40),
+        ("from<urn:v:a> from :c FROM NAMED :b", (), 138),
+        ("FROM :a FROM <urn:v:a>", (), 38),
+        ("FROM :c", ("urn:v:a", "urn:v:b"), 40),
+    ],
+)
+def test_default_graphs_are_merged(graphs, asked, total):
+    text = f"SELECT (SUM(?age) AS ?n) {graphs} {{ ?s :age ?age }}"
+    question = engine.Question(text, {"vocab": "urn:v:"}, asked)
+    source = (str(write("g.trig", OVERLAPPING).absolute()),)
+    assert engine.answer(source, question, PYTHON).content == [{"n": total}]
+
+
+def test_named_graphs_stay_beside_merged_ones():
+    text = "SELECT ?g ?age FROM :a FROM :b FROM NAMED :c { :ann :age 31 GRAPH ?g { ?s :age ?age } }"
+    source = (str(write("g.trig", OVERLAPPING).absolute()),)
+    rows = engine.answer(source, engine.Question(text, {"vocab": "urn:v:"}), PYTHON).content
+    assert [(str(row["g"]), row["age"]) for row in rows] == [("urn:v:c", 100)]

@@ -6,10 +6,11 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from pyoxigraph import NamedNode, QueryBoolean, QueryTriples, Store
+from pyoxigraph import QueryBoolean, QueryTriples, Store
 
 from squashage.graphs.graph_files import address_of, opened
 from squashage.graphs.long_terms import is_too_long
+from squashage.querying.datasets import dataset_for
 from squashage.querying.derived_types import about_derived_types, watched
 from squashage.querying.disk_store import Kept, store_faults
 from squashage.querying.failures import about_failures, about_variables
@@ -99,11 +100,8 @@ def answer(source: Kept | tuple[str, ...], question: Question, format_name: str)
 
 def _answer(store: Store, derived_types: list[str], question: Question, format_name: str) -> Answer:
     outline, rewriting = Outline(question.text, question.known_prefixes), Rewriting()
-    graphs: dict[str, Any] = {}
-    if question.default_graphs or question.named_graphs:
-        graphs["default_graph"] = list(map(NamedNode, question.default_graphs))
-        graphs["named_graphs"] = list(map(NamedNode, question.named_graphs))
-    results = store.query(
+    asked, graphs = dataset_for(store, outline, question.default_graphs, question.named_graphs)
+    results = asked.query(
         rewriting.pattern(outline.pattern),
         prefixes=question.known_prefixes,
         custom_functions=rewriting.functions,

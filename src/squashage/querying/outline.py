@@ -56,6 +56,9 @@ class Outline:
         """For each variable, what it is said to be `a`."""
         self.in_the_template: list[str] = []
         self.has_alternatives = False
+        self.default_graphs: list[str] = []
+        """Those after `FROM`, as they were written."""
+        self.named_graphs: list[str] = []
         self._read_prologue()
         self.pattern: Pattern = [self.prologue, *self._group(is_whole=True)]
 
@@ -110,6 +113,9 @@ class Outline:
         is_one_name = before.kind in ("name", "iri") or before.text == "a"
         field = before.text if is_one_name and earlier.text not in ("|", "^", "!") else ""
         name = f"?{token.text[1:]}"
+        if token.kind in ("iri", "name") and before.text.upper() in ("FROM", "NAMED"):
+            is_named = before.text.upper() == "NAMED"
+            (self.named_graphs if is_named else self.default_graphs).append(token.text)
         if token.kind == "variable" and keyword == "CONSTRUCT":
             self.in_the_template.append(name)
         elif token.kind == "variable":
