@@ -145,3 +145,16 @@ def test_verify_counts_what_was_respelt_and_sees_a_wrong_day():
     }
     write("out.nq", Path("out.nq").read_text().replace("2023-01-05", "2023-05-01"))
     assert "/seen" in run(*arguments, status=1).output
+
+
+@pytest.mark.parametrize("key", ["rooms", "channels", "seat_list"])
+def test_two_items_with_a_comma_are_no_decimal(key):
+    assert typed(key, ["12,14", "3", "7,21"]) == ["12,14", "3", "7,21"]
+
+
+@pytest.mark.parametrize(("key", "last"), [("hours", "7,25"), ("rent", "7,25"), ("litres", "7,05")])
+def test_a_decimal_comma_under_another_name_or_before_a_zero(key, last):
+    assert typed(key, ["12,14", last]) == [
+        ("12.14", "decimal"),
+        (last.replace(",", "."), "decimal"),
+    ]

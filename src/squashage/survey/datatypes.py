@@ -3,6 +3,7 @@
 A reading must fit every value of its field. Where two do, and differ, the field stays as it is.
 """
 
+import re
 from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
@@ -30,6 +31,8 @@ _OF_CODES |= {
 }
 _SINGLE_VALUES = {"string", "integer", "number", "null", "array"}
 _DIGITS_OF_A_CODE = 5
+# No item of a list has a zero in front, as the cents of `3,05` have.
+_LIST_OF_NUMBERS = re.compile(r" *\d+(,(0|[1-9]\d*))? *")
 _SECONDS = range(100_000_000, 10_000_000_000)
 """From 1973 to 2286."""
 _LAST_MILLISECOND = 253_402_300_799_999
@@ -162,6 +165,8 @@ def _is_an_amount(name: str, texts: list[str], numbers: tuple[str, ...]) -> Answ
     has_short_and_padded = any(len(one) == 1 for one in fractions) and any(
         len(one) == 2 and one.endswith("0") and one != "00" for one in fractions
     )
+    may_be_lists = "," in "".join(texts) and share(fractions) > 0
+    may_be_lists &= all(_LIST_OF_NUMBERS.fullmatch(text) for text in texts)
     return Answer(
         {
             IsAnAmount.AT_FIRST: 1,
@@ -172,5 +177,10 @@ def _is_an_amount(name: str, texts: list[str], numbers: tuple[str, ...]) -> Answ
             and (len(widths) == 1 or min(widths) > 8)
             and min(widths) >= _DIGITS_OF_A_CODE,
             IsAnAmount.LIKE_SECTIONS: has_short_and_padded,
+            IsAnAmount.LIKE_A_LIST: may_be_lists and _names_several(name),
         }
     )
+
+
+def _names_several(name: str) -> bool:
+    return lexicon.is_plural(name) or lexicon.last_noun(name) == "list"

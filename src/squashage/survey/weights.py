@@ -155,6 +155,7 @@ class IsAnAmount(Question):
     CALLED_A_CODE = -12, "it is named like a code, a version or a telephone number"
     ONE_WIDTH = -5, "all values have the same, large number of digits"
     LIKE_SECTIONS = -8, "it has both 1.9 and 1.10"
+    LIKE_A_LIST = -7, "it is named like a list, and a comma may part two items"
 
 
 class IsATime(Question):
