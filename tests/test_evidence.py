@@ -12,7 +12,7 @@ from graphs import spawn, write
 
 from squashage.model import pointers
 from squashage.survey import evidence, formats
-from squashage.survey.links import choice
+from squashage.survey.links import weighing
 
 FOR, SILENT, AGAINST = 1, 0, -1
 NAMES = "Ann Bob Cyd Dee Eve Fay Gus Hal Ida Joe Kim Lou".split()
@@ -31,7 +31,7 @@ def says(kind, tables, field, target="User /id"):
             totals[source, f"{key.owner} {key.pointer}"] = total
         return evidence.signs_of(candidate, case)
 
-    with patch.object(choice, "signs_of", listening):
+    with patch.object(weighing, "signs_of", listening):
         built(tables)
     return (totals[field, target] > 0) - (totals[field, target] < 0)
 

@@ -7,10 +7,13 @@ import hashlib
 import io
 import json
 import random
+import zlib
 from pathlib import Path
 
 import squashage
 from squashage.rdf.buffer import IS_COMPILED, Buffer
+from squashage.rdf.node import Node
+from squashage.workers import keyed_rows
 
 # With the characters that are escaped, and those whose first bytes are the same as theirs.
 CHARACTERS = 'ab "\\/\n\t\0\x1f\x7f\x80\x85\xa0é\u2027\u2028\u2029\u202a\u20ac\uffff\U0001f600'
@@ -24,6 +27,35 @@ def text(most):
     return "".join(chance.choices(characters, k=chance.randint(0, most)))
 
 
+def node(names):
+    """With fewer pairs than it has room for at first, and with more."""
+    made = Node(names[1])
+    terms = [text(40), names[0], chance.choice(INTEGERS)]
+    terms += [('"a"', ending) for ending in (b"", b"@en", b"urn:t")]
+    pairs = [(names[2], chance.choice(terms)) for _ in range(chance.choice([0, 1, 10, 11, 45]))]
+    made.add_all(pairs)
+    start = chance.randint(0, 50)
+    assert (made.size(), made.pairs(start)) == (len(pairs), pairs[start:])
+    if chance.random() < 0.2:
+        made.clear()
+        made.add(names[2], 1)
+    return made
+
+
+def rows_digest():
+    digest = hashlib.sha256()
+    for _ in range(300):
+        keys = [text(chance.choice([1, 9])).encode() for _ in range(chance.choice([0, 1, 60]))]
+        rows = b"".join(b"\xff%b\xfe%b" % (key, b"a\xfd" * chance.randrange(3)) for key in keys)
+        in_buckets, ends = keyed_rows.bucketed(rows, 29, 0, 8, chance.randrange(2**40))
+        start = chance.choice([0, len(rows)])
+        found = [keyed_rows.cells_of(key, rows, start, len(rows)) for key in [*keys, b"none"]]
+        checksums = list(map(keyed_rows.checksum, keys))
+        assert checksums == list(map(zlib.crc32, keys))
+        digest.update(repr((in_buckets, ends, keyed_rows.without_repeats(rows), found)).encode())
+    return digest.hexdigest()
+
+
 def buffer_digest():
     digest = hashlib.sha256()
     for _ in range(400):
@@ -35,9 +67,8 @@ def buffer_digest():
             buffer.add_part(some.encode(), chance.randint(-9, 900), chance.randint(-9, 900))
             names = [chance.choice([b"", b"_:"]) + text(2000).encode() for _ in range(3)]
             buffer.add_name(names[0])
-            buffer.add_start(names[1], names[2])
+            node(names).write_lines(buffer, b" .\n")
             buffer.add_integer(chance.choice(INTEGERS))
-            buffer.add_word(chance.choice([0, 2**32 - 1, chance.getrandbits(32)]))
             if chance.random() < 0.1:
                 buffer.clear()
         file = io.BytesIO()
@@ -79,4 +110,5 @@ def graph_digests():
     return {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
 
 
-print(json.dumps({"is_compiled": IS_COMPILED, "buffer": buffer_digest(), **graph_digests()}))
+digests = {"buffer": buffer_digest(), "rows": rows_digest(), **graph_digests()}
+print(json.dumps({"is_compiled": IS_COMPILED, **digests}))

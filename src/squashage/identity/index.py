@@ -7,6 +7,7 @@ share its subject.
 """
 
 from pathlib import Path
+from sys import intern
 from typing import Any, NamedTuple
 
 import msgspec
@@ -123,7 +124,8 @@ class Index:
         self._keys = Table(folder / KEYS)
         self._subjects = Table(folder / SUBJECTS)
         self._instances: bytes = instances.encode()
-        self._class_names: dict[bytes, str] = {}
+        self._last_class = b""
+        self._last_name = ""
 
     def find(self, key: str) -> Target | None:
         cells: list[bytes] | None = self._keys.get(key.encode())
@@ -131,12 +133,12 @@ class Index:
             return None
         if len(cells) == 1:
             return AMBIGUOUS
-        name = self._class_names.get(cells[0])
-        if name is None:
-            name = self._class_names[cells[0]] = cells[0].decode()
+        class_name: bytes = cells[0]
+        if class_name != self._last_class:
+            self._last_class, self._last_name = class_name, intern(class_name.decode())
         fields: bytes = cells[1]
         subject: bytes = in_full(cells[2], self._instances)
-        return Target(subject, name, _decode(fields) if fields else NO_FIELDS)
+        return Target(subject, self._last_name, _decode(fields) if fields else NO_FIELDS)
 
     def has_subject(self, iri: str) -> bool:
         return self._subjects.get(shortened(iri.encode(), self._instances)) is not None

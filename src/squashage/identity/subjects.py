@@ -7,7 +7,7 @@ from squashage.config.model import SubjectPolicy
 from squashage.identity.scopes import joined_key, place_of
 from squashage.model.pointers import Steps, parse, resolve
 from squashage.model.record import Record
-from squashage.model.values import key_text, whole_key_text
+from squashage.model.values import digits_of, key_text, whole_key_text
 from squashage.rdf.iris import (
     escape_name,
     escape_subject,
@@ -86,11 +86,12 @@ class Subjects:
         """The record's identity, as links write it, and its subject."""
         if self.is_local or self.parts:
             return self._identify_by_several(record)
+        steps: Steps
         for steps in self.fields:
             value = resolve(record.data, steps)
             if type(value) is int and 0 <= value < _MOST_PLAIN:
                 # No sanitizer changes digits.
-                digits: str = str(value)
+                digits: str = digits_of(value)
                 return digits, self.prefix + digits
             key = self._key_text(value)
             if key is not None and (subject := self.iri(key)) is not None:

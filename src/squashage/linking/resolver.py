@@ -21,8 +21,9 @@ from squashage.text.names import name_key
 MOST_REMEMBERED = 200_000
 # Of n equally likely values, k draws repeat about k²/2n times. With fewer repeats than this in a
 # trial, a field has more values than can be remembered, and trying costs more than it saves.
-_TRIAL = 8192
-_LEAST_REPEATS = _TRIAL**2 // (2 * MOST_REMEMBERED)
+_TRIAL: Size = 8192
+_LEAST_REPEATS: Size = _TRIAL * _TRIAL // (2 * MOST_REMEMBERED)
+_UNTIL_THE_NEXT_TRIAL: Size = 8 * _TRIAL
 
 
 class MintedStub:
@@ -57,7 +58,7 @@ class Link:
         self.minted_stub: MintedStub | None = None
 
 
-_ANYWHERE = ("",)
+_ANYWHERE, _ANY_CLASS = ("",), [""]
 _UNMATCHED = Link(outcomes.UNMATCHED, b"", "")
 _DANGLING = Link(outcomes.DANGLING, b"", "")
 _AMBIGUOUS = Link(outcomes.AMBIGUOUS, b"", "")
@@ -114,10 +115,11 @@ class Resolver:
     """The rules that apply to one field, tried in order."""
 
     def __init__(self, references: tuple[Reference, ...], targets: Targets) -> None:
-        self._references = references
+        self._references: tuple[Reference, ...] = references
         self._targets = targets
         self._known: dict[Any, Link] = {}
         self._repeats: Size = 0
+        self._not_to_remember: Size = 0
         targets.memories.append(self._known)
         self.type_fields: list[tuple[str, Steps]] = [
             (rule.class_from_place, rule.class_from) for rule in references if rule.class_from
@@ -128,13 +130,20 @@ class Resolver:
 
     def resolve(self, value: Any, holder: dict[str, Any], record: Record, subject: bytes) -> Link:
         """`holder` is the object that has the field. A tuple is one of `mentions`."""
-        if type(value) is str or type(value) is int or type(value) is tuple:
-            question: Any = value
-        elif type(value) is Decimal:
-            # Python takes 1.0 for 1.
-            question = str(value).encode()
-        else:
+        kind = type(value)
+        if kind is not str and kind is not int and kind is not tuple and kind is not Decimal:
             return _UNMATCHED
+        link: Link
+        if self._not_to_remember:
+            self._not_to_remember -= 1
+            link = self._look_up(value, holder, record)
+        else:
+            link = self._remembered(value, holder, record)
+        return _UNMATCHED if link.is_loop_free and link.term == subject else link
+
+    def _remembered(self, value: Any, holder: dict[str, Any], record: Record) -> Link:
+        # Python takes 1.0 for 1.
+        question: Any = str(value).encode() if type(value) is Decimal else value
         if self._reads_paths:
             question = (question, posixpath.dirname(record.file))
         for _, steps in self.type_fields:
@@ -143,15 +152,15 @@ class Resolver:
         for rule in self._with_context:
             question = (question, rule.context(holder, record))
         link: Link | None = self._known.get(question)
-        if link is None:
-            if len(self._known) == _TRIAL and self._repeats < _LEAST_REPEATS:
-                self._known.clear()
-                self._repeats = 0
-            self._targets.make_room()
-            link = self._known[question] = self._look_up(value, holder, record)
-        else:
+        if link is not None:
             self._repeats += 1
-        return _UNMATCHED if link.is_loop_free and link.term == subject else link
+            return link
+        if len(self._known) == _TRIAL and self._repeats < _LEAST_REPEATS:
+            self._known.clear()
+            self._repeats, self._not_to_remember = 0, _UNTIL_THE_NEXT_TRIAL
+        self._targets.make_room()
+        link = self._known[question] = self._look_up(value, holder, record)
+        return link
 
     def mentions(self, text: str) -> list[tuple[str, str | None]]:
         """The key and the class of each different match, for a rule that has a predicate."""
@@ -200,7 +209,7 @@ class Resolver:
     ) -> Target | None:
         first: Target | None = None
         for scope in scopes:
-            for name in classes if rule.is_scoped else [""]:
+            for name in classes if rule.is_scoped else _ANY_CLASS:
                 target: Target | None = self._targets.index.find(rule.index_key(name, scope, key))
                 if first is None:
                     first = target

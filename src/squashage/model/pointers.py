@@ -111,7 +111,7 @@ def left_of(pattern: Steps, path: Steps) -> list[Steps]:
 
 
 def has_arrived(pattern: Steps) -> bool:
-    return all(step == ANY_DEPTH for step in pattern)
+    return pattern.count(ANY_DEPTH) == len(pattern)
 
 
 def without_last_stars(steps: Steps) -> Steps:

@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 
+from squashage.model.sizes import Size
+
 TYPE_NAMES: dict[type, str] = {
     str: "string",
     int: "integer",
@@ -43,7 +45,15 @@ def key_text(value: Any) -> str | None:
     """The text of a value that can name a record: an integer, or a string that is not empty."""
     if type(value) is str:
         return value or None
-    return str(value) if type(value) is int else None
+    return digits_of(value) if type(value) is int else None
+
+
+def digits_of(integer: int) -> str:
+    if not 0 <= integer < 1_000_000_000:
+        return str(integer)
+    # Compiled, this takes a third of the time.
+    small: Size = integer
+    return f"{small}"
 
 
 def whole_key_text(value: Any) -> str | None:

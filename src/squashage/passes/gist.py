@@ -6,6 +6,7 @@ for no others, those stand in for the records.
 
 import pickle
 from collections.abc import Iterator
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,6 @@ from squashage.config.settings import Settings
 from squashage.identity.content import DIGEST_BYTES
 from squashage.model.record import Record
 from squashage.model.sizes import Size
-from squashage.model.values import encode
 from squashage.output.staging import output_errors
 from squashage.passes.recall import Outcomes, recalled
 from squashage.passes.record_flow import Way
@@ -114,12 +114,12 @@ class Gists:
     def __init__(self, folder: Path) -> None:
         self._path = folder / "survey.gists"
         self._spans: list[tuple[int, int]] = []
-        self._made_by = b""
+        self._made_by: object = None
 
     def start(self, settings: Settings) -> None:
         """Before each pass of the survey."""
         self._path.unlink(missing_ok=True)
-        self._spans, self._made_by = [], _reading_and_classes(settings)
+        self._spans, self._made_by = [], deepcopy(_reading_and_classes(settings))
 
     def hold_for(self, settings: Settings) -> bool:
         return self._made_by == _reading_and_classes(settings)
@@ -136,5 +136,5 @@ class Gists:
         return gist
 
 
-def _reading_and_classes(settings: Settings) -> bytes:
-    return encode((settings.config.input, settings.config.classification))
+def _reading_and_classes(settings: Settings) -> object:
+    return settings.config.input, settings.config.classification

@@ -38,7 +38,8 @@ def _into_values(marks: Marks, step_in: Callable[[Steps], list[Steps]]) -> Marks
 
 
 def arrived(marks: Marks, effect: Effect) -> list[Any]:
-    if not marks:
-        return []
-    here = [m.operand for m in marks if m.effect is effect and pointers.has_arrived(m.steps)]
-    return list(dict.fromkeys(here))
+    here: dict[Any, None] = {}
+    for mark in marks:
+        if mark.effect is effect and pointers.has_arrived(mark.steps):
+            here[mark.operand] = None
+    return list(here)

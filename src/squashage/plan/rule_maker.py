@@ -177,7 +177,8 @@ class RuleMaker:
 
 
 def _first(marks: Marks, effect: Effect) -> Any:
-    return next(iter(marking.arrived(marks, effect)), None)
+    here = marking.arrived(marks, effect)
+    return here[0] if here else None
 
 
 def _is_deep_in_a_tree(rule: Rule) -> bool:

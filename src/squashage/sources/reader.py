@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from squashage.model import pointers
 from squashage.model.pointers import ABSENT, ANY
 from squashage.model.record import Failure, Record
+from squashage.model.sizes import Size
 from squashage.model.trees import values_in
 from squashage.model.values import TYPE_NAMES, encode
 from squashage.sources import faulty_rows
@@ -106,9 +107,10 @@ class Reader:
         for file in batch.files:
             piece = batch.piece or Piece(Kind.FILE, 0, file.size, 1)
             text = read_piece(file, piece)
-            name = self._file_name = file.name
+            name: str = file.name
+            self._file_name = name
             self._layout, self._has_envelopes = self._reading.layout_of(name), False
-            number = batch.records_before
+            number: Size = batch.records_before
             rows = self._rows = file.rows
             has_no_lines: bool = rows is not None and not rows.keep_their_lines
             for line, route, value in self._piece(piece, text):

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from io import FileIO
 from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
@@ -77,14 +78,17 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._file = (folder / "survey.extracts").open("w+b")
-        self._process = os.getpid()
+        self._file = (folder / "survey.extracts").open("wb")
+        self._readers: dict[int, FileIO] = {}
+        """By process. A fork would else move its parent's place in the file."""
         self._classes: dict[str, _OfClass] = defaultdict(_OfClass)
         self._sharings: dict[frozenset[Column], Sharing] = {}
         self.distincts: dict[tuple[tuple[Column, ...], tuple[Steps, ...]], tuple[int, int]] = {}
         """The answers of `distinct` so far."""
 
     def close(self) -> None:
+        for reader in self._readers.values():
+            reader.close()
         with output_errors(str(self._folder)):
             self._file.close()
         Path(self._file.name).unlink()
@@ -109,11 +113,11 @@ class Store:
         return _Span(self._file.tell(), self._file.write(content))
 
     def _read(self, span: _Span) -> bytes:
-        if self._process != os.getpid():
-            # A fork would else move its parent's place in the file.
-            self._process, self._file = os.getpid(), Path(self._file.name).open("r+b")  # noqa: SIM115
-        self._file.seek(span.offset)
-        return self._file.read(span.size)
+        if os.getpid() not in self._readers:
+            self._readers[os.getpid()] = FileIO(self._file.name)
+        reader = self._readers[os.getpid()]
+        reader.seek(span.offset)
+        return reader.read(span.size)
 
     def examples(self, owner: str) -> Iterator[StoredRecord]:
         size = 0

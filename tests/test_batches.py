@@ -1,0 +1,136 @@
+"""However the work is shared out and whatever is kept between passes, the bytes are the same."""
+
+import random
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from graphs import files_in, lines, read_json, write
+
+import squashage
+from squashage.identity import table
+from squashage.passes.tasks import Task
+from squashage.passes.workspace import Workspace
+from squashage.sources import batches, reader
+from squashage.workers import keyed_rows, shelves
+
+ON_WORKERS = """
+from squashage.passes import workspace
+from squashage.workers import copies
+workspace._WORTH_WORKERS, workspace.cores = 0, lambda: 2
+in_forks = copies.Copies._in_forks
+copies.Copies._in_forks = lambda *given: print("forked") or in_forks(*given)
+from squashage.cli.main import main
+main()
+"""
+
+
+@pytest.fixture(autouse=True)
+def fixed_time(monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+
+
+@pytest.fixture
+def readings(monkeypatch):
+    """Gets a file's name each time that some of its records are read."""
+    names, read_piece = [], reader.read_piece
+    monkeypatch.setattr(
+        reader, "read_piece", lambda file, piece: names.append(file.name) or read_piece(file, piece)
+    )
+    return names
+
+
+def build_both_ways(readings, monkeypatch):
+    """Into `kept` and `read`. Returns what only the second, with nothing from the survey, read."""
+    counts = []
+    for name in ("kept", "read"):
+        squashage.build("in", "out/g.nq", workers=1)
+        Path("out").rename(name)
+        counts.append(Counter(readings))
+        readings.clear()
+        monkeypatch.setattr(Workspace, "_task", lambda _, batch, settled: Task(batch, settled))
+    return counts[1] - counts[0]
+
+
+def shop(**changes):
+    """`changes` are to the last customer."""
+    chance = random.Random(1)
+    customers = [{"id": n, "name": f"Customer {n}", "city": f"c{n % 7}"} for n in range(1, 301)]
+    orders = [
+        {
+            "id": f"ord_{chance.getrandbits(48):012x}",
+            "customer": {"id": one["id"], "name": one["name"]},
+            "total": chance.randrange(5000, 9000),
+        }
+        for one in chance.choices(customers, k=400)
+    ]
+    visits = [{"customer_id": chance.randint(1, 300), "page": "/"} for _ in range(50)]
+    customers[-1] |= changes
+    for name, records in (("customers", customers), ("orders", orders), ("visits", visits)):
+        write(f"in/{name}.jsonl", lines(records))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"id": 299}, {"id": None}, {"id": "300"}, {"name": ""}, {"name": None}, {"name": 7}],
+)
+def test_the_index_from_the_survey_is_the_index_from_the_dump(changes, readings, monkeypatch):
+    shop(**changes)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 4000)
+    assert build_both_ways(readings, monkeypatch)["customers.jsonl"] > 1
+    assert files_in("kept") == files_in("read")
+    assert read_json("kept/g.report.json")["links"]["resolved"] > 440
+
+
+def test_a_surveyed_dump_is_read_once_less(readings, monkeypatch):
+    shop()
+    Path("in/visits.jsonl").unlink()
+    assert build_both_ways(readings, monkeypatch) == {"customers.jsonl": 1, "orders.jsonl": 1}
+
+
+def test_a_copy_of_a_file_is_told_from_one_of_its_size():
+    shop()
+    text = Path("in/orders.jsonl").read_bytes()
+    write("in/orders (1).jsonl", text)
+    write("in/orders (2).jsonl", text.replace(b"ord_", b"old_"))
+    said = str(squashage.build("in", "g.nq", workers=1)["warnings"])
+    assert ("orders (1).jsonl" in said, "orders (2).jsonl" in said) == (True, False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are workers forked")
+def test_weighing_in_forks_gives_the_same_guesses():
+    shop()
+    printed = {}
+    for workers in ("1", "2"):
+        command = [sys.executable, "-c", ON_WORKERS, "build", "in", "-q", "-o", "out/g.nq"]
+        done = subprocess.run([*command, "--workers", workers], capture_output=True)
+        assert done.returncode == 0, done.stderr
+        printed[workers] = done.stdout
+        Path("out").rename(workers)
+    assert (b"forked" in printed["1"], b"forked" in printed["2"]) == (False, True)
+    assert files_in("1") == files_in("2")
+
+
+@pytest.mark.parametrize("largest_mapped", [0, 1 << 30])
+def test_rows_from_many_batches_come_together_by_their_keys(largest_mapped, monkeypatch):
+    monkeypatch.setattr(shelves, "BYTES_READ_AT_ONCE", 2000)
+    monkeypatch.setattr(table, "_LARGEST_MAPPED", largest_mapped)
+    chance = random.Random(2)
+    # The first two have one checksum.
+    keys = [b"plumless", b"buckeroo", b"", *[b"%d" % chance.randrange(9000) for _ in range(6000)]]
+    gathered, writer = shelves.Shelves(Path("rows")), table.TableWriter(Path("table"), len(keys))
+    for start in range(0, len(keys), 500):
+        rows = [b"\xff%b\xfe%b\xfdx" % (key, key) for key in keys[start : start + 500]]
+        gathered.add(shelves.shelved(b"".join(rows)))
+    repeated = Counter()
+    for some, rows in gathered.take():
+        alone, repeats = keyed_rows.without_repeats(rows)
+        repeated.update(row.partition(b"\xfe")[0] for row in repeats)
+        writer.add(some, alone)
+    writer.close()
+    counts, found = Counter(keys), table.Table(Path("table"))
+    assert repeated == {key: count for key, count in counts.items() if count > 1}
+    assert all(found.get(key) == ([key, b"x"] if counts[key] == 1 else None) for key in keys)
+    assert found.get(b"9000") is None
