@@ -1,5 +1,6 @@
 """However the work is shared out and whatever is kept between passes, the bytes are the same."""
 
+import json
 import random
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from squashage.identity import table
 from squashage.passes.tasks import Task
 from squashage.passes.workspace import Workspace
 from squashage.sources import batches, reader
+from squashage.survey.profile import store
 from squashage.workers import keyed_rows, shelves
 
 ON_WORKERS = """
@@ -88,6 +90,54 @@ def test_a_surveyed_dump_is_read_once_less(readings, monkeypatch):
     shop()
     Path("in/visits.jsonl").unlink()
     assert build_both_ways(readings, monkeypatch) == {"customers.jsonl": 1, "orders.jsonl": 1}
+
+
+@pytest.mark.parametrize("key", ["$file", "$parent"])
+def test_a_field_is_not_taken_for_the_surveys_own_column(key):
+    write("in/a.jsonl", lines({key: f"p{n % 3}", "n": n} for n in range(30)))
+    squashage.build("in", "g.nq", id_from=f"/{key}", workers=1)
+    assert all(f"/p{n}> " in Path("g.nq").read_text() for n in range(3))
+
+
+def test_a_large_copy_may_end_with_other_space(monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_BYTES", 2000)
+    text = json.dumps([{"id": n} for n in range(900)])
+    write("in/a.json", text)
+    write("in/b.json", text + "\n")
+    assert "INPUT_FILES_EQUAL" in str(squashage.build("in", "g.nq", workers=1)["warnings"])
+
+
+def test_a_common_value_does_not_pile_up_on_one_shelf(monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_BYTES", 50_000)
+    monkeypatch.setattr(shelves, "BYTES_READ_AT_ONCE", 4000)
+    sizes = []
+    monkeypatch.setattr(
+        store,
+        "without_repeats",
+        lambda rows: sizes.append(len(rows)) or keyed_rows.without_repeats(rows),
+    )
+    rows = [{"group": f"g{n % 2}", "code": "NA", "parent_id": 0, "v": n + 0.5} for n in range(8000)]
+    write("in/a.jsonl", lines(rows))
+    squashage.build("in", "g.nq", workers=1)
+    assert 0 < max(sizes) < 10_000
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are workers forked")
+@pytest.mark.parametrize("fork", [1, 3])
+def test_ctrl_c_is_heard_while_the_process_forks(fork):
+    shop()
+    interrupts = f"""
+import itertools, os, signal
+forks = itertools.count(1)
+os.register_at_fork(before=lambda: next(forks) == {fork} and signal.raise_signal(signal.SIGINT))
+"""
+    command = [sys.executable, "-c", interrupts + ON_WORKERS, "build", "in", "-o", "g.nq"]
+    done = subprocess.run(command, capture_output=True)
+    assert (done.returncode, Path("g.nq").exists(), b"Traceback" in done.stderr) == (
+        130,
+        False,
+        False,
+    )
 
 
 def test_a_copy_of_a_file_is_told_from_one_of_its_size():

@@ -20,7 +20,7 @@ from squashage.passes.record_flow import Way
 from squashage.plan.plan import Plan
 from squashage.schemas.summary import MOST_RECORD_KEYS, Summary
 from squashage.sources.json_text.decoding import decode
-from squashage.survey.profile.extracts import Extract
+from squashage.survey.profile.extracts import FILE_NAME, PARENT, Extract
 
 
 class Columns(NamedTuple):
@@ -52,6 +52,8 @@ def columns_of(extract: Extract, root: Summary) -> Columns | None:
         return None
     whole = {}
     for key, place in root.fields.items():
+        if (key,) in (FILE_NAME, PARENT):
+            continue
         texts, are_integers = extract.columns.get((key,)), place.types["integer"] == records
         # An empty text is null there. A text that only has this word costs a second reading.
         if texts and (are_integers or (place.types["string"] == records and b"null" not in texts)):

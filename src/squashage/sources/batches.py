@@ -166,10 +166,19 @@ def cut(files: Sequence[InputFile], reading: Reading) -> list[Batch]:
                 batches.append(Batch(len(batches), small))
             small.append(file)
             small_bytes += file.size
-    sizes = Counter(file.size for file in files)
-    for batch in batches:
-        batch.may_hold_a_copy = any(sizes[file.size] > 1 for file in batch.files)
+    _mark_possible_copies(batches)
     return batches
+
+
+def _mark_possible_copies(batches: list[Batch]) -> None:
+    """Of a large file only the pieces count, and not the space around them."""
+    sizes: Counter[str] = Counter()
+    for batch in batches:
+        for file in batch.files:
+            sizes[file.name] += batch.size if batch.piece else file.size
+    files = Counter(sizes.values())
+    for batch in batches:
+        batch.may_hold_a_copy = any(files[sizes[file.name]] > 1 for file in batch.files)
 
 
 def with_content(batch: Batch) -> Batch:

@@ -1,8 +1,9 @@
 """Many rows in one text, so that none of them need be an object.
 
 A row is `START_OF_ROW`, its key, `END_OF_KEY`, and its cells with `BETWEEN`. Keys and cells are
-UTF-8, which has none of those bytes. Where there is a C compiler, `keyed_rows.pyx` takes the place
-of this file.
+UTF-8, which has none of those bytes. A row without `END_OF_KEY` is all key.
+
+Where there is a C compiler, `keyed_rows.pyx` takes the place of this file.
 """
 
 from array import array

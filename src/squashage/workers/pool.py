@@ -25,6 +25,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
+_STOPS = {signal.SIGINT, signal.SIGTERM}
 
 
 class WorkerDiedError(Exception):
@@ -39,6 +40,8 @@ def may_have_children() -> bool:
 def _serve(pipe: Any, parent: int, preload: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if sys.platform == "linux":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
     import_module(preload)
     with suppress(EOFError, OSError):
@@ -76,14 +79,19 @@ class Pool:
         return self._may_fork and threading.active_count() == 1
 
     def _start(self) -> None:
-        context: Any
-        options = {}
-        if self._can_fork():
-            context = multiprocessing.get_context("fork")
-        else:
-            context = import_module("loky.backend").get_context("loky")
+        if not self._can_fork():
             # Else a `random.py` in the working directory would be imported for the standard one.
-            options["env"] = {"PYTHONSAFEPATH": "1"}
+            context = import_module("loky.backend").get_context("loky")
+            self._start_workers(context, env={"PYTHONSAFEPATH": "1"})
+            return
+        # Python drops what is raised while it forks, and so would lose a Ctrl-C.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
+        try:
+            self._start_workers(multiprocessing.get_context("fork"))
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+    def _start_workers(self, context: Any, **options: Any) -> None:
         self._idle: SimpleQueue[Any] = SimpleQueue()
         self._workers = []
         for _ in range(self.count):

@@ -16,7 +16,7 @@ from squashage.rdf.buffer import Buffer
 from squashage.schemas.summary import LONGEST_SAMPLED, Summary
 from squashage.survey import lexicon
 from squashage.survey.profile.value_kinds import ValueKind, usual_kind
-from squashage.workers.keyed_rows import END_OF_KEY, START_OF_ROW
+from squashage.workers.keyed_rows import BETWEEN, START_OF_ROW
 
 FILE_NAME: Steps = ("$file",)
 """Stands for a record's file, which is a key like any other if each record has its own."""
@@ -89,8 +89,8 @@ def extract(owner: str, records: list[Record], root: Summary, batch: int) -> Ext
     return found
 
 
-def rows_of(texts: list[str | None], digests: bytes) -> bytes:
-    """A column as keyed rows: each value, with its record's digest."""
+def with_digests(texts: list[str | None], digests: bytes) -> bytes:
+    """A column as rows, whose keys are each value together with its record's digest."""
     rows: Buffer = Buffer()
     spelt: bytes = digests.hex().encode()
     width: Size = 2 * DIGEST_BYTES
@@ -100,7 +100,7 @@ def rows_of(texts: list[str | None], digests: bytes) -> bytes:
         if text is not None:
             rows.add(START_OF_ROW)
             rows.add(text.encode())
-            rows.add(END_OF_KEY)
+            rows.add(BETWEEN)
             rows.add_part(spelt, number * width, (number + 1) * width)
     return rows.content()
 

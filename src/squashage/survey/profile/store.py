@@ -18,7 +18,7 @@ from squashage.model.pointers import Steps
 from squashage.model.values import encode
 from squashage.output.staging import output_errors
 from squashage.sources.json_text.decoding import decode
-from squashage.survey.profile.extracts import EXAMPLES, PARENT, Extract, rows_of
+from squashage.survey.profile.extracts import EXAMPLES, PARENT, Extract, with_digests
 from squashage.workers.external_sort import ExternalSort, sorted_run
 from squashage.workers.keyed_rows import END_OF_KEY, START_OF_ROW, without_repeats
 from squashage.workers.shelves import Shelves, shelved
@@ -161,23 +161,32 @@ class Store:
             self.distincts[asked] = self._distinct(*asked)
         return self.distincts[asked]
 
-    def _distinct(self, columns: Iterable[Column], within: Sequence[Steps]) -> tuple[int, int]:
-        shelves = Shelves(self._folder / f"survey-{os.getpid()}.rows")
+    def _distinct(self, columns: Sequence[Column], within: Sequence[Steps]) -> tuple[int, int]:
+        # No key has two rows from one batch, so that a common value does not fill a shelf.
+        shelves, given = Shelves(self._folder / f"survey-{os.getpid()}.rows"), 0
+        for texts, _ in self._texts(columns, within):
+            given += len(texts) - texts.count(None)
+            different = map(str.encode, filter(None, set(texts)))
+            shelves.add(shelved(START_OF_ROW.join([b"", *different])))
+        values = _count_keys(shelves)
+        if values == given:
+            return given, values
+        for texts, digests in self._texts(columns, within):
+            shelves.add(shelved(with_digests(texts, self._read(digests))))
+        return _count_keys(shelves), values
+
+    def _texts(
+        self, columns: Sequence[Column], within: Sequence[Steps]
+    ) -> Iterator[tuple[list[str | None], _Span]]:
+        """Of each batch, with where its digests lie."""
         for owner, steps in columns:
-            for digest_span, stored in self._classes[owner].batches:
+            for digests, stored in self._classes[owner].batches:
                 if steps in stored:
-                    digests, texts = self._read(digest_span), decode(self._read(stored[steps]))
+                    texts = decode(self._read(stored[steps]))
                     for other in within:
                         pairs = zip(decode(self._read(stored[other])), texts, strict=True)
                         texts = [a and b and f"{len(a)} {a}{b}" for a, b in pairs]
-                    shelves.add(shelved(rows_of(texts, digests)))
-        records = values = 0
-        for _, rows in shelves.take():
-            alone, repeats = without_repeats(rows)
-            singles, different = alone.count(START_OF_ROW), set(repeats)
-            records += singles + len(different)
-            values += singles + len(set(map(_id_in, different)))
-        return records, values
+                    yield texts, digests
 
     def sharing(self, columns: Iterable[Column]) -> Sharing:
         asked = frozenset(columns)
@@ -203,6 +212,12 @@ class Store:
                 counts = Counter(key for key, _ in values)
                 differing.update(key for key in counts if counts[key] > 1)
         return Sharing(recurring, differing)
+
+
+def _count_keys(shelves: Shelves) -> int:
+    """The different ones, among rows that are nothing but keys."""
+    parted = (without_repeats(rows) for _, rows in shelves.take())
+    return sum(alone.count(START_OF_ROW) + len(set(repeats)) for alone, repeats in parted)
 
 
 def _id_in(row: bytes) -> bytes:
