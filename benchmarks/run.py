@@ -17,10 +17,13 @@ from inputs import CORPORA, KINDS
 from timing import Contender, race, table
 
 
-def floor(name, ours):
-    """Only decodes the input, and writes as many bytes as `ours` did."""
+def floors(name, ours):
+    """They only read the input as a build does, and write as many bytes as `ours` did."""
     command = [sys.executable, HERE / "peers/floor.py", made(name), "out.bin", ours.bytes_written]
-    return Contender("floor", command, ours.folder)
+    return [
+        Contender("floor", command, ours.folder),
+        Contender("floor, with a hash of each record", [*command, "survey"], ours.folder),
+    ]
 
 
 def against_peers(name, rounds):
@@ -37,7 +40,7 @@ def against_peers(name, rounds):
             build(title, folder, out=f"out.{ending}")
             for title, ending in (("Turtle", "ttl"), ("TriG", "trig"), ("JSON-LD", "jsonld"))
         ],
-        floor(f"{name}.jsonl", ours),
+        *floors(f"{name}.jsonl", ours),
         Contender(
             "pyoxigraph",
             [*peer("pyoxigraph", "pyoxigraph_json_ld.py"), made(f"{name}.jsonld"), "out.nq"],
@@ -81,7 +84,7 @@ def linked(rounds):
         ours,
         build("`build DUMP`", folder, made("linked.jsonl")),
         build("one worker", folder, workers=1),
-        floor("linked.jsonl", ours),
+        *floors("linked.jsonl", ours),
         Contender("pyoxigraph", command, folder, "out.nq"),
     ]
     race(contenders, rounds)

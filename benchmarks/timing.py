@@ -52,7 +52,7 @@ class Contender:
                 self.lines = sum(
                     block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b"")
                 )
-                self.bytes_written = file.tell()
+            self.bytes_written = sum(path.stat().st_size for path in self.folder.glob("out.*"))
         for path in self.folder.glob("out.*"):
             path.unlink()
 
