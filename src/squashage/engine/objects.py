@@ -233,7 +233,7 @@ class Objects(SingleValues):
         if target is None or target is AMBIGUOUS:
             self.warn(rule.notes[outcomes.AMBIGUOUS if target else outcomes.DANGLING], href, 1)
             return None
-        self.notebook.notes.append(rule.resolved[target.class_name])
+        self.notebook.notes.append(rule.resolved(target.class_name))
         for key, value in fields.items():
             if key != keys[0] and not says_nothing(value):
                 self.warn(rule.member(key).notes[outcomes.FIELDS_DISCARDED], value, 1)

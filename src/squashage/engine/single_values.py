@@ -50,7 +50,7 @@ class SingleValues(Walk):
         if link.replaces_text:
             self.warn(rule.notes[outcomes.REPLACES_TEXT], value, 1)
         if link.target_class:
-            self.notebook.notes.append(rule.resolved[link.target_class])
+            self.notebook.notes.append(rule.resolved(link.target_class))
             return
         self.warn(rule.notes[link.code], value, 1)
 

@@ -48,7 +48,8 @@ def resolve(value: Any, steps: Steps) -> Any:
     """The value at a pointer, or `ABSENT`."""
     for step in steps:
         if type(value) is dict:
-            value = value.get(step, ABSENT)
+            members: dict[str, Any] = value
+            value = members.get(step, ABSENT)
         elif type(value) is list and is_index(step) and int(step) < len(value):
             value = value[int(step)]
         else:

@@ -69,7 +69,7 @@ class Rule:
         self._item: Rule | None = None
         self._entry: Rule | None = None
         self.notes = OnDemand(self._note)
-        self.resolved = OnDemand(self._note_of_link)
+        self._resolved: dict[str, Note] = {}
         self.may_repeat = False
         """Whether two members may give one triple."""
 
@@ -156,6 +156,11 @@ class Rule:
     def _note(self, code: str) -> Note:
         return Note(code, self.owner, pointers.spell(self.path), self.iri)
 
-    def _note_of_link(self, target_class: str) -> Note:
-        path = pointers.spell(self.path)
-        return Note(outcomes.RESOLVED, self.owner, path, self.iri, target_class)
+    def resolved(self, target_class: str) -> Note:
+        """The note of a link from here to a record of that class."""
+        note = self._resolved.get(target_class)
+        if note is None:
+            path = pointers.spell(self.path)
+            note = Note(outcomes.RESOLVED, self.owner, path, self.iri, target_class)
+            self._resolved[target_class] = note
+        return note

@@ -86,6 +86,18 @@ def count_into(
     return len(values)
 
 
+def nth_smallest(hashes: list[int], count: Size, cutoff: Size) -> Size:
+    """They are spread evenly up to the cutoff, so few of them need sorting."""
+    guess: Size = cutoff // len(hashes) * (count + count // 4)
+    low: list[int] = []
+    position: Size
+    for position in range(len(hashes)):
+        hashed: Size = hashes[position]
+        if hashed <= guess:
+            low.append(hashes[position])
+    return sorted(low if len(low) >= count else hashes)[count - 1]
+
+
 def merge_samples(
     sample: dict[Any, int], hashes: list[int], other: dict[Any, int], its: list[int], cutoff: Size
 ) -> None:

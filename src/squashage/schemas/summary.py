@@ -10,7 +10,14 @@ from decimal import Decimal
 from typing import Any
 
 from squashage.schemas import readings
-from squashage.schemas.columns import add_counts, count_into, hash_of, merge_samples, up_to
+from squashage.schemas.columns import (
+    add_counts,
+    count_into,
+    hash_of,
+    merge_samples,
+    nth_smallest,
+    up_to,
+)
 
 SAMPLE_SIZE = 256
 _MOST_UNTRIMMED = 2 * SAMPLE_SIZE
@@ -82,7 +89,7 @@ class Summary:
         """Between trims the sample holds some values too many, which depend on the order."""
         if len(self.sample) > SAMPLE_SIZE:
             self.sample_is_whole = False
-            self._cutoff = sorted(self._hashes)[SAMPLE_SIZE - 1]
+            self._cutoff = nth_smallest(self._hashes, SAMPLE_SIZE, self._cutoff)
             self.sample, self._hashes = up_to(self._cutoff, self.sample, self._hashes)
 
     def widen(self, low: int | Decimal, high: int | Decimal) -> None:

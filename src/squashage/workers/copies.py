@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from squashage.workers.pool import Pool, WorkerDiedError
+from squashage.workers.scatter import without_collection
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,7 +20,7 @@ _inherited: list[Callable[[int], bytes]] = []
 
 
 def _answer(_: Path, number: int) -> bytes:
-    return _inherited[0](number)
+    return without_collection(_inherited[0], number)
 
 
 class Copies:
