@@ -132,6 +132,7 @@ class Run:
             raise error.at(settings.label) if is_in_the_config else error from error.__cause__
         if self._request is None:
             check_schemas(worker.plan, is_for_induction=self._flow != registry.RUN)
+            worker.leave_plan_to_forks()
         return worker
 
     def flows(self, worker: Worker | None = None) -> dict[str, Flow]:

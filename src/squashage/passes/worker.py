@@ -1,8 +1,10 @@
 """What a worker is told about a run, and what it builds from that."""
 
+import os
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from squashage.classify.cascade import Materials, clues
 from squashage.config.settings import Settings
@@ -23,6 +25,9 @@ from squashage.passes.record_flow import RecordFlow
 from squashage.plan.plan import Plan
 from squashage.schemas.catalogue import Catalogue
 from squashage.sources.shaping.tables import Reading
+
+_plans_for_forks: WeakValueDictionary[tuple[int, bytes], Plan] = WeakValueDictionary()
+"""By the process that made each, and its job's `plan_key`."""
 
 
 @dataclass
@@ -50,9 +55,11 @@ class Job:
     """They were induced from this very dump, so there is no need to check its records."""
     surveys: bool = False
     """The survey wants an extract of each class's records, beside their summary."""
+    plan_key: bytes = field(default_factory=lambda: os.urandom(8))
+    """The jobs of a run's passes are copies of one, and so have the same."""
 
     def start(self, folder: Path) -> "Worker":
-        worker = Worker(self)
+        worker = Worker(self, plan=_plans_for_forks.get((os.getppid(), self.plan_key)))
         if self.classes is not None:
             worker.plan.targets.attach(Index(folder, self.settings.instances), self.classes)
         return worker
@@ -61,12 +68,14 @@ class Job:
 class Worker:
     """What is costly to make of a job, and so is made once in each process."""
 
-    def __init__(self, job: Job, run_nodes: dict[str, Node] | None = None) -> None:
+    def __init__(
+        self, job: Job, run_nodes: dict[str, Node] | None = None, plan: Plan | None = None
+    ) -> None:
         # Where the walk is not compiled, the deepest record takes more than Python's default.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 3000))
         settings = job.settings
         self.job = job
-        self.plan = Plan(settings, job.catalogue)
+        self.plan = plan or Plan(settings, job.catalogue)
         self.reading = Reading(settings.config.input, settings.config.quarantine.limit)
         self.provenance = Provenance(settings, job.started)
         self.parts = Parts(job.layout)
@@ -88,6 +97,10 @@ class Worker:
             is_watched=bool(job.plugins) or (asks_routes and job.classes is not None),
             is_timed=self.provenance.timings,
         )
+
+    def leave_plan_to_forks(self) -> None:
+        """They then need not make the rules and validators that this process has made."""
+        _plans_for_forks[os.getpid(), self.job.plan_key] = self.plan
 
     def new_tools(self) -> Tools:
         """For the next batch."""

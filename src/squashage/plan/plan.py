@@ -1,4 +1,4 @@
-"""The plan: for each class, its types, graph, subjects and rules. Each worker compiles its own."""
+"""The plan: for each class, its types, graph, subjects and rules."""
 
 from collections.abc import Iterator
 from functools import cached_property

@@ -8,6 +8,7 @@ that calls `squashage.build` needs no `if __name__ == "__main__"`, and a noteboo
 caller that owns its whole process may allow forking, which saves each worker its imports.
 """
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -42,6 +43,8 @@ def _serve(pipe: Any, parent: int, preload: str) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if sys.platform == "linux":
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+    # A collection would touch, and so copy, all that a fork has from its parent.
+    gc.freeze()
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
     import_module(preload)
     with suppress(EOFError, OSError):
@@ -105,8 +108,7 @@ class Pool:
         self._start_couriers()
 
     def _start_couriers(self) -> None:
-        # Twice as many, so that the next request is ready while the last answer is unpickled.
-        self._couriers = ThreadPoolExecutor(2 * self.count)
+        self._couriers = ThreadPoolExecutor(self.count)
 
     @contextmanager
     def without_threads(self) -> Iterator[bool]:

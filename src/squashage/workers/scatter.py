@@ -56,12 +56,13 @@ def cores() -> int:
 _started = threading.local()
 
 
-def _call(folder: Path, job_name: str, function: Callable[[Any, Any], Result], item: Any) -> Result:
+def _call(folder: Path, job_name: str, function: Callable[[Any, Any], Any], item: Any) -> bytes:
+    """The result stays packed until it is wanted, so that the next item need not wait for that."""
     if getattr(_started, "name", None) != job_name:
         _started.name = _started.context = None
         _started.context = pickle.loads((folder / job_name).read_bytes()).start(folder)
         _started.name = job_name
-    return without_collection(function, _started.context, item)
+    return without_collection(lambda: pickle.dumps(function(_started.context, item)))
 
 
 def without_collection(function: Callable[..., Result], *arguments: Any) -> Result:
@@ -115,11 +116,11 @@ class _Window:
     _function: Callable[[Any, Any], Any]
     _mend: Callable[[Any, Callable[[Any], bool]], Any]
 
-    def _submit(self, item: Any) -> "Future[Any]":
+    def _submit(self, item: Any) -> "Future[bytes]":
         return self._workers.submit(_call, self._job_name, self._function, item)
 
     def results(self, items: Iterator[Any], size: int) -> Iterator[Any]:
-        flying: deque[tuple[Any, Future[Any]]] = deque()
+        flying: deque[tuple[Any, Future[bytes]]] = deque()
         while True:
             for item in items:
                 flying.append((item, self._submit(item)))
@@ -138,13 +139,13 @@ class _Window:
                     yield self._alone(item)
             else:
                 flying.popleft()
-                yield result
+                yield pickle.loads(result)
 
     def _alone(self, item: Any) -> Any:
         while True:
             for _ in range(2):
                 try:
-                    return self._submit(item).result()
+                    return pickle.loads(self._submit(item).result())
                 except self._workers.crash:
                     self._workers.recover()
             item = self._mend(item, self._kills)

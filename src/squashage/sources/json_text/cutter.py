@@ -359,8 +359,8 @@ class Cutter:
         if kind in (Kind.TOP, Kind.CHILD, Kind.RECORD):
             kind = _refusal_for_size(self._text, start, end) or kind
         offset, line = self._counted
-        for block_start in range(offset, start, 1 << 20):
-            block = self._text.read(block_start, min(1 << 20, start - block_start))
+        for block_start in range(offset, start, _HEAD):
+            block = self._text.read(block_start, min(_HEAD, start - block_start))
             # Unlike `count`, this does not go byte by byte.
             line += len(block) - len(block.replace(b"\n", b""))
         self._counted = (start, line)
