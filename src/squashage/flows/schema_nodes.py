@@ -1,6 +1,6 @@
 """The nodes of the induce, refine and bootstrap flows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from squashage.output.publication import nothing_projected
 from squashage.output.quarantine import Causes
 from squashage.output.staging import output_errors, write_own
 from squashage.passes.induce_pass import Summarised, summarise_batch
-from squashage.passes.tasks import MOST_CLASSES, too_many_classes
+from squashage.passes.tasks import MOST_CLASSES, Settled, too_many_classes
 from squashage.passes.worker import Job
 from squashage.passes.workspace import Workspace
 from squashage.refining import folder as files
@@ -30,10 +30,15 @@ _SHAPE_FOLD = "squashage:shape-fold"
 
 
 def summarise(
-    workspace: Workspace, job: Job, name: str, into: dict[str, ClassSummary], causes: Causes
+    workspace: Workspace,
+    job: Job,
+    name: str,
+    into: dict[str, ClassSummary],
+    causes: Causes,
+    settled: Iterable[Settled] = (),
 ) -> Iterator[Summarised]:
     """One pass that adds every record to its class's summary."""
-    for result in workspace.sweep(name, summarise_batch, job, causes):
+    for result in workspace.sweep(name, summarise_batch, job, causes, settled):
         for class_name, summary in result.summaries.items():
             if into.setdefault(class_name, summary) is not summary:
                 into[class_name].absorb(summary)

@@ -63,7 +63,8 @@ def summarise_batch(worker: Worker, task: Task) -> Summarised:
         summary = result.summaries[name] = ClassSummary()
         summary.observe([record.data for record in of_class])
         if worker.job.surveys:
-            result.extracts[name] = extract(name, of_class, summary.root, task.batch.number)
+            worst = task.settled.worst_examples.get(name)
+            result.extracts[name] = extract(name, of_class, summary.root, task.batch.number, worst)
     if worker.job.surveys and not (worker.job.plugins or result.failed):
         result.gist = _gist(result, records, memory, reader)
     return result

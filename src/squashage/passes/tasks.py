@@ -15,7 +15,7 @@ ParentVerdicts = dict[int, tuple[Verdict, int]]
 
 
 class Settled(NamedTuple):
-    """What the index pass found out about one batch's records."""
+    """What the run has found out that bears on one batch's records."""
 
     verdicts: Verdicts = Verdicts()
     outcomes: Outcomes | None = None
@@ -24,6 +24,8 @@ class Settled(NamedTuple):
     rivals: bytes | None = None
     """For a second look at the batch: 1 for each record whose subject another has too."""
     gist: Gist | None = None
+    worst_examples: dict[str, bytes] = {}
+    """In the survey, by class: the digest that a record must be below to be wanted as one."""
 
 
 class Task(NamedTuple):

@@ -1,7 +1,7 @@
 """What the passes of one execution share: the dump, its batches, the workers and a work folder."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -155,7 +155,7 @@ class Workspace:
         function: Callable[[Worker, Task], Result],
         job: Job,
         causes: Causes | None = None,
-        settled: Sequence[Settled] = (),
+        settled: Iterable[Settled] = (),
     ) -> Iterator[Result]:
         """One pass over the dump. It learns how many records come before each piece of a file."""
         every = self.batches(job.settings)

@@ -81,7 +81,7 @@ def is_iri(text: str) -> bool:
 
 
 def is_web_or_urn(text: str) -> bool:
-    return _WEB_OR_URN.match(text) is not None and is_iri(text)
+    return bool(_PLAIN_WEB.fullmatch(text) or (_WEB_OR_URN.match(text) and is_iri(text)))
 
 
 def has_dot_segment(iri: str) -> bool:

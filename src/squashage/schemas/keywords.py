@@ -39,14 +39,14 @@ _BY_NAME = "$defs definitions dependencies dependentSchemas patternProperties pr
 
 def subschemas(schema: Schema) -> Iterator[tuple[tuple[str, ...], Schema]]:
     """The schemas directly inside, each with the steps to it. A key named `$ref` stays data."""
-    for keyword in _ONE:
-        value = schema.get(keyword)
+    for keyword in filter(schema.__contains__, _ONE):
+        value = schema[keyword]
         if isinstance(value, dict):
             yield (keyword,), value
         elif isinstance(value, list):
             yield from (((keyword, str(n)), s) for n, s in enumerate(value) if isinstance(s, dict))
-    for keyword in _BY_NAME:
-        value = schema.get(keyword)
+    for keyword in filter(schema.__contains__, _BY_NAME):
+        value = schema[keyword]
         if isinstance(value, dict):
             yield from (((keyword, key), s) for key, s in value.items() if isinstance(s, dict))
 

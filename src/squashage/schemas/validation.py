@@ -1,6 +1,6 @@
 """Checking records against JSON Schemas."""
 
-import copy
+import pickle
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import cached_property, partial
@@ -21,7 +21,8 @@ class Mismatch(NamedTuple):
 
 
 def _without(schema: Schema, hints: tuple[str, ...]) -> Schema:
-    stripped = copy.deepcopy(schema)
+    # Far quicker than `deepcopy`.
+    stripped: Schema = pickle.loads(pickle.dumps(schema))
     for inner in keywords.all_schemas(stripped):
         if inner.get(keywords.OBSERVED):
             for keyword in hints:

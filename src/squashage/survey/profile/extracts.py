@@ -55,7 +55,10 @@ class Extract(NamedTuple):
     examples: list[Example]
 
 
-def extract(owner: str, records: list[Record], root: Summary, batch: int) -> Extract:
+def extract(
+    owner: str, records: list[Record], root: Summary, batch: int, worst: bytes | None
+) -> Extract:
+    """`worst` is the digest of the last example, once the survey has enough of them."""
     by_digest: dict[bytes, Record] = {}
     have_parents: bool = False
     record: Record
@@ -67,7 +70,7 @@ def extract(owner: str, records: list[Record], root: Summary, batch: int) -> Ext
     for record in by_digest.values():
         data.append(record.data)
         files.append(record.file)
-    found = Extract(b"".join(by_digest), {}, set(), {}, _examples(by_digest, batch))
+    found = Extract(b"".join(by_digest), {}, set(), {}, _examples(by_digest, batch, worst))
     _add_column(found, FILE_NAME, files, False)
     if have_parents:
         files = [_marks(_parent_of(one), one.file, batch)[0] for one in by_digest.values()]
@@ -138,13 +141,15 @@ def _embedded(steps: Steps, records: dict[bytes, Record]) -> Iterator[tuple[str,
     return ((*embedded, digest) for embedded, seen in holders.items() for digest in sorted(seen))
 
 
-def _examples(by_digest: dict[bytes, Record], batch: int) -> list[Example]:
+def _examples(by_digest: dict[bytes, Record], batch: int, worst: bytes | None) -> list[Example]:
     examples, size = [], 0
     # Digests are spread evenly, so the smallest nearly always lie among the few that start low.
     most: Size = 512 * EXAMPLES // len(by_digest)
     digest: bytes
     low = [digest for digest in by_digest if digest[0] <= most]
     for digest in sorted(low if len(low) >= EXAMPLES else by_digest)[:EXAMPLES]:
+        if worst is not None and digest >= worst:
+            break
         record = by_digest[digest]
         text = encode(record.data)
         text = text if len(text) <= _LARGEST_EXAMPLE else b"{}"

@@ -105,9 +105,13 @@ class Store:
         known.repeating |= extract.repeating
         for steps, rows in extract.embedded.items():
             known.embedded[steps].append(self._write(msgspec.msgpack.encode(rows)))
-        worst = known.examples[-1][0] if len(known.examples) == EXAMPLES else b"\xff" * 99
-        new = [(*e[:4], self._write(e.text)) for e in extract.examples if e.digest < worst]
+        new = [(*one[:4], self._write(one.text)) for one in extract.examples]
         known.examples = sorted(known.examples + new, key=itemgetter(0))[:EXAMPLES]
+
+    def worst_examples(self) -> dict[str, bytes]:
+        """The last example's digest, for each class that has enough."""
+        full = {owner: one.examples[EXAMPLES - 1 :] for owner, one in self._classes.items()}
+        return {owner: last[0][0] for owner, last in full.items() if last}
 
     def _write(self, content: bytes) -> _Span:
         return _Span(self._file.tell(), self._file.write(content))
