@@ -5,7 +5,9 @@ import random
 import subprocess
 import sys
 from collections import Counter
+from hashlib import sha256
 from pathlib import Path
+from zlib import crc32
 
 import pytest
 from graphs import files_in, lines, read_json, write
@@ -16,6 +18,7 @@ from squashage.passes.tasks import Task
 from squashage.passes.workspace import Workspace
 from squashage.sources import batches, reader
 from squashage.survey.profile import store
+from squashage.survey.profile.profile import Profile
 from squashage.workers import keyed_rows, shelves
 
 ON_WORKERS = """
@@ -184,3 +187,51 @@ def test_rows_from_many_batches_come_together_by_their_keys(largest_mapped, monk
     assert repeated == {key: count for key, count in counts.items() if count > 1}
     assert all(found.get(key) == ([key, b"x"] if counts[key] == 1 else None) for key in keys)
     assert found.get(b"9000") is None
+
+
+def on_two_workers(*arguments):
+    """With small batches."""
+    program = f"from squashage.sources import batches\nbatches.BATCH_BYTES = 4000{ON_WORKERS}"
+    subprocess.run([sys.executable, "-c", program, *arguments, "-q", "--workers", "2"], check=True)
+
+
+def test_the_report_lists_fields_as_the_dump_has_them_whichever_worker_met_them():
+    def parcel(n):
+        fields = [("weight", n), ("note", None if n < 200 else "late"), ("colour", "red")]
+        return {"id": n} | dict(fields if n == 0 else reversed(fields))
+
+    write("parcels.jsonl", lines([parcel(n) for n in range(600)]))
+    on_two_workers("init", "parcels.jsonl")
+    on_two_workers("build", "-o", "out/g.nq")
+    (described,) = read_json("out/g.report.json")["description"]["classes"]
+    assert [one["field"] for one in described["fields"]] == ["/id", "/weight", "/colour", "/note"]
+
+
+def test_what_workers_leave_out_of_a_batch_is_not_missed(monkeypatch):
+    """Most of these values and records come when the samples and examples are full."""
+    chance = random.Random(2)
+    records = [{"id": n, "tags": [f"t{chance.randrange(900)}"]} for n in range(3000)]
+    write("notes.jsonl", lines(records))
+    seen, start = [], Profile.__init__
+
+    def watched(profile, roots, store, *others):
+        start(profile, roots, store, *others)
+        samples = [roots["Note"].fields["id"].sample, roots["Note"].fields["tags"].items.sample]
+        seen.append((samples, [one.data for one in store.examples("Note")]))
+
+    monkeypatch.setattr(Profile, "__init__", watched)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 4000)
+    squashage.build("notes.jsonl", "out/g.nq", workers=1)
+
+    def with_the_least_checksums(values):
+        counts = Counter(values)
+        chosen = sorted(counts, key=lambda value: crc32(str(value).encode()))[:256]
+        return {value: counts[value] for value in chosen}
+
+    def digest(record):
+        text = json.dumps(["Note", record], sort_keys=True, separators=(",", ":"))
+        return sha256(text.encode()).digest()
+
+    columns = [range(3000), [record["tags"][0] for record in records]]
+    samples = list(map(with_the_least_checksums, columns))
+    assert seen == [(samples, sorted(records, key=digest)[:200])]

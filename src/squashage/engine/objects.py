@@ -184,7 +184,7 @@ class Objects(SingleValues):
             # As if it were described again, or the counts would depend on the workers.
             self.notebook.count_object(rule)
             for key, value in minted.said.items():
-                rule.member(key).count(value)
+                rule.member(key).count(value, rule)
         elif self._collapse(fields, rule, stub.key, link):
             field: Rule = rule.member(stub.key)
             self.notebook.notes.append(field.notes[outcomes.STUB_KEPT])

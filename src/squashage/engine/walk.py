@@ -45,7 +45,7 @@ class Walk:
         self.notebook.count_object(rule)
         for key, value in fields.items():
             field: Rule = members.get(key) or rule.member(key)
-            field.count(value)
+            field.count(value, rule)
             kind = type(value)
             if (kind is str and field.plain_text) or (kind is int and field.plain_integer):
                 node.add(field.predicate, value)

@@ -1,7 +1,8 @@
 """The nodes of the induce, refine and bootstrap flows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 from squashage.dag.flow import Node
@@ -22,7 +23,7 @@ from squashage.passes.workspace import Workspace
 from squashage.refining import folder as files
 from squashage.refining.refinement import Refinement, refine
 from squashage.schemas import induction, structure
-from squashage.schemas.class_summary import ClassSummary
+from squashage.schemas.class_summary import ClassSummary, Cutoffs
 from squashage.schemas.keywords import Schema
 from squashage.sources.own_files import is_own
 
@@ -35,13 +36,17 @@ def summarise(
     name: str,
     into: dict[str, ClassSummary],
     causes: Causes,
-    settled: Iterable[Settled] = (),
+    worst_examples: Callable[[], dict[str, bytes]] = dict,
 ) -> Iterator[Summarised]:
     """One pass that adds every record to its class's summary."""
-    for result in workspace.sweep(name, summarise_batch, job, causes, settled):
+    cutoffs: dict[str, Cutoffs] = {}
+    # Workers leave out what would be dropped here, or they would soon outrun this process.
+    so_far = (Settled(cutoffs=dict(cutoffs), worst_examples=worst_examples()) for _ in count())
+    for result in workspace.sweep(name, summarise_batch, job, causes, so_far):
         for class_name, summary in result.summaries.items():
             if into.setdefault(class_name, summary) is not summary:
                 into[class_name].absorb(summary)
+            cutoffs[class_name] = into[class_name].cutoffs()
         if len(into) > MOST_CLASSES:
             raise too_many_classes(max(result.summaries))
         yield result

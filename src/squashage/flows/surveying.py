@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import Any
 
 from squashage.config import jsonc
@@ -18,7 +17,6 @@ from squashage.nodes.loading import Plugin
 from squashage.nodes.registry import RECORD_INDUCE
 from squashage.output.quarantine import Causes
 from squashage.passes.gist import Gists
-from squashage.passes.tasks import Settled
 from squashage.passes.worker import Job
 from squashage.passes.workspace import Workspace
 from squashage.refining import folder
@@ -182,9 +180,8 @@ def profiled(
     summaries: dict[str, ClassSummary] = {}
     causes = Causes(job.settings.config.quarantine.limit)
     with closing(Store(workspace.staging.work)) as store:
-        so_far = (Settled(worst_examples=store.worst_examples()) for _ in count())
         job = replace(job, surveys=True)
-        for batch in summarise(workspace, job, "survey", summaries, causes, so_far):
+        for batch in summarise(workspace, job, "survey", summaries, causes, store.worst_examples):
             store.add(batch.extracts)
             if gists is not None:
                 gists.add(batch.gist)

@@ -60,11 +60,11 @@ class Inventory:
         """Takes the counts off the rules, which leaves them ready for the next batch."""
         for holder in holders:
             self.objects[holder.owner, holder.path] += holder.objects
-            holder.objects = 0
-            for field in holder.members.values():
+            for field in holder.met:
                 if field.uses and not field.dropped:
                     self._add_field((field.owner, field.path), _use_of(field))
-                field.uses, field.last_kind, field.samples = 0, None, {}
+                field.is_met, field.uses, field.last_kind, field.samples = False, 0, None, {}
+            holder.objects, holder.met = 0, []
 
     def _add_field(self, place: tuple[str, Steps], later: FieldUse) -> None:
         if known := self.fields.get(place):

@@ -65,6 +65,7 @@ def summarise_batch(worker: Worker, task: Task) -> Summarised:
         if worker.job.surveys:
             worst = task.settled.worst_examples.get(name)
             result.extracts[name] = extract(name, of_class, summary.root, task.batch.number, worst)
+        summary.cut_off_at(task.settled.cutoffs.get(name, {}))
     if worker.job.surveys and not (worker.job.plugins or result.failed):
         result.gist = _gist(result, records, memory, reader)
     return result

@@ -7,6 +7,7 @@ from squashage.identity.verdicts import Verdict, Verdicts
 from squashage.model.record import Failure, Record
 from squashage.passes.gist import Gist
 from squashage.passes.recall import Outcomes
+from squashage.schemas.class_summary import Cutoffs
 from squashage.sources.batches import Batch
 
 MOST_CLASSES = 10_000
@@ -24,6 +25,8 @@ class Settled(NamedTuple):
     rivals: bytes | None = None
     """For a second look at the batch: 1 for each record whose subject another has too."""
     gist: Gist | None = None
+    cutoffs: dict[str, Cutoffs] = {}
+    """In induction and the survey, by class: those of its summary so far."""
     worst_examples: dict[str, bytes] = {}
     """In the survey, by class: the digest that a record must be below to be wanted as one."""
 

@@ -75,6 +75,9 @@ class Rule:
 
         # What the batch at hand has here, for the report.
         self.objects: Size = 0
+        self.met: list[Rule] = []
+        """Its members, in the batch's order. That of `members` depends on the process."""
+        self.is_met = False
         self.uses: Size = 0
         self.last_kind: Any = None
         self.samples: dict[type, Any] = {}
@@ -120,8 +123,11 @@ class Rule:
             self.members[key] = self._maker.member(self, key)
         return self.members[key]
 
-    def count(self, value: Any) -> None:
+    def count(self, value: Any, holder: "Rule") -> None:
         """One more object has this field. Null, and an empty array or object, do not count."""
+        if not self.is_met:
+            self.is_met = True
+            holder.met.append(self)
         kind = type(value)
         if value is None or ((kind is dict or kind is list) and not value):
             return

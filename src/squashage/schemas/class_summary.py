@@ -15,6 +15,7 @@ from squashage.schemas.columns import by_key, by_type, measure
 from squashage.schemas.summary import (
     LONGEST_SAMPLED,
     MOST_KEYS,
+    NO_CUTOFF,
     NOT_TEMPORAL,
     WITHOUT_ZONE,
     Summary,
@@ -30,6 +31,10 @@ MOST_PLACES_IN_A_LEVEL = 3000
 """Where a tree branches into more, pooling starts higher up."""
 _SHALLOWEST_POOLING = 2
 _FIRST_RUN = 64
+
+_Path = tuple[str | None, ...]
+"""Keys, and `None` for an array's items."""
+Cutoffs = dict[_Path, int]
 
 
 class ClassSummary:
@@ -52,6 +57,25 @@ class ClassSummary:
         for key, pool in other.pools.items():
             unite(self.pools.setdefault(key, pool), pool)
         self._pool_where_crowded()
+
+    def cutoffs(self) -> Cutoffs:
+        """Of the samples that are full."""
+        return {path: one.cutoff for path, one in self._never_pooled() if one.cutoff < NO_CUTOFF}
+
+    def cut_off_at(self, cutoffs: Cutoffs) -> None:
+        """Drops the values that a summary with those would, on absorbing this one."""
+        for path, place in self._never_pooled() if cutoffs else ():
+            if path in cutoffs:
+                place.cut_off_at(cutoffs[path])
+
+    def _never_pooled(self) -> list[tuple[_Path, Summary]]:
+        places: list[tuple[_Path, Summary]] = [((), self.root)]
+        for path, place in places:
+            if place.items:
+                places.append(((*path, None), place.items))
+            if len(path) - path.count(None) < _SHALLOWEST_POOLING:
+                places += [((*path, key), field) for key, field in place.fields.items()]
+        return places
 
     def observe(self, records: list[dict[str, Any]]) -> None:
         self.root.types["object"] += len(records)

@@ -21,6 +21,7 @@ from squashage.schemas.columns import (
 
 SAMPLE_SIZE = 256
 _MOST_UNTRIMMED = 2 * SAMPLE_SIZE
+NO_CUTOFF = 1 << 32
 LONGEST_SAMPLED = 300
 MOST_KEYS = 1024
 """An object with more different keys than this is a map, whatever they look like."""
@@ -38,7 +39,8 @@ class Summary:
         self.sample: dict[str | int, int] = {}
         """The strings and integers with the smallest hashes, and how often each was seen."""
         self._hashes: list[int] = []
-        self._cutoff = 1 << 32
+        self.cutoff = NO_CUTOFF
+        """A value whose hash is above it will never be in the sample."""
         self.sample_is_whole = True
         self.characters = 0
         self.web_addresses = 0
@@ -72,7 +74,7 @@ class Summary:
         done, overflows = 0, False
         while True:
             most = len(self.sample) + 2 * _MOST_UNTRIMMED
-            done = count_into(self.sample, self._hashes, values, done, self._cutoff, most)
+            done = count_into(self.sample, self._hashes, values, done, self.cutoff, most)
             overflows |= len(self.sample) > _MOST_UNTRIMMED
             if overflows:
                 self.trim_sample()
@@ -81,7 +83,7 @@ class Summary:
 
     def add_sample(self, counts: dict[Any, int], hashes: list[int] | None = None) -> None:
         hashes = hashes or list(map(hash_of, counts))
-        merge_samples(self.sample, self._hashes, counts, hashes, self._cutoff)
+        merge_samples(self.sample, self._hashes, counts, hashes, self.cutoff)
         if len(self.sample) > _MOST_UNTRIMMED:
             self.trim_sample()
 
@@ -89,8 +91,11 @@ class Summary:
         """Between trims the sample holds some values too many, which depend on the order."""
         if len(self.sample) > SAMPLE_SIZE:
             self.sample_is_whole = False
-            self._cutoff = nth_smallest(self._hashes, SAMPLE_SIZE, self._cutoff)
-            self.sample, self._hashes = up_to(self._cutoff, self.sample, self._hashes)
+            self.cut_off_at(nth_smallest(self._hashes, SAMPLE_SIZE, self.cutoff))
+
+    def cut_off_at(self, cutoff: int) -> None:
+        self.cutoff = min(self.cutoff, cutoff)
+        self.sample, self._hashes = up_to(self.cutoff, self.sample, self._hashes)
 
     def widen(self, low: int | Decimal, high: int | Decimal) -> None:
         # Normalising makes 1 and 1.0 the same bound, whichever came first.

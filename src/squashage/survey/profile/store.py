@@ -78,7 +78,8 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._file = (folder / "survey.extracts").open("wb")
+        self._file = (folder / "survey.extracts").open("wb", buffering=1 << 18)
+        self._size = 0
         self._readers: dict[int, FileIO] = {}
         """By process. A fork would else move its parent's place in the file."""
         self._classes: dict[str, _OfClass] = defaultdict(_OfClass)
@@ -114,7 +115,8 @@ class Store:
         return {owner: last[0][0] for owner, last in full.items() if last}
 
     def _write(self, content: bytes) -> _Span:
-        return _Span(self._file.tell(), self._file.write(content))
+        self._size += self._file.write(content)
+        return _Span(self._size - len(content), len(content))
 
     def _read(self, span: _Span) -> bytes:
         if os.getpid() not in self._readers:
