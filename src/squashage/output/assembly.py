@@ -58,7 +58,7 @@ class Assembly:
                 staged.write(_take(content))
                 return
             with open(content, "rb") as part:
-                shutil.copyfileobj(part, staged, 1 << 18)
+                shutil.copyfileobj(part, staged, 1 << 20)
         os.unlink(content)
 
     def add(self, parts: BatchParts) -> None:
