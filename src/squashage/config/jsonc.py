@@ -12,10 +12,10 @@ from typing import Any
 
 from squashage.errors import ConfigError, reason
 
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
 # The group takes all that stays, up to the next thing that goes.
-_COMMENT = re.compile(rf'((?:[^"/]++|{_STRING})++)|//[^\n]*|/\*(?s:.)*?\*/')
-_TRAILING_COMMA = re.compile(rf'((?:[^",]++|{_STRING}|,(?!\s*[\]}}]))++)|,')
+_COMMENT = re.compile(rf'((?:[^"/]+|{_STRING})+)|//[^\n]*|/\*(?s:.)*?\*/')
+_TRAILING_COMMA = re.compile(rf'((?:[^",]+|{_STRING}|,(?!\s*[\]}}]))+)|,')
 _LINE_WIDTH = 110
 _wrapped = partial(textwrap.wrap, width=_LINE_WIDTH, break_long_words=False, break_on_hyphens=False)
 

@@ -24,6 +24,7 @@ from squashage.sources.shaping.tables import FileLayout, Route, Routes, Skeleton
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _HEAD = 64 << 10
 _LONGEST_HEAD = 8 << 20
+_COUNTED_AT_ONCE = 64 << 10
 _LINES_JUDGED = 40
 _FEWEST_LINES_JUDGED = 5
 _STARTS_LIKE_JSON = re.compile(rb'[\[\]{}",]|(?:[-+.\deE]+|true|false|null)\s*(?:[,\]}]|\Z)')
@@ -359,8 +360,8 @@ class Cutter:
         if kind in (Kind.TOP, Kind.CHILD, Kind.RECORD):
             kind = _refusal_for_size(self._text, start, end) or kind
         offset, line = self._counted
-        for block_start in range(offset, start, _HEAD):
-            block = self._text.read(block_start, min(_HEAD, start - block_start))
+        for block_start in range(offset, start, _COUNTED_AT_ONCE):
+            block = self._text.read(block_start, min(_COUNTED_AT_ONCE, start - block_start))
             # Unlike `count`, this does not go byte by byte.
             line += len(block) - len(block.replace(b"\n", b""))
         self._counted = (start, line)
