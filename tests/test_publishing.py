@@ -148,6 +148,12 @@ def test_datatype():
     assert_noticed(f"^^<{XSD}gYear>", "")
 
 
+@pytest.mark.parametrize("text", ["0", "70", "007", "-4", "9" * 18, "9" * 30, "٣", "²", "1_0"])
+def test_an_integer_keeps_its_digits_if_they_are_ascii(text):
+    graph = refined([{"n": text}], datatype={"n": "xsd:integer"})
+    assert graph.all("n") == [text if text in ("٣", "²", "1_0") else (text, "integer")]
+
+
 def test_a_value_that_is_not_of_its_datatype_stays_and_is_counted():
     records = [{"born": "1900"}, {"born": "c. 1900"}, {"born": {"about": 1900}}]
     graph = refined(records, datatype={"born": "xsd:gYear"})

@@ -66,6 +66,8 @@ class SingleValues(Walk):
                 node_of(term, [(TYPE, rule.term_class.iri.encode()), (LABEL, text_of(value))])
             )
             return term
+        if rule.reads_digits and type(value) is str and _are_plain_digits(value):
+            return int(value)
         if rule.conversion is not None:
             converted = rule.conversion.term(value, self.holder, self.key)
             if converted is not None:
@@ -138,3 +140,9 @@ class SingleValues(Walk):
                 self._count(link, mention[0], text_link.edges)
                 if link.term:
                     node.add(text_link.edges.predicate, link.term)
+
+
+def _are_plain_digits(text: str) -> bool:
+    """As an integer is written, and so with no zero in front."""
+    size: Size = len(text)
+    return size < 19 and text.isascii() and text.isdigit() and (size == 1 or text[0] != "0")

@@ -9,6 +9,7 @@ from squashage.config.section import Section
 from squashage.operations.effects import Conversion
 from squashage.operations.operation import Effect, Mark, PerField, Refiner, Text, Vocabulary
 from squashage.rdf.datatypes import Retyping
+from squashage.rdf.namespaces import XSD
 from squashage.rdf.triples import Term
 
 
@@ -28,6 +29,7 @@ class Retyped(Conversion):
         said = LongForm(said) if isinstance(said, str) else said
         self.datatype = expand(said.type)
         self.source = said.source
+        self.reads_digits = self.datatype == f"{XSD}integer" and said.source is None
         self._retyping = Retyping(self.datatype, said.source, place)
 
     def term(self, value: Any, holder: dict[str, Any], key: str | None) -> Term | None:

@@ -69,6 +69,8 @@ class Conversion:
     """The code that is counted for each value that it leaves as it was."""
     reads_holder = False
     """Whether `term` needs its `holder`, which the walk otherwise does not keep track of."""
+    reads_digits = False
+    """Whether plain digits give their integer. The walk then does that, for speed."""
 
     def term(self, value: Any, holder: dict[str, Any], key: str | None) -> Term | None:
         """An IRI is `bytes`, and a `str` is a text. `None` leaves the value as it was.

@@ -109,6 +109,7 @@ class Rule:
         self.term_class: TermClass | None = None
         self.entity: EntityRule | None = None
         self.conversion: Conversion | None = None
+        self.reads_digits = False
         self.language: Tagged | None = None
         """A conversion that labels and maps have to know of."""
         self.href: HrefReconciler | None = None

@@ -106,6 +106,7 @@ class RuleMaker:
         rule.entity = _first(marks, Effect.ENTITY)
         conversions = marking.arrived(marks, Effect.CONVERSION)
         rule.conversion = next(iter(conversions), None)
+        rule.reads_digits = rule.conversion is not None and rule.conversion.reads_digits
         rule.language = next((one for one in conversions if isinstance(one, Tagged)), None)
         rule.item_key = _first(marks, Effect.ITEM_KEY)
         rule.href = next((href for href in self.hrefs if iri in href.link_predicates), None)

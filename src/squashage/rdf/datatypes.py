@@ -211,10 +211,6 @@ def datatype_called(typed: str) -> str:
     return "xsd:" + known_name(typed.removeprefix("xsd:"), _XSD, "datatype")
 
 
-_IS_PLAINLY_WHOLE = re.compile(r"0|[1-9][0-9]{0,17}").fullmatch
-"""As most cells of most tables are."""
-
-
 class Retyping:
     """Turns values into literals of one datatype."""
 
@@ -226,15 +222,12 @@ class Retyping:
         if iri.startswith(XSD) and name not in _XSD:
             cause, fix = f"xsd:{name} is not a datatype of RDF", suggestion(name, _XSD)
             raise ConfigError("DATATYPE_INVALID", cause, place, fix)
-        self._is_an_integer = iri == f"{XSD}integer" and source is None
         self._reads_numbers = source not in written_numbers.WAYS
         self._read = _reader(source, name, place) if source else None
         self._spell = _XSD[name] if iri.startswith(XSD) else str
 
     def term(self, value: Any) -> Term | None:
         """`None` if the datatype has no such value."""
-        if self._is_an_integer and type(value) is str and _IS_PLAINLY_WHOLE(value):
-            return int(value)
         text: str | None = text_of(value)
         # A number of JSON's own has a point, however the texts beside it are written.
         if text and self._read and (type(value) is str or self._reads_numbers):
