@@ -4,7 +4,6 @@ The graph's triples and the records' claims go into one sort, where each claim m
 """
 
 import glob
-import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -22,7 +21,7 @@ from squashage.flows.run_state import RunState
 from squashage.graphs.graph_files import digest_of, with_buckets
 from squashage.graphs.reports import quarantine_stem, report_of
 from squashage.rdf.syntaxes import GraphName
-from squashage.sources.batches import BATCH_BYTES, scan
+from squashage.sources.batches import scan
 from squashage.sources.files import InputFile
 from squashage.workers.external_sort import ExternalSort
 
@@ -148,8 +147,5 @@ def _note_unexpected(triple: bytes, result: Verification) -> None:
 
 
 def _hash_of(file: InputFile) -> str:
-    digest = hashlib.sha256()
     with scan(file) as text:
-        for start in range(0, file.size, BATCH_BYTES):
-            digest.update(text.read(start, min(BATCH_BYTES, file.size - start)))
-    return digest.hexdigest()
+        return text.digest(0, file.size).hex()

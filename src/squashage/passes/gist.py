@@ -15,7 +15,7 @@ from squashage.identity.content import DIGEST_BYTES
 from squashage.model.record import Record
 from squashage.model.sizes import Size
 from squashage.output.staging import output_errors
-from squashage.passes.recall import Outcomes, recalled
+from squashage.passes.recall import Outcomes
 from squashage.passes.record_flow import Way
 from squashage.plan.plan import Plan
 from squashage.schemas.summary import MOST_RECORD_KEYS, Summary
@@ -70,13 +70,12 @@ def will_do(gist: Gist, plan: Plan) -> bool:
     return True
 
 
-def records_of(gist: Gist, plan: Plan) -> Iterator[Record]:
+def records_of(gist: Gist, plan: Plan, ways: list[Any]) -> Iterator[Record]:
     """They have their digests, and only the fields that the index asks for."""
     classes: dict[str | None, _Remade] = {
         name: _Remade(columns, plan.classes[name].indexed_keys() or set())
         for name, columns in gist.classes.items()
     }
-    ways: list[Any] = recalled(gist.outcomes)
     ordinal: Size = 0
     for file, origin, count in gist.tables:
         way: Way

@@ -36,7 +36,8 @@ class Indexed(NamedTuple):
 def index_batch(worker: Worker, task: Task) -> Indexed:
     gist = task.settled.gist
     if gist is not None and will_do(gist, worker.plan):
-        indexed = _index(worker, task, records_of(gist, worker.plan), recalled(gist.outcomes))
+        ways = recalled(gist.outcomes)
+        indexed = _index(worker, task, records_of(gist, worker.plan, ways), ways)
         return indexed._replace(
             filtered=gist.filtered, digests=gist.file_digests, repeats_keys=gist.repeats_keys
         )

@@ -25,8 +25,9 @@ from squashage.sources.batches import Batch, read_piece
 from squashage.sources.equal_files import DIGEST_BYTES
 from squashage.sources.files import Rows
 from squashage.sources.json_text import decoding
-from squashage.sources.json_text.cutter import BYTE_ORDER_MARK, Cutter, is_json_lines, refusal_of
+from squashage.sources.json_text.cutter import Cutter
 from squashage.sources.json_text.decoding import decode, explain, unreadable
+from squashage.sources.json_text.heads import BYTE_ORDER_MARK, is_json_lines, refusal_of
 from squashage.sources.json_text.pieces import REFUSED, Kind, Piece, wrapped
 from squashage.sources.json_text.recoding import as_plain_json
 from squashage.sources.json_text.scanner import Scanner

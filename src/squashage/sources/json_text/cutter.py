@@ -9,11 +9,10 @@ from typing import Any
 
 from squashage.model import pointers
 from squashage.model.pointers import ABSENT, ANY
-from squashage.model.record import Failure
 from squashage.model.values import encode
 from squashage.sources.json_text import columns
 from squashage.sources.json_text.decoding import DEEPEST_RECORD, LARGEST_RECORD, MOST_VALUES, decode
-from squashage.sources.json_text.nearly_json import other_language
+from squashage.sources.json_text.heads import BYTE_ORDER_MARK, HEAD, is_json_lines, refusal_of
 from squashage.sources.json_text.pieces import Kind, Piece, wrapped
 from squashage.sources.json_text.scanner import Scanner, key_at
 from squashage.sources.json_text.skeletons import OwnMembers
@@ -21,39 +20,14 @@ from squashage.sources.shaping import envelopes
 from squashage.sources.shaping.nesting import route_into
 from squashage.sources.shaping.tables import FileLayout, Route, Routes, Skeleton, Table
 
-BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-_HEAD = 64 << 10
 _LONGEST_HEAD = 8 << 20
-_COUNTED_AT_ONCE = 64 << 10
-_LINES_JUDGED = 40
 _FEWEST_LINES_JUDGED = 5
-_STARTS_LIKE_JSON = re.compile(rb'[\[\]{}",]|(?:[-+.\deE]+|true|false|null)\s*(?:[,\]}]|\Z)')
 _NEWLINE = re.compile(rb"\n")
 _OPENER_AT_MARGIN = re.compile(rb"\n[{\[]")
 _AFTER_COMMA_OR_OPENER = re.compile(rb"[,\[{:]\s*\Z")
 _SINGLE_VALUE = re.compile(rb'["\d-]|true|false|null|NaN|Infinity')
 # Valid JSON has a comma wherever a value follows another, so this lies between top-level values.
 _BETWEEN_VALUES = re.compile(rb"(?s:.*)[}\]][ \t\r]*\n\s*?(?=[{\[])")
-
-
-def is_json_lines(head: bytes) -> bool:
-    """Whether half of the first lines with JSON are whole, and none opens an indented value."""
-    lines = [line.strip() for line in head.split(b"\n", _LINES_JUDGED)[:_LINES_JUDGED]]
-    lines = [line for line in lines if line]
-    whole = sum(
-        line[:1] in b"{["
-        and Scanner(io.BytesIO(line), 0, len(line)).container_end(0, _HEAD) == len(line)
-        for line in lines
-    )
-    is_indented = b"[" in lines or (b"{" in lines and b"}" in lines)
-    with_json = sum(_STARTS_LIKE_JSON.match(line) is not None for line in lines)
-    return len(lines) > 1 and 2 * whole >= max(with_json, 1) and not is_indented
-
-
-def refusal_of(head: bytes) -> Failure | None:
-    """Why no part of a file that starts like this can be read."""
-    head = head.removeprefix(BYTE_ORDER_MARK)
-    return other_language(head, is_json_lines=is_json_lines(head))
 
 
 class Cutter:
@@ -83,7 +57,7 @@ class Cutter:
             if (newline := near.search(_NEWLINE, size)) == near.end:
                 break
             size = newline + 1
-        return near.read(0, max(size, _HEAD))
+        return near.read(0, max(size, HEAD))
 
     def lines(self, start: int) -> Iterator[Piece]:
         text = self._text
@@ -285,7 +259,7 @@ class Cutter:
         if text.read(start, 1) in (b"", b",", b"]", b"}"):
             return start
         kind, in_array = Kind.RECORD, key is not None
-        if key is None and (named := key_at(text.read(start, _HEAD))):
+        if key is None and (named := key_at(text.read(start, HEAD))):
             key, under, start = named[0], named[0], start + named[1]
         picked = () if key is None else envelopes.picked_from(routes, key)
         if key is not None and not envelopes.arrived(routes):
@@ -360,10 +334,7 @@ class Cutter:
         if kind in (Kind.TOP, Kind.CHILD, Kind.RECORD):
             kind = _refusal_for_size(self._text, start, end) or kind
         offset, line = self._counted
-        for block_start in range(offset, start, _COUNTED_AT_ONCE):
-            block = self._text.read(block_start, min(_COUNTED_AT_ONCE, start - block_start))
-            # Unlike `count`, this does not go byte by byte.
-            line += len(block) - len(block.replace(b"\n", b""))
+        line += self._text.line_breaks(offset, start)
         self._counted = (start, line)
         return Piece(kind, start, end, line, routes, path)
 
@@ -395,7 +366,7 @@ def children_of(text: Scanner, start: int) -> Iterator[tuple[str | None, int, in
         if position < mark.offset and is_array:
             yield str(number), position, mark.offset
         elif position < mark.offset:
-            head = text.read(position, min(mark.offset - position, _HEAD))
+            head = text.read(position, min(mark.offset - position, HEAD))
             key, width = key_at(head) or (None, 0)
             yield key, position + width, mark.offset
         position = mark.offset + 1

@@ -20,6 +20,7 @@ import msgspec
 from squashage.sources.json_text.decoding import decode
 
 STRETCH = 16 << 10
+_BLOCK = 64 << 10
 
 _raw_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{}[]\n'))
@@ -124,11 +125,18 @@ class Scanner:
         except (ValueError, RecursionError):
             return len(list(takewhile(last.__ne__, self.marks(start)))) + 1
 
+    def _blocks(self, start: int, stop: int) -> Iterator[bytes]:
+        return (self.read(at, min(_BLOCK, stop - at)) for at in range(start, stop, _BLOCK))
+
     def digest(self, start: int, stop: int) -> bytes:
         hashed = sha256()
-        for offset in range(start, stop, 1 << 20):
-            hashed.update(self.read(offset, min(1 << 20, stop - offset)))
+        for block in self._blocks(start, stop):
+            hashed.update(block)
         return hashed.digest()
+
+    def line_breaks(self, start: int, stop: int) -> int:
+        # Unlike `count`, this does not go byte by byte.
+        return sum(len(one) - len(one.replace(b"\n", b"")) for one in self._blocks(start, stop))
 
     def container_end(self, start: int, deepest: int) -> int | None:
         """The end of the object or array that starts here, unless it goes deeper than that."""

@@ -11,6 +11,7 @@ from squashage.sources.reader import Reader
 from squashage.sources.shaping.tables import Reading
 from squashage.survey import lexicon
 from squashage.survey.layouts.in_dump import groups_of
+from squashage.survey.layouts.paths import FileGroup
 from squashage.survey.layouts.tables import Table
 from squashage.survey.likeness import Shape, shape_of, spread
 from squashage.workers.copies import Copies
@@ -47,8 +48,8 @@ def sample_tables(
         each = max(_RECORDS // len(groups) // max(len(chosen), 1), 30)
         wanted += [(group, batch, each) for batch in chosen]
 
-    def sample(number: int) -> list[tuple[Table, list[Sampled]]]:
-        group, batch, count = wanted[number]
+    def sample(one: tuple[FileGroup, Batch, int]) -> list[tuple[Table, list[Sampled]]]:
+        group, batch, count = one
         return [
             (table, list(map(_reduced, _with_the_rare(records, count, table))))
             for origin, records in _by_origin(batch, reading).items()
@@ -56,7 +57,7 @@ def sample_tables(
         ]
 
     samples: dict[Table, list[Sampled]] = {table: [] for table in tables}
-    for table, found in chain.from_iterable(copies.map(sample, range(len(wanted)), tables)):
+    for table, found in chain.from_iterable(copies.map(sample, wanted, tables)):
         samples[table] += found
     return samples
 

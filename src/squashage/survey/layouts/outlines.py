@@ -9,8 +9,8 @@ from typing import Any
 from squashage.model.pointers import ABSENT
 from squashage.sources.batches import scan
 from squashage.sources.files import InputFile
-from squashage.sources.json_text.cutter import BYTE_ORDER_MARK, is_json_lines, refusal_of
 from squashage.sources.json_text.decoding import DEEPEST_RECORD, decode
+from squashage.sources.json_text.heads import BYTE_ORDER_MARK, is_json_lines, refusal_of
 from squashage.sources.json_text.recoding import as_plain_json, needs_recoding
 from squashage.sources.json_text.scanner import Scanner, key_at
 from squashage.survey.layouts.places import KnownRows
