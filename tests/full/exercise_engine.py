@@ -1,6 +1,6 @@
 """Runs generated input through whichever engine is on the path, and prints digests of the bytes.
 
-python tests/full/exercise_engine.py
+PYTHONPATH=tests python tests/full/exercise_engine.py
 """
 
 import hashlib
@@ -10,9 +10,12 @@ import random
 import zlib
 from pathlib import Path
 
+from json_texts import KEYS, is_cut_down_rightly, some_text
+
 import squashage
 from squashage.rdf.buffer import IS_COMPILED, Buffer
 from squashage.rdf.node import Node
+from squashage.sources.json_text.skimmer import Skimmer
 from squashage.workers import keyed_rows
 
 # With the characters that are escaped, and those whose first bytes are the same as theirs.
@@ -79,6 +82,14 @@ def buffer_digest():
     return digest.hexdigest()
 
 
+def skim_texts():
+    skimmer = Skimmer(KEYS[:4])
+    wide = json.dumps(dict.fromkeys(range(600))).encode()
+    texts = [b"", b"[" * 9000, b'{"a":' * 9000, wide, *(some_text(chance) for _ in range(30_000))]
+    cut_down = sum(is_cut_down_rightly(skimmer, KEYS[:4], text) for text in texts)
+    assert (cut_down > 0) == IS_COMPILED
+
+
 def value(depth):
     kind = chance.randrange(9 if depth else 6)
     if kind == 6:
@@ -110,5 +121,6 @@ def graph_digests():
     return {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
 
 
+skim_texts()
 digests = {"buffer": buffer_digest(), "rows": rows_digest(), **graph_digests()}
 print(json.dumps({"is_compiled": IS_COMPILED, **digests}))

@@ -28,7 +28,7 @@ def test_generated_input_trips_no_sanitiser_and_gives_the_uncompiled_bytes():
         shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__", "*.so"))
     shutil.copy(ROOT / "pyproject.toml", ".")
     exercise = (sys.executable, Path(__file__).with_name("exercise_engine.py"))
-    path = {"PYTHONPATH": str(Path("src").absolute())}
+    path = {"PYTHONPATH": os.pathsep.join(map(str, [Path("src").absolute(), ROOT / "tests"]))}
 
     plain = json.loads(output_of(*exercise, **path))
     flags = {"CC": compiler, "CFLAGS": f"{SANITISERS} -fwrapv", "LDFLAGS": SANITISERS}

@@ -36,6 +36,9 @@ class Tools:
         """Whether this is the build pass, which is the last that a record goes through."""
         self.checks_schemas = True
 
+    def refuses_mismatches(self) -> bool:
+        return self.checks_schemas and self.projector.refuses_mismatches
+
     def project(
         self, record: Record, of: ClassPlan, iri: bytes, anchor: bytes
     ) -> Triples | Failure:

@@ -17,6 +17,7 @@ from squashage.passes.record_flow import RecordFlow, Way
 from squashage.passes.tasks import MOST_CLASSES, Task, brief, too_many_classes
 from squashage.passes.worker import Worker
 from squashage.plan.class_plan import ClassPlan
+from squashage.sources.json_text.skimmer import Skimmer
 
 
 class Indexed(NamedTuple):
@@ -33,30 +34,55 @@ class Indexed(NamedTuple):
     repeats_keys: bool = False
 
 
+class _NeedsWholeRecordsError(Exception):
+    """The index wants more of a skimmed record than it has."""
+
+
 def index_batch(worker: Worker, task: Task) -> Indexed:
     gist = task.settled.gist
     if gist is not None and will_do(gist, worker.plan):
         ways = recalled(gist.outcomes)
-        indexed = _index(worker, task, records_of(gist, worker.plan, ways), ways)
+        indexed = _index(worker, task, records_of(gist, worker.plan, ways), ways, None)
         return indexed._replace(
             filtered=gist.filtered, digests=gist.file_digests, repeats_keys=gist.repeats_keys
         )
+    try:
+        return _read(worker, task, _keys_to_read(worker, task))
+    except _NeedsWholeRecordsError:
+        return _read(worker, task, None)
+
+
+def _keys_to_read(worker: Worker, task: Task) -> set[str] | None:
+    """Those that give the class, and that the classes known so far ask for. `None` for all."""
+    clues, tools = worker.record_flow.clues, worker.new_tools()
+    if clues is None or task.settled.rivals is not None or tools.refuses_mismatches():
+        return None
+    keys = {steps[0] for steps in clues if steps}
+    for name in {*worker.plan.catalogue.classes, *worker.plan.classes}:
+        keys |= worker.plan.classes[name].indexed_keys() or set()
+    return keys
+
+
+def _read(worker: Worker, task: Task, keys: set[str] | None) -> Indexed:
     reader = reader_for(worker, task)
+    reader.skimmer = None if keys is None else Skimmer(keys)
     reader.digests = [] if task.settled.rivals is None else None
-    return _index(worker, task, reader.records(task.batch), [])._replace(
+    return _index(worker, task, reader.records(task.batch), [], keys)._replace(
         filtered=reader.filtered,
         digests=reader.digests or [],
         repeats_keys=len(reader.repeated_keys) > 0,
     )
 
 
-def _index(worker: Worker, task: Task, records: Iterable[Record], ways: list[Any]) -> Indexed:
-    """`ways` are the records' own, if the survey has kept them."""
+def _index(
+    worker: Worker, task: Task, records: Iterable[Record], ways: list[Any], keys: set[str] | None
+) -> Indexed:
+    """`ways` are the records' own, if the survey kept them. Skimmed records have only `keys`."""
     tools: Tools = worker.new_tools()
     flow: RecordFlow = worker.record_flow
     rows: IndexRows = IndexRows(task.batch.number, worker.job.settings.instances)
     memory: Memory = Memory()
-    may_refuse: bool = tools.checks_schemas and tools.projector.refuses_mismatches
+    may_refuse: bool = tools.refuses_mismatches()
     fatal = task.batch.fatal
     has_fatal: bool = len(fatal) > 0
     # A plugin's nodes run in two passes and no more, so all its records are hashed in this one.
@@ -79,23 +105,37 @@ def _index(worker: Worker, task: Task, records: Iterable[Record], ways: list[Any
             of = plans[name] = worker.plan.classes[name]
             if len(plans) > MOST_CLASSES:
                 raise too_many_classes(name)
+            if keys is not None and not _is_content_with(keys, of):
+                raise _NeedsWholeRecordsError
         if of is not None and may_refuse:
             failure = tools.projector.check(record, of)
         if failure is not None:
             failed.append(brief(record, failure))
         elif of is not None:
-            is_hashed: bool = hashes_all or rivals is not None
-            _add_rows(rows if is_wanted else None, ordinal, record, of, is_hashed and is_wanted)
+            found: tuple[str, str] | None = of.subjects.identify(record)
+            is_hashed: bool = found is None or (is_wanted and (hashes_all or rivals is not None))
+            if is_hashed and keys is not None:
+                raise _NeedsWholeRecordsError
+            _add_rows(rows if is_wanted else None, ordinal, record, of, found, is_hashed)
     return Indexed(rows.finish(), memory.outcomes(), ordinal + 1, set(plans), failed)
 
 
+def _is_content_with(keys: set[str], of: ClassPlan) -> bool:
+    asked = of.indexed_keys()
+    return asked is not None and asked <= keys
+
+
 def _add_rows(
-    rows: IndexRows | None, ordinal: Size, record: Record, of: ClassPlan, is_hashed: bool
+    rows: IndexRows | None,
+    ordinal: Size,
+    record: Record,
+    of: ClassPlan,
+    found: tuple[str, str] | None,
+    is_hashed: bool,
 ) -> None:
     """With no `rows`, it only works out what the records inside this one need to know."""
     subjects: Subjects = of.subjects
-    found: tuple[str, str] | None = subjects.identify(record)
-    digest: Any = digest_of(record, of.name) if is_hashed or found is None else NOT_HASHED
+    digest: Any = digest_of(record, of.name) if is_hashed else NOT_HASHED
     if type(digest) is not bytes:
         return
     if record.as_parent is not None:

@@ -27,7 +27,7 @@ def _meet(worker: Worker, verdicts: ParentVerdicts, record: Record, offset: int)
     if name is None:
         return
     of, projector = worker.plan.classes[name], tools.projector
-    if not (tools.checks_schemas and projector.refuses_mismatches and projector.check(record, of)):
+    if not (tools.refuses_mismatches() and projector.check(record, of)):
         verdict, copy = inherited(record, *verdicts.get(offset, (Verdict.ALONE, 1)))
         identify(record, of, verdict, copy, projector.notebook)
 

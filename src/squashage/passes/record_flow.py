@@ -78,7 +78,7 @@ class RecordFlow:
         self.flow = flow
         self.is_watched = is_watched
         self._reclassing = reclassing
-        self._clues: list[Steps] | None = None if is_watched else clues
+        self.clues: list[Steps] | None = None if is_watched else clues
         self._ways: dict[Any, Way] = {}
         self._table: tuple[str, str] = ("", "")
         self._entry: Step | None = flow.entry
@@ -106,12 +106,12 @@ class RecordFlow:
 
     def _likeness(self, record: Record) -> Any:
         """Equal for records that are classified alike. `None` if that cannot be told."""
-        if self._clues is None:
+        if self.clues is None:
             return None
         if record.file is not self._table[0] or record.origin is not self._table[1]:
             self._table = (record.file, record.origin)
         key: Any = self._table
-        for steps in self._clues:
+        for steps in self.clues:
             value = resolve(record.data, steps)
             if type(value) is not str and value is not ABSENT and value is not None:
                 return None

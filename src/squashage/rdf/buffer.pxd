@@ -1,4 +1,14 @@
 cimport cython
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
+
+cdef inline bint is_plain(const unsigned char* source) noexcept:
+    """Whether eight bytes are all ASCII, and none is a control code, a quote or a backslash."""
+    cdef uint64_t word, ones = 0x0101010101010101ULL
+    memcpy(&word, source, 8)
+    # A byte that is taken below zero gets its high bit.
+    cdef uint64_t low = (word - 0x20 * ones) | ((word ^ 0x22 * ones) - ones) | ((word ^ 0x5C * ones) - ones)
+    return ((word | low) & 0x80 * ones) == 0
 
 @cython.final
 cdef class Buffer:

@@ -7,7 +7,6 @@ from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.slice cimport PySlice_AdjustIndices
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
-from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
 from io import BufferedWriter
@@ -42,15 +41,6 @@ cdef inline char* put_name(char* out, bytes name, Py_ssize_t size) noexcept:
     out[0], out[size + 1] = c"<", c">"
     memcpy(out + 1, source, size)
     return out + size + 2
-
-
-cdef inline bint stays(const unsigned char* source) noexcept:
-    """Whether eight bytes are all ASCII, and none is a control code, a quote or a backslash."""
-    cdef uint64_t word, ones = 0x0101010101010101ULL
-    memcpy(&word, source, 8)
-    # A byte that is taken below zero gets its high bit.
-    cdef uint64_t low = (word - 0x20 * ones) | ((word ^ 0x22 * ones) - ones) | ((word ^ 0x5C * ones) - ones)
-    return ((word | low) & 0x80 * ones) == 0
 
 
 cdef inline char* room_for(Buffer buffer, Py_ssize_t more) except NULL:
@@ -108,7 +98,7 @@ cdef class Buffer:
             stop = min(size, at + STRETCH)
             out = room_for(self, (stop - at) * LONGEST_ESCAPE)
             while at < stop:
-                if at + 8 <= stop and stays(source + at):
+                if at + 8 <= stop and is_plain(source + at):
                     memcpy(out, source + at, 8)
                     out, at = out + 8, at + 8
                     continue

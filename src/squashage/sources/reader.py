@@ -31,6 +31,7 @@ from squashage.sources.json_text.heads import BYTE_ORDER_MARK, is_json_lines, re
 from squashage.sources.json_text.pieces import REFUSED, Kind, Piece, wrapped
 from squashage.sources.json_text.recoding import as_plain_json
 from squashage.sources.json_text.scanner import Scanner
+from squashage.sources.json_text.skimmer import Skimmer
 from squashage.sources.shaping import credentials, envelopes
 from squashage.sources.shaping.envelopes import Leftover, Unwrapping
 from squashage.sources.shaping.families import Families, Meeting
@@ -65,6 +66,10 @@ class Reader:
         self.repeated_keys: list[str] = []
         self.may_repeat_keys = True
         """An earlier pass may have seen that it has none twice, which is slow to check."""
+        self.skimmer: Skimmer | None = None
+        """If it is set, a record may have only the keys that it was given."""
+        self._skimmer: Skimmer | None = None
+        """The same, while the file at hand has its records at the top and as they are."""
         self.digests: list[tuple[str, bytes]] | None = None
         """If it is a list, it gets the name and the hash of each piece that may be a copy."""
         self.pointers_fit = False
@@ -111,6 +116,8 @@ class Reader:
             name: str = file.name
             self._file_name = name
             self._layout, self._has_envelopes = self._reading.layout_of(name), False
+            is_plain: bool = self._layout.is_plain and self._reading.where is None
+            self._skimmer = self.skimmer if is_plain else None
             number: Size = batch.records_before
             rows = self._rows = file.rows
             has_no_lines: bool = rows is not None and not rows.keep_their_lines
@@ -159,7 +166,7 @@ class Reader:
     def _decode(self, text: bytes) -> Any:
         try:
             return from_json(
-                text,
+                text if self._skimmer is None else self._skimmer.skim(text),
                 float_mode="decimal",
                 cache_mode="keys",
                 catch_duplicate_keys=self.may_repeat_keys,

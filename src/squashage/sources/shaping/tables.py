@@ -106,6 +106,12 @@ class FileLayout(NamedTuple):
     otherwise: Route = TOP_LEVEL
     """For a top-level value that no pointer fits."""
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether its records are its top-level objects, or those of its array, as they stand."""
+        table = self.otherwise.table
+        return not (self.routes or table.reshapes or table.has_family or table.tree)
+
 
 class Reading:
     """How a run turns its files' values into records."""
