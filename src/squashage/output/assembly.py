@@ -2,8 +2,11 @@
 
 import os
 import shutil
+import sys
 from collections import Counter
+from contextlib import suppress
 from itertools import chain, islice
+from pathlib import Path
 
 import msgspec
 
@@ -32,6 +35,18 @@ def _take(content: bytes | str) -> bytes:
     return data
 
 
+def _move_to_the_end(part: str, staged: Path) -> None:
+    """`sendfile` copies once, where reading and writing copy twice. It refuses the mode "ab"."""
+    with open(part, "rb", buffering=0) as source, staged.open("r+b") as target:
+        target.seek(0, os.SEEK_END)
+        if sys.platform == "linux":
+            with suppress(OSError):
+                os.sendfile(target.fileno(), source.fileno(), None, os.path.getsize(part))
+        # The rest, if there is any. A full disk fails here again.
+        shutil.copyfileobj(source, target)
+    os.unlink(part)
+
+
 class Assembly:
     """The staged files of a build, as they grow."""
 
@@ -57,9 +72,7 @@ class Assembly:
             if isinstance(content, bytes) or is_url(content):
                 staged.write(_take(content))
                 return
-            with open(content, "rb") as part:
-                shutil.copyfileobj(part, staged, 1 << 20)
-        os.unlink(content)
+        _move_to_the_end(content, self._staging.path(file))
 
     def add(self, parts: BatchParts) -> None:
         for part in parts.own:

@@ -1,6 +1,7 @@
 """A batch's share of each output file, made by the worker that projects the batch."""
 
-from typing import NamedTuple
+from contextlib import ExitStack
+from typing import IO, NamedTuple
 
 import msgspec
 
@@ -103,13 +104,20 @@ class Parts:
         self._outlets: dict[Place, Outlet] = {}
         self.begun: list[Outlet] = []
         """The outlets that have text, in the order in which they got it."""
-        self._passed_on: dict[str, str] = {}
-        """By file, where the start of its part lies already."""
+        self._passed_on: dict[str, IO[bytes]] = {}
+        """By file, the part that has its start already."""
 
     def start(self, stem: str | None) -> None:
         """With no `stem` to write under, the parts hold their bytes."""
-        self._stem, self._outlets, self.begun, self._passed_on = stem, {}, [], {}
+        self._stem = stem
         self._may_pass_on = not (stem is None or is_url(stem) or self._layout.name.compression)
+
+    def close(self) -> None:
+        """After each batch, whether it was finished or not."""
+        files, self._passed_on, self._outlets, self.begun = self._passed_on, {}, {}, []
+        with ExitStack() as stack:
+            for file in files.values():
+                stack.callback(file.close)
 
     def outlet(self, place: Place) -> Outlet:
         if place not in self._outlets:
@@ -132,10 +140,10 @@ class Parts:
 
     def _write_start(self, outlet: Outlet, number: Size) -> None:
         name = outlet.place.file
-        before = b"" if name in self._passed_on else outlet.writer.around(outlet.graph)[0]
-        with open(self._passed_on.setdefault(name, f"{self._stem}-{number}"), "ab") as file:
-            file.write(before)
-            outlet.out.write_to(file)
+        if name not in self._passed_on:
+            self._passed_on[name] = open(f"{self._stem}-{number}", "wb")  # noqa: SIM115
+            self._passed_on[name].write(outlet.writer.around(outlet.graph)[0])
+        outlet.out.write_to(self._passed_on[name])
         outlet.out.clear()
 
     def finish(self) -> BatchParts:
@@ -145,16 +153,15 @@ class Parts:
         own, stem = [], self._stem
         for number, (file, blocks) in enumerate(by_file.items()):
             content = _put(
-                self._chunks(blocks), stem and f"{stem}-{number}", file in self._passed_on
+                self._chunks(blocks), stem and f"{stem}-{number}", self._passed_on.get(file)
             )
             own.append(Part(file, sum([block.quads for block in blocks]), content))
         outlets = self._outlets.values()
         given = sum([outlet.shared_given for outlet in outlets])
         shared = {outlet.place: outlet.shared for outlet in outlets if outlet.shared}
-        self.start(None)
         if not given:
             return BatchParts(own, None)
-        content = _put([_packed(shared_rows(shared))], stem and f"{stem}-shared", False)
+        content = _put([_packed(shared_rows(shared))], stem and f"{stem}-shared", None)
         return BatchParts(own, Part("", given, content))
 
     def _chunks(self, blocks: list[Outlet]) -> list[bytes | Buffer]:
@@ -186,10 +193,12 @@ def _joined(chunks: list[bytes | Buffer]) -> bytes:
     return b"".join([chunk if isinstance(chunk, bytes) else chunk.content() for chunk in chunks])
 
 
-def _put(chunks: list[bytes | Buffer], location: str | None, goes_on: bool) -> bytes | str:
+def _put(
+    chunks: list[bytes | Buffer], location: str | None, begun: IO[bytes] | None
+) -> bytes | str:
     if location is None:
         return _joined(chunks)
-    with open(location, "ab") if goes_on else open_file(location, "wb") as file:
+    with begun or open_file(location, "wb") as file:
         for chunk in chunks:
             if isinstance(chunk, bytes):
                 file.write(chunk)

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass
 
 from squashage.errors import OutputError
@@ -50,7 +51,11 @@ def build_batch(worker: Worker, task: Task) -> Built:
     # What was kept of a record's way lacks its steps and its reasons.
     needs_more = worker.record_flow.is_watched or job.settings.config.output.provenance.enabled
     ways = recalled(None if needs_more else task.settled.outcomes)
-    with output_errors(job.layout.folder), store_errors(job.parts_folder or "", OutputError):
+    with (
+        output_errors(job.layout.folder),
+        store_errors(job.parts_folder or "", OutputError),
+        closing(worker.parts),
+    ):
         worker.parts.start(stem)
         builder = Builder(worker, tools)
         builder.take_all(reader.records(task.batch), task, ways)
