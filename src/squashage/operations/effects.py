@@ -38,6 +38,9 @@ class Effect(Enum):
     ENTITY = auto()  # an EntityRule
     LINK = auto()  # a link rule of the config
 
+    # Marks are hashed at each field, and an enum's own hash is written in Python.
+    __hash__ = object.__hash__
+
 
 ON_VALUES = {Effect.CONVERSION, Effect.PROMOTE, Effect.TERM, Effect.RANGE, Effect.ENTITY}
 ON_VALUES |= {Effect.LINK, Effect.NO_VALUE}

@@ -18,7 +18,7 @@ def _unique(marks: Iterable[Mark]) -> Marks:
 def into_member(marks: Marks, key: str, name: str) -> Marks:
     """Link rules name a field as the records do; refinements name it as it was renamed."""
     return _unique(
-        mark._replace(steps=rest)
+        Mark(rest, mark.effect, mark.operand)
         for mark in marks
         for rest in pointers.into_member(mark.steps, key if mark.effect in _OF_LINK_RULES else name)
     )
@@ -34,7 +34,9 @@ def into_entry(marks: Marks) -> Marks:
 
 def _into_values(marks: Marks, step_in: Callable[[Steps], list[Steps]]) -> Marks:
     going_on = [mark for mark in marks if mark.steps or mark.effect in ON_VALUES]
-    return _unique(mark._replace(steps=rest) for mark in going_on for rest in step_in(mark.steps))
+    return _unique(
+        Mark(rest, mark.effect, mark.operand) for mark in going_on for rest in step_in(mark.steps)
+    )
 
 
 def arrived(marks: Marks, effect: Effect) -> list[Any]:

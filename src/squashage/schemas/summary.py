@@ -31,11 +31,20 @@ NOT_TEMPORAL = "text"
 WITHOUT_ZONE = "no zone"
 
 
+class _Counts(Counter[str]):
+    """Each batch sends two for each place, and a plain `Counter` is slow to make and unpickle."""
+
+    __init__ = dict.__init__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Counts, (dict(self),)
+
+
 class Summary:
     """The types, a sample of the values, and the summaries of the places inside."""
 
     def __init__(self) -> None:
-        self.types: Counter[str] = Counter()
+        self.types: Counter[str] = _Counts()
         self.sample: dict[str | int, int] = {}
         """The strings and integers with the smallest hashes, and how often each was seen."""
         self._hashes: list[int] = []
@@ -55,7 +64,7 @@ class Summary:
         self.items: Summary | None = None
         self.longest_array = 0
         self.fields: dict[str, Summary] = {}
-        self.presence: Counter[str] = Counter()
+        self.presence: Counter[str] = _Counts()
         self.entry: Summary | None = None
         """For a map, in place of `fields`."""
         self.pools: set[str] = set()

@@ -6,14 +6,25 @@ from typing import Any
 
 from squashage.model import pointers
 from squashage.model.pointers import Steps
+from squashage.sources.json_text.decoding import decode_own
+from squashage.sources.json_text.skimmer import Skimmer
 from squashage.survey import lexicon
 from squashage.survey.labels import Label
 from squashage.survey.lexicon import plain
+from squashage.survey.profile.store import StoredRecord
 
 _ACCOUNT_NAMES = ("login", "username")
 _WHOLE_OR_LAST = ("nom", "name", "naam")
 """Beside a given name, these are the family's."""
 _WHOLE_OR_FIRST = ("nombre", "nome", "ad", "имя", "jméno", "jmeno")
+_OF_NAMES = {*lexicon.LABELS, *lexicon.GIVEN_NAMES, *lexicon.FAMILY_NAMES}
+_OF_NAMES |= {*_WHOLE_OR_LAST, *_WHOLE_OR_FIRST}
+
+
+def with_their_names(records: Iterable[StoredRecord], keys: Iterable[str]) -> Iterator[Any]:
+    """The records, with at least those of their `keys` that a name may be made of."""
+    skimmer = Skimmer([key for key in keys if plain(key) in _OF_NAMES])
+    return (decode_own(skimmer.skim(record.text)) for record in records)
 
 
 def label_lines(

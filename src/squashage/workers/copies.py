@@ -17,6 +17,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _inherited: list[Callable[[int], bytes]] = []
+_own: dict[int, Any] = {}
 
 
 def _answer(_: Path, number: int) -> bytes:
@@ -33,7 +34,7 @@ class Copies:
     def map(
         self, function: Callable[[Item], Result], items: Sequence[Item], own: Collection[Any] = ()
     ) -> list[Result]:
-        """A result may refer to objects in `own`, and then has those and no copies of them."""
+        """A result may refer to instances in `own`, and then has those and no copies of them."""
         if self._pool is not None and len(items) > 1:
             with self._pool.without_threads() as can_fork, suppress(WorkerDiedError):
                 if can_fork:
@@ -43,29 +44,28 @@ class Copies:
     def _in_forks(
         self, function: Callable[[Item], Result], items: Sequence[Item], own: dict[int, Any]
     ) -> list[Result]:
-        _inherited[:] = [lambda number: _packed(function(items[number]), own)]
+        _inherited[:] = [lambda number: _packed(function(items[number]))]
+        _own.update(own)
         try:
             with closing(Pool(self.count, Path(), __name__, may_fork=True)) as forks:
                 answers = [forks.submit(_answer, number) for number in range(len(items))]
-                return [_unpacked(answer.result(), own) for answer in answers]
+                return [pickle.loads(answer.result()) for answer in answers]
         finally:
             _inherited.clear()
+            _own.clear()
 
 
-def _packed(result: Any, own: dict[int, Any]) -> bytes:
-    class Packer(pickle.Pickler):
-        def persistent_id(self, one: Any) -> int | None:
-            # In a fork an object has the address that it has in its parent.
-            return id(one) if id(one) in own else None
+class _Packer(pickle.Pickler):
+    def reducer_override(self, one: Any) -> Any:
+        # In a fork an object has the address that it has in its parent.
+        return (_own_object, (id(one),)) if id(one) in _own else NotImplemented
 
+
+def _own_object(address: int) -> Any:
+    return _own[address]
+
+
+def _packed(result: Any) -> bytes:
     packed = io.BytesIO()
-    Packer(packed).dump(result)
+    _Packer(packed).dump(result)
     return packed.getvalue()
-
-
-def _unpacked(packed: bytes, own: dict[int, Any]) -> Any:
-    class Unpacker(pickle.Unpickler):
-        def persistent_load(self, address: int) -> Any:
-            return own[address]
-
-    return Unpacker(io.BytesIO(packed)).load()

@@ -88,6 +88,11 @@ def decode(text: bytes, repeated: list[str] | None = None) -> Any:
     return json.loads(text, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=joined)
 
 
+def decode_own(text: bytes) -> Any:
+    """For a text that was encoded here, and so has no key twice."""
+    return from_json(text, float_mode="decimal", cache_mode="keys")
+
+
 def _with_every_value(repeated: list[str], members: list[tuple[str, Any]]) -> dict[str, Any]:
     joined = dict(members)
     if len(joined) < len(members):

@@ -11,7 +11,6 @@ from squashage.survey.evidence import Case
 from squashage.survey.lexicon import nouns
 from squashage.survey.likeness import share
 from squashage.survey.links.candidate import Candidate
-from squashage.survey.links.key_index import neighbours_of
 from squashage.survey.links.readings import Form, readings
 from squashage.survey.profile.key_names import KeyKind, is_a_picture
 from squashage.survey.profile.value_kinds import ValueKind, numbers_in
@@ -98,13 +97,12 @@ def _chance(candidate: Candidate) -> float:
         if candidate.value_kind is ValueKind.LETTERS:
             return _BY_LETTERS.get(max(map(len, candidate.hits.values())), _BY_LETTERS[3])
         return _CHANCE[candidate.value_kind]
-    numbers = candidate.field.numbers
     hit = set(candidate.hits.values())
-    beside = neighbours_of(numbers)
-    near = [text for n, text in enumerate(beside) if str(numbers[n // 2]) in hit]
-    measured = share(any(text in key.found for key in candidate.targets) for text in near)
+    near = [neighbour for number, neighbour in candidate.field.neighbours if number in hit]
+    found = {text for key in candidate.targets for text in key.found.intersection(near)}
+    measured = share(map(found.__contains__, near))
     # Keys with gaps still crowd where amounts do, and few neighbours measure little.
-    floor = 1 / max(2, min(abs(number) for number in numbers_in(hit)) ** 0.5)
+    floor = 1 / max(2, min(map(abs, numbers_in(hit))) ** 0.5)
     return min(1, max(2 * measured, floor)) if near else 1
 
 

@@ -1,11 +1,9 @@
 """Which keys have the values that the fields might be looking for. Each key is read once."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from math import gcd
+from collections.abc import Iterable, Iterator
 
 from squashage.linking.reference import file_at
-from squashage.sources.formats import ENDINGS
 from squashage.survey.lexicon import IDS, OWN_OBJECTS, plain
 from squashage.survey.likeness import share
 from squashage.survey.links.neighbours import type_field_of
@@ -21,15 +19,9 @@ MOST_KEYS_OF_A_VALUE = 30
 """A value that more keys have, as every table has a record 1, suggests none of them."""
 
 
-def neighbours_of(numbers: list[int]) -> list[str]:
-    """The numbers that a field might as well have had. Amounts in tens have no odd neighbours."""
-    step = gcd(*numbers) if len(numbers) > 2 else 1
-    return [str(number + way * (step or 1)) for number in numbers for way in (-1, 1)]
-
-
 def paths_in(field: Field, profile: Profile) -> dict[str, str]:
     """For some of a field's values, the file that they lead to from their record's own."""
-    if not any(value.partition("#")[0].endswith(ENDINGS) for value in field.values):
+    if not field.may_hold_paths:
         return {}
     paths = {seen.text: file_at(seen.text, seen.record.file) for seen in profile.sightings(field)}
     return {text: path for text, path in paths.items() if path}
@@ -37,7 +29,9 @@ def paths_in(field: Field, profile: Profile) -> dict[str, str]:
 
 def index_keys(profile: Profile) -> dict[str, list[Key]]:
     """The keys that have each value. It fills in their `found` and `lenders`."""
-    wanted = {text for field in profile.fields for text in _wanted_by(field, profile)}
+    wanted: set[str] = set()
+    for field in profile.fields:
+        wanted.update(*_wanted_by(field, profile))
     wants_tails = any(map(is_a_tail_key, wanted))
     keys = [key for own in profile.keys.values() for key in own if _may_be_named(key)]
     keys_with: dict[str, list[Key]] = defaultdict(list)
@@ -72,13 +66,17 @@ def _may_be_named(key: Key) -> bool:
     return key.is_the_records_own or is_an_id
 
 
-def _wanted_by(field: Field, profile: Profile) -> Iterator[str]:
-    yield from (reading.key for value in field.values for reading in readings(value))
-    yield from neighbours_of(field.numbers)
-    yield from paths_in(field, profile).values()
+def _wanted_by(field: Field, profile: Profile) -> Iterator[Iterable[str]]:
+    yield (
+        [one.key for value in field.values for one in readings(value)]
+        if field.has_texts
+        else field.values
+    )
+    yield [neighbour for _, neighbour in field.neighbours]
+    yield paths_in(field, profile).values()
     is_a_bare_stub = field.is_a_stubs_key and not field.has_an_address_beside
     if is_a_bare_stub or type_field_of(field, profile.names):
-        yield from (seen.text for seen in profile.sightings(field))
+        yield [seen.text for seen in profile.sightings(field)]
 
 
 def _are_scattered(key: Key) -> bool:

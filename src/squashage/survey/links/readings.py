@@ -62,7 +62,7 @@ def readings(text: str) -> tuple[Reading, ...]:
 @lru_cache(maxsize=65536)
 def _of_punctuated(text: str) -> tuple[Reading, ...]:
     found = [Reading(WHOLE, whole_key_text(text) or text)]
-    if anchored := _WITH_FRAGMENT.fullmatch(text):
+    if "#" in text and (anchored := _WITH_FRAGMENT.fullmatch(text)):
         text = anchored[1]
         found.append(Reading(WHOLE, text))
     if ("/" in text or "?" in text or "." in text) and "://" not in text:

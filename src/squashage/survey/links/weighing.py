@@ -40,7 +40,7 @@ def best_links(
         return weighed, dict(list(profile.store.distincts.items())[known:])
 
     keys = [key for of_class in profile.keys.values() for key in of_class]
-    own = [*fields, *[field.values for field in fields], *keys]
+    own = [*fields, *keys]
     shares = list(_shares(fields, profile.copies.count))
     found: _Weighed = {}
     for weighed, distincts in profile.copies.map(weigh_share, shares, own):

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from math import gcd
 from typing import Any
 
 from squashage.model.pointers import ANY, ANY_DEPTH, Steps
 from squashage.schemas import evidence
 from squashage.schemas.structure import reachable
 from squashage.schemas.summary import Summary
+from squashage.sources.formats import ENDINGS
 from squashage.survey import lexicon, other_languages
 from squashage.survey.lexicon import nouns, plain
 from squashage.survey.profile.key_names import split_key_name
@@ -55,6 +57,23 @@ class Field:
     def numbers(self) -> list[int]:
         """Those of its sampled values that are whole numbers."""
         return numbers_in(self.values)
+
+    @cached_property
+    def neighbours(self) -> list[tuple[str, str]]:
+        """Each of its numbers, with one that it might as well have had, below and then above."""
+        numbers = self.numbers
+        # Amounts in tens have no odd neighbours.
+        step = (gcd(*numbers) if len(numbers) > 2 else 1) or 1
+        return [(str(number), str(number + way)) for number in numbers for way in (-step, step)]
+
+    @cached_property
+    def may_hold_paths(self) -> bool:
+        texts = self.values if self.has_texts else ()
+        return any(text.partition("#")[0].endswith(ENDINGS) for text in texts)
+
+    @cached_property
+    def has_texts(self) -> bool:
+        return str in map(type, self.summary.sample)
 
     @property
     def is_nested(self) -> bool:

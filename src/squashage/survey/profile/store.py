@@ -2,9 +2,9 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from io import FileIO
 from itertools import chain, groupby, islice
 from operator import itemgetter
@@ -17,7 +17,7 @@ from squashage.identity.content import DIGEST_BYTES
 from squashage.model.pointers import Steps
 from squashage.model.values import encode
 from squashage.output.staging import output_errors
-from squashage.sources.json_text.decoding import decode
+from squashage.sources.json_text.decoding import decode, decode_own
 from squashage.survey.profile.extracts import EXAMPLES, PARENT, Extract, with_digests
 from squashage.workers.external_sort import ExternalSort, sorted_run
 from squashage.workers.keyed_rows import END_OF_KEY, START_OF_ROW, without_repeats
@@ -46,16 +46,20 @@ class Sharing(NamedTuple):
 
 @dataclass
 class StoredRecord:
-    """An example. Most questions need only the first few, so each is decoded when asked for."""
+    """An example. Most questions need only the first few, so each is read when asked for."""
 
     file: str
     origin: str
     scopes: tuple[str, ...]
-    text: bytes
+    read: Callable[[], bytes]
+
+    @cached_property
+    def text(self) -> bytes:
+        return self.read()
 
     @cached_property
     def data(self) -> dict[str, Any]:
-        data: dict[str, Any] = decode(self.text)
+        data: dict[str, Any] = decode_own(self.text)
         return data
 
 
@@ -128,7 +132,7 @@ class Store:
     def examples(self, owner: str) -> Iterator[StoredRecord]:
         size = 0
         for _, file, origin, scopes, span in self._classes[owner].examples:
-            yield StoredRecord(file, origin, scopes, self._read(span))
+            yield StoredRecord(file, origin, scopes, partial(self._read, span))
             size += span.size
             if size > _BYTES_OF_EXAMPLES:
                 return
