@@ -6,6 +6,7 @@ from typing import Any, Final
 from urllib.parse import unquote
 
 from squashage.errors import ConfigError
+from squashage.model.sizes import Size
 
 Steps = tuple[str, ...]
 ABSENT: Final = object()
@@ -69,6 +70,27 @@ def find_all(value: Any, steps: Steps) -> list[Any]:
             inside = [resolve(outer, (step,)) for outer in found]
             found = [inner for inner in inside if inner is not ABSENT]
     return found
+
+
+def single_values(start: dict[str, Any], steps: Steps, most: Size) -> list[tuple[Any, Any]]:
+    """The first strings and numbers at a pointer with `*`, each after the object that has it."""
+    found: list[tuple[Any, Any]] = []
+    _add_single_values(start, start, steps, found, most)
+    return found
+
+
+def _add_single_values(holder: Any, value: Any, steps: Steps, found: list[Any], most: Size) -> None:
+    kind = type(value)
+    if not steps:
+        if value is not None and kind is not dict and kind is not list and kind is not bool:
+            found.append((holder, value))
+    elif steps[0] == ANY:
+        for child in _children(value):
+            if len(found) == most:
+                break
+            _add_single_values(holder, child, steps[1:], found, most)
+    elif kind is dict and steps[0] in value:
+        _add_single_values(value, value[steps[0]], steps[1:], found, most)
 
 
 def _children(value: Any) -> list[Any]:

@@ -43,12 +43,6 @@ def agreement_of(candidate: Candidate, profile: Profile) -> float | None:
     field, verdicts = candidate.field, []
     beside = [name for name in field.holder.fields if name != field.steps[-1]][:20]
     for key in candidate.targets[:3]:
-        stubs = [
-            (reading.key, seen.holder)
-            for seen in profile.sightings(field)
-            for reading in readings(seen.text)
-            if reading.way == candidate.way and reading.key in key.found
-        ]
         others = [
             other
             for other in profile.keys[key.owner]
@@ -57,6 +51,14 @@ def agreement_of(candidate: Candidate, profile: Profile) -> float | None:
             and other.kind is not KeyKind.FILE
             and other.name in beside
             and "string" in other.summary.types
+        ]
+        if not others:
+            continue
+        stubs = [
+            (reading.key, seen.holder)
+            for seen in profile.sightings(field)
+            for reading in readings(seen.text)
+            if reading.way == candidate.way and reading.key in key.found
         ]
         theirs = [(other.name, profile.values_by_key(key, other)) for other in others[:3]]
         for text, holder in stubs:

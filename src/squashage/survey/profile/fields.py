@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from math import gcd
-from typing import Any
 
 from squashage.model.pointers import ANY, ANY_DEPTH, Steps
 from squashage.schemas import evidence
@@ -140,20 +139,6 @@ class Field:
         return self.is_a_stubs_key and any(
             is_address(next(iter(place.sample), "")) for place in places
         )
-
-
-def values_at(value: Any, steps: Steps, holder: Any) -> Iterator[tuple[dict[str, Any], Any]]:
-    """Each single value at a pointer with `*`, after the object that has it."""
-    if not steps:
-        if value is not None and type(value) not in (dict, list, bool):
-            yield holder, value
-    elif steps[0] == ANY:
-        for child in (
-            value.values() if type(value) is dict else value if type(value) is list else ()
-        ):
-            yield from values_at(child, steps[1:], holder)
-    elif type(value) is dict and steps[0] in value:
-        yield from values_at(value[steps[0]], steps[1:], value)
 
 
 def fields_of(roots: Mapping[str, Summary]) -> Iterator[Field]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from squashage.model.pointers import ANY_DEPTH, Steps
+from squashage.model.pointers import ANY_DEPTH, Steps, single_values
 from squashage.model.values import whole_key_text
 from squashage.schemas.summary import Summary
 from squashage.survey.classes.singulars import Singulars
@@ -15,7 +15,7 @@ from squashage.survey.languages import find_language_maps
 from squashage.survey.layouts.in_dump import groups_of
 from squashage.survey.layouts.tables import Table
 from squashage.survey.profile.class_names import ClassNames
-from squashage.survey.profile.fields import Field, fields_of, values_at
+from squashage.survey.profile.fields import Field, fields_of
 from squashage.survey.profile.keys import Key, declared_key, keys_of
 from squashage.survey.profile.lists_in_texts import lists_in_texts, parts_of
 from squashage.survey.profile.map_keys import keys_at, keys_of_maps
@@ -122,10 +122,12 @@ class Profile:
         found: list[Sighting] = []
         for record, start in starts:
             if steps[0] in start:
-                values = (
-                    keys_at(start, steps) if field.is_of_keys else values_at(start, steps, start)
+                values: Iterable[tuple[Any, Any]] = (
+                    islice(keys_at(start, steps), _SIGHTINGS_IN_A_RECORD)
+                    if field.is_of_keys
+                    else single_values(start, steps, _SIGHTINGS_IN_A_RECORD)
                 )
-                for holder, value in islice(values, _SIGHTINGS_IN_A_RECORD):
+                for holder, value in values:
                     if text := whole_key_text(value):
                         texts = parts_of(text, field.separator) if field.separator else [text]
                         found += [Sighting(record, holder, one) for one in texts]
