@@ -7,7 +7,6 @@ share its subject.
 """
 
 from pathlib import Path
-from sys import intern
 from typing import Any, NamedTuple
 
 import msgspec
@@ -56,11 +55,11 @@ def standing_of(had_a_slash: bool, version: str, contents: str) -> bytes:
 
 def shortened(subject: bytes, instances: bytes) -> bytes:
     """As the rows have it."""
-    return subject[len(instances) :] if subject.startswith(instances) else _WHOLE + subject
+    return subject.removeprefix(instances) if subject.startswith(instances) else _WHOLE + subject
 
 
 def in_full(short: bytes, instances: bytes) -> bytes:
-    return short[1:] if short.startswith(_WHOLE) else instances + short
+    return short.removeprefix(_WHOLE) if short.startswith(_WHOLE) else instances + short
 
 
 class IndexRows:
@@ -124,8 +123,8 @@ class Index:
         self._keys = Table(folder / KEYS)
         self._subjects = Table(folder / SUBJECTS)
         self._instances: bytes = instances.encode()
-        self._last_class = b""
-        self._last_name = ""
+        self._names: dict[bytes, str] = {}
+        """Of the classes. Each is one object, so that it is hashed once."""
 
     def find(self, key: str) -> Target | None:
         cells: list[bytes] | None = self._keys.get(key.encode())
@@ -133,12 +132,12 @@ class Index:
             return None
         if len(cells) == 1:
             return AMBIGUOUS
-        class_name: bytes = cells[0]
-        if class_name != self._last_class:
-            self._last_class, self._last_name = class_name, intern(class_name.decode())
+        name: str | None = self._names.get(cells[0])
+        if name is None:
+            name = self._names[cells[0]] = cells[0].decode()
         fields: bytes = cells[1]
         subject: bytes = in_full(cells[2], self._instances)
-        return Target(subject, self._last_name, _decode(fields) if fields else NO_FIELDS)
+        return Target(subject, name, _decode(fields) if fields else NO_FIELDS)
 
     def has_subject(self, iri: str) -> bool:
         return self._subjects.get(shortened(iri.encode(), self._instances)) is not None

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
+
+import msgspec
 
 from squashage.model.pointers import Steps
 from squashage.model.tally import MOST_FIELDS
@@ -17,8 +18,7 @@ _KINDS = {str: "text", int: "integer", Decimal: "decimal", bool: "boolean"}
 _LONGEST_EXAMPLE = 200
 
 
-@dataclass
-class Files:
+class Files(msgspec.Struct):
     """Those of one class at one table's pointer."""
 
     first: str
@@ -26,8 +26,7 @@ class Files:
     count: int = 1
 
 
-@dataclass
-class FieldUse:
+class FieldUse(msgspec.Struct):
     """One field of one class."""
 
     name: str
@@ -37,15 +36,14 @@ class FieldUse:
     example: str | None
 
 
-class Inventory:
+class Inventory(msgspec.Struct):
     """Batches are added in the order of the input, so an example is the dump's first."""
 
-    def __init__(self) -> None:
-        self.files: dict[tuple[str, str], Files] = {}
-        self.fields: dict[tuple[str, Steps], FieldUse] = {}
-        self.objects: Counter[tuple[str, Steps]] = Counter()
-        self.is_partial = False
-        """There were too many fields to keep, as when keys are data and no schema says so."""
+    files: dict[tuple[str, str], Files] = {}
+    fields: dict[tuple[str, Steps], FieldUse] = {}
+    objects: Counter[tuple[str, Steps]] = msgspec.field(default_factory=Counter)
+    is_partial: bool = False
+    """There were too many fields to keep, as when keys are data and no schema says so."""
 
     def add_file(self, class_name: str, origin: str, file: str) -> None:
         self._add_files((class_name, origin), Files(file, file))
@@ -58,6 +56,8 @@ class Inventory:
 
     def add_fields(self, holders: Iterable[Rule]) -> None:
         """Takes the counts off the rules, which leaves them ready for the next batch."""
+        holder: Rule
+        field: Rule
         for holder in holders:
             self.objects[holder.owner, holder.path] += holder.objects
             for field in holder.met:
@@ -69,7 +69,8 @@ class Inventory:
     def _add_field(self, place: tuple[str, Steps], later: FieldUse) -> None:
         if known := self.fields.get(place):
             known.count += later.count
-            known.types = sorted({*known.types, *later.types})
+            if known.types != later.types:
+                known.types = sorted({*known.types, *later.types})
             known.example = known.example or later.example
         elif len(self.fields) < MOST_FIELDS:
             self.fields[place] = later
@@ -88,14 +89,17 @@ class Inventory:
 
 
 def _use_of(field: Rule) -> FieldUse:
-    found = [_type_and_example(value, field) for value in field.samples.values()]
-    example = next((text for _, text in found if text is not None), None)
-    return FieldUse(field.name, field.uses, sorted({kind for kind, _ in found}), example)
+    kinds, example = set(), None
+    for value in field.samples.values():
+        kind, text = _type_and_example(value, field)
+        kinds.add(kind)
+        example = text if example is None else example
+    return FieldUse(field.name, field.uses, sorted(kinds), example)
 
 
 def _type_and_example(value: Any, rule: Rule) -> tuple[str, str | None]:
     if type(value) is list:
-        first = next((item for item in value if item is not None), None)
+        first = next(filter(_is_something, value), None)
         if first is None or type(first) is list:
             return "list", None
         kind, example = _type_and_example(first, rule.item())
@@ -104,6 +108,10 @@ def _type_and_example(value: Any, rule: Rule) -> tuple[str, str | None]:
         entity = rule.entity or rule.tree
         return "map" if rule.is_map else entity.name if entity else "object", None
     return _datatype(value, rule), text_of(value)[:_LONGEST_EXAMPLE]
+
+
+def _is_something(item: Any) -> bool:
+    return item is not None
 
 
 def _datatype(value: Any, rule: Rule) -> str:

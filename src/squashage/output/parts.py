@@ -18,8 +18,8 @@ from squashage.storage.compression import compress
 from squashage.storage.locations import open_file
 from squashage.workers.external_sort import sorted_run
 
-# This much text still lies in the processor's cache when it is written.
-_PASSED_ON_AT: Size = 1 << 18
+# Writing less at once, or a whole batch, is slower.
+_PASSED_ON_AT: Size = 1 << 20
 _QUADS_AT_ONCE: Size = 2048
 
 
