@@ -22,7 +22,7 @@ def floors(name, ours):
     command = [sys.executable, HERE / "peers/floor.py", made(name), "out.bin", ours.bytes_written]
     return [
         Contender("floor", command, ours.folder),
-        Contender("floor, with a hash of each record", [*command, "survey"], ours.folder),
+        Contender("floor, with a second reading that hashes", [*command, "survey"], ours.folder),
     ]
 
 

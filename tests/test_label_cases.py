@@ -41,6 +41,14 @@ def test_a_name_in_a_list_of_one():
     assert labels(rows) == TEXTS
 
 
+@pytest.mark.parametrize("wrapped", [str, lambda text: [text], lambda text: {"value": text}])
+@pytest.mark.parametrize("name", ["Ash", "{} Ash"])
+def test_a_given_name_is_added_to_a_name_that_lacks_it(wrapped, name):
+    given = [word.title() for word in WORDS[:6]]
+    rows = [{"firstName": wrapped(one), "name": name.format(one)} for one in given]
+    assert labels(rows) == [f"{one} Ash" for one in given]
+
+
 def test_a_job_title_is_no_label():
     rows = [{"Title": "Chef", "FirstName": word.title(), "LastName": "Ash"} for word in WORDS[:6]]
     assert labels(rows, "leads")[0] == "Alder Ash"

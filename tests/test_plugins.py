@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from enum import StrEnum
 from importlib.resources import files
 
 import pytest
@@ -24,7 +25,7 @@ from graphs import (
 from hypothesis import given
 from hypothesis import strategies as st
 
-from squashage import Observer, Run, SquashageError
+from squashage import Observer, Run, SquashageError, plugins
 
 RECORDS = [{"_type": "A", "id": n} for n in range(3)]
 
@@ -57,6 +58,17 @@ def test_a_plugin_by_module_name_and_by_entry_point():
         assert read_json("out.report.json")["classes"] == {"Mine": 1}
     assert "PLUGIN_MISSING" in run("build", "--plugin", "nowhere", status=2).stderr
     assert "ZeroDivisionError" in run("build", "--plugin", write("bad.py", "1/0"), status=2).stderr
+
+
+def test_a_node_may_give_its_iris_as_a_subclass_of_str():
+    red = StrEnum("Colour", {"RED": "https://e.org/Red"}).RED
+
+    def paint(state):
+        state.emit(red, plugins.Iri(red))
+        return plugins.squash(state)
+
+    graph = build(RECORDS, [lambda registry: registry.add_node("squash", paint)])
+    assert graph.all(red) == [Iri("https://e.org/Red")] * 3
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 from graphs import build, files_in, lines, read_json, write
+from jiter import from_json
 from json_texts import KEYS, is_cut_down_rightly, some_text
 
 from squashage.passes import worker
 from squashage.rdf.buffer import IS_COMPILED
-from squashage.sources import batches
+from squashage.sources import batches, reader
 from squashage.sources.json_text.skimmer import Skimmer
 
 pytestmark = pytest.mark.skipif(not IS_COMPILED, reason="only the compiled engine skims")
@@ -93,3 +94,14 @@ def test_a_class_gets_the_keys_that_it_asks_for(monkeypatch):
     write("in/all.jsonl", lines([*owners, *pets()]))
     report = build_both_ways(monkeypatch, by="/name")
     assert report["links"]["resolved"] == 40
+
+
+def test_the_index_pass_decodes_no_other_field(monkeypatch):
+    decoded = []
+    monkeypatch.setattr(
+        reader, "from_json", lambda text, **how: decoded.append(text) or from_json(text, **how)
+    )
+    monkeypatch.setattr(batches, "BATCH_BYTES", 2000)
+    build(pets())
+    of_the_last = [text for text in decoded if json.loads(text).get("id") == 99]
+    assert list(map(json.loads, of_the_last)) == [{"_type": "Pet", "id": 99}, pets()[99]]

@@ -1,11 +1,13 @@
 """Dumps with far more paths or keys than fields."""
 
 import random
+from itertools import islice, product
 from pathlib import Path
+from string import ascii_lowercase
 from unittest import mock
 
 import pytest
-from graphs import build, config, conforms, files_in, lines, read_json, run, surveyed, write
+from graphs import RDFS, build, config, conforms, files_in, lines, read_json, run, surveyed, write
 
 from squashage.schemas import class_summary
 from squashage.schemas.structure import reachable
@@ -62,6 +64,14 @@ def test_keys_that_each_record_has_to_itself_are_projected_and_not_declared():
     assert graph.warning("FIELD_UNDECLARED")["count"] == 1500
     ontology = Path("out.ontology.nq").read_text()
     assert ("vocab/name>" in ontology, "k299_4" in ontology, conforms()) == (True, False, True)
+
+
+def test_a_name_in_parts_is_found_among_more_keys_than_a_summary_keeps():
+    keys = map("".join, product(ascii_lowercase, repeat=4))
+    names = ({"id": n, "firstName": f"Ann{n}", "lastName": "Ash"} for n in range(100))
+    records = [one | dict.fromkeys(islice(keys, 101), 1) for one in names]
+    graph = surveyed(lines(records), "people.jsonl")
+    assert "Ann7 Ash" in graph.all(RDFS + "label")
 
 
 def test_one_wide_record_keeps_its_keys_declared():

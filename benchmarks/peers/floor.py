@@ -1,8 +1,8 @@
-"""What a build does beside making a graph, on two cores: it reads twice, and writes as many bytes.
+"""What a build does beside making a graph, on two cores: it decodes, and writes as many bytes.
 
 python floor.py DUMP OUTPUT BYTES [survey]
 
-With `survey`, the first reading hashes each record too.
+With `survey`, an earlier reading hashes each record.
 """
 
 import gc
@@ -29,12 +29,11 @@ def own_lines():
             yield from lines
 
 
-for line in own_lines():
+for line in own_lines() if surveys else ():
     record = jiter.from_json(
         line, float_mode="decimal", cache_mode="keys", catch_duplicate_keys=True
     )
-    if surveys:
-        sha256(encode(record)).digest()
+    sha256(encode(record)).digest()
 for line in own_lines():
     jiter.from_json(line, float_mode="decimal", cache_mode="keys")
 block = b"x" * (1 << 18)

@@ -59,6 +59,7 @@ def _keys_to_read(worker: Worker, task: Task) -> set[str] | None:
         return None
     keys = {steps[0] for steps in clues if steps}
     for name in {*worker.plan.catalogue.classes, *worker.plan.classes}:
+        # A batch is read again once it meets a class that may ask for any key.
         keys |= worker.plan.classes[name].indexed_keys() or set()
     return keys
 
@@ -105,7 +106,7 @@ def _index(
             of = plans[name] = worker.plan.classes[name]
             if len(plans) > MOST_CLASSES:
                 raise too_many_classes(name)
-            if keys is not None and not _is_content_with(keys, of):
+            if keys is not None and not _are_enough(keys, of):
                 raise _NeedsWholeRecordsError
         if of is not None and may_refuse:
             failure = tools.projector.check(record, of)
@@ -120,7 +121,7 @@ def _index(
     return Indexed(rows.finish(), memory.outcomes(), ordinal + 1, set(plans), failed)
 
 
-def _is_content_with(keys: set[str], of: ClassPlan) -> bool:
+def _are_enough(keys: set[str], of: ClassPlan) -> bool:
     asked = of.indexed_keys()
     return asked is not None and asked <= keys
 

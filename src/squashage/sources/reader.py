@@ -68,7 +68,7 @@ class Reader:
         """An earlier pass may have seen that it has none twice, which is slow to check."""
         self.skimmer: Skimmer | None = None
         """If it is set, a record may have only the keys that it was given."""
-        self._skimmer: Skimmer | None = None
+        self._skimmer_of_file: Skimmer | None = None
         """The same, while the file at hand has its records at the top and as they are."""
         self.digests: list[tuple[str, bytes]] | None = None
         """If it is a list, it gets the name and the hash of each piece that may be a copy."""
@@ -116,8 +116,8 @@ class Reader:
             name: str = file.name
             self._file_name = name
             self._layout, self._has_envelopes = self._reading.layout_of(name), False
-            is_plain: bool = self._layout.is_plain and self._reading.where is None
-            self._skimmer = self.skimmer if is_plain else None
+            may_skim: bool = self._layout.has_bare_records and self._reading.where is None
+            self._skimmer_of_file = self.skimmer if may_skim else None
             number: Size = batch.records_before
             rows = self._rows = file.rows
             has_no_lines: bool = rows is not None and not rows.keep_their_lines
@@ -166,7 +166,7 @@ class Reader:
     def _decode(self, text: bytes) -> Any:
         try:
             return from_json(
-                text if self._skimmer is None else self._skimmer.skim(text),
+                text if self._skimmer_of_file is None else self._skimmer_of_file.skim(text),
                 float_mode="decimal",
                 cache_mode="keys",
                 catch_duplicate_keys=self.may_repeat_keys,

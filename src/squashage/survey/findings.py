@@ -21,7 +21,7 @@ from squashage.survey.identities import (
     policy_of,
     within_parents,
 )
-from squashage.survey.label_lines import label_lines, with_their_names
+from squashage.survey.label_lines import label_lines
 from squashage.survey.languages import find_language_maps
 from squashage.survey.layouts.in_dump import records_config, with_all_held
 from squashage.survey.layouts.tables import Table
@@ -187,7 +187,7 @@ class Findings:
                 if (owner, one.steps) not in linked or one.is_called_so
             )
             best = next((one for one in own if one.answer), None)
-            examples = with_their_names(profile.examples(owner), root.fields)
+            examples = (record.data for record in profile.examples(owner))
             label = label_lines(best, examples, find_language_maps(root, profile.tables.get(owner)))
             self.refinements[owner] |= label
             if label:

@@ -6,25 +6,15 @@ from typing import Any
 
 from squashage.model import pointers
 from squashage.model.pointers import Steps
-from squashage.sources.json_text.decoding import decode_own
-from squashage.sources.json_text.skimmer import Skimmer
 from squashage.survey import lexicon
 from squashage.survey.labels import Label
 from squashage.survey.lexicon import plain
-from squashage.survey.profile.store import StoredRecord
 
 _ACCOUNT_NAMES = ("login", "username")
 _WHOLE_OR_LAST = ("nom", "name", "naam")
 """Beside a given name, these are the family's."""
 _WHOLE_OR_FIRST = ("nombre", "nome", "ad", "имя", "jméno", "jmeno")
-_OF_NAMES = {*lexicon.LABELS, *lexicon.GIVEN_NAMES, *lexicon.FAMILY_NAMES}
-_OF_NAMES |= {*_WHOLE_OR_LAST, *_WHOLE_OR_FIRST}
-
-
-def with_their_names(records: Iterable[StoredRecord], keys: Iterable[str]) -> Iterator[Any]:
-    """The records, with at least those of their `keys` that a name may be made of."""
-    skimmer = Skimmer([key for key in keys if plain(key) in _OF_NAMES])
-    return (decode_own(skimmer.skim(record.text)) for record in records)
+_NOT_IN_A_TEMPLATE = frozenset("{}*")
 
 
 def label_lines(
@@ -51,7 +41,7 @@ def label_lines(
 
 def _templates(holder: dict[str, Any], path: Steps) -> Iterator[str]:
     """Ways to spell the name of a record, or of the object at `path` that is its name."""
-    by_plain = {plain(key): key for key in reversed(holder) if not {"{", "}", "*"} & set(key)}
+    by_plain = {plain(key): key for key in reversed(holder) if _NOT_IN_A_TEMPLATE.isdisjoint(key)}
 
     def first_of(words: Iterable[str]) -> Iterator[str]:
         for key in filter(None, map(by_plain.get, words)):
@@ -61,7 +51,8 @@ def _templates(holder: dict[str, Any], path: Steps) -> Iterator[str]:
     given = next(first_of(sorted(lexicon.GIVEN_NAMES)), "")
     family = next(first_of(sorted(lexicon.FAMILY_NAMES)), "")
     if given and not family:
-        family = next(first_of(_WHOLE_OR_LAST), "") if _lacks(holder, by_plain, given) else ""
+        first = pointers.resolve(holder, pointers.parse(given[1:-1])[len(path) :])
+        family = next(first_of(_WHOLE_OR_LAST), "") if _lacks(holder, by_plain, first) else ""
     elif family and not given:
         given = next(first_of(_WHOLE_OR_FIRST), "")
     if given and family:
@@ -71,9 +62,8 @@ def _templates(holder: dict[str, Any], path: Steps) -> Iterator[str]:
             yield from _inside(holder[key], (*path, key))
 
 
-def _lacks(holder: dict[str, Any], by_plain: dict[str, str], given: str) -> bool:
+def _lacks(holder: dict[str, Any], by_plain: dict[str, str], first: str) -> bool:
     """Whether the `nom` beside a `prenom` does not have that in it already."""
-    first = str(holder.get(pointers.parse(given[1:-1])[-1]))
     return not any(
         first in str(holder[by_plain[word]]) for word in _WHOLE_OR_LAST if word in by_plain
     )

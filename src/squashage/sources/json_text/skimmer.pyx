@@ -1,7 +1,9 @@
 """`skimmer.py` in C. It makes no values: it checks a text, and copies stretches of it.
 
-Each function returns where its part ends, or NULL at anything that is wrong or merely unusual. The
-decoder then gets the whole text. None reads past the zero that ends a `bytes`, since none takes it.
+Each function returns where its part ends, or NULL at anything that is wrong or merely unusual. That
+is no exception: the decoder then gets the whole text.
+
+A `bytes` ends in a zero byte. No function accepts that byte, so each stops there.
 """
 
 cimport cython
@@ -19,20 +21,20 @@ cdef enum:
     MOST_IN_AN_EXPONENT = 4
 
 
-cdef inline Place after_space(Place at) noexcept:
+cdef inline Cursor after_space(Cursor at) noexcept:
     while at[0] <= c" " and at[0] in b" \n\r\t":
         at += 1
     return at
 
 
-cdef inline Place after_digits(Place at, Py_ssize_t most) noexcept:
-    cdef Place start = at
+cdef inline Cursor after_digits(Cursor at, Py_ssize_t most) noexcept:
+    cdef Cursor start = at
     while c"0" <= at[0] <= c"9":
         at += 1
     return at if 0 < at - start <= most else NULL
 
 
-cdef inline Place after_number(Place at) noexcept:
+cdef inline Cursor after_number(Cursor at) noexcept:
     at += at[0] == c"-"
     at = after_digits(at, 1 if at[0] == c"0" else MOST_DIGITS)
     if at != NULL and at[0] == c".":
@@ -42,11 +44,11 @@ cdef inline Place after_number(Place at) noexcept:
     return at
 
 
-cdef inline Place after_word(Place at, const char* word, size_t size) noexcept:
+cdef inline Cursor after_word(Cursor at, const char* word, size_t size) noexcept:
     return at + size if strncmp(<const char*>at, word, size) == 0 else NULL
 
 
-cdef inline bint is_code(Place at) noexcept:
+cdef inline bint is_code(Cursor at) noexcept:
     """Whether it is `\\u` and four hexadecimal digits."""
     cdef int digit
     if at[0] != c"\\" or at[1] != c"u":
@@ -57,7 +59,7 @@ cdef inline bint is_code(Place at) noexcept:
     return True
 
 
-cdef Place after_escape(Place at) noexcept:
+cdef Cursor after_escape(Cursor at) noexcept:
     if at[1] in b'"\\/bfnrt':
         return at + 2
     if not is_code(at):
@@ -69,9 +71,9 @@ cdef Place after_escape(Place at) noexcept:
     return NULL
 
 
-cdef inline Place after_string(Place start, Place end, bint takes_escapes) except? NULL:
+cdef inline Cursor after_string(Cursor start, Cursor end, bint takes_escapes) except? NULL:
     """From its opening quote. Raises if it is not UTF-8."""
-    cdef Place at = start + 1
+    cdef Cursor at = start + 1
     cdef unsigned char bits = 0
     while True:
         while end - at >= 8 and is_plain(at):
@@ -89,10 +91,10 @@ cdef inline Place after_string(Place start, Place end, bint takes_escapes) excep
     return at + 1
 
 
-cdef inline uint64_t mark_of(Key key) noexcept:
+cdef inline uint64_t bit_of(Key key) noexcept:
     """One of 64 bits. Most keys can be told apart by it, with no comparing."""
-    cdef Py_ssize_t mixed = key.size * 7 + (key.start[0] + 3 * key.start[key.size - 1] if key.size else 0)
-    return <uint64_t>1 << (mixed & 63)
+    cdef Py_ssize_t ends = key.start[0] + 3 * key.start[key.size - 1] if key.size else 0
+    return <uint64_t>1 << ((7 * key.size + ends) & 63)
 
 
 cdef inline bint are_equal(Key one, Key other) noexcept:
@@ -101,7 +103,7 @@ cdef inline bint are_equal(Key one, Key other) noexcept:
 
 cdef inline Key key_of(bytes name) noexcept:
     cdef Key key
-    key.start, key.size = <Place>PyBytes_AS_STRING(name), PyBytes_GET_SIZE(name)
+    key.start, key.size = <Cursor>PyBytes_AS_STRING(name), PyBytes_GET_SIZE(name)
     return key
 
 
@@ -110,12 +112,12 @@ cdef class Skimmer:
         self._wanted = [str.encode(key, "utf-8", "surrogatepass") for key in keys]
         self._out = Buffer()
         for name in self._wanted:
-            self._wanted_marks |= mark_of(key_of(name))
+            self._wanted_bits |= bit_of(key_of(name))
 
     cpdef bytes skim(self, bytes text):
-        cdef Place at
+        cdef Cursor at
         cdef Py_ssize_t size = len(text)
-        self._text, self._start = text, <Place>PyBytes_AS_STRING(text)
+        self._text, self._start = text, <Cursor>PyBytes_AS_STRING(text)
         self._end, self._copied, self._count = self._start + size, 0, 0
         self._out.clear()
         try:
@@ -128,7 +130,7 @@ cdef class Skimmer:
         self._out.add_part(text, self._copied, size)
         return self._out.content()
 
-    cdef Place _value(self, Place at, int depth, bint is_a_record) except? NULL:
+    cdef Cursor _value(self, Cursor at, int depth, bint is_a_record) except? NULL:
         if at[0] == c'"':
             return after_string(at, self._end, True)
         if at[0] == c"{" and depth < DEEPEST:
@@ -153,12 +155,12 @@ cdef class Skimmer:
                 return at + 1 if at[0] == c"]" else NULL
             at = after_space(at + 1)
 
-    cdef Place _object(self, Place at, int depth, bint is_a_record) except? NULL:
+    cdef Cursor _object(self, Cursor at, int depth, bint is_a_record) except? NULL:
         cdef int earlier, first = self._count
-        cdef uint64_t marks = 0
+        cdef uint64_t seen = 0
         cdef Key key
         # Where the member starts, with the comma before it.
-        cdef Place member = at
+        cdef Cursor member = at
         cdef bint has_members = False
         if at[0] == c"}":
             return at + 1
@@ -171,11 +173,11 @@ cdef class Skimmer:
             if at == NULL:
                 return NULL
             key.size = at - 1 - key.start
-            if marks & mark_of(key):
+            if seen & bit_of(key):
                 for earlier in range(first, self._count):
                     if are_equal(key, self._open[earlier]):
                         return NULL
-            marks |= mark_of(key)
+            seen |= bit_of(key)
             self._open[self._count] = key
             self._count += 1
             at = after_space(at)
@@ -195,13 +197,13 @@ cdef class Skimmer:
             at = after_space(at + 1)
 
     cdef bint _is_wanted(self, Key key) noexcept:
-        if self._wanted_marks & mark_of(key):
+        if self._wanted_bits & bit_of(key):
             for name in self._wanted:
                 if are_equal(key, key_of(<bytes>name)):
                     return True
         return False
 
-    cdef int _leave_out(self, Place start, Place end) except -1:
+    cdef int _leave_out(self, Cursor start, Cursor end) except -1:
         if start - self._start > self._copied:
             self._out.add_part(self._text, self._copied, start - self._start)
         self._copied = end - self._start

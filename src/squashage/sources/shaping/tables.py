@@ -107,7 +107,7 @@ class FileLayout(NamedTuple):
     """For a top-level value that no pointer fits."""
 
     @property
-    def is_plain(self) -> bool:
+    def has_bare_records(self) -> bool:
         """Whether its records are its top-level objects, or those of its array, as they stand."""
         table = self.otherwise.table
         return not (self.routes or table.reshapes or table.has_family or table.tree)

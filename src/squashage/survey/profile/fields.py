@@ -59,7 +59,7 @@ class Field:
 
     @cached_property
     def neighbours(self) -> list[tuple[str, str]]:
-        """Each of its numbers, with one that it might as well have had, below and then above."""
+        """Pairs of a sampled number and one that it might as well have had, below and above."""
         numbers = self.numbers
         # Amounts in tens have no odd neighbours.
         step = (gcd(*numbers) if len(numbers) > 2 else 1) or 1
