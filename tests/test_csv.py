@@ -251,3 +251,12 @@ def test_a_stored_config_reads_what_it_read_and_says_what_else_it_could():
     run("init", "--update")
     run("build")
     assert read_json("out.report.json")["classes"] == {"Owner": 2, "Shop": 4}
+
+
+@pytest.mark.parametrize("name", ["size", 'size in "', "a\\b", "two\nlines"])
+def test_a_long_file_keeps_a_column_of_any_name(name):
+    header = 'id,"{}"\n'.format(name.replace('"', '""'))
+    graph = built(header + "".join(f"{n},s{n}\n" for n in range(1, 6001)))
+    found = [quad for quad in graph.quads if quad.predicate.value.startswith(f"{BASE}vocab/")]
+    assert len({quad.predicate for quad in found}) == 2
+    assert {quad.object.value for quad in found} >= {f"s{n}" for n in range(1, 6001)}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import chain, repeat
+from itertools import chain
 
 import msgspec
 
@@ -16,6 +16,16 @@ from squashage.text.names import count
 _encode_lines = msgspec.json.Encoder().encode_lines
 _FEWEST_SHORT_ROWS = 3
 _QUOTE = "a quote is not closed, or text follows its closing quote. Write a quote in a cell twice."
+
+
+def _maker_of_records(keys: list[str]) -> Callable[..., object]:
+    """From a row's cells. A struct is made and encoded in a quarter of a dict's time."""
+    names = {f"cell{number}": key for number, key in enumerate(keys)}
+    try:
+        return msgspec.defstruct("Record", list(names), rename=names, gc=False)
+    except ValueError:
+        # A struct takes no key that JSON has to escape.
+        return lambda *cells: dict(zip(keys, cells, strict=True))
 
 
 class CsvTable:
@@ -35,7 +45,7 @@ class CsvTable:
             for n in range(self._header_width)
             if any(header[n : n + 1]) or any(cells[n] for cells in usual if cells[n:])
         ]
-        self._keys = [self._names[n] for n in self._kept]
+        self._record = _maker_of_records([self._names[n] for n in self._kept])
         self._needed = max(self._kept, default=-1) + 1
         self._unused = sorted({*range(len(self._names))} - {*self._kept})
         self._last_is_always_there = all(cells[self._needed - 1 :][:1] != [""] for cells in usual)
@@ -65,9 +75,8 @@ class CsvTable:
             return b""
         kept = [columns[n] for n in self._kept]
         values = [[cell or None for cell in one] if "" in one else one for one in kept]
-        records = map(dict, map(zip, repeat(self._keys), zip(*values, strict=True)))
         self._follows_a_gap = False
-        return self._padded(line, _encode_lines(records))
+        return self._padded(line, _encode_lines(map(self._record, *values)))
 
     def lines(self, rows: Sequence[Row], *, ends_the_file: bool) -> bytes:
         texts, last = [], len(rows)
