@@ -1,6 +1,7 @@
 """However the work is shared out and whatever is kept between passes, the bytes are the same."""
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -235,3 +236,21 @@ def test_what_workers_leave_out_of_a_batch_is_not_missed(monkeypatch):
     columns = [range(3000), [record["tags"][0] for record in records]]
     samples = list(map(with_the_least_checksums, columns))
     assert seen == [(samples, sorted(records, key=digest)[:200])]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there does the kernel copy parts")
+@pytest.mark.parametrize("sent", [0, 1001])
+def test_a_part_is_copied_whole_though_the_kernel_gives_up(sent, monkeypatch):
+    shop()
+    monkeypatch.setattr(batches, "BATCH_BYTES", 4000)
+    squashage.build("in", "out/g.nq", workers=1)
+    Path("out").rename("whole")
+    sendfile, calls = os.sendfile, []
+
+    def gives_up(target, source, offset, _):
+        calls.append(sendfile(target, source, offset, sent))
+        raise OSError
+
+    monkeypatch.setattr(os, "sendfile", gives_up)
+    squashage.build("in", "out/g.nq", workers=1)
+    assert (files_in("out"), max(calls)) == (files_in("whole"), sent)
