@@ -14,7 +14,7 @@ from squashage.model.pointers import ABSENT
 from squashage.model.record import Record, own_url
 from squashage.model.sizes import Size
 from squashage.model.tally import Note
-from squashage.model.values import excerpt, key_text, text_of
+from squashage.model.values import are_plain_digits, excerpt, key_text, text_of
 from squashage.operations.language import BY_KEY
 from squashage.plan.rule import UNDESCRIBED, Rule, TextLink
 from squashage.rdf import temporal
@@ -66,7 +66,7 @@ class SingleValues(Walk):
                 node_of(term, [(TYPE, rule.term_class.iri.encode()), (LABEL, text_of(value))])
             )
             return term
-        if rule.reads_digits and type(value) is str and _are_plain_digits(value):
+        if rule.reads_digits and type(value) is str and are_plain_digits(value):
             return int(value)
         if rule.conversion is not None:
             converted = rule.conversion.term(value, self.holder, self.key)
@@ -140,9 +140,3 @@ class SingleValues(Walk):
                 self._count(link, mention[0], text_link.edges)
                 if link.term:
                     node.add(text_link.edges.predicate, link.term)
-
-
-def _are_plain_digits(text: str) -> bool:
-    """As an integer is written, and so with no zero in front."""
-    size: Size = len(text)
-    return size < 19 and text.isascii() and text.isdigit() and (size == 1 or text[0] != "0")

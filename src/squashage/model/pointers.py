@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from squashage.errors import ConfigError
 from squashage.model.sizes import Size
+from squashage.model.values import are_plain_digits
 
 Steps = tuple[str, ...]
 ABSENT: Final = object()
@@ -14,7 +15,6 @@ ANY: Final = "*"
 ANY_DEPTH: Final = "**"
 
 _BAD_ESCAPE = re.compile(r"~(?![01])")
-_INDEX = re.compile(r"0|[1-9][0-9]{0,17}")
 
 
 def parse(pointer: str, place: str = "") -> Steps:
@@ -42,7 +42,7 @@ def spell(steps: Iterable[str]) -> str:
 
 
 def is_index(step: str) -> bool:
-    return _INDEX.fullmatch(step) is not None
+    return are_plain_digits(step)
 
 
 def resolve(value: Any, steps: Steps) -> Any:

@@ -76,3 +76,9 @@ def text_of(value: Any) -> str:
 def excerpt(value: Any, length: int = 80) -> str:
     text = encode(value).decode()
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def are_plain_digits(text: str) -> bool:
+    """As an integer is written, and so with no zero in front."""
+    size: Size = len(text)
+    return size < 19 and text.isascii() and text.isdigit() and (size == 1 or text[0] != "0")

@@ -49,12 +49,14 @@ class Literal:
 
 
 def predicate_iri(predicate: str | Iri, vocabulary: Vocabulary) -> str:
-    if isinstance(predicate, Iri):
-        return predicate.value
     try:
-        return vocabulary.named_predicate(predicate)
+        iri = (
+            predicate.value if isinstance(predicate, Iri) else vocabulary.named_predicate(predicate)
+        )
     except ConfigError as error:
         raise RecordError(error.code, error.cause, fix=error.fix) from None
+    # A plain string, since a plugin's own enum might not reach another process.
+    return str.__str__(iri)
 
 
 def object_term(value: Any, vocabulary: Vocabulary) -> Term:

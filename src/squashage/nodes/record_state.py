@@ -91,9 +91,7 @@ class RecordState:
         iri, term = predicate_iri(predicate, vocabulary), object_term(value, vocabulary)
         self.emitted += ((subject.value.encode() if subject else None, (iri.encode(), term)),)
         kind = "iri" if isinstance(value, Iri) else "literal"
-        # A plain string, since a plugin's own enum might not reach another process.
-        note = Note(EMITTED, predicate=str.__str__(iri), detail=kind)
-        self.tools.projector.notebook.notes.append(note)
+        self.tools.projector.notebook.notes.append(Note(EMITTED, predicate=iri, detail=kind))
 
     def add_field(self, name: Any, value: Any) -> None:
         """As if the record had come with it. Before `squash`, schemas and links see it too."""

@@ -99,7 +99,7 @@ def _use_of(field: Rule) -> FieldUse:
 
 def _type_and_example(value: Any, rule: Rule) -> tuple[str, str | None]:
     if type(value) is list:
-        first = next(filter(_is_something, value), None)
+        first = next((item for item in value if item is not None), None)
         if first is None or type(first) is list:
             return "list", None
         kind, example = _type_and_example(first, rule.item())
@@ -108,10 +108,6 @@ def _type_and_example(value: Any, rule: Rule) -> tuple[str, str | None]:
         entity = rule.entity or rule.tree
         return "map" if rule.is_map else entity.name if entity else "object", None
     return _datatype(value, rule), text_of(value)[:_LONGEST_EXAMPLE]
-
-
-def _is_something(item: Any) -> bool:
-    return item is not None
 
 
 def _datatype(value: Any, rule: Rule) -> str:

@@ -97,8 +97,8 @@ def _chance(candidate: Candidate) -> float:
         if candidate.value_kind is ValueKind.LETTERS:
             return _BY_LETTERS.get(max(map(len, candidate.hits.values())), _BY_LETTERS[3])
         return _CHANCE[candidate.value_kind]
-    hit = set(candidate.hits.values())
-    near = [neighbour for number, neighbour in candidate.field.neighbours if number in hit]
+    field, hit = candidate.field, set(candidate.hits.values())
+    near = field.neighbours_of([number for number in field.numbers if str(number) in hit])
     found = {text for key in candidate.targets for text in key.found.intersection(near)}
     measured = share(map(found.__contains__, near))
     # Keys with gaps still crowd where amounts do, and few neighbours measure little.

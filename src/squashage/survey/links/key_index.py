@@ -1,7 +1,6 @@
 """Which keys have the values that the fields might be looking for. Each key is read once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 
 from squashage.linking.reference import file_at
 from squashage.survey.lexicon import IDS, OWN_OBJECTS, plain
@@ -29,9 +28,7 @@ def paths_in(field: Field, profile: Profile) -> dict[str, str]:
 
 def index_keys(profile: Profile) -> dict[str, list[Key]]:
     """The keys that have each value. It fills in their `found` and `lenders`."""
-    wanted: set[str] = set()
-    for field in profile.fields:
-        wanted.update(*_wanted_by(field, profile))
+    wanted = {text for field in profile.fields for text in _wanted_by(field, profile)}
     wants_tails = any(map(is_a_tail_key, wanted))
     keys = [key for own in profile.keys.values() for key in own if _may_be_named(key)]
     keys_with: dict[str, list[Key]] = defaultdict(list)
@@ -66,17 +63,16 @@ def _may_be_named(key: Key) -> bool:
     return key.is_the_records_own or is_an_id
 
 
-def _wanted_by(field: Field, profile: Profile) -> Iterator[Iterable[str]]:
-    yield (
-        [one.key for value in field.values for one in readings(value)]
-        if field.has_texts
-        else field.values
-    )
-    yield [neighbour for _, neighbour in field.neighbours]
-    yield paths_in(field, profile).values()
+def _wanted_by(field: Field, profile: Profile) -> list[str]:
+    wanted = [*field.neighbours_of(field.numbers), *paths_in(field, profile).values()]
+    if field.has_texts:
+        wanted += [reading.key for value in field.values for reading in readings(value)]
+    else:
+        wanted += field.values
     is_a_bare_stub = field.is_a_stubs_key and not field.has_an_address_beside
     if is_a_bare_stub or type_field_of(field, profile.names):
-        yield [seen.text for seen in profile.sightings(field)]
+        wanted += [seen.text for seen in profile.sightings(field)]
+    return wanted
 
 
 def _are_scattered(key: Key) -> bool:

@@ -57,13 +57,10 @@ class Field:
         """Those of its sampled values that are whole numbers."""
         return numbers_in(self.values)
 
-    @cached_property
-    def neighbours(self) -> list[tuple[str, str]]:
-        """Pairs of a sampled number and one that it might as well have had, below and above."""
-        numbers = self.numbers
-        # Amounts in tens have no odd neighbours.
-        step = (gcd(*numbers) if len(numbers) > 2 else 1) or 1
-        return [(str(number), str(number + way)) for number in numbers for way in (-step, step)]
+    def neighbours_of(self, numbers: list[int]) -> list[str]:
+        """Those that it might as well have had. Amounts in tens have no odd neighbours."""
+        step = (gcd(*self.numbers) if len(self.numbers) > 2 else 1) or 1
+        return [str(number + way) for number in numbers for way in (-step, step)]
 
     @cached_property
     def may_hold_paths(self) -> bool:
