@@ -7,7 +7,9 @@ from string import ascii_lowercase
 from unittest import mock
 
 import pytest
+from databases import ID
 from graphs import RDFS, build, config, conforms, files_in, lines, read_json, run, surveyed, write
+from guesses import built, edges
 
 from squashage.schemas import class_summary
 from squashage.schemas.structure import reachable
@@ -68,10 +70,31 @@ def test_keys_that_each_record_has_to_itself_are_projected_and_not_declared():
 
 def test_a_name_in_parts_is_found_among_more_keys_than_a_summary_keeps():
     keys = map("".join, product(ascii_lowercase, repeat=4))
-    names = ({"id": n, "firstName": f"Ann{n}", "lastName": "Ash"} for n in range(100))
+    names = ({"id": n, "given": f"Ann{n}", "family": "Ash"} for n in range(100))
     records = [one | dict.fromkeys(islice(keys, 101), 1) for one in names]
     graph = surveyed(lines(records), "people.jsonl")
     assert "Ann7 Ash" in graph.all(RDFS + "label")
+
+
+@pytest.mark.parametrize(
+    ("key", "stands_first"), [("id", True), ("id", False), ("town_id", False), ("zone", True)]
+)
+def test_a_wide_table_has_its_identity_and_is_linked_to(key, stands_first):
+    def town(n):
+        counts = {f"age_{age}": 1000 * n + age for age in range(400)}
+        own = {key: f"T-{7001 + 13 * n}"}
+        return own | counts if stands_first else counts | own
+
+    visits = [{"id": n, "town": f"T-{7001 + 13 * n}"} for n in range(30)]
+    graph = built({"towns.json": list(map(town, range(40))), "visits.json": visits})
+    assert edges(graph, "Visit/1", "town") == ["Town/T-7014"]
+
+
+def test_an_id_is_found_among_more_keys_than_a_summary_keeps():
+    keys = map("".join, product(ascii_lowercase, repeat=4))
+    records = [dict.fromkeys(islice(keys, 101), 1) | {"id": n, "name": "Ann"} for n in range(100)]
+    graph = built({"people.jsonl": lines(records)})
+    assert graph.values(f"{ID}Person/7", RDFS + "label") == ["Ann"]
 
 
 def test_one_wide_record_keeps_its_keys_declared():

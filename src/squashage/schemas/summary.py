@@ -26,6 +26,7 @@ LONGEST_SAMPLED = 300
 MOST_KEYS = 1024
 """An object with more different keys than this is a map, whatever they look like."""
 MOST_RECORD_KEYS = 10_000
+_ENDINGS_OF_FIELDS = ("id", "url", "uri", "key", "code", "name", "title", "label", "type")
 
 NOT_TEMPORAL = "text"
 WITHOUT_ZONE = "no zone"
@@ -173,10 +174,14 @@ def make_map(summary: Summary) -> None:
 
 
 def first_keys(keys: Collection[str]) -> Collection[str]:
-    """As many as a record may declare. Those with a digit are likelier to be data, and go last."""
+    """As many as a record may declare. Only their names count, so that no order of records does."""
     if len(keys) <= MOST_RECORD_KEYS:
         return sorted(keys)
-    return heapq.nsmallest(MOST_RECORD_KEYS, keys, lambda key: (any(map(str.isdigit, key)), key))
+    return heapq.nsmallest(MOST_RECORD_KEYS, keys, _likeness_to_data)
+
+
+def _likeness_to_data(key: str) -> tuple[bool, bool, str]:
+    return any(map(str.isdigit, key)), not key.lower().endswith(_ENDINGS_OF_FIELDS), key
 
 
 def keep_first_keys(record: Summary) -> None:

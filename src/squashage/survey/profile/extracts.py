@@ -28,6 +28,7 @@ _LARGEST_EXAMPLE, _BYTES_OF_EXAMPLES = 256 << 10, 512 << 10
 _NO_PARENT = {spelling for text in lexicon.STAND_INS for spelling in (text, text.upper())}
 _LARGEST_EMBEDDED = 8 << 10
 _OF_KEYS = lexicon.IDS | lexicon.CODES | lexicon.SCOPES | {"name", "file", "folder", "group"}
+_OF_A_RECORD = lexicon.IDS | lexicon.ADDRESSES | set(lexicon.LABELS)
 _MOST_COLUMNS, _MOST_EMBEDDED = 300, 60
 
 
@@ -49,7 +50,7 @@ class Extract(NamedTuple):
     columns: dict[Steps, bytes]
     """The fields that may be keys or lead to a parent: a JSON array of each record's text."""
     repeating: set[Steps]
-    """The fields that have the same value too often to be keys."""
+    """The fields that have the same value too often to be keys, or that were not looked at."""
     embedded: dict[Steps, list[tuple[str, bytes, bytes]]]
     """By the path of its id: each different nested object's id and JSON, and a record's digest."""
     examples: list[Example]
@@ -77,7 +78,12 @@ def extract(
     found.columns[PARENT] = encode(files)
     has_an_id = not lexicon.IDS.isdisjoint(map(lexicon.plain, root.fields))
     leading = list(islice(data[0], _FIRST_COLUMNS))
-    for steps, place in islice(_single_valued(root, (), len(records), has_an_id), _MOST_COLUMNS):
+    places = dict(_single_valued(root, (), len(records), has_an_id))
+    for steps in _least_like_keys(places, leading, len(records)):
+        # What one batch leaves out cannot be known to be unique.
+        found.repeating.add(steps)
+        del places[steps]
+    for steps, place in places.items():
         may_lead_up = len(steps) == 1 and _holds_numbers(place)
         if not steps[1:] and _may_be_part_of_a_key(steps[0], place, steps[0] in leading):
             texts = _texts(data, steps)
@@ -182,6 +188,22 @@ def _single_valued(
     for steps, place in inner if len(path) - path.count("0") < 2 else ():
         if 2 * place.types["object"] >= records and len(place.fields) <= _MOST_COLUMNS:
             yield from _single_valued(place, steps, records, has_an_id)
+
+
+def _least_like_keys(places: dict[Steps, Summary], leading: list[str], records: int) -> list[Steps]:
+    """The fields of a wide table that there is no room for."""
+
+    def likeness(steps: Steps) -> tuple[bool, ...]:
+        place = places[steps]
+        return (
+            steps[0] in leading or lexicon.plain(steps[-1]) in _OF_A_RECORD,
+            2 * place.types.total() >= records,
+            lexicon.last_noun(steps[-1]) in _OF_KEYS,
+            _may_be_unique(place, 0),
+        )
+
+    is_wide: bool = len(places) > _MOST_COLUMNS
+    return sorted(places, key=likeness, reverse=True)[_MOST_COLUMNS:] if is_wide else []
 
 
 def _holds_numbers(place: Summary) -> bool:
