@@ -10,19 +10,20 @@ from typing import IO, Any
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse
 
 from squashage.storage.blocks import BlockFile
+from squashage.text.late_patterns import late_pattern
 
 _BLOCK = 1 << 18
 _LONG = 1 << 22
 # Comments and the other quotes are matched so that a quote inside them starts no string.
-_TOKEN = re.compile(
+_TOKEN = late_pattern(
     rb'"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?:[^"\\\n]++|\\.)*+"|<[^<>"\s]*+>'
     rb"|'''(?:[^'\\]++|\\.|'(?!''))*+'''|'(?:[^'\\\n]++|\\.)*+'|#.*|\\."
 )
 # The parser keeps a term's start, which has its scheme or prefix. This ends at a whole character.
-_START = re.compile(
+_START = late_pattern(
     rb"(?:\\u[dD][89abAB]..\\u....|\\u....|\\U.{8}|\\.|%[0-9A-Fa-f]{2}|[^\\][\x80-\xbf]*){256}"
 )
-_TURTLE_ONLY = re.compile(r'\\U[0-9A-Fa-f]{8}|\\.|"')
+_TURTLE_ONLY = late_pattern(r'\\U[0-9A-Fa-f]{8}|\\.|"')
 
 
 def is_too_long(error: MemoryError) -> bool:

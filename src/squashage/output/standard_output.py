@@ -2,15 +2,15 @@
 
 import codecs
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from squashage.errors import OutputError, os_errors
+from squashage.text.late_patterns import late_pattern
 
 STANDARD_OUTPUT = "standard output"
-_OBEYED = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_OBEYED = late_pattern(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def write_all(blocks: Iterable[bytes]) -> None:

@@ -13,6 +13,7 @@ from squashage.rdf import temporal
 from squashage.rdf.namespaces import RDF, XSD
 from squashage.rdf.triples import Term, typed
 from squashage.text import written_dates, written_numbers
+from squashage.text.late_patterns import late_pattern
 from squashage.text.names import known_name, suggestion
 
 _Spelling = Callable[[str], str | None]
@@ -23,20 +24,20 @@ _NUMBER = _DECIMAL + r"(?:[eE][+-]?\d{1,9})?"
 _ZONE = r"(?:Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))?"
 _MONTH, _DAY = "(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
 _YEAR = r"(-?)(\d{1,4}|[1-9]\d{4,8})"
-_LOOSE_DATE = re.compile(rf"(?=-?\d\d\d){_YEAR}-(\d\d?)-(\d\d?)({_ZONE})", re.ASCII)
-_LOOSE_TIME = re.compile(
+_LOOSE_DATE = late_pattern(rf"(?=-?\d\d\d){_YEAR}-(\d\d?)-(\d\d?)({_ZONE})", re.ASCII)
+_LOOSE_TIME = late_pattern(
     r"(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)? ?(?:(Z|UTC|GMT)|([+-]\d\d):?(\d\d)?)?",
     re.ASCII | re.IGNORECASE,
 )
-_LOOSE_YEAR = re.compile(rf"{_YEAR}((?:-\d\d?)?)({_ZONE})", re.ASCII)
-_MONTH_DAY = re.compile(rf"--(\d\d-\d\d){_ZONE}", re.ASCII)
-_END_OF_DAY = re.compile(r"\A24(?=:00:00(?:\.0+)?(?:[Z+-]|\Z))")
+_LOOSE_YEAR = late_pattern(rf"{_YEAR}((?:-\d\d?)?)({_ZONE})", re.ASCII)
+_MONTH_DAY = late_pattern(rf"--(\d\d-\d\d){_ZONE}", re.ASCII)
+_END_OF_DAY = late_pattern(r"\A24(?=:00:00(?:\.0+)?(?:[Z+-]|\Z))")
 _MOST_ZEROS = 100
 _EPOCH = datetime(1970, 1, 1)
 
 
 def _matching(pattern: str) -> _Spelling:
-    compiled = re.compile(pattern, re.ASCII)
+    compiled = late_pattern(pattern, re.ASCII)
     return lambda text: text if compiled.fullmatch(text) else None
 
 

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from squashage.errors import ConfigError
+from squashage.text.late_patterns import late_pattern
 
 # Each ISO 639-1 code, with the three-letter and withdrawn codes that stand for it.
 _CODES = """
@@ -36,7 +37,7 @@ _EXTENDED = {
     "uz": "uzn uzs",
     "zh": "cdo cjy cmn cnp cpx csp czh czo gan hak hsn lzh mnp nan wuu yue",
 }
-_TAG = re.compile(
+_TAG = late_pattern(
     r"([a-z]{2,3})(-[a-z]{3})?(-[a-z]{4})?(-[a-z]{2}|-\d{3})?"
     r"((?:-[a-z0-9]{5,8}|-\d[a-z0-9]{3})*(?:-[a-wyz0-9](?:-[a-z0-9]{2,8})+)*"
     r"(?:-x(?:-[a-z0-9]{1,8})+)?)",

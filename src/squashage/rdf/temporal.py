@@ -3,6 +3,8 @@
 import re
 from calendar import monthrange
 
+from squashage.text.late_patterns import late_pattern
+
 FORMATS = {"date": "date", "date-time": "dateTime", "time": "time", "duration": "duration"}
 """JSON Schema's formats, and the XSD type of each."""
 
@@ -12,10 +14,10 @@ _TIME = r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?"
 # The SHACL engine holds 18 digits after the point, and calls a longer value ill-typed.
 _FRACTION = r"(?:\.\d{1,18})?"
 _ZONE = r"(?:Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))"
-_DATED = re.compile(f"{_DAY}(T{_TIME}{_ZONE}?)?", re.ASCII)
-_CLOCK = re.compile(f"{_TIME}{_ZONE}?", re.ASCII)
-_ZONED = re.compile(f"{_ZONE}\\Z", re.ASCII)
-_DURATION = re.compile(
+_DATED = late_pattern(f"{_DAY}(T{_TIME}{_ZONE}?)?", re.ASCII)
+_CLOCK = late_pattern(f"{_TIME}{_ZONE}?", re.ASCII)
+_ZONED = late_pattern(f"{_ZONE}\\Z", re.ASCII)
+_DURATION = late_pattern(
     r"-?P(?=.)(\d{1,9}Y)?(\d{1,9}M)?(\d{1,9}D)?"
     r"(T(?=.)(\d{1,9}H)?(\d{1,9}M)?(\d{1,9}" + _FRACTION + "S)?)?",
     re.ASCII,

@@ -10,6 +10,7 @@ from typing import Any
 from squashage.errors import RecordError
 from squashage.model.values import TYPE_NAMES
 from squashage.rdf.namespaces import RDF, RDFS, XSD
+from squashage.text.late_patterns import late_pattern
 
 SpeltNode = tuple[str, list[str]]
 """A subject, and what is said of it: one `<predicate> object` text for each triple."""
@@ -25,7 +26,7 @@ TRUE = f'"true"^^<{XSD}boolean>'
 MOST_DIGITS = 4300
 DECIMAL_DIGITS = 18
 _NOT_FINITE = {"NaN": "NaN", "Infinity": "INF", "-Infinity": "-INF"}
-_LOWER_CASE_ESCAPE = re.compile(r"\\u00[01][0-9a-f]|\\.|\x7f|\ufffe|\uffff")
+_LOWER_CASE_ESCAPE = late_pattern(r"\\u00[01][0-9a-f]|\\.|\x7f|\ufffe|\uffff")
 
 
 def typed(lexical: str, datatype: str) -> str:

@@ -1,12 +1,12 @@
 """Finding a class's maps and recursive shapes in its summary."""
 
-import re
 from collections.abc import Iterator
 
 from squashage.schemas.class_summary import ClassSummary
 from squashage.schemas.summary import MOST_KEYS, Summary, make_map, unite
+from squashage.text.late_patterns import late_pattern
 
-_KEY_THAT_IS_DATA = re.compile(
+_KEY_THAT_IS_DATA = late_pattern(
     r"v?\d+([-./:T ]\d+)*(Z|[-+][\w.]+)?|(?=.*\d)[0-9a-fA-F-]{12,}|\w+://.+|[^@\s]+@[^@\s]+\.\w+"
 )
 _RARELY, _MANY_RECORDS = 2, 100

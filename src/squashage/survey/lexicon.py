@@ -7,6 +7,7 @@ import re
 from functools import lru_cache
 
 from squashage.survey import other_languages
+from squashage.text.late_patterns import late_pattern
 from squashage.text.names import singular, words
 
 
@@ -111,15 +112,15 @@ OF_A_REQUEST = _set("method clientip remoteaddr remoteip useragent")
 
 # What lies around records.
 
-OTHER_PAGES = re.compile(
+OTHER_PAGES = late_pattern(
     r"(odata)?(next|prev|previous)(page|cursor|url|link|offset)?(token|url)?|has(more|next)(page)?"
     r"|(end|start)?cursor|pag(ing|ination|einfo|esize)|(per|current|last)page|lastevaluatedkey"
     r"|totalpages|startat"
 )
-_OF_A_PAGE = re.compile(
+_OF_A_PAGE = late_pattern(
     r"page(s|number|count)?|offset|limit|skip|total(count|results|items|records|rows|hits|elements)"
 )
-ABOUT_A_RESPONSE = re.compile(
+ABOUT_A_RESPONSE = late_pattern(
     r"(scanned|item|result|row)?count|total|\w*meta(data)?|links?|info|ok|success|errors?|warnings?"
     r"|took|timedout|maxscore|\w*version|etag|requestid|(odata)?context|incompleteresults|self"
     r"|(generated|exported|fetched)(at|on)?|generator|httpstatuscode|retryattempts|istruncated"
@@ -138,7 +139,7 @@ ECHOES = _set(
 """Whatever these objects hold, it is about the request or the response."""
 ROWS = _set("item result data record row value entry element hit doc feature")
 """The keys that a page's rows lie under."""
-COLLECTION = re.compile(
+COLLECTION = late_pattern(
     r".*(collection|collectionpage|list|listresponse|bundle|listing|feed|table)"
 )
 DESCRIPTIONS = _set("column col field schema meta metadata view header columnname")

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from squashage.errors import ConfigError
+from squashage.text.late_patterns import late_pattern
 
 _SEPARATORS = re.compile(r"[-_\s]+")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -19,7 +20,7 @@ DEVICE_NAME = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 # The first ending that fits decides. English has no shorter rule.
 _ENDINGS = [
-    (re.compile(ending + "$", re.IGNORECASE), replacement)
+    (late_pattern(ending + "$", re.IGNORECASE), replacement)
     for ending, replacement in [
         (r"(species|series|news|lens|chaos|cosmos|kudos|\bios|\bdns|\bcors|\bsms|\bgps)", r"\1"),
         (r"((?:phys|mathemat|econom|polit|analyt|genet|athlet|logist|eth|lingu?ist)ics)", r"\1"),
@@ -50,6 +51,8 @@ _ENDINGS = [
         (r"s", ""),
     ]
 ]
+_MAY_BE_PLURAL = re.compile(r"(s|ople|ren|men|ice|eet|eeth|[inr]a)$", re.IGNORECASE)
+"""How all of those end. It spares most words the list."""
 
 
 def words(text: str) -> list[str]:
@@ -67,7 +70,7 @@ def pascal_case(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def singular(word: str) -> str:
-    for ending, replacement in _ENDINGS:
+    for ending, replacement in _ENDINGS if _MAY_BE_PLURAL.search(word) else ():
         if ending.search(word):
             return ending.sub(replacement, word)
     return word

@@ -8,6 +8,8 @@ import unicodedata
 from calendar import monthrange
 from functools import lru_cache
 
+from squashage.text.late_patterns import late_pattern
+
 DAY_FIRST, MONTH_FIRST = ORDERS = "day-month-year", "month-day-year"
 
 # In English, German, French, Spanish, Portuguese, Italian and Dutch, without accents.
@@ -28,15 +30,15 @@ _MONTHS = [
 _NUMBER_OF = {
     name: number for number, names in enumerate(_MONTHS, 1) for name in (names[:3], *names.split())
 }
-_WEEKDAY = re.compile(r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? ")
-_CLOCK = re.compile(
+_WEEKDAY = late_pattern(r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? ")
+_CLOCK = late_pattern(
     r"(?:,? (?:at |um |a |as |- )?|t)(\d\d?):(\d\d)(:\d\d(?:\.\d{1,9})?)?(?: ?([ap])\.?m\.?)?"
     r"(?: ?(z|utc|gmt)?([+-](?:0\d|1[0-3]):?[0-5]\d)?)(?= \d{4}$|$)",
     re.ASCII,
 )
 _BETWEEN = r"(?:[./-] ?|[.,]? (?:del? |of )?|[年月년월] ?)"
 _PART = r"([0-9]{1,4}|[a-z]{3,10})(?:st|nd|rd|th|er)?"
-_DATE = re.compile(rf"{_PART}{_BETWEEN}{_PART}{_BETWEEN}{_PART}[.日일]?")
+_DATE = late_pattern(rf"{_PART}{_BETWEEN}{_PART}{_BETWEEN}{_PART}[.日일]?")
 _LONGEST = 60
 
 

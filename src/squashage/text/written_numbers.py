@@ -3,6 +3,8 @@
 import re
 from decimal import Decimal
 
+from squashage.text.late_patterns import late_pattern
+
 
 def _pattern(between_thousands: str, point: str) -> re.Pattern[str]:
     grouped = rf"|[1-9]\d{{0,2}}(?:{between_thousands}\d{{3}})+" if between_thousands else ""
@@ -10,10 +12,10 @@ def _pattern(between_thousands: str, point: str) -> re.Pattern[str]:
     # A zero in front makes a code of it, and so do more digits than any amount has.
     number = rf"(?P<whole>0|[1-9]\d{{0,14}}{grouped}){fraction}"
     if not between_thousands:
-        return re.compile(rf" *-?{number} *", re.ASCII)
+        return late_pattern(rf" *-?{number} *", re.ASCII)
     # Accountants' negatives count only with a fraction: `(1)` is a footnote, and `1990-` a life.
     after = r"(?(bracket)(?(fraction)\)|(?!))|(?(minus)|(?(fraction)-?)))"
-    return re.compile(rf" *(?:(?P<bracket>\()|(?P<minus>[-\u2212]))?{number}{after} *", re.ASCII)
+    return late_pattern(rf" *(?:(?P<bracket>\()|(?P<minus>[-\u2212]))?{number}{after} *", re.ASCII)
 
 
 WHOLE, PLAIN, SCIENTIFIC = "1234", "1234.5", "1.2e+3"
@@ -25,7 +27,7 @@ WAYS = {
     "1 234,5": _pattern("[ \u00a0\u202f]", ","),
     "1'234.5": _pattern("['\u2019]", r"\."),
     # With no sign in its exponent, `12E3` is as likely a code.
-    SCIENTIFIC: re.compile(r" *-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]\d{1,3})? *", re.ASCII),
+    SCIENTIFIC: late_pattern(r" *-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]\d{1,3})? *", re.ASCII),
 }
 
 

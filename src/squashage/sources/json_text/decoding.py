@@ -11,6 +11,7 @@ from jiter import from_json
 
 from squashage.model.record import Failure
 from squashage.model.values import encode_sorted
+from squashage.text.late_patterns import late_pattern
 
 LARGEST_RECORD = 128 << 20
 MOST_VALUES = 2_000_000
@@ -18,7 +19,7 @@ DEEPEST_RECORD = 200
 LONGEST_KEPT_TEXT = 4 << 20
 NOT_JSON = "a Python value cannot be written as JSON"
 
-_POSITION = re.compile(r" at line (\d+) column (\d+)$")
+_POSITION = late_pattern(r" at line (\d+) column (\d+)$")
 _CAUSES = [
     ("recursion limit", "RECORD_TOO_DEEP", f"it nests more than {DEEPEST_RECORD} deep. Flatten it"),
     (
@@ -72,7 +73,7 @@ _BY_NEXT_TEXT = [
     (rb"<[!?a-zA-Z]", "JSON_INVALID", "this is HTML or XML, not JSON. Fetch it again"),
     (rb"\x1f\x8b|PK\x03\x04", "JSON_INVALID", "this is compressed. Name the file .gz or .zip"),
 ]
-_ANY_NEXT_TEXT = re.compile(b"|".join(b"(%b)" % sign for sign, _, _ in _BY_NEXT_TEXT))
+_ANY_NEXT_TEXT = late_pattern(b"|".join(b"(%b)" % sign for sign, _, _ in _BY_NEXT_TEXT))
 
 
 def decode(text: bytes, repeated: list[str] | None = None) -> Any:

@@ -10,12 +10,13 @@ from squashage.model.pointers import ABSENT, ANY
 from squashage.model.values import encode
 from squashage.sources.shaping.credentials import without_credentials
 from squashage.sources.shaping.envelopes import Leftover
+from squashage.text.late_patterns import late_pattern
 
 LARGEST_KEPT = 256 << 10
 """Of one file's envelope, in bytes of JSON."""
 
 _RELATION = ("rel", "relation")
-_NEXT_PAGE = re.compile(
+_NEXT_PAGE = late_pattern(
     r"(@odata\.)?next_?(page|cursor|link|offset)?_?(token|url)?|has_?(more|next_?page|next)",
     re.IGNORECASE,
 )
