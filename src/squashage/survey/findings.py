@@ -187,8 +187,8 @@ class Findings:
                 if (owner, one.steps) not in linked or one.is_called_so
             )
             best = next((one for one in own if one.answer), None)
-            examples = (record.data for record in profile.examples(owner))
-            label = label_lines(best, examples, find_language_maps(root, profile.tables.get(owner)))
+            in_languages = find_language_maps(root, profile.tables.get(owner))
+            label = label_lines(best, profile.examples(owner), in_languages)
             self.refinements[owner] |= label
             if label:
                 sources.append(

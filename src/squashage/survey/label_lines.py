@@ -1,7 +1,7 @@
 """A refinement's label: one field, a text in each language, or a name that comes in parts."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from squashage.model import pointers
@@ -9,6 +9,7 @@ from squashage.model.pointers import Steps
 from squashage.survey import lexicon
 from squashage.survey.labels import Label
 from squashage.survey.lexicon import plain
+from squashage.survey.profile.store import StoredRecord
 
 _ACCOUNT_NAMES = ("login", "username")
 _WHOLE_OR_LAST = ("nom", "name", "naam")
@@ -18,7 +19,7 @@ _NOT_IN_A_TEMPLATE = frozenset("{}*")
 
 
 def label_lines(
-    label: Label | None, examples: Iterable[dict[str, Any]], language_maps: Iterable[Steps]
+    label: Label | None, examples: Sequence[StoredRecord], language_maps: Iterable[Steps]
 ) -> dict[str, Any]:
     """`label` is the best single field, if any will do."""
     word = plain(label.steps[-1]) if label else ""
@@ -29,14 +30,24 @@ def label_lines(
             if name in in_languages:
                 return {"rdfsLabel": pointers.spell([in_languages[name]])}
     if not is_whole or word in (*_WHOLE_OR_LAST, *_WHOLE_OR_FIRST):
-        counts = Counter(next(_templates(record, ()), "") for record in examples)
-        template, count = min(counts.items(), key=lambda pair: (-pair[1], pair[0]), default=("", 0))
-        if template and 2 * count >= counts.total() and (not is_whole or "} {" in template):
+        template = _usual_template(examples)
+        if template and (not is_whole or "} {" in template):
             return {"add": [{"predicate": "rdfs:label", "text": template}]}
     if label is None:
         return {}
     is_bare = not label.steps[1:] and not label.steps[0].startswith("/")
     return {"rdfsLabel": label.steps[0] if is_bare else pointers.spell(label.steps)}
+
+
+def _usual_template(examples: Sequence[StoredRecord]) -> str:
+    """The one that at least half of them have. An example is decoded only if it could matter."""
+    counts: Counter[str] = Counter()
+    for record in examples:
+        template = next(_templates(record.data, ()), "")
+        counts[template] += 1
+        if 2 * counts[template] > len(examples):
+            return template
+    return min((one for one in counts if 2 * counts[one] == len(examples)), default="")
 
 
 def _templates(holder: dict[str, Any], path: Steps) -> Iterator[str]:

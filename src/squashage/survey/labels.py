@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -148,6 +149,7 @@ def _signs_of_its_values(place: Summary, root: Summary, wordy: float) -> dict[Qu
     }
 
 
+@lru_cache(maxsize=4096)
 def whose_name(key: str) -> str | None:
     """`product` for `product_name`, and for `nome_produto`; `None` if the key is no name."""
     words = nouns(key)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from squashage.survey import lexicon
 from squashage.survey.lexicon import joined, nouns
@@ -9,6 +10,7 @@ from squashage.survey.lexicon import joined, nouns
 _MOST_OF_A_WORD = 20
 
 
+@lru_cache(maxsize=4096)
 def digits_of(name: str) -> str:
     return "".join(filter(str.isdigit, name))
 

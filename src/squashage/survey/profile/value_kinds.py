@@ -22,6 +22,9 @@ class ValueKind(Enum):
     LETTERS = "short codes"
     NUMBER = "numbers"
 
+    # Each sampled value's kind is counted, and an enum's own hash is written in Python.
+    __hash__ = object.__hash__
+
     @property
     def is_guessable(self) -> bool:
         """Whether an unrelated field could well have the same values."""
