@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from squashage.ontology.observed import Observed
-from squashage.ontology.values import Values, all_fields
+from squashage.ontology.values import Values
 from squashage.operations.effects import Effect
 from squashage.operations.language import BY_KEY
 from squashage.plan.class_plan import THING, ClassPlan
+from squashage.plan.declared_fields import all_fields
 from squashage.plan.marks import arrived
 from squashage.plan.plan import Plan
 from squashage.plan.rule import Rule
@@ -174,15 +175,7 @@ def refinement_classes(plan: Plan) -> dict[str, str]:
     """The classes of terms, entities and nested nodes: the name of each IRI."""
     effects = (Effect.ENTITY, Effect.TREE, Effect.TERM, Effect.SKOLEM)
     named = {kind.iri: kind.name for effect in effects for kind in plan.operands(effect)}
-    return named | ranged_classes(plan)
-
-
-def ranged_classes(plan: Plan) -> dict[str, str]:
-    named: dict[str, str] = {}
-    for name in plan.catalogue.classes:
-        for _, rule in all_fields(plan.classes[name].root()):
-            named |= {m.operand.iri: m.operand.name for m in rule.marks if m.effect is Effect.RANGE}
-    return named
+    return named | plan.ranged_classes
 
 
 def added_types(plan: Plan) -> set[str]:

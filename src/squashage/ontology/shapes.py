@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from squashage.ontology.observed import Observed
-from squashage.ontology.owl import added_types, ranged_classes, refinement_classes
-from squashage.ontology.values import ANY_IRI, Value, Values, declared_members
+from squashage.ontology.owl import added_types, refinement_classes
+from squashage.ontology.values import ANY_IRI, Value, Values
 from squashage.operations.effects import Effect
 from squashage.plan.class_plan import THING, ClassPlan
+from squashage.plan.declared_fields import declared_members
 from squashage.plan.plan import Plan
 from squashage.plan.rule import Rule
 from squashage.rdf import terms
@@ -59,7 +60,7 @@ class ShapeMaker:
         plan, observed = self._plan, self._observed
         with_other_members = {plan.classes[name].iri for name in plan.catalogue.classes}
         with_other_members |= self._added_types | {s.iri for s in plan.operands(Effect.SKOLEM)}
-        with_other_members |= ranged_classes(plan).keys()
+        with_other_members |= plan.ranged_classes.keys()
         if observed.is_partial or f"{RDF}type" in observed.emitted:
             return
         labelled = {term.iri: True for term in plan.operands(Effect.TERM)}

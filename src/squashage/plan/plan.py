@@ -14,6 +14,7 @@ from squashage.model.on_demand import OnDemand
 from squashage.model.record import Record
 from squashage.operations.effects import Effect, EntityRule
 from squashage.plan.class_plan import ClassPlan
+from squashage.plan.declared_fields import all_fields
 from squashage.schemas.catalogue import Catalogue
 from squashage.schemas.vocabulary import Vocabulary
 from squashage.sources.shaping.tables import Reading
@@ -63,6 +64,17 @@ class Plan:
 
     def entities(self) -> list[EntityRule]:
         return [*self.operands(Effect.ENTITY), *self.operands(Effect.TREE)]
+
+    @cached_property
+    def ranged_classes(self) -> dict[str, str]:
+        """Those that a field's `range` names: the name of each IRI."""
+        return {
+            mark.operand.iri: mark.operand.name
+            for name in self.catalogue.classes
+            for _, rule in all_fields(self.classes[name].root())
+            for mark in rule.marks
+            if mark.effect is Effect.RANGE
+        }
 
     @cached_property
     def edges_from_text(self) -> list[str]:

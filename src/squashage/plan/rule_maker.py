@@ -16,6 +16,7 @@ from squashage.model.tally import Note
 from squashage.operations import OPERATIONS
 from squashage.operations.effects import Effect
 from squashage.operations.language import Tagged
+from squashage.operations.operation import Operation
 from squashage.plan import marks as marking
 from squashage.plan.marks import Marks
 from squashage.plan.rule import UNDECLARED, UNDESCRIBED, Rule, Stub, TextLink
@@ -28,6 +29,7 @@ from squashage.schemas.vocabulary import TermClass, Vocabulary
 
 _DEEP, _DEEP_WITHOUT_SCHEMA = 4, 5
 _LINKS = (Effect.LINK, Effect.TEXT_LINK, Effect.KEY_LINK)
+_READ_AT_FIELDS = [one for one in OPERATIONS if type(one).field_marks is not Operation.field_marks]
 
 
 @dataclass
@@ -79,7 +81,7 @@ class RuleMaker:
         return self._inner(holder, holder.view.entry, marks, f"{RDF}value", seq)
 
     def _marks_of(self, view: View) -> Marks:
-        operations = OPERATIONS if self.refined else ()
+        operations = _READ_AT_FIELDS if self.refined else ()
         return tuple([m for one in operations for m in one.field_marks(view, self.vocabulary)])
 
     def _inner(self, outer: Rule, view: View, marks: Marks, iri: str, seq: bytes) -> Rule:

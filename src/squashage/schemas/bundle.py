@@ -4,7 +4,6 @@ References are settled here, once, among the files at hand. So no validator ever
 that it could fetch.
 """
 
-import copy
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -108,18 +107,19 @@ class Bundler:
         self._unsettled: list[tuple[str, Schema, str, Path | None]] = []
 
     def add(self, source: Source) -> str:
-        if source.path and source.path.resolve() in self._by_path:
-            return self._by_path[source.path.resolve()]
+        real = source.path and source.path.resolve()
+        if real in self._by_path:
+            return self._by_path[real]
         bundle = self.bundle
         key = f"d{len(bundle.documents)}"
-        document = bundle.documents[key] = copy.deepcopy(source.schema)
+        document = bundle.documents[key] = keywords.copy_of(source.schema)
         bundle.places[key] = source.place
         dialect = document.pop("$schema", None)
         bundle.dialects[key] = dialect if isinstance(dialect, str) else None
         bundle.uses[key] = set()
         base = f"file:///{key}"
-        if source.path:
-            self._by_path[source.path.resolve()] = key
+        if source.path and real:
+            self._by_path[real] = key
             base = source.path.absolute().as_uri()
         self._addresses[base] = _LOCAL + key
         self._register(document, key, _LOCAL + key, base, source.path)

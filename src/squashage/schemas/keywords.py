@@ -3,6 +3,7 @@
 An annotation that only one operation reads is named in that operation's file.
 """
 
+import pickle
 from collections.abc import Iterator
 from typing import Any
 
@@ -35,10 +36,13 @@ _ONE = (
     "then unevaluatedItems unevaluatedProperties allOf anyOf oneOf prefixItems"
 ).split()
 _BY_NAME = "$defs definitions dependencies dependentSchemas patternProperties properties".split()
+_HOLDING = frozenset(_ONE + _BY_NAME)
 
 
 def subschemas(schema: Schema) -> Iterator[tuple[tuple[str, ...], Schema]]:
     """The schemas directly inside, each with the steps to it. A key named `$ref` stays data."""
+    if _HOLDING.isdisjoint(schema):
+        return
     for keyword in filter(schema.__contains__, _ONE):
         value = schema[keyword]
         if isinstance(value, dict):
@@ -55,3 +59,9 @@ def all_schemas(schema: Schema) -> Iterator[Schema]:
     yield schema
     for _, inner in list(subschemas(schema)):
         yield from all_schemas(inner)
+
+
+def copy_of(schema: Schema) -> Schema:
+    # Far quicker than `deepcopy`.
+    copy: Schema = pickle.loads(pickle.dumps(schema))
+    return copy

@@ -1,6 +1,5 @@
 """Checking records against JSON Schemas."""
 
-import pickle
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import cached_property, partial
@@ -21,8 +20,7 @@ class Mismatch(NamedTuple):
 
 
 def _without(schema: Schema, hints: tuple[str, ...]) -> Schema:
-    # Far quicker than `deepcopy`.
-    stripped: Schema = pickle.loads(pickle.dumps(schema))
+    stripped = keywords.copy_of(schema)
     for inner in keywords.all_schemas(stripped):
         if inner.get(keywords.OBSERVED):
             for keyword in hints:

@@ -1,6 +1,6 @@
 """What the schemas say about one place in a record, through `$ref`, `allOf` and `anyOf`."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -22,7 +22,7 @@ class Views:
 
     def __init__(self, bundle: Bundle, advisory: Collection[str]) -> None:
         """A `$ref` to one of the `advisory` documents describes a value and constrains nothing."""
-        self._bundle = bundle
+        self._targets = OnDemand(bundle.target)
         self._advisory = advisory
         self._made: dict[tuple[tuple[int, ...], ...], View] = {}
         self.regexes = OnDemand(lambda source: Regex(source, "patternProperties"))
@@ -36,23 +36,24 @@ class Views:
 
     def parts(
         self, schema: Any, kind: str | None, binds: bool, trail: tuple[int, ...] = ()
-    ) -> Iterator[tuple[Schema, bool]]:
+    ) -> list[tuple[Schema, bool]]:
         """Each schema that speaks of a value of that type, and whether the value must fit it."""
         if not isinstance(schema, dict) or id(schema) in trail:
-            return
+            return []
         trail = (*trail, id(schema))
-        yield schema, binds
+        found = [(schema, binds)]
         if "$ref" in schema:
-            document, target = self._bundle.target(schema["$ref"])
-            yield from self.parts(target, kind, binds and document not in self._advisory, trail)
+            document, target = self._targets[schema["$ref"]]
+            found += self.parts(target, kind, binds and document not in self._advisory, trail)
         for inner in schema.get("allOf", ()):
-            yield from self.parts(inner, kind, binds, trail)
-        for keyword in ("anyOf", "oneOf"):
-            fitting = [s for s in schema.get(keyword, ()) if kind is None or kind in self.types(s)]
+            found += self.parts(inner, kind, binds, trail)
+        for keyword in filter(schema.__contains__, ("anyOf", "oneOf")):
+            fitting = [s for s in schema[keyword] if kind is None or kind in self.types(s)]
             for inner in fitting:
-                yield from self.parts(inner, kind, binds and len(fitting) == 1, trail)
-        for keyword in ("then", "else"):
-            yield from self.parts(schema.get(keyword), kind, False, trail)
+                found += self.parts(inner, kind, binds and len(fitting) == 1, trail)
+        for keyword in filter(schema.__contains__, ("then", "else")):
+            found += self.parts(schema[keyword], kind, False, trail)
+        return found
 
     def types(self, schema: Any, trail: tuple[int, ...] = ()) -> frozenset[str]:
         if not isinstance(schema, dict) or id(schema) in trail:
@@ -62,7 +63,7 @@ class Views:
         if "number" in types:
             types |= {"integer"}
         if "$ref" in schema:
-            document, target = self._bundle.target(schema["$ref"])
+            document, target = self._targets[schema["$ref"]]
             if document not in self._advisory:
                 types &= self.types(target, trail)
         for inner in schema.get("allOf", ()):
