@@ -26,13 +26,25 @@ def floors(name, ours):
     ]
 
 
+def without_the_walk(name, ours, *others):
+    """The same builds, with all that is left if a record's triples cost nothing to make."""
+    with made(name).open("rb") as dump:
+        size = ours.output_bytes // sum(1 for _ in dump)
+    program = [sys.executable, HERE / "peers/no_walk.py", size]
+    return [
+        Contender(f"{one.name}, no walk", [*program, *one.command[1:]], one.folder, one.output)
+        for one in (ours, *others)
+    ]
+
+
 def against_peers(name, rounds):
     folder, array = initialised(f"{name}.jsonl"), initialised(f"{name}.json")
     ours = build("`build` from its config", folder)
+    surveying = build("`build DUMP`", folder, made(f"{name}.jsonl"))
     ours.run()
     contenders = [
         ours,
-        build("`build DUMP`", folder, made(f"{name}.jsonl")),
+        surveying,
         build("one worker", folder, workers=1),
         build("one array", array),
         build("one array, one worker", array, workers=1),
@@ -40,6 +52,7 @@ def against_peers(name, rounds):
             build(title, folder, out=f"out.{ending}")
             for title, ending in (("Turtle", "ttl"), ("TriG", "trig"), ("JSON-LD", "jsonld"))
         ],
+        *without_the_walk(f"{name}.jsonl", ours, surveying),
         *floors(f"{name}.jsonl", ours),
         Contender(
             "pyoxigraph",
@@ -78,12 +91,14 @@ def linked(rounds):
     folder = initialised("linked.jsonl")
     command = [*peer("pyoxigraph", "pyoxigraph_json_ld.py"), made("linked.jsonld"), "out.nq"]
     ours = build("`build` from its config", folder)
+    surveying = build("`build DUMP`", folder, made("linked.jsonl"))
     ours.run()
     ours.times.clear()
     contenders = [
         ours,
-        build("`build DUMP`", folder, made("linked.jsonl")),
+        surveying,
         build("one worker", folder, workers=1),
+        *without_the_walk("linked.jsonl", ours, surveying),
         *floors("linked.jsonl", ours),
         Contender("pyoxigraph", command, folder, "out.nq"),
     ]
@@ -144,7 +159,12 @@ def uncompiled(rounds):
     shutil.copytree(HERE.parent / "src", source, ignore=shutil.ignore_patterns("*.so", "*.pyd"))
     folder = initialised("catalogue.jsonl")
     contenders = [build("compiled", folder), build("not compiled", folder)]
-    contenders[1].command[:0] = ["env", f"PYTHONPATH={source}"]
+    contenders[0].run()
+    contenders[0].times.clear()
+    contenders += without_the_walk("catalogue.jsonl", contenders[0])
+    contenders[2].name = "not compiled, no walk"
+    for one in contenders[1:]:
+        one.command[:0] = ["env", f"PYTHONPATH={source}"]
     race(contenders, rounds)
     return table("The catalogue, with no C compiler", contenders, contenders[0])
 

@@ -21,7 +21,9 @@ class Contender:
     times: list = field(default_factory=list)
     peak_mb: float = 0
     lines: int = 0
+    output_bytes: int = 0
     bytes_written: int = 0
+    """To that file and those beside it."""
 
     @property
     def seconds(self):
@@ -52,6 +54,7 @@ class Contender:
                 self.lines = sum(
                     block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b"")
                 )
+            self.output_bytes = (self.folder / self.output).stat().st_size
             self.bytes_written = sum(path.stat().st_size for path in self.folder.glob("out.*"))
         for path in self.folder.glob("out.*"):
             path.unlink()
