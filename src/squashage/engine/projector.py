@@ -57,6 +57,22 @@ class Projector(Objects):
                 failure = Failure("projection", MISMATCH, message)
         return failure
 
+    def project_and_check(
+        self, record: Record, of: ClassPlan, subject: bytes, anchor: bytes
+    ) -> Triples:
+        """The validator is slow, and sees only a record in which something surprised the walk."""
+        fits: bool = False
+        try:
+            root: Rule = of.root()
+            self.surely_fits = root.expects(record.data)
+            triples: Triples = self.project(record, of, subject, anchor)
+            fits = self.surely_fits
+        finally:
+            self.surely_fits = False
+            if not fits:
+                self.check(record, of)
+        return triples
+
     def project(self, record: Record, of: ClassPlan, subject: bytes, anchor: bytes) -> Triples:
         """`anchor` is the IRI that the record's nested nodes are fragments of."""
         data = record.data

@@ -34,6 +34,8 @@ class Walk:
         self.notebook = notebook
         self.nodes: list[Node] = []
         self.depth: Size = 0
+        self.surely_fits = False
+        """Whether the record's schemas expect all that has been met of it. Else none is asked."""
         self.key: str | None = None
         """Of the nearest entry of a map."""
         self.holder: dict[str, Any] = {}
@@ -43,9 +45,13 @@ class Walk:
         members: dict[str, Rule] = rule.members
         self._descend()
         self.notebook.count_object(rule)
+        required: Size = 0
         for key, value in fields.items():
             field: Rule = members.get(key) or rule.member(key)
             field.count(value, rule)
+            required += field.is_required
+            if self.surely_fits:
+                self.surely_fits = field.expects(value)
             kind = type(value)
             if (kind is str and field.plain_text) or (kind is int and field.plain_integer):
                 node.add(field.predicate, value)
@@ -62,6 +68,8 @@ class Walk:
                 self.values(at + field.step, value, field, node)
             else:
                 node.add(field.predicate, self.scalar(value, field))
+        if required < rule.required_members:
+            self.surely_fits = False
         if rule.may_repeat:
             self.drop_repeats(node)
         self.depth -= 1
@@ -124,6 +132,8 @@ class Walk:
         names: list[bytes] | None = None if rule.item_key is None else self.item_names(items, rule)
         position: Size
         for position, value in enumerate(items):
+            if self.surely_fits:
+                self.surely_fits = item.expects(value)
             kind = type(value)
             if kind is dict or kind is list:
                 step = _FIRST_STEPS[position] if position < 256 else b"/%d" % position

@@ -42,8 +42,14 @@ class Tools:
     def project(
         self, record: Record, of: ClassPlan, iri: bytes, anchor: bytes
     ) -> Triples | Failure:
-        refusal = self.projector.check(record, of) if self.checks_schemas else None
-        return self.projector.project(record, of, iri, anchor) if refusal is None else refusal
+        projector: Projector = self.projector
+        if self.refuses_mismatches():
+            refusal = projector.check(record, of)
+            if refusal is not None:
+                return refusal
+        elif self.checks_schemas and of.validator is not None:
+            return projector.project_and_check(record, of, iri, anchor)
+        return projector.project(record, of, iri, anchor)
 
 
 class RecordState:

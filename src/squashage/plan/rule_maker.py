@@ -13,6 +13,7 @@ from squashage.linking.reference import Reference
 from squashage.linking.resolver import Resolver
 from squashage.model.pointers import ANY, ANY_DEPTH, Steps, keys_in
 from squashage.model.tally import Note
+from squashage.model.values import TYPE_NAMES
 from squashage.operations import OPERATIONS
 from squashage.operations.effects import Effect
 from squashage.operations.language import Tagged
@@ -24,6 +25,7 @@ from squashage.rdf.iris import escape_name
 from squashage.rdf.namespaces import RDF, SQUASHAGE
 from squashage.rdf.triples import COMMENT, LABEL, TYPE
 from squashage.schemas import keywords
+from squashage.schemas.expectations import surely_fitting
 from squashage.schemas.view import View
 from squashage.schemas.vocabulary import TermClass, Vocabulary
 
@@ -80,6 +82,12 @@ class RuleMaker:
         marks, seq = marking.into_entry(holder.marks), f"{SQUASHAGE}seq".encode()
         return self._inner(holder, holder.view.entry, marks, f"{RDF}value", seq)
 
+    def expected(self, rule: Rule, kind: type) -> bool | frozenset[Any]:
+        """The values of that type that are no surprise. What the walk skips always is one."""
+        if kind not in TYPE_NAMES or (kind in (dict, list) and not _is_walked_through(rule, kind)):
+            return False
+        return surely_fitting(rule.view, TYPE_NAMES[kind])
+
     def _marks_of(self, view: View) -> Marks:
         operations = _READ_AT_FIELDS if self.refined else ()
         return tuple([m for one in operations for m in one.field_marks(view, self.vocabulary)])
@@ -99,6 +107,7 @@ class RuleMaker:
         rule.key_link = self._text_link(for_keys, view, path) if for_keys else None
         rule.no_values = marking.arrived(marks, Effect.NO_VALUE)
         rule.ordered = view.annotation(keywords.ORDERED, "array")
+        rule.required_members = len(view.ever_required)
         rule.formats = view.formats
         rule.takes_fractions = "number" in view.types
         rule.promoted = bool(_first(marks, Effect.PROMOTE))
@@ -152,6 +161,7 @@ class RuleMaker:
         rule.views_above = (*holder.views_above, holder.view)
         rule.name, rule.step = name, f"/{escape_name(key)}".encode()
         rule.dropped = key in holder.view.dropped
+        rule.is_required = key in holder.view.ever_required
         rule.run_wide = iri in self.inverses
         rule.also = marking.arrived(marks, Effect.ALSO)
         rule.skolem = _first(marks, Effect.SKOLEM)
@@ -182,6 +192,13 @@ class RuleMaker:
 def _first(marks: Marks, effect: Effect) -> Any:
     here = marking.arrived(marks, effect)
     return here[0] if here else None
+
+
+def _is_walked_through(rule: Rule, kind: type) -> bool:
+    """Whether the walk meets each member or item of such a value, under that place's own rule."""
+    if rule.dropped or rule.skolem or rule.tree:
+        return False
+    return kind is list or (rule.plain_object and not rule.stubs)
 
 
 def _is_deep_in_a_tree(rule: Rule) -> bool:

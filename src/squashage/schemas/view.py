@@ -93,6 +93,13 @@ class View:
         found = list(found)
         return self._views.of([s for s, binds in found if binds], [s for s, b in found if not b])
 
+    def schemas(self, kind: str) -> list[Schema]:
+        """All that speak of a value of that type, whether or not it must fit them."""
+        return [schema for schema, _ in self._parts(kind)]
+
+    def all_take(self, kind: str) -> bool:
+        return all(kind in self._views.types(schema) for schema in self.schemas(kind))
+
     def annotations(self, keyword: str, kind: str | None = None) -> list[Any]:
         """The keyword's values, the nearest schema's first."""
         return [schema[keyword] for schema, _ in self._parts(kind) if keyword in schema]
@@ -125,6 +132,11 @@ class View:
     @cached_property
     def required(self) -> frozenset[str]:
         return frozenset(key for keys in self.constraints("required", "object") for key in keys)
+
+    @cached_property
+    def ever_required(self) -> frozenset[str]:
+        """By any of its schemas, even one that a value need not fit."""
+        return frozenset(key for keys in self.annotations("required", "object") for key in keys)
 
     @cached_property
     def dropped(self) -> frozenset[str]:
