@@ -1,9 +1,10 @@
 """From the `classification` section to its classifiers."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
+
+import msgspec
 
 from squashage.classify import (
     class_map,
@@ -38,16 +39,15 @@ REVIEWER_OUTPUTS = {
 """For when it changes the proposals, and for when it does not."""
 
 
-@dataclass
-class Materials:
+class Materials(msgspec.Struct):
     """What the classifiers' files hold, as plain data that can go to a worker."""
 
-    names: dict[str, str] = field(default_factory=dict)
+    names: dict[str, str] = {}
     """The class of each IRI that the run knows."""
     shapes: bytes = b""
-    hierarchy: list[tuple[str, str]] = field(default_factory=list)
+    hierarchy: list[tuple[str, str]] = []
     schemas: json_schema.RuleSchemas | None = None
-    fingerprints: Mapping[str, Fingerprint] = field(default_factory=dict)
+    fingerprints: Mapping[str, Fingerprint] = {}
 
     def read_files(self, config: Classification, folder: Path) -> None:
         if config.schemas:

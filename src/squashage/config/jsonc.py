@@ -4,11 +4,12 @@ import json
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from squashage.errors import ConfigError, reason
 
@@ -80,8 +81,7 @@ def read(path: Path, *, exact: bool = False) -> Any:
     return loads(text, str(path), exact=exact)
 
 
-@dataclass(frozen=True)
-class Noted:
+class Noted(msgspec.Struct, frozen=True):
     """A value with a comment above it."""
 
     value: Any

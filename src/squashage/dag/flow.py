@@ -1,9 +1,10 @@
 """A DAG document, checked and bound to its nodes: a table of steps to walk."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
+
+import msgspec
 
 from squashage.dag.document import (
     Document,
@@ -23,8 +24,7 @@ SCATTER_PORTS = ("all-success", "partial", "all-error", "empty")
 EMBEDDED_PORTS = ("success", "error")
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(msgspec.Struct, frozen=True):
     """What a placement runs. `run` takes the state and returns one of `outputs`."""
 
     run: Callable[[Any], Any] | None

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+
+import msgspec
 
 from squashage.ontology.observed import Observed
 from squashage.ontology.values import Values
@@ -28,16 +29,15 @@ _ANNOTATIONS = {
 """SKOS declares these so, and a property has only one kind."""
 
 
-@dataclass
-class Usage:
+class Usage(msgspec.Struct):
     """Each set holds an empty string if some use does not say."""
 
     label: str = ""
     comment: str = ""
-    domains: set[str] = field(default_factory=set)
-    ranges: set[str] = field(default_factory=set)
-    kinds: set[str] = field(default_factory=set)
-    axioms: set[tuple[str, str]] = field(default_factory=set)
+    domains: set[str] = set()
+    ranges: set[str] = set()
+    kinds: set[str] = set()
+    axioms: set[tuple[str, str]] = set()
 
     def forget(self) -> None:
         for facts in (self.domains, self.ranges, self.kinds):

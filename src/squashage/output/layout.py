@@ -1,8 +1,9 @@
 """Which files a run writes, in which format, and which quads go in each."""
 
 import os
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+import msgspec
 
 from squashage.config import jsonc
 from squashage.config.settings import Settings
@@ -28,8 +29,7 @@ class Place(NamedTuple):
     graph: str | None
 
 
-@dataclass
-class Layout:
+class Layout(msgspec.Struct):
     """The names and the format of a run's files."""
 
     folder: str
@@ -41,7 +41,7 @@ class Layout:
     to_standard_output: bool
     canonical: bool
     bucket_stems: dict[str | None, str] | None = None
-    context: dict[str, Any] = field(default_factory=dict)
+    context: dict[str, Any] = {}
     context_is_given: bool = False
 
     @classmethod

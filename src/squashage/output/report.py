@@ -1,8 +1,9 @@
 """The report: what a run read and wrote, and what it wants its user to know."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 from typing import Any
+
+import msgspec
 
 from squashage import operations
 from squashage.linking import outcomes
@@ -92,8 +93,7 @@ WARNINGS = {
 }
 
 
-@dataclass
-class Counts:
+class Counts(msgspec.Struct):
     """What a batch adds to the report."""
 
     read: int = 0
@@ -102,11 +102,11 @@ class Counts:
     superseded: int = 0
     duplicate_quads: int = 0
     pointers_fit: bool = False
-    input_keys_used: set[str] = field(default_factory=set)
-    with_next_page: set[str] = field(default_factory=set)
-    classes: Counter[str] = field(default_factory=Counter)
-    tally: Tally = field(default_factory=Tally)
-    inventory: Inventory = field(default_factory=Inventory)
+    input_keys_used: set[str] = set()
+    with_next_page: set[str] = set()
+    classes: Counter[str] = msgspec.field(default_factory=Counter)
+    tally: Tally = msgspec.field(default_factory=Tally)
+    inventory: Inventory = msgspec.field(default_factory=Inventory)
 
     def absorb(self, later: "Counts") -> None:
         self.read += later.read

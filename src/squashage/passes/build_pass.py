@@ -3,7 +3,8 @@
 import os
 from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass
+
+import msgspec
 
 from squashage.errors import OutputError
 from squashage.model.tally import Note, Tally
@@ -24,8 +25,7 @@ from squashage.sources.shaping.leftovers import Leftovers
 from squashage.storage.locations import store_errors
 
 
-@dataclass
-class Built:
+class Built(msgspec.Struct):
     """What a worker hands back of one batch."""
 
     counts: Counts

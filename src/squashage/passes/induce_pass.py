@@ -1,6 +1,6 @@
 """The induction pass over one batch: a summary of each class's records."""
 
-from dataclasses import dataclass, field
+import msgspec
 
 from squashage.model.record import Failure, Record
 from squashage.model.sizes import Size
@@ -16,15 +16,14 @@ from squashage.sources.reader import Reader
 from squashage.survey.profile.extracts import Extract, extract
 
 
-@dataclass
-class Summarised:
+class Summarised(msgspec.Struct):
     """What a worker hands back of one batch."""
 
     read: int = 0
     filtered: int = 0
-    summaries: dict[str, ClassSummary] = field(default_factory=dict)
-    failed: list[tuple[Record, Failure]] = field(default_factory=list)
-    extracts: dict[str, Extract] = field(default_factory=dict)
+    summaries: dict[str, ClassSummary] = {}
+    failed: list[tuple[Record, Failure]] = []
+    extracts: dict[str, Extract] = {}
     """For the survey."""
     gist: Gist | None = None
     """For the index pass that follows a survey."""

@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+import msgspec
 from msgspec.structs import replace
 
 from squashage.config.settings import Settings
@@ -54,8 +54,7 @@ class _Counted(Protocol):
 Result = TypeVar("Result", bound=_Counted)
 
 
-@dataclass
-class Resources:
+class Resources(msgspec.Struct):
     """What a caller chooses that does not change the result."""
 
     workers: int | None = None

@@ -5,8 +5,9 @@ of the deciding happens here, so that the walk only follows flags.
 """
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
 from typing import Any
+
+import msgspec
 
 from squashage.linking.href import HrefReconciler
 from squashage.linking.reference import Reference
@@ -34,8 +35,7 @@ _LINKS = (Effect.LINK, Effect.TEXT_LINK, Effect.KEY_LINK)
 _READ_AT_FIELDS = [one for one in OPERATIONS if type(one).field_marks is not Operation.field_marks]
 
 
-@dataclass
-class RuleMaker:
+class RuleMaker(msgspec.Struct):
     """Makes the rules of one class."""
 
     owner: str
@@ -49,7 +49,7 @@ class RuleMaker:
     class_has_schema: bool
     refined: bool
     on_new_rule: Callable[[], None]
-    _deep_rules: dict[tuple[str, int, Marks, str], Rule] = field(default_factory=dict)
+    _deep_rules: dict[tuple[str, int, Marks, str], Rule] = {}
     """One for each field of a recursive shape, in place of one for each path to it."""
 
     def root(self, view: View, marks: Marks) -> Rule:

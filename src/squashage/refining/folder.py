@@ -1,8 +1,9 @@
 """The `schemas/` folder: drafts, refinements and finals, on disk or only in memory."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+
+import msgspec
 
 from squashage.config import jsonc
 from squashage.config.settings import Settings
@@ -44,8 +45,7 @@ def surroundings(
     return Surroundings(shared, classes + more_classes, prefixes)
 
 
-@dataclass(frozen=True)
-class SchemaFolder:
+class SchemaFolder(msgspec.Struct, frozen=True):
     drafts: Path
     refinements: Path
     finals: Path

@@ -2,9 +2,10 @@
 
 import glob
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
+
+import msgspec
 
 from squashage.config.model import SchemaFile
 from squashage.config.settings import Settings
@@ -24,8 +25,7 @@ EXTRACTED = ("primitives", "objects")
 _CORE_BY_ID = {core_id(name): name for name in CORE_CLASSES}
 
 
-@dataclass(frozen=True)
-class ClassSchema:
+class ClassSchema(msgspec.Struct, frozen=True):
     name: str
     document: str
     iri: str | None
@@ -33,14 +33,13 @@ class ClassSchema:
     is_core: bool = False
 
 
-@dataclass
-class Catalogue:
+class Catalogue(msgspec.Struct):
     bundle: Bundle
     classes: dict[str, ClassSchema]
     by_document: dict[str, ClassSchema]
     """The core classes too."""
     induced: set[str]
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str] = []
     """What the refinements ask for in vain."""
 
     @classmethod

@@ -3,8 +3,9 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from urllib.parse import quote
+
+import msgspec
 
 from squashage.rdf.iris import escape_name
 from squashage.schemas import evidence, keywords
@@ -61,10 +62,9 @@ def fingerprints(roots: Mapping[str, Summary]) -> dict[str, dict[str, list[str]]
     return {name: {"keys": keys} for name, keys in common.items() if keys}
 
 
-@dataclass
-class _Enum:
-    uses: set[Use] = field(default_factory=set)
-    references: list[Schema] = field(default_factory=list)
+class _Enum(msgspec.Struct):
+    uses: set[Use] = set()
+    references: list[Schema] = []
 
 
 class _Drafts:

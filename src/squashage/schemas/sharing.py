@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import msgspec
 
 from squashage.schemas import evidence
 from squashage.schemas.summary import Summary
@@ -18,10 +19,9 @@ class Use(NamedTuple):
     key: str
 
 
-@dataclass(eq=False)
-class Shape:
-    places: list[Summary] = field(default_factory=list)
-    uses: set[Use] = field(default_factory=set)
+class Shape(msgspec.Struct, eq=False):
+    places: list[Summary] = []
+    uses: set[Use] = set()
     name: str = ""
 
 

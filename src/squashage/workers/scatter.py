@@ -11,11 +11,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import cloudpickle
+import msgspec
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -107,8 +107,7 @@ class Scatter:
         return _Window(self.workers, path.name, function, mend).results(iter(items), size)
 
 
-@dataclass
-class _Window:
+class _Window(msgspec.Struct):
     """A bounded number of items in flight, so that results never pile up."""
 
     _workers: Workers
