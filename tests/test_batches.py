@@ -1,5 +1,6 @@
 """However the work is shared out and whatever is kept between passes, the bytes are the same."""
 
+import gzip
 import json
 import os
 import random
@@ -12,6 +13,7 @@ from zlib import crc32
 
 import pytest
 from graphs import files_in, lines, read_json, write
+from pyoxigraph import RdfFormat, parse
 
 import squashage
 from squashage.identity import table
@@ -236,6 +238,20 @@ def test_what_workers_leave_out_of_a_batch_is_not_missed(monkeypatch):
     columns = [range(3000), [record["tags"][0] for record in records]]
     samples = list(map(with_the_least_checksums, columns))
     assert seen == [(samples, sorted(records, key=digest)[:200])]
+
+
+@pytest.mark.parametrize("ending", ["nq", "jsonld", "nq.gz"])
+def test_a_part_keeps_nothing_of_the_longer_one_that_it_is_written_over(ending, monkeypatch):
+    # A few bytes of these numbers give many of triples, and each batch has fewer of them.
+    records = [{"id": n, "n": list(range(9000 >> n)), "t": "x" * 3000} for n in range(12)]
+    monkeypatch.setattr(batches, "BATCH_BYTES", 3000)
+    report = squashage.build(write("a.jsonl", lines(records)), f"g.{ending}", workers=1)
+    text = (gzip.open if ending.endswith("gz") else open)(f"g.{ending}", "rb")
+    with text:
+        syntax = RdfFormat.JSON_LD if ending == "jsonld" else RdfFormat.N_QUADS
+        predicates = Counter(quad.predicate.value[-2:] for quad in parse(text, syntax))
+    assert predicates["#n"] == sum(len(record["n"]) for record in records)
+    assert predicates.total() == report["quads"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there does the kernel copy parts")

@@ -1,6 +1,6 @@
 """The nodes of `squashage:run`."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from dataclasses import replace
 
 from squashage.config.settings import Settings
@@ -112,7 +112,11 @@ def _record_fold(state: RunState, body: str) -> Generator[RecordEvent, None, str
     )
     has_provenance = state.worker.provenance.detail != "none" and not job.layout.to_standard_output
     leftovers = Leftovers(keeps_values=has_provenance)
-    for built in state.workspace.sweep("build", build_batch, job, settled=state.settled):
+    settled: Iterable[Settled] = state.settled
+    # Over a network, this machine might go on reading a spare's earlier text from its cache.
+    if state.workspace.is_on_one_machine:
+        settled = (one._replace(spare_part=output.assembly.take_spare()) for one in settled)
+    for built in state.workspace.sweep("build", build_batch, job, settled=settled):
         for file, kept in built.envelopes.items():
             leftovers.add(file, kept)
         _describe_files(state, leftovers)

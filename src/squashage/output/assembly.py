@@ -35,7 +35,7 @@ def _take(content: bytes | str) -> bytes:
     return data
 
 
-def _move_to_the_end(part: str, staged: Path) -> None:
+def _copy_to_the_end(part: str, staged: Path) -> None:
     """`sendfile` copies once, where reading and writing copy twice. It refuses the mode "ab"."""
     with open(part, "rb", buffering=0) as source, staged.open("r+b") as target:
         target.seek(0, os.SEEK_END)
@@ -44,7 +44,6 @@ def _move_to_the_end(part: str, staged: Path) -> None:
                 os.sendfile(target.fileno(), source.fileno(), None, os.path.getsize(part))
         # The rest, if there is any. A full disk fails here again.
         shutil.copyfileobj(source, target)
-    os.unlink(part)
 
 
 class Assembly:
@@ -56,6 +55,7 @@ class Assembly:
         self._writers = OnDemand(layout.writer)
         self._shared = ExternalSort(staging.work / "shared.runs")
         self._shared_given = 0
+        self._spare: str | None = None
         self._sorted: dict[str, ExternalSort] = OnDemand(self._new_sort)
         self.quads: Counter[str] = Counter()
         """For each file that has been started."""
@@ -72,7 +72,16 @@ class Assembly:
             if isinstance(content, bytes) or is_url(content):
                 staged.write(_take(content))
                 return
-        _move_to_the_end(content, self._staging.path(file))
+        _copy_to_the_end(content, self._staging.path(file))
+        if self._spare is None:
+            self._spare = content
+        else:
+            os.unlink(content)
+
+    def take_spare(self) -> str | None:
+        """A part that has been copied. Writing over a file is quicker than making one."""
+        spare, self._spare = self._spare, None
+        return spare
 
     def add(self, parts: BatchParts) -> None:
         for part in parts.own:

@@ -1,6 +1,7 @@
 """A batch's share of each output file, made by the worker that projects the batch."""
 
-from contextlib import ExitStack
+import os
+from contextlib import ExitStack, suppress
 from typing import IO, NamedTuple
 
 import msgspec
@@ -107,9 +108,13 @@ class Parts:
         self._passed_on: dict[str, IO[bytes]] = {}
         """By file, the part that has its start already."""
 
-    def start(self, stem: str | None) -> None:
-        """With no `stem` to write under, the parts hold their bytes."""
+    def start(self, stem: str | None, spare: str | None) -> None:
+        """With no `stem` to write under, the parts hold their bytes. A `spare` is written over."""
         self._stem = stem
+        if spare is not None:
+            # An earlier try at this batch may have taken it.
+            with suppress(FileNotFoundError):
+                os.rename(spare, f"{stem}-0")
         self._may_pass_on = not (stem is None or is_url(stem) or self._layout.name.compression)
 
     def close(self) -> None:
@@ -141,7 +146,7 @@ class Parts:
     def _write_start(self, outlet: Outlet, number: Size) -> None:
         name = outlet.place.file
         if name not in self._passed_on:
-            self._passed_on[name] = open(f"{self._stem}-{number}", "wb")  # noqa: SIM115
+            self._passed_on[name] = _open_part(f"{self._stem}-{number}")
             self._passed_on[name].write(outlet.writer.around(outlet.graph)[0])
         outlet.out.write_to(self._passed_on[name])
         outlet.out.clear()
@@ -198,10 +203,23 @@ def _put(
 ) -> bytes | str:
     if location is None:
         return _joined(chunks)
-    with begun or open_file(location, "wb") as file:
+    with begun or _open_part(location) as file:
         for chunk in chunks:
             if isinstance(chunk, bytes):
                 file.write(chunk)
             else:
                 chunk.write_to(file)
+        if not is_url(location):
+            file.truncate()
     return location
+
+
+def _open_part(location: str) -> IO[bytes]:
+    if is_url(location):
+        return open_file(location, "wb")
+    return open(location, "wb", opener=_without_emptying)
+
+
+def _without_emptying(path: str, flags: int) -> int:
+    """A spare keeps its length until the part is whole, or the system would free its pages."""
+    return os.open(path, flags & ~os.O_TRUNC, 0o666)

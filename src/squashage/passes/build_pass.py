@@ -56,7 +56,7 @@ def build_batch(worker: Worker, task: Task) -> Built:
         store_errors(job.parts_folder or "", OutputError),
         closing(worker.parts),
     ):
-        worker.parts.start(stem)
+        worker.parts.start(stem, task.settled.spare_part)
         builder = Builder(worker, tools)
         builder.take_all(reader.records(task.batch), task, ways)
         parts = worker.parts.finish()

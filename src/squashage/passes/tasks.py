@@ -25,6 +25,8 @@ class Settled(NamedTuple):
     rivals: bytes | None = None
     """For a second look at the batch: 1 for each record whose subject another has too."""
     gist: Gist | None = None
+    spare_part: str | None = None
+    """In the build, a file that the batch's first part may be written over."""
     cutoffs: dict[str, Cutoffs] = {}
     """In induction and the survey, by class: those of its summary so far."""
     worst_examples: dict[str, bytes] = {}

@@ -76,6 +76,7 @@ class Workspace:
         self._dump: Dump | None = None
         self._batches: dict[bytes, list[Batch]] = {}
         self.scatter = Scatter(staging.work, None)
+        self.is_on_one_machine = not resources.cluster
         self._visible: dict[str, bool] = {}
         self.gists: Gists | None = None
         """From a survey that read and classified the dump as the run will."""
