@@ -90,6 +90,18 @@ def test_a_wide_table_has_its_identity_and_is_linked_to(key, stands_first):
     assert edges(graph, "Visit/1", "town") == ["Town/T-7014"]
 
 
+@pytest.mark.parametrize("ending", ["", "_code"])
+def test_a_wide_tables_unique_column_is_found_though_a_batch_has_little_of_it(ending, monkeypatch):
+    def row(n):
+        answers = {f"q{number}{ending}": (n + number) % 3 for number in range(310)}
+        return dict.fromkeys("wxyz", "same") | answers
+
+    tagged = [row(n) | {"tag": f"T-{7001 + 13 * n}"} for n in range(200)]
+    text = lines([*tagged, row(0), row(0), row(0)])
+    monkeypatch.setattr(batches, "BATCH_BYTES", len(lines(tagged[:198])))
+    assert edges(built({"animals.jsonl": text}), "Animal/T-7014", "tag") == ["T-7014"]
+
+
 def test_an_id_is_found_among_more_keys_than_a_summary_keeps():
     keys = map("".join, product(ascii_lowercase, repeat=4))
     records = [dict.fromkeys(islice(keys, 101), 1) | {"id": n, "name": "Ann"} for n in range(100)]

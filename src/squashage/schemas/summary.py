@@ -174,13 +174,14 @@ def make_map(summary: Summary) -> None:
 
 
 def first_keys(keys: Collection[str]) -> Collection[str]:
-    """As many as a record may declare. Only their names count, so that no order of records does."""
+    """As many as a record may declare. They are chosen by name, whatever the records' order."""
     if len(keys) <= MOST_RECORD_KEYS:
         return sorted(keys)
     return heapq.nsmallest(MOST_RECORD_KEYS, keys, _likeness_to_data)
 
 
 def _likeness_to_data(key: str) -> tuple[bool, bool, str]:
+    """A key with a digit is likelier to be data, and one that ends as `user_id` does a field."""
     return any(map(str.isdigit, key)), not key.lower().endswith(_ENDINGS_OF_FIELDS), key
 
 

@@ -30,6 +30,7 @@ _LARGEST_EMBEDDED = 8 << 10
 _OF_KEYS = lexicon.IDS | lexicon.CODES | lexicon.SCOPES | {"name", "file", "folder", "group"}
 _OF_A_RECORD = lexicon.IDS | lexicon.ADDRESSES | set(lexicon.LABELS)
 _MOST_COLUMNS, _MOST_EMBEDDED = 300, 60
+_FEW_CELLS = 10_000
 
 
 class Example(NamedTuple):
@@ -50,7 +51,7 @@ class Extract(NamedTuple):
     columns: dict[Steps, bytes]
     """The fields that may be keys or lead to a parent: a JSON array of each record's text."""
     repeating: set[Steps]
-    """The fields that have the same value too often to be keys, or that were not looked at."""
+    """The fields that have the same value too often to be keys."""
     embedded: dict[Steps, list[tuple[str, bytes, bytes]]]
     """By the path of its id: each different nested object's id and JSON, and a record's digest."""
     examples: list[Example]
@@ -80,9 +81,8 @@ def extract(
     leading = list(islice(data[0], _FIRST_COLUMNS))
     places = dict(_single_valued(root, (), len(records), has_an_id))
     for steps in _least_like_keys(places, leading, len(records)):
-        # What one batch leaves out cannot be known to be unique.
-        found.repeating.add(steps)
-        del places[steps]
+        if not _may_be_unique(places.pop(steps), len(records) - len(data)):
+            found.repeating.add(steps)
     for steps, place in places.items():
         may_lead_up = len(steps) == 1 and _holds_numbers(place)
         if not steps[1:] and _may_be_part_of_a_key(steps[0], place, steps[0] in leading):
@@ -197,13 +197,14 @@ def _least_like_keys(places: dict[Steps, Summary], leading: list[str], records: 
         place = places[steps]
         return (
             steps[0] in leading or lexicon.plain(steps[-1]) in _OF_A_RECORD,
+            _may_be_unique(place, 0),
             2 * place.types.total() >= records,
             lexicon.last_noun(steps[-1]) in _OF_KEYS,
-            _may_be_unique(place, 0),
         )
 
-    is_wide: bool = len(places) > _MOST_COLUMNS
-    return sorted(places, key=likeness, reverse=True)[_MOST_COLUMNS:] if is_wide else []
+    # In a few records every field looks unique, and all can be kept.
+    room: Size = max(_MOST_COLUMNS, _FEW_CELLS // records)
+    return sorted(places, key=likeness, reverse=True)[room:] if len(places) > room else []
 
 
 def _holds_numbers(place: Summary) -> bool:
