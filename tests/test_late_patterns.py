@@ -1,5 +1,6 @@
 """Regexes that are compiled when they are first used."""
 
+import copy
 import re
 
 from squashage.text.late_patterns import late_pattern
@@ -12,3 +13,7 @@ def test_a_pattern_is_compiled_once_and_not_before_it_is_used(monkeypatch):
     assert compiled == []
     assert [pattern.sub("-", text) for text in ("bAab", "ba")] == ["b-b", "b-"]
     assert compiled == [("a+", re.IGNORECASE)]
+
+
+def test_a_pattern_can_be_copied_as_a_compiled_one_can():
+    assert copy.deepcopy(late_pattern("a+", re.IGNORECASE)).findall("bAab") == ["Aa"]

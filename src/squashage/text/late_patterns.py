@@ -11,6 +11,9 @@ class _LatePattern:
         self.pattern = source
         self._flags = flags
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _LatePattern, (self.pattern, self._flags)
+
     def __getattr__(self, name: str) -> Any:
         found = getattr(re.compile(self.pattern, self._flags), name)
         setattr(self, name, found)
