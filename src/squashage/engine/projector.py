@@ -64,7 +64,7 @@ class Projector(Objects):
         fits: bool = False
         try:
             root: Rule = of.root()
-            self.surely_fits = root.expects(record.data)
+            self.surely_fits = root.surely_takes(record.data)
             triples: Triples = self.project(record, of, subject, anchor)
             fits = self.surely_fits
         finally:

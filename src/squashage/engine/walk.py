@@ -35,7 +35,7 @@ class Walk:
         self.nodes: list[Node] = []
         self.depth: Size = 0
         self.surely_fits = False
-        """Whether the record's schemas expect all that has been met of it. Else none is asked."""
+        """Whether all of the record so far surely fits its schemas. Once false, it stays so."""
         self.key: str | None = None
         """Of the nearest entry of a map."""
         self.holder: dict[str, Any] = {}
@@ -51,7 +51,7 @@ class Walk:
             field.count(value, rule)
             required += field.is_required
             if self.surely_fits:
-                self.surely_fits = field.expects(value)
+                self.surely_fits = field.surely_takes(value)
             kind = type(value)
             if (kind is str and field.plain_text) or (kind is int and field.plain_integer):
                 node.add(field.predicate, value)
@@ -133,7 +133,7 @@ class Walk:
         position: Size
         for position, value in enumerate(items):
             if self.surely_fits:
-                self.surely_fits = item.expects(value)
+                self.surely_fits = item.surely_takes(value)
             kind = type(value)
             if kind is dict or kind is list:
                 step = _FIRST_STEPS[position] if position < 256 else b"/%d" % position

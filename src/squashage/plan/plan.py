@@ -67,7 +67,7 @@ class Plan:
 
     @cached_property
     def ranged_classes(self) -> dict[str, str]:
-        """Those that a field's `range` names: the name of each IRI."""
+        """The classes that a field's `range` names, by their IRIs."""
         return {
             mark.operand.iri: mark.operand.name
             for name in self.catalogue.classes

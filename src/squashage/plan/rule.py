@@ -46,7 +46,7 @@ class Maker(Protocol):
     def member(self, holder: "Rule", key: str) -> "Rule": ...
     def item(self, array: "Rule") -> "Rule": ...
     def entry(self, holder: "Rule") -> "Rule": ...
-    def expected(self, rule: "Rule", kind: type) -> bool | frozenset[Any]: ...
+    def fitting(self, rule: "Rule", kind: type) -> bool | frozenset[Any]: ...
 
 
 class Rule:
@@ -84,12 +84,13 @@ class Rule:
         self.samples: dict[type, Any] = {}
         """The first value of each kind."""
 
-        # What its schemas expect.
+        # What surely fits its schemas.
         self.is_required = False
         self.required_members: Size = 0
-        self._expected: dict[type, Any] = {}
+        self._fitting: dict[type, Any] = {}
         self._kind_at_hand: Any = None
-        self._expected_at_hand: Any = False
+        self._fitting_at_hand: Any = False
+        """That of the last value's type, which is most often the next one's too."""
 
         # What is true of a field as a whole.
         self.name = ""
@@ -147,15 +148,15 @@ class Rule:
             self.last_kind = kind
             self.samples.setdefault(kind, value)
 
-    def expects(self, value: Any) -> bool:
+    def surely_takes(self, value: Any) -> bool:
         """Whether the value fits its schemas, if all that the walk will meet inside it does."""
         kind = type(value)
         if kind is not self._kind_at_hand:
-            if kind not in self._expected:
-                self._expected[kind] = self._maker.expected(self, kind)
-            self._kind_at_hand, self._expected_at_hand = kind, self._expected[kind]
-        if self._expected_at_hand is not True:
-            return self._expected_at_hand is not False and value in self._expected_at_hand
+            if kind not in self._fitting:
+                self._fitting[kind] = self._maker.fitting(self, kind)
+            self._kind_at_hand, self._fitting_at_hand = kind, self._fitting[kind]
+        if self._fitting_at_hand is not True:
+            return self._fitting_at_hand is not False and value in self._fitting_at_hand
         # The walk enters neither an empty object nor coordinates.
         if kind is dict:
             return len(value) >= self.required_members

@@ -82,8 +82,8 @@ class RuleMaker(msgspec.Struct):
         marks, seq = marking.into_entry(holder.marks), f"{SQUASHAGE}seq".encode()
         return self._inner(holder, holder.view.entry, marks, f"{RDF}value", seq)
 
-    def expected(self, rule: Rule, kind: type) -> bool | frozenset[Any]:
-        """The values of that type that are no surprise. What the walk skips always is one."""
+    def fitting(self, rule: Rule, kind: type) -> bool | frozenset[Any]:
+        """The values of that type that surely fit. None do that the walk would not go through."""
         if kind not in TYPE_NAMES or (kind in (dict, list) and not _is_walked_through(rule, kind)):
             return False
         return surely_fitting(rule.view, TYPE_NAMES[kind])

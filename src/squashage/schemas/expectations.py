@@ -10,7 +10,7 @@ from squashage.schemas import keywords
 from squashage.schemas.keywords import Schema
 from squashage.schemas.view import View
 
-# A view follows the first three. The walk counts the `required` keys, and meets what is inside.
+# A view follows `$ref`, `allOf` and `anyOf`. The walk counts `required` keys, and goes inside.
 _UNDERSTOOD = {"$ref", "allOf", "anyOf", "type", "enum", "required", "properties", "items"}
 _WITHOUT_EFFECT = {"$defs", "$comment", "definitions", "title", "description", "format"}
 
@@ -18,7 +18,7 @@ _WITHOUT_EFFECT = {"$defs", "$comment", "definitions", "title", "description", "
 def surely_fitting(view: View, kind: str) -> bool | frozenset[Any]:
     """Of the values of that type: all, none, or those in a set. What is inside one is left open.
 
-    A value is held to every branch of an `anyOf` that takes its type, which is more than it must.
+    A value is held to every branch of an `anyOf` that takes its type, which errs on the safe side.
     """
     schemas = view.schemas(kind)
     if not view.all_take(kind) or not all(map(_is_understood, schemas)):
