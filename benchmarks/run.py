@@ -16,6 +16,13 @@ from contenders import HERE, SQUASHAGE, WORK, build, initialised, made, peer
 from inputs import CORPORA, KINDS
 from timing import Contender, race, table
 
+HAS_POKEAPI = (CORPORA / "pokeapi.tar.xz").exists()
+
+
+def pyoxigraph(name, folder):
+    command = [*peer("pyoxigraph", "pyoxigraph_json_ld.py"), made(f"{name}.jsonld"), "out.nq"]
+    return Contender("pyoxigraph", command, folder, "out.nq")
+
 
 def floors(name, ours):
     """They only read the input as a build does, and write as many bytes as `ours` did."""
@@ -54,12 +61,7 @@ def against_peers(name, rounds):
         ],
         *without_the_walk(f"{name}.jsonl", ours, surveying),
         *floors(f"{name}.jsonl", ours),
-        Contender(
-            "pyoxigraph",
-            [*peer("pyoxigraph", "pyoxigraph_json_ld.py"), made(f"{name}.jsonld"), "out.nq"],
-            folder,
-            "out.nq",
-        ),
+        pyoxigraph(name, folder),
         Contender(
             "maplib",
             [*peer("maplib", "maplib_map_json.py"), made(f"{name}.json"), "out.nt"],
@@ -82,14 +84,13 @@ def against_peers(name, rounds):
 
 
 def pokeapi(rounds):
-    if not (CORPORA / "pokeapi.tar.xz").exists():
+    if not HAS_POKEAPI:
         return ["pokeapi is skipped: SQUASHAGE_CORPORA names no folder with pokeapi.tar.xz.", ""]
     return against_peers("pokeapi", rounds)
 
 
 def linked(rounds):
     folder = initialised("linked.jsonl")
-    command = [*peer("pyoxigraph", "pyoxigraph_json_ld.py"), made("linked.jsonld"), "out.nq"]
     ours = build("`build` from its config", folder)
     surveying = build("`build DUMP`", folder, made("linked.jsonl"))
     ours.run()
@@ -100,10 +101,23 @@ def linked(rounds):
         build("one worker", folder, workers=1),
         *without_the_walk("linked.jsonl", ours, surveying),
         *floors("linked.jsonl", ours),
-        Contender("pyoxigraph", command, folder, "out.nq"),
+        pyoxigraph("linked", folder),
     ]
     race(contenders, rounds)
     return table("500,000 small linked records", contenders, contenders[0])
+
+
+def nearest_peer(rounds):
+    """Only what is compared with pyoxigraph, so that there is time for many rounds."""
+    for name in ("catalogue", "pokeapi") if HAS_POKEAPI else ("catalogue",):
+        folder = initialised(f"{name}.jsonl")
+        contenders = [
+            build("`build` from its config", folder),
+            build("`build DUMP`", folder, made(f"{name}.jsonl")),
+            pyoxigraph(name, folder),
+        ]
+        race(contenders, rounds)
+        yield from table(name, contenders, contenders[0])
 
 
 def nested(rounds):
@@ -315,6 +329,7 @@ SUITES = {
     "catalogue": lambda rounds: against_peers("catalogue", rounds),
     "pokeapi": pokeapi,
     "linked": linked,
+    "nearest-peer": nearest_peer,
     "nested": nested,
     "csv": as_csv,
     "giants": giants,

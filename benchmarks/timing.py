@@ -70,11 +70,11 @@ def table(title, contenders, baseline):
     yield from (
         f"### {title}",
         "",
-        f"| Process | Median | Time ÷ {baseline.name} | Peak memory | Quads |",
-        "|---|--:|--:|--:|--:|",
+        f"| Process | Median | Time ÷ {baseline.name} | Fastest round | Peak memory | Quads |",
+        "|---|--:|--:|--:|--:|--:|",
     )
     for one in contenders:
         quads = f"{one.lines:,}" if one.output.endswith((".nq", ".nt")) else ""
         times = f"{one.seconds:.2f} s | {one.seconds / baseline.seconds:.2f}"
-        yield f"| {one.name} | {times} | {one.peak_mb:,.0f} MB | {quads} |"
+        yield f"| {one.name} | {times} | {min(one.times):.2f} s | {one.peak_mb:,.0f} MB | {quads} |"
     yield ""
