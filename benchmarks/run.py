@@ -44,6 +44,18 @@ def without_the_walk(name, ours, *others):
     ]
 
 
+def first_record_alone(name, folder):
+    """The same config and schemas, to show what a build costs before it has any work to share."""
+    from squashage.config import jsonc
+
+    with made(name).open("rb") as dump:
+        (folder / "first.jsonl").write_bytes(dump.readline())
+    config = jsonc.read(folder / "squashage.config.jsonc")
+    config["input"]["basePath"] = "first.jsonl"
+    (folder / "first.json").write_text(json.dumps(config))
+    return build("its first record alone", folder, "--config", "first.json")
+
+
 def against_peers(name, rounds):
     folder, array = initialised(f"{name}.jsonl"), initialised(f"{name}.json")
     ours = build("`build` from its config", folder)
@@ -59,6 +71,7 @@ def against_peers(name, rounds):
             build(title, folder, out=f"out.{ending}")
             for title, ending in (("Turtle", "ttl"), ("TriG", "trig"), ("JSON-LD", "jsonld"))
         ],
+        first_record_alone(f"{name}.jsonl", folder),
         *without_the_walk(f"{name}.jsonl", ours, surveying),
         *floors(f"{name}.jsonl", ours),
         pyoxigraph(name, folder),
@@ -99,6 +112,7 @@ def linked(rounds):
         ours,
         surveying,
         build("one worker", folder, workers=1),
+        first_record_alone("linked.jsonl", folder),
         *without_the_walk("linked.jsonl", ours, surveying),
         *floors("linked.jsonl", ours),
         pyoxigraph("linked", folder),
