@@ -74,7 +74,21 @@ def test_comments_trailing_commas_a_byte_order_mark_and_other_spellings():
     )
 
 
-texts = st.text(st.sampled_from('/*"\\,]} \na'), max_size=8)
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"a"://c\n"http://e.org"}',
+        '{"a":/*c*/"http://e.org"}',
+        '{"a":"http://e.org"}//c:',
+        '{"a":"http://e.org",\n}',
+        '{"a":"http://e.org",//c\n}',
+    ],
+)
+def test_a_lone_comment_or_trailing_comma_is_told_from_an_address(text):
+    assert jsonc.loads(text, "here") == {"a": "http://e.org"}
+
+
+texts = st.text(st.sampled_from('/*"\\,]} \na:'), max_size=8)
 
 
 @given(

@@ -9,7 +9,7 @@ import gc
 import sys
 
 # As the command does, before it imports the rest.
-gc.set_threshold(100_000)
+gc.set_threshold(500_000)
 
 
 def main(size):

@@ -91,7 +91,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     terminal.is_own_process = True
     # Start-up makes many objects and no garbage, so collecting during it is a waste.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     # A worker waits for the thread that takes its answer, and that thread for the main one.
     sys.setswitchinterval(0.0002)
     name = os.path.basename(sys.argv[0]).replace("__main__.py", "squashage")

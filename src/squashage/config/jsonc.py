@@ -17,6 +17,9 @@ _STRING = r'"(?:[^"\\\n]|\\.)*"'
 # The group takes all that stays, up to the next thing that goes.
 _COMMENT = re.compile(rf'((?:[^"/]+|{_STRING})+)|//[^\n]*|/\*(?s:.)*?\*/')
 _TRAILING_COMMA = re.compile(rf'((?:[^",]+|{_STRING}|,(?!\s*[\]}}]))+)|,')
+# Schemas seldom have either, and these tell so at a glance. Only a string has `://` after a letter.
+_MAY_START_A_COMMENT = re.compile(r"/(?:\*|/(?<![a-z]://))")
+_MAY_TRAIL = re.compile(r",\s*[\]}]")
 _LINE_WIDTH = 110
 _wrapped = partial(textwrap.wrap, width=_LINE_WIDTH, break_long_words=False, break_on_hyphens=False)
 
@@ -27,12 +30,13 @@ def _blank(found: re.Match[str]) -> str:
 
 
 def without_comments(text: str) -> str:
-    return _COMMENT.sub(_blank, text)
+    return _COMMENT.sub(_blank, text) if _MAY_START_A_COMMENT.search(text) else text
 
 
 def as_plain_json(text: str) -> str:
     """Every value stays at its place in the text."""
-    return _TRAILING_COMMA.sub(_blank, without_comments(text))
+    bare = without_comments(text)
+    return _TRAILING_COMMA.sub(_blank, bare) if _MAY_TRAIL.search(bare) else bare
 
 
 def comments_in(text: str) -> list[str]:
