@@ -5,15 +5,16 @@ python no_walk.py BYTES build ...
 The triple has that many bytes, so that as much is written. No tuning of the walk can beat this.
 """
 
-import gc
 import sys
 
+from squashage.cli.main import collect_seldom
+from squashage.cli.main import main as command
+
 # As the command does, before it imports the rest.
-gc.set_threshold(500_000)
+collect_seldom()
 
 
 def main(size):
-    from squashage.cli.main import main as command
     from squashage.engine.projector import Projector, Triples
     from squashage.passes import worker
     from squashage.rdf.triples import node_of

@@ -83,6 +83,11 @@ def cli() -> None:
     """
 
 
+def collect_seldom() -> None:
+    """Start-up makes many objects and no garbage, so collecting during it is a waste."""
+    gc.set_threshold(500_000)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -90,8 +95,7 @@ def main() -> None:
     # Being told to stop is handled as Ctrl-C is, so that workers and staged files are cleared up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     terminal.is_own_process = True
-    # Start-up makes many objects and no garbage, so collecting during it is a waste.
-    gc.set_threshold(500_000)
+    collect_seldom()
     # A worker waits for the thread that takes its answer, and that thread for the main one.
     sys.setswitchinterval(0.0002)
     name = os.path.basename(sys.argv[0]).replace("__main__.py", "squashage")
